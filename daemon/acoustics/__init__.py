@@ -1,0 +1,1 @@
+"""From a record's sound to the probabilities of word pieces."""

@@ -1,0 +1,34 @@
+"""Mel power spectra, as Parakeet was trained on them."""
+
+import numpy as np
+
+from daemon.units import MEL_STEP, RATE
+from models.acoustic.shape import BANDS
+
+SPAN, FFT_SIZE, PRE_EMPHASIS = 400, 512, 0.97
+
+
+def _filter_bank() -> np.ndarray:
+    """Triangles of equal area on Slaney's scale, which is linear to 1 kHz and logarithmic above."""
+    mels_at_1khz, growth = 15, 6.4 ** (1 / 27)
+    mels = np.linspace(0, mels_at_1khz + np.log(RATE / 2000) / np.log(growth), BANDS + 2)
+    corners = 1000 * np.where(mels < mels_at_1khz, mels / mels_at_1khz, growth ** (mels - mels_at_1khz))
+    bins = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
+    triangles = np.lib.stride_tricks.sliding_window_view(corners, 3)
+    return np.stack([np.interp(bins, each, [0, 2 / (each[2] - each[0]), 0]) for each in triangles], axis=1)
+
+
+FILTER_BANK = _filter_bank()
+
+
+class MelStream:
+    def __init__(self) -> None:
+        self._unused = np.zeros(1)  # one sample more than the next span, for the pre-emphasis
+
+    def add(self, sound: np.ndarray) -> np.ndarray:
+        """The spectra that `sound`, at least SPAN samples of it, completes."""
+        sound = np.concatenate([self._unused, sound])
+        emphasised = sound[1:] - PRE_EMPHASIS * sound[:-1]
+        spans = np.lib.stride_tricks.sliding_window_view(emphasised, SPAN)[::MEL_STEP]
+        self._unused = sound[len(spans) * MEL_STEP :]
+        return (np.abs(np.fft.rfft(spans * np.hanning(SPAN), FFT_SIZE)) ** 2 @ FILTER_BANK).astype(np.float32)

@@ -1,0 +1,67 @@
+"""Streams a record through a model that was not trained to stream.
+
+The model revises its newest frames as it hears more. So each pass runs all the *open* frames again,
+on top of its memory of the *settled* frames before them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from daemon.acoustics.mel import MelStream
+from daemon.acoustics.normaliser import Normaliser
+from daemon.hesitations import is_murmur
+from daemon.units import FRAME, RATE
+from models.acoustic.network import Memory, Network
+from models.acoustic.pieces import spelling_of
+from models.acoustic.shape import BANDS, MELS_PER_FRAME
+
+OPEN_FRAMES = 23  # 1.8 s
+REMEMBERED_FRAMES = 64  # 5.1 s
+
+
+@dataclass(frozen=True)
+class Pass:
+    record_start: float  # the time of the record's frame 0, in seconds
+    log_probs: np.ndarray  # for each frame of the record after those that earlier passes settled
+    settles: int  # how many of these frames no later pass will run again
+
+
+class RecordPasses:
+    def __init__(self, network: Network, normaliser: Normaliser, start: int) -> None:
+        self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
+        self._network, self._normaliser = network, normaliser
+        self._mel_stream = MelStream()
+        self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
+        self._memory = Memory.empty()
+        self._open_frames = 0
+        self._holds_speech = False
+
+    @property
+    def unheard_frames(self) -> int:
+        return len(self._mels) // MELS_PER_FRAME - 1 - self._open_frames
+
+    def add(self, sound: np.ndarray) -> None:
+        self._mels = np.concatenate([self._mels, self._mel_stream.add(sound)])
+
+    def run(self) -> Pass:
+        frames = self._open_frames + self.unheard_frames
+        features = self._normaliser.normalise(self._mels[: (1 + frames) * MELS_PER_FRAME])
+        log_probs, memory = self._network.run(features, self._memory)
+        self._holds_speech = self._spells_speech(log_probs)
+        self._open_frames = min(frames, OPEN_FRAMES)
+        self._memory = memory.trimmed(drop_newest=self._open_frames, keep=REMEMBERED_FRAMES)
+        self._settle(frames - self._open_frames)
+        return Pass(self._start, log_probs, frames - self._open_frames)
+
+    def close(self) -> None:
+        self._settle(self._open_frames)
+
+    def _spells_speech(self, log_probs: np.ndarray) -> bool:
+        pieces = self._network.pieces
+        return not all(is_murmur(spelling_of(pieces[n])) for n in log_probs.argmax(axis=1) if n < len(pieces))
+
+    def _settle(self, frames: int) -> None:
+        settled, self._mels = np.split(self._mels, [frames * MELS_PER_FRAME])
+        if self._holds_speech:
+            self._normaliser.learn(settled)

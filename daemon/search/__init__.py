@@ -1,0 +1,1 @@
+"""From the probabilities of word pieces to words."""

@@ -1,0 +1,102 @@
+"""Search as the pipeline uses it: log-probabilities in, the best words so far out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from daemon.search.beam import HYPOTHESIS, Graph, Settings, advance, best_path
+from daemon.search.opcp import build_tables
+from daemon.search.tree import ROOT, grow_tree
+from models.acoustic.pieces import WORD_START, spelling_of
+from models.language.trigram import Trigram
+
+CLOSING_BLANKS = 3
+KEPT_FRAMES = 96  # more than are ever open, so a word is shown long before it is forgotten
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A word on the best path. Frames count from the start of the record."""
+
+    text: str
+    first_frame: int
+    last_frame: int
+    certainty: float  # the probability of its least likely piece
+
+
+class Decoder(Protocol):
+    def begin(self) -> None:
+        """Start a record."""
+
+    def hear(self, log_probs: np.ndarray, settles: int) -> None:
+        """Take all the unsettled frames anew. The first `settles` of them will not come again."""
+
+    def guesses(self, *, final: bool) -> list[Guess]:
+        """The best words of the last KEPT_FRAMES frames. Unless `final`, the last may be unfinished."""
+
+
+def build_graph(model: Trigram, pieces: Sequence[str], settings: Settings) -> Graph:
+    tree = grow_tree(model.words)
+    spellings = [spelling_of(piece) for piece in pieces]
+    return Graph(
+        tree=tree,
+        tables=build_tables(model, tree),
+        letters=np.array([ord(letter) for letter in "".join(spellings)], np.int32),
+        letter_starts=np.cumsum([0, *map(len, spellings)]),
+        starts_word=np.array([piece.startswith(WORD_START) for piece in pieces]),
+        settings=settings,
+    )
+
+
+class TreeDecoder:
+    """Keeps each frame's beam, so that searching the open frames again just overwrites theirs."""
+
+    def __init__(self, graph: Graph, pieces: Sequence[str]) -> None:
+        self._graph, self._pieces = graph, pieces
+        self._beams = np.zeros((KEPT_FRAMES + 1, graph.settings.most_hypotheses), HYPOTHESIS)
+        self._sizes = np.zeros(KEPT_FRAMES + 1, np.int64)
+        self.begin()
+
+    def begin(self) -> None:
+        self._settled = self._heard = 0
+        self._beams[:] = 0
+        self._sizes[0] = 1
+        start = self._beams[0, 0]
+        start["context"], start["node"], start["symbol"] = (
+            self._graph.tables.first_context,
+            ROOT,
+            len(self._pieces),
+        )
+
+    def hear(self, log_probs: np.ndarray, settles: int) -> None:
+        advance(self._graph, self._beams, self._sizes, self._settled, log_probs)
+        self._heard = self._settled + len(log_probs)
+        self._settled += settles
+
+    def guesses(self, *, final: bool) -> list[Guess]:
+        path = best_path(self._graph, self._beams, self._sizes, self._heard, 0 if final else CLOSING_BLANKS)
+        probabilities = np.exp(np.diff(path["acoustic"]))
+        return words_along(path["symbol"][1:], probabilities, self._pieces, self._heard - len(probabilities))
+
+
+def words_along(
+    symbols: np.ndarray, probabilities: np.ndarray, pieces: Sequence[str], first: int
+) -> list[Guess]:
+    """The words that a symbol for each frame from `first` on spells, less one cut off at the start."""
+    words: list[list[tuple[str, int, int, float]]] = [] if first else [[]]
+    runs = np.flatnonzero(np.diff(symbols, prepend=-1, append=-1)).tolist()
+    for start, end in zip(runs, runs[1:], strict=False):
+        if symbols[start] == len(pieces):
+            continue
+        piece = pieces[symbols[start]]
+        if piece.startswith(WORD_START):
+            words.append([])
+        if words and (letters := spelling_of(piece)):
+            words[-1].append((letters, first + start, first + end - 1, float(probabilities[start:end].max())))
+    guesses = []
+    for parts in filter(None, words):
+        spellings, starts, ends, peaks = zip(*parts, strict=True)
+        guesses.append(Guess("".join(spellings), starts[0], ends[-1], min(peaks)))
+    return guesses

@@ -1,0 +1,1 @@
+"""From two channels of sound to records of the doctor's speech."""

@@ -1,0 +1,72 @@
+"""The default rule: cancel the echo, and hear the doctor in whatever no echo could account for."""
+
+import numpy as np
+
+from daemon.separation.canceller import EchoCanceller
+from daemon.separation.distortion import SHAPES, shapes_of
+from daemon.separation.emphasis import FirstOrder
+from daemon.separation.levels import USUAL_LINE_NOISE_DB, LevelHistogram, VoiceMeter, decibels
+from daemon.separation.likeness import Likeness
+from daemon.separation.slices import SLICE, SliceJoiner, SliceSpectra
+from daemon.separation.speakers import Speaker, Window
+
+EMPHASIS = 0.9  # the canceller learns faster on a flatter spectrum
+UNDO_EMPHASIS = np.abs(np.fft.rfft([1, -EMPHASIS], 2 * SLICE)) ** -2
+SMOOTHING = np.full(9, 1 / 9)  # over 180 Hz
+
+# To count, the doctor must top the *whole* echo somewhere in the spectrum, as if nothing were
+# cancelled. So a moved microphone or an unlearned room cannot pass for the doctor.
+ECHO_MARGIN, DOUBT_MARGIN = 1.0, 2.0
+# Where the doctor is not heard, what may be left of the echo is turned down. Where the doctor is,
+# that costs more words than it saves.
+ECHO_LEFT, DOUBT_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
+
+
+class EchoRule:
+    lag = SLICE
+
+    def __init__(self) -> None:
+        self._line_meter, self._lapel_levels = VoiceMeter(USUAL_LINE_NOISE_DB), LevelHistogram()
+        self._remove_offset = FirstOrder(zero=1.0, pole=0.98)
+        self._emphasise_lapel, self._undo_emphasis = FirstOrder(zero=EMPHASIS), FirstOrder(pole=EMPHASIS)
+        self._emphasise_line = [FirstOrder(zero=EMPHASIS) for _ in range(SHAPES)]
+        self._canceller, self._likeness = EchoCanceller(), Likeness()
+        self._spectra, self._joiner = SliceSpectra(), SliceJoiner()
+
+    def separate(self, lapel: np.ndarray, line: np.ndarray) -> Window:
+        patient = self._line_meter.hears_voice(line)
+        sound, echo, doubt = self._cancel(lapel, line, patient)
+        spectra = self._spectra(sound)
+        power = np.abs(spectra) ** 2
+        self._lapel_levels.add(decibels(power))
+
+        unexplained = _smoothed((power - ECHO_MARGIN * echo - DOUBT_MARGIN * doubt).mean(axis=0))
+        doctor = bool(decibels(np.maximum(unexplained, 0)) > self._lapel_levels.threshold)
+        self._likeness.add(sound, line)
+        if doctor and doubt.any() and self._likeness.lapel_repeats_line():
+            self._canceller.doubt_more()
+            doctor = False
+        if not doctor and doubt.any():
+            echo_share = _smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (_smoothed(power) + 1e-20)
+            spectra *= np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2))
+        return Window(Speaker.of(doctor=doctor, patient=patient), self._joiner(spectra))
+
+    def _cancel(self, lapel: np.ndarray, line: np.ndarray, patient: bool) -> tuple[np.ndarray, ...]:
+        """The lapel less its echo, and each slice's spectra of the echo and of the canceller's doubt."""
+        lapel = self._emphasise_lapel(self._remove_offset(lapel))
+        shapes = np.stack(
+            [each(shape) for each, shape in zip(self._emphasise_line, shapes_of(line), strict=True)]
+        )
+        slices = [
+            self._canceller.cancel(lapel[at : at + SLICE], shapes[:, at : at + SLICE], patient)
+            for at in range(0, len(lapel), SLICE)
+        ]
+        return (
+            self._undo_emphasis(np.concatenate([each.sound for each in slices])),
+            np.stack([each.echo_power for each in slices]) * UNDO_EMPHASIS,
+            np.stack([each.doubt_power for each in slices]) * UNDO_EMPHASIS,
+        )
+
+
+def _smoothed(power: np.ndarray) -> np.ndarray:
+    return np.apply_along_axis(np.convolve, -1, power, SMOOTHING, "same")

@@ -1,0 +1,39 @@
+"""Cuts labelled windows into records of the doctor's speech (Zhao, 3.1)."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from daemon.separation.speakers import Window
+from daemon.units import WINDOW
+
+LEAD_IN = 4  # windows kept from before the doctor is heard, since a word's first sound is often faint
+ENDING_PAUSES = 8  # windows without the doctor that end a record; its last sounds fade inside them
+
+
+@dataclass(frozen=True)
+class RecordPart:
+    sound: np.ndarray
+    start: int  # in samples of the stream
+    is_last: bool
+
+
+class Recorder:
+    def __init__(self, lag: int) -> None:
+        self._position = -lag
+        self._recent: deque[np.ndarray] = deque(maxlen=LEAD_IN + 1)
+        self._pauses = ENDING_PAUSES
+
+    def add(self, window: Window, *, cut: bool = False) -> RecordPart | None:
+        """The sound that this window adds to a record, if one is open or it opens one. `cut` ends it."""
+        was_open = self._pauses < ENDING_PAUSES
+        self._pauses = 0 if window.speaker.includes_doctor else self._pauses + 1
+        self._position += WINDOW
+        self._recent.append(window.sound)
+        if not was_open and self._pauses:
+            return None
+        if cut:
+            self._pauses = ENDING_PAUSES
+        sound = window.sound if was_open else np.concatenate(self._recent)
+        return RecordPart(sound, self._position - len(sound), is_last=self._pauses == ENDING_PAUSES)

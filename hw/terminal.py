@@ -1,0 +1,34 @@
+"""Captions on a terminal: text is only ever added."""
+
+import shutil
+from typing import TextIO
+
+WIDEST = 80
+DIM, PLAIN = "\x1b[2m", "\x1b[0m"
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._column = 0
+
+    def add_word(self, word: str) -> None:
+        if self._column + 1 + len(word) >= min(WIDEST, shutil.get_terminal_size().columns):
+            self.end_line()
+        text = f" {word}" if self._column else word
+        self._column += len(text)
+        self._write(text)
+
+    def end_line(self) -> None:
+        if self._column:
+            self._column = 0
+            self._write("\n")
+
+    def add_note(self, note: str) -> None:
+        """A line that nobody said."""
+        self.end_line()
+        self._write(f"{DIM}[{note}]{PLAIN}\n" if self._stream.isatty() else f"[{note}]\n")
+
+    def _write(self, text: str) -> None:
+        self._stream.write(text)
+        self._stream.flush()

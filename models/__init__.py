@@ -1,0 +1,1 @@
+"""What is learned: formats, estimators and the shipped statistics."""

@@ -1,0 +1,1 @@
+"""The acoustic model: its checkpoint, its conversion to ONNX, and running it."""

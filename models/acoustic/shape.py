@@ -1,0 +1,10 @@
+"""The sizes that the converted graph and its callers must agree on."""
+
+BANDS = 80  # mel bands in
+MELS_PER_FRAME = 8  # 10 ms each, so a frame is 80 ms
+LAYERS = 24
+WIDTH = 1024
+HEADS = 8
+HEAD_WIDTH = WIDTH // HEADS
+CONVOLUTION_REACH = 4  # frames to either side
+ATTENTION_REACH = 400  # the most frames that one pass can span, remembered ones included

@@ -1,0 +1,1 @@
+"""The language model: its text, its estimation and its file."""

@@ -1,0 +1,79 @@
+"""Estimates a trigram by interpolated Kneser-Ney smoothing, with Chen and Goodman's three discounts."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from models.language.trigram import MARKERS, Order, Trigram
+
+UNKNOWN_SHARE = 0.2  # of the probability that the text leaves over for words it has too little of
+NEVER = -99 * np.log(10)  # ARPA's score for the start marker, which follows nothing
+
+
+def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]) -> Trigram:
+    """`vocabulary` weighs each word's claim to the left-over probability. Other words count as unknown."""
+    words = sorted(vocabulary)
+    number = {word: n for n, word in enumerate(words)}
+    unknown, end, start = range(len(words), len(words) + len(MARKERS))
+    size = start + 1
+    marked = (n for each in sentences for n in (start, *(number.get(w, unknown) for w in each), end))
+    text = np.fromiter(marked, np.int64)
+
+    # An n-gram is coded as a number in base `size`, so sorting the codes sorts the n-grams.
+    pairs = text[:-1] * size + text[1:]
+    within_sentence = (text[:-2] != end) & (text[1:-1] != end)
+    trigrams, trigram_counts = np.unique((pairs[:-1] * size + text[2:])[within_sentence], return_counts=True)
+    # A lower order counts the different words before it, except at a sentence's start, which has none.
+    bigrams, bigram_counts = np.unique(
+        np.concatenate([trigrams % size**2, pairs[text[:-1] == start]]), return_counts=True
+    )
+    unigram_counts = np.bincount(bigrams % size, minlength=size)
+
+    weights = np.array([vocabulary[word] for word in words])
+    prior = np.concatenate([weights / weights.sum() * (1 - UNKNOWN_SHARE), [UNKNOWN_SHARE, 0, 0]])
+    unigram_probs, _ = _interpolate(unigram_counts, np.zeros(size, int), prior, 1)
+    bigram_probs, unigram_backoffs = _interpolate(
+        bigram_counts, bigrams // size, unigram_probs[bigrams % size], size
+    )
+    trigram_probs, bigram_backoffs = _interpolate(
+        trigram_counts,
+        np.searchsorted(bigrams, trigrams // size),
+        bigram_probs[np.searchsorted(bigrams, trigrams % size**2)],
+        len(bigrams),
+    )
+
+    def order(length: int, codes: np.ndarray, probs: np.ndarray, backoffs: np.ndarray) -> Order:
+        grams = np.stack(np.unravel_index(codes, (size,) * length), axis=1).astype(np.int32)
+        log_probs = np.log(probs, out=np.full(len(probs), NEVER), where=probs > 0)
+        return Order(grams, log_probs.astype(np.float32), np.log(backoffs).astype(np.float32))
+
+    return Trigram(
+        words,
+        (
+            order(1, np.arange(size), unigram_probs, unigram_backoffs),
+            order(2, bigrams, bigram_probs, bigram_backoffs),
+            order(3, trigrams, trigram_probs, np.ones(len(trigrams))),
+        ),
+    )
+
+
+def _interpolate(
+    counts: np.ndarray, history: np.ndarray, lower_probs: np.ndarray, histories: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each n-gram's probability, and the weight that each history gives to the lower order."""
+    discount = _discounts(counts)[np.minimum(counts, 3)]
+    totals = np.bincount(history, counts, histories)
+    freed = np.bincount(history, discount, histories)
+    backoffs = np.divide(freed, totals, out=np.ones(histories), where=totals > 0)
+    return (counts - discount) / totals[history] + backoffs[history] * lower_probs, backoffs
+
+
+def _discounts(counts: np.ndarray) -> np.ndarray:
+    """What is taken from a count of 0, 1, 2, and 3 or more."""
+    seen = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
+    if seen.all():
+        count = np.arange(1, 4)
+        discounts = count - (count + 1) * seen[0] / (seen[0] + 2 * seen[1]) * seen[1:] / seen[:-1]
+        if (discounts > 0).all():
+            return np.append(0, discounts)
+    return np.array([0, 0.5, 1, 1.5])  # too little text to estimate them from

@@ -1,0 +1,1 @@
+"""The `telecaption` command, and the trainers that need the pipeline."""

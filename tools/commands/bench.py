@@ -1,0 +1,101 @@
+import resource
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+from rich.console import Console
+from rich.table import Column, Table
+
+from daemon.assembly import Separation
+from daemon.listener import Listener
+from daemon.pipeline import Pipeline
+from daemon.transcriber import Transcriber
+from hw.recording import Recording
+from tools.commands import options
+from tools.commands.demo import CONSULTATION
+
+Part = TypeVar("Part")
+STAGES = (
+    "reading, resampling",
+    "separation",
+    "records, features",
+    "acoustic passes",
+    "search",
+    "commit rule",
+)
+READING, SEPARATION, FEATURES, PASSES, SEARCH, COMMIT = STAGES
+
+
+class Stopwatch:
+    """Charges each moment to the innermost stage that is running."""
+
+    def __init__(self) -> None:
+        self.processor: dict[str, float] = defaultdict(float)
+        self.wall: dict[str, float] = defaultdict(float)
+        self._stages = [READING]  # whatever happens outside the pipeline's parts
+        self._since = time.process_time(), time.perf_counter()
+
+    def watch(self, part: Part, stage: str) -> Part:
+        """A stand-in for `part`, whose methods count as `stage`."""
+        stopwatch = self
+
+        class Watched:
+            def __getattr__(self, name: str) -> Any:
+                member = getattr(part, name)
+                return stopwatch._during(stage)(member) if callable(member) else member
+
+        return Watched()  # type: ignore[return-value]
+
+    @contextmanager
+    def _during(self, stage: str) -> Iterator[None]:
+        self._charge()
+        self._stages.append(stage)
+        yield
+        self._charge()
+        self._stages.pop()
+
+    def _charge(self) -> None:
+        now = time.process_time(), time.perf_counter()
+        self.processor[self._stages[-1]] += now[0] - self._since[0]
+        self.wall[self._stages[-1]] += now[1] - self._since[1]
+        self._since = now
+
+
+def bench(
+    file: Annotated[Path | None, typer.Argument(help="A recording to use instead of the demo's.")] = None,
+    separation: options.SeparationRule = Separation.ECHO,
+    lm: options.LanguageModel = None,
+    model_dir: options.ModelDir = None,
+    threads: options.Threads = None,
+) -> None:
+    """Print what each stage costs for a second of audio."""
+    recording = Recording(file or CONSULTATION)
+    blocks = options.wire_recording(recording).blocks(recording)
+    began = time.perf_counter()
+    models = options.ready_models(model_dir, lm, threads)
+    loading_s = time.perf_counter() - began
+
+    stopwatch = Stopwatch()
+    watch = stopwatch.watch
+    listener = Listener(watch(separation.separator(), SEPARATION), watch(models.network, PASSES))
+    transcriber = Transcriber(watch(models.decoder(), SEARCH))
+    for _ in Pipeline(watch(listener, FEATURES), watch(transcriber, COMMIT)).replay(blocks):
+        pass
+
+    console = Console(highlight=False)
+    console.print(f"Seconds for each second of audio, over {recording.seconds:.0f} s:")
+    console.print(_table([stopwatch.processor, stopwatch.wall], recording.seconds))
+    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    console.print(f"Loading the models took {loading_s:.1f} s. Peak memory: {peak_gb:.2f} GB.")
+
+
+def _table(clocks: list[dict[str, float]], seconds: float) -> Table:
+    table = Table("stage", Column("processor", justify="right"), Column("wall", justify="right"), box=None)
+    for stage in STAGES:
+        table.add_row(stage, *(f"{clock[stage] / seconds:.4f}" for clock in clocks))
+    table.add_row("total", *(f"{sum(clock.values()) / seconds:.4f}" for clock in clocks), style="bold")
+    return table

@@ -1,0 +1,49 @@
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from daemon.events import Event, RecordEnd, SpeakerChange, Word
+from daemon.live import caption_live, paced
+from daemon.separation.speakers import Speaker
+from hw.loudspeaker import start_playing
+from hw.recording import Recording
+from hw.terminal import Terminal
+from tools.commands import options
+from tools.commands.showing import show, stop_on_signal
+
+CONSULTATION = Path(__file__).parent.parent / "demo" / "consultation.flac"
+
+
+def demo(model_dir: options.ModelDir = None) -> None:
+    """Caption a short synthetic consultation, as it is spoken."""
+    recording, terminal = Recording(CONSULTATION), Terminal(sys.stdout)
+    pipeline = options.ready_models(model_dir).pipeline()
+    options.say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
+    options.say("Only the doctor's words appear.")
+    if not start_playing(2 * np.concatenate(list(recording.blocks()))[:, 0], recording.rate):
+        options.say("This machine has no sound output, so it plays silently.")
+    options.say("")
+    events = caption_live(
+        pipeline, paced(options.wire_recording(recording).blocks(recording)), stop_on_signal()
+    )
+    show(_noting_the_patient(events, terminal), terminal=terminal)
+
+
+def _noting_the_patient(events: Iterable[Event], terminal: Terminal) -> Iterator[Event]:
+    """Say once, between the doctor's lines, why nothing is appearing."""
+    in_line = noted = False
+    speaker = Speaker.PAUSE
+    for event in events:
+        yield event
+        match event:
+            case Word():
+                in_line, noted = True, False
+            case RecordEnd():
+                in_line = False
+            case SpeakerChange():
+                speaker = event.speaker
+        if speaker is Speaker.PATIENT and not (in_line or noted):
+            terminal.add_note("the patient speaks")
+            noted = True

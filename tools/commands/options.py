@@ -1,0 +1,71 @@
+"""The options that several subcommands share, and what they turn into."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.assembly import Models, Separation, load_models
+from daemon.wiring import Source, Wiring
+from hw.errors import DeviceError
+from hw.recording import Recording
+from models.acoustic.store import ModelStore, default_home
+from models.language.trigram import SHIPPED_TRIGRAM
+
+LapelChannel = Annotated[
+    int, typer.Option(min=0, max=63, help="The doctor's microphone: 0 is left, 1 right.")
+]
+LineChannel = Annotated[int, typer.Option(min=0, max=63, help="The call's line-out.")]
+SeparationRule = Annotated[
+    Separation,
+    typer.Option(help="Cancel the loudspeaker's echo, or use the plain energy rule with a headset."),
+]
+EventsFile = Annotated[
+    Path | None,
+    typer.Option(metavar="OUT.jsonl", help="Also write each event, words included, to this file."),
+]
+ModelDir = Annotated[
+    Path | None,
+    typer.Option(
+        envvar="TELECAPTION_MODEL_DIR",
+        metavar="DIR",
+        help="Where the acoustic model is kept, instead of ~/.local/share/telecaption.",
+    ),
+]
+LanguageModel = Annotated[
+    Path | None,
+    typer.Option("--lm", metavar="FILE", help="A model from `lm build`, instead of the shipped one."),
+]
+Threads = Annotated[
+    int | None, typer.Option(min=1, max=64, help="For the acoustic model, instead of one a core up to four.")
+]
+
+
+def say(message: str) -> None:
+    """Tell the user something that is not a caption."""
+    typer.echo(message, err=True)
+
+
+def model_store(model_dir: Path | None) -> ModelStore:
+    return ModelStore(model_dir or default_home())
+
+
+def ready_models(model_dir: Path | None, lm: Path | None = None, threads: int | None = None) -> Models:
+    return load_models(model_store(model_dir), lm or SHIPPED_TRIGRAM, threads)
+
+
+def wire(source: Source, name: str, lapel: int, line: int) -> Wiring:
+    if lapel == line:
+        raise DeviceError(f"--lapel-channel and --line-channel are both {lapel}; give each its own")
+    if max(lapel, line) >= source.channels:
+        has = "one channel" if source.channels == 1 else f"channels 0 to {source.channels - 1}"
+        raise DeviceError(f"{name} has only {has}, but the lapel is set to {lapel} and the line to {line}")
+    return Wiring(lapel, line)
+
+
+def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Wiring:
+    if not recording.is_mono:
+        return wire(recording, str(recording.path), lapel, line)
+    kind = "mono" if recording.channels == 1 else "mono (its channels are the same)"
+    say(f"{recording.path} is {kind}: taking it as the lapel alone, so every voice in it is captioned.")
+    return Wiring(lapel=0, line=None)

@@ -1,0 +1,1 @@
+"""The demo's consultation, and the script that makes it."""

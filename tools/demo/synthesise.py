@@ -1,0 +1,70 @@
+"""Makes the demo's consultation from script.txt, and the clip that every start must recognise.
+
+    pip install piper-tts && python -m tools.demo.synthesise
+
+A line of the script is a speaker, the seconds since the last turn ended, and the words.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice
+
+from daemon.assembly import KNOWN_CLIP, KNOWN_WORDS
+from daemon.units import RATE
+from tools.commands.demo import CONSULTATION
+
+VOICES = {"doctor": "ljspeech", "patient": "john"}
+SPEECH_RMS, ECHO_RMS, NOISE_RMS = 0.05, 0.025, 0.001
+LOUDSPEAKER_DELAY_S, REVERBERATION_S = 0.08, 0.3
+
+
+def load_voice(name: str) -> PiperVoice:
+    model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
+    return PiperVoice.load(
+        *(hf_hub_download("rhasspy/piper-voices", file) for file in (model, f"{model}.json"))
+    )
+
+
+def speak(voice: PiperVoice, text: str) -> np.ndarray:
+    sentences = [np.pad(each.audio_float_array, (0, 2000)) for each in voice.synthesize(text)]
+    sound = soxr.resample(np.concatenate(sentences), voice.config.sample_rate, RATE)
+    return sound * SPEECH_RMS / sound.std()
+
+
+def room_response(rng: np.random.Generator) -> np.ndarray:
+    """The direct sound, and a decaying tail with half its energy."""
+    times = np.arange(int(REVERBERATION_S * RATE)) / RATE
+    tail = rng.standard_normal(len(times)) * 10 ** (-3 * times / REVERBERATION_S)
+    response = np.concatenate(
+        [np.zeros(int(LOUDSPEAKER_DELAY_S * RATE)), [1], tail / np.sqrt(2 * tail @ tail)]
+    )
+    return response * ECHO_RMS / SPEECH_RMS / np.linalg.norm(response)
+
+
+def main() -> None:
+    rng = np.random.default_rng(0)
+    voices = {speaker: load_voice(name) for speaker, name in VOICES.items()}
+    tracks, end = {speaker: np.zeros(120 * RATE) for speaker in VOICES}, 0
+    for line in (Path(__file__).parent / "script.txt").read_text().splitlines():
+        speaker, pause, text = line.split(maxsplit=2)
+        sound, start = speak(voices[speaker], text), end + int(float(pause) * RATE)
+        end = start + len(sound)
+        tracks[speaker][start:end] = sound
+    doctor, patient = (tracks[speaker][: end + RATE] for speaker in VOICES)
+    lapel = (
+        doctor
+        + np.convolve(patient, room_response(rng))[: len(doctor)]
+        + rng.normal(0, NOISE_RMS, len(doctor))
+    )
+    soundfile.write(CONSULTATION, np.stack([lapel, patient], axis=1), RATE)
+
+    clip = np.pad(speak(voices["doctor"], f"{KNOWN_WORDS}."), (RATE // 4, 0))
+    soundfile.write(KNOWN_CLIP, clip + rng.normal(0, NOISE_RMS, len(clip)), RATE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""Greedy decoding: the baseline that search is measured against. The product never uses it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from daemon.search.decoder import KEPT_FRAMES, Guess, words_along
+
+
+class GreedyDecoder:
+    def __init__(self, pieces: Sequence[str]) -> None:
+        self._pieces = pieces
+        self.begin()
+
+    def begin(self) -> None:
+        self._symbols, self._probabilities, self._settled = np.zeros(0, int), np.zeros(0), 0
+
+    def hear(self, log_probs: np.ndarray, settles: int) -> None:
+        self._symbols = np.append(self._symbols[: self._settled], log_probs.argmax(axis=1))
+        self._probabilities = np.append(self._probabilities[: self._settled], np.exp(log_probs.max(axis=1)))
+        self._settled += settles
+
+    def guesses(self, *, final: bool) -> list[Guess]:
+        first = max(0, len(self._symbols) - KEPT_FRAMES)
+        return words_along(self._symbols[first:], self._probabilities[first:], self._pieces, first)
