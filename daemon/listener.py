@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from daemon.acoustics.normaliser import Normaliser
-from daemon.acoustics.passes import Pass, RecordPasses
-from daemon.separation.records import Recorder
+from daemon.acoustics.passes import Pass, Passes
+from daemon.separation.records import Recorder, RecordPart
 from daemon.separation.speakers import Separator, Speaker
 from daemon.units import FRAME, RATE
 from models.acoustic.network import Network
-from models.acoustic.speech_statistics import SpeechStatistics
 
 HOP, LONGEST_HOP = 5, 20  # frames from one pass to the next: 0.4 s, and 1.6 s when far behind
-FIRST_HOP = 2 * HOP  # the first is all lead-in
+FIRST_HOP = 2 * HOP  # a record's first hop is all lead-in
 
 
 @dataclass(frozen=True)
@@ -25,40 +23,32 @@ class Heard:
 
 class Listener:
     def __init__(self, separator: Separator, network: Network) -> None:
-        self._separator, self._network = separator, network
+        self._separator = separator
         self._recorder = Recorder(separator.lag)
-        self._normaliser = Normaliser(SpeechStatistics.shipped())
-        self._record: RecordPasses | None = None
-        self._least_hop = FIRST_HOP
+        self._passes = Passes(network)
+        self._hop = FIRST_HOP
 
-    def hear(
-        self, lapel: np.ndarray, line: np.ndarray, backlog_s: float = 0.0, *, cut: bool = False
-    ) -> Heard:
+    def hear(self, lapel: np.ndarray, line: np.ndarray, backlog_s: float = 0, *, cut: bool = False) -> Heard:
         """Take one window. `backlog_s` more are waiting; `cut` ends any record here."""
         window = self._separator.separate(lapel, line)
         part = self._recorder.add(window, cut=cut)
         if part is None:
             return Heard(window.speaker)
-        if self._record is None:
-            self._record, self._least_hop = (
-                RecordPasses(self._network, self._normaliser, part.start),
-                FIRST_HOP,
-            )
-        record = self._record
-        record.add(part.sound)
-
-        if cut:
-            hop = 1
-        elif part.is_last:
-            hop = HOP  # fewer frames than this are all pause, and could change nothing
-        else:  # a longer hop costs less a second, so a backlog shrinks by itself
-            hop = min(
-                max(self._least_hop, record.unheard_frames + int(backlog_s * RATE / FRAME)), LONGEST_HOP
-            )
+        if part.is_first:
+            self._passes.begin(part.start)
+            self._hop = FIRST_HOP
+        self._passes.add(part.sound)
         new_pass = None
-        if record.unheard_frames >= hop:
-            new_pass, self._least_hop = record.run(), HOP
+        if self._is_pass_due(part, backlog_s, cut):
+            new_pass, self._hop = self._passes.run(), HOP
         if part.is_last:
-            record.close()
-            self._record = None
+            self._passes.end()
         return Heard(window.speaker, new_pass, part.is_last)
+
+    def _is_pass_due(self, part: RecordPart, backlog_s: float, cut: bool) -> bool:
+        unheard = self._passes.unheard_frames
+        if part.is_last:
+            return unheard >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
+        if backlog_s * RATE >= HOP * FRAME:  # a longer hop costs less a second, so the backlog shrinks
+            return unheard >= LONGEST_HOP
+        return unheard >= self._hop

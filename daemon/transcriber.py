@@ -26,7 +26,7 @@ class Transcriber:
             if not heard.ends_record:
                 events += self._words(self._committer.commit(self._guesses(final=False), frames), now)
         if heard.ends_record:
-            events += self._words(self._committer.commit_rest(self._guesses(final=True)), now)
+            events += self._words(self._committer.unshown(self._guesses(final=True)), now)
             events.append(RecordEnd(now))
             self._begin_record()
         return events

@@ -10,8 +10,8 @@ import soundfile
 
 from daemon.acoustics.mel import MelStream
 from daemon.acoustics.normaliser import levelled_logs
-from daemon.separation.records import Recorder
 from daemon.separation.echo_rule import EchoRule
+from daemon.separation.records import Recorder
 from daemon.units import WINDOW
 from models.acoustic.speech_statistics import SHIPPED_STATISTICS, SpeechStatistics
 

@@ -1,7 +1,8 @@
-"""Streams a record through a model that was not trained to stream.
+"""Streams records through a model that was not trained to stream.
 
 The model revises its newest frames as it hears more. So each pass runs all the *open* frames again,
-on top of its memory of the *settled* frames before them.
+on top of its memory of the *settled* frames before them. That memory runs on from one record of
+speech to the next, because the model hears a short question far better after the one before it.
 """
 
 from dataclasses import dataclass
@@ -15,9 +16,11 @@ from daemon.units import FRAME, RATE
 from models.acoustic.network import Memory, Network
 from models.acoustic.pieces import spelling_of
 from models.acoustic.shape import BANDS, MELS_PER_FRAME
+from models.acoustic.speech_statistics import SpeechStatistics
 
 OPEN_FRAMES = 23  # 1.8 s
 REMEMBERED_FRAMES = 64  # 5.1 s
+CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next record forgets them
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,20 @@ class Pass:
     settles: int  # how many of these frames no later pass will run again
 
 
-class RecordPasses:
-    def __init__(self, network: Network, normaliser: Normaliser, start: int) -> None:
+class Passes:
+    """For each record: `begin`, then `add` and `run` as often as wanted, then `end`."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._normaliser = Normaliser(SpeechStatistics.shipped())
+        self._memory_of_speech = Memory.empty()
+        self.begin(0)
+
+    def begin(self, start: int) -> None:
         self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
-        self._network, self._normaliser = network, normaliser
         self._mel_stream = MelStream()
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
-        self._memory = Memory.empty()
+        self._memory = self._memory_of_speech
         self._open_frames = 0
         self._holds_speech = False
 
@@ -48,13 +58,16 @@ class RecordPasses:
         frames = self._open_frames + self.unheard_frames
         features = self._normaliser.normalise(self._mels[: (1 + frames) * MELS_PER_FRAME])
         log_probs, memory = self._network.run(features, self._memory)
-        self._holds_speech = self._spells_speech(log_probs)
         self._open_frames = min(frames, OPEN_FRAMES)
         self._memory = memory.trimmed(drop_newest=self._open_frames, keep=REMEMBERED_FRAMES)
+        self._holds_speech = self._spells_speech(log_probs)
+        if self._holds_speech:
+            closing = min(frames, CLOSING_FRAMES)
+            self._memory_of_speech = memory.trimmed(drop_newest=closing, keep=REMEMBERED_FRAMES)
         self._settle(frames - self._open_frames)
         return Pass(self._start, log_probs, frames - self._open_frames)
 
-    def close(self) -> None:
+    def end(self) -> None:
         self._settle(self._open_frames)
 
     def _spells_speech(self, log_probs: np.ndarray) -> bool:

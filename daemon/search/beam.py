@@ -34,12 +34,12 @@ FREE = -1
 
 
 class Settings(NamedTuple):
-    language_weight: float = 0.4
+    language_weight: float = 0.5
     word_bonus: float = 1.0
-    letter_score: float = -1.0
-    beam: float = 12.0  # hypotheses this far below the best are dropped
-    piece_beam: float = 8.0  # pieces this far below a frame's best symbol are not tried
-    most_hypotheses: int = 48
+    letter_score: float = -0.5
+    beam: float = 10.0  # hypotheses this far below the best are dropped
+    piece_beam: float = 7.0  # pieces this far below a frame's best symbol are not tried
+    most_hypotheses: int = 32
     most_pieces: int = 16
 
 

@@ -23,6 +23,7 @@ DIVERGED = 1.5  # a filter whose error is this many times the lapel itself start
 FIRST_DOUBT, LEAST_DOUBT = 0.2, 0.005
 SHARED_DRIFT = 0.7  # how far a bin's drift follows its whole partition's strength, not its own
 TRIM_EVERY = 4
+FAINT = 1e-6  # about 20 dB under the line's usual speech
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,10 @@ class EchoCanceller:
 
     def _follow_coupling(self, lapel: np.ndarray) -> None:
         # Weighted by the line's own energy, since the doctor speaks mostly when the line is faint.
+        # For the same reason, a line far fainter than usual does not even age the sums.
         line = float(self._line_power.sum()) / (PARTITIONS * SLICE / 2)
+        if line**2 < FAINT * self._coupling_sums[1]:
+            return
         self._coupling_sums = 0.995 * self._coupling_sums + line * np.array([lapel @ lapel, line])
         coupling = float(self._coupling_sums[0] / self._coupling_sums[1])
         if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not

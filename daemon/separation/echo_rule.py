@@ -5,7 +5,7 @@ import numpy as np
 from daemon.separation.canceller import EchoCanceller
 from daemon.separation.distortion import SHAPES, shapes_of
 from daemon.separation.emphasis import FirstOrder
-from daemon.separation.levels import USUAL_LINE_NOISE_DB, LevelHistogram, VoiceMeter, decibels
+from daemon.separation.levels import WORST_LINE_NOISE_DB, LevelHistogram, VoiceMeter, decibels
 from daemon.separation.likeness import Likeness
 from daemon.separation.slices import SLICE, SliceJoiner, SliceSpectra
 from daemon.separation.speakers import Speaker, Window
@@ -20,32 +20,37 @@ ECHO_MARGIN, DOUBT_MARGIN = 1.0, 2.0
 # Where the doctor is not heard, what may be left of the echo is turned down. Where the doctor is,
 # that costs more words than it saves.
 ECHO_LEFT, DOUBT_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
+# A new canceller takes all the lapel's sound for echo. So faint noises on the line, before the patient
+# has spoken, must not start it: it waits for this level, or for an echo that is plain to see.
+LINE_SPEECH_DB = -40
 
 
 class EchoRule:
     lag = SLICE
 
     def __init__(self) -> None:
-        self._line_meter, self._lapel_levels = VoiceMeter(USUAL_LINE_NOISE_DB), LevelHistogram()
+        self._line_meter, self._lapel_levels = VoiceMeter(WORST_LINE_NOISE_DB), LevelHistogram()
         self._remove_offset = FirstOrder(zero=1.0, pole=0.98)
         self._emphasise_lapel, self._undo_emphasis = FirstOrder(zero=EMPHASIS), FirstOrder(pole=EMPHASIS)
         self._emphasise_line = [FirstOrder(zero=EMPHASIS) for _ in range(SHAPES)]
         self._canceller, self._likeness = EchoCanceller(), Likeness()
+        self._expects_echo = False
         self._spectra, self._joiner = SliceSpectra(), SliceJoiner()
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> Window:
         patient = self._line_meter.hears_voice(line)
-        sound, echo, doubt = self._cancel(lapel, line, patient)
+        self._expects_echo |= patient and self._line_meter.level > LINE_SPEECH_DB
+        sound, echo, doubt = self._cancel(lapel, line, patient and self._expects_echo)
         spectra = self._spectra(sound)
         power = np.abs(spectra) ** 2
         self._lapel_levels.add(decibels(power))
 
         unexplained = _smoothed((power - ECHO_MARGIN * echo - DOUBT_MARGIN * doubt).mean(axis=0))
         doctor = bool(decibels(np.maximum(unexplained, 0)) > self._lapel_levels.threshold)
-        self._likeness.add(sound, line)
-        if doctor and doubt.any() and self._likeness.lapel_repeats_line():
+        self._likeness.add(sound, line, patient)
+        if doctor and self._likeness.lapel_repeats_line():
             self._canceller.doubt_more()
-            doctor = False
+            doctor, self._expects_echo = False, True
         if not doctor and doubt.any():
             echo_share = _smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (_smoothed(power) + 1e-20)
             spectra *= np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2))

@@ -5,7 +5,7 @@ It drops whatever the doctor says over the patient, and takes a loudspeaker's la
 
 import numpy as np
 
-from daemon.separation.levels import USUAL_LINE_NOISE_DB, VoiceMeter
+from daemon.separation.levels import WORST_LINE_NOISE_DB, VoiceMeter
 from daemon.separation.speakers import Speaker, Window
 
 
@@ -13,7 +13,7 @@ class EnergyRule:
     lag = 0
 
     def __init__(self) -> None:
-        self._lapel, self._line = VoiceMeter(), VoiceMeter(USUAL_LINE_NOISE_DB)
+        self._lapel, self._line = VoiceMeter(), VoiceMeter(WORST_LINE_NOISE_DB)
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> Window:
         doctor, patient = self._lapel.hears_voice(lapel), self._line.hears_voice(line)

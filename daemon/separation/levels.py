@@ -8,12 +8,13 @@ from daemon.units import RATE
 SPEECH_BAND = slice(8, 200)  # 160 Hz to 4 kHz, in the spectrum of two slices
 
 SILENCE_DB = -110  # below the last bit of a 16-bit card: a muted input, not a quiet room
-USUAL_LINE_NOISE_DB = -60  # assumed for the first second, in case a call is joined in mid-word
+WORST_LINE_NOISE_DB = -46  # assumed at first, in case a call is joined in mid-word
 BINS_PER_DB = 10
 MEMORY_S = 15
 NOISE_SHARE, LOUD_SHARE = 0.05, 0.9
 OVER_NOISE_DB = (6.0, 16.0)
 UNDER_LOUD_DB = 28.0
+HUSH_DB, HUSH_WEIGHT = 8.0, 6  # slices this far under the noise count more: a fan has just stopped
 
 
 def decibels(power: np.ndarray) -> np.ndarray:
@@ -35,15 +36,19 @@ class LevelHistogram:
         audible = levels[levels > SILENCE_DB]
         self._counts *= np.exp(-len(audible) * SLICE / RATE / MEMORY_S)
         bins = ((audible - SILENCE_DB) * BINS_PER_DB).astype(int)
-        np.add.at(self._counts, np.minimum(bins, len(self._counts) - 1), 1)
+        weights = np.where(audible < self._quantiles()[0] - HUSH_DB, HUSH_WEIGHT, 1)
+        np.add.at(self._counts, np.minimum(bins, len(self._counts) - 1), weights)
 
     @property
     def threshold(self) -> float:
         """The level above which a window holds a voice."""
+        noise, loud = self._quantiles()
+        return float(noise + np.clip(loud - UNDER_LOUD_DB - noise, *OVER_NOISE_DB))
+
+    def _quantiles(self) -> np.ndarray:
         below = np.cumsum(self._counts)
         bins = np.searchsorted(below, below[-1] * np.array([NOISE_SHARE, LOUD_SHARE]))
-        noise, loud = bins / BINS_PER_DB + SILENCE_DB
-        return float(noise + np.clip(loud - UNDER_LOUD_DB - noise, *OVER_NOISE_DB))
+        return bins / BINS_PER_DB + SILENCE_DB
 
 
 class VoiceMeter:
@@ -51,9 +56,11 @@ class VoiceMeter:
 
     def __init__(self, assumed_noise_db: float = SILENCE_DB) -> None:
         self._spectra, self._levels = SliceSpectra(), LevelHistogram()
-        self._levels.add(np.full(2, assumed_noise_db))
+        self._levels.add(np.full(2, assumed_noise_db))  # outweighed within a second
+        self.level: float = SILENCE_DB  # of the latest window
 
     def hears_voice(self, window: np.ndarray) -> bool:
         power = np.abs(self._spectra(window)) ** 2
         self._levels.add(decibels(power))
-        return bool(decibels(power.mean(axis=0)) > self._levels.threshold)
+        self.level = float(decibels(power.mean(axis=0)))
+        return self.level > self._levels.threshold

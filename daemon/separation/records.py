@@ -16,6 +16,7 @@ ENDING_PAUSES = 8  # windows without the doctor that end a record; its last soun
 class RecordPart:
     sound: np.ndarray
     start: int  # in samples of the stream
+    is_first: bool
     is_last: bool
 
 
@@ -36,4 +37,6 @@ class Recorder:
         if cut:
             self._pauses = ENDING_PAUSES
         sound = window.sound if was_open else np.concatenate(self._recent)
-        return RecordPart(sound, self._position - len(sound), is_last=self._pauses == ENDING_PAUSES)
+        return RecordPart(
+            sound, self._position - len(sound), is_first=not was_open, is_last=self._pauses == ENDING_PAUSES
+        )

@@ -1,0 +1,78 @@
+"""python -m tools.measure --help"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.assembly import Separation
+from tools.measure import yardstick
+from tools.measure.decoding import decode_both_ways
+from tools.measure.trials import TRIALS
+from tools.measure.yardstick import Staged
+
+
+def delay_by_third(wavs: list[Path]) -> list[float]:
+    """The median delay in the first, middle and last third of the recordings."""
+    medians = []
+    for third in range(3):
+        for wav in wavs:
+            lines = wav.with_suffix(".live").read_text().splitlines(keepends=True)
+            words = [line for line in lines if json.loads(line)["type"] == "word"]
+            wav.with_suffix(".third").write_text("".join(words[len(words) * third // 3 :][: len(words) // 3]))
+        medians.append(yardstick.score(wavs, ".third")["delay_p50"])
+    return medians
+
+
+def measure(
+    trial: Annotated[str, typer.Argument(help=", ".join(TRIALS))],
+    recordings: Annotated[list[Path], typer.Argument(help="From the shared corpus, such as dev/*.mp3.")],
+    seconds: Annotated[float | None, typer.Option(help="Keep only this much of each trial.")] = None,
+    realtime: Annotated[
+        bool, typer.Option("--realtime", help="Use `telecaption replay --realtime`.")
+    ] = False,
+    separation: Separation = Separation.ECHO,
+    folder: Path = Path("staged"),
+) -> None:
+    """Stage recordings, caption them, and print the yardstick's figures."""
+    if trial not in TRIALS:
+        raise typer.BadParameter(f"the trials are {', '.join(TRIALS)}")
+    scene, change = TRIALS[trial]
+    wavs = [yardstick.stage(scene, recording, folder / trial) for recording in recordings]
+    for wav in wavs:
+        staged = change(Staged.read(wav))
+        (staged.first(seconds) if seconds else staged).write(wav)
+
+    if realtime:
+        replay = [str(Path(sys.executable).with_name("telecaption")), "replay", "--realtime"]
+        for wav in wavs:
+            command = [
+                *replay,
+                "--separation",
+                separation,
+                "--events",
+                str(wav.with_suffix(".live")),
+                str(wav),
+            ]
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        print(json.dumps({**yardstick.score(wavs, ".live"), "delay_p50_by_third": delay_by_third(wavs)}))
+    else:
+        with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+            list(pool.map(decode_both_ways, wavs, [separation] * len(wavs)))
+        print(
+            json.dumps(
+                {**yardstick.score(wavs, ".jsonl"), "greedy_wer": yardstick.score(wavs, ".greedy")["wer"]}
+            )
+        )
+
+
+if __name__ == "__main__":
+    typer.run(measure)
