@@ -10,7 +10,7 @@ import soundfile
 from hw.errors import DeviceError, library_chatter_muted
 
 RATES = range(8_000, 384_001)
-PROMISED_BYTES = re.compile(r"^ *(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
+PROMISED_BYTES = re.compile(r"^ *(?:data|SSND|riff|Riff size) : (\d+) \(should be (\d+)\)", re.MULTILINE)
 OPEN_ENDED = 0x7FFF0000  # a recorder that writes to a pipe promises at least this, to mean "unknown"
 MP3_LENGTH_TAGS = (b"Xing", b"Info")
 LOUDEST = 100.0  # floats may pass full scale, but not by 40 dB

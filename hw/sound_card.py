@@ -50,7 +50,7 @@ class SoundCard:
         self._decode = decode
 
     def blocks(self) -> Iterator[np.ndarray | None]:
-        """Frames by channels, for ever. None marks an overrun, which loses the same sound on every channel."""
+        """Frames by channels, for ever. None marks an overrun, which all channels suffer alike."""
         try:
             while True:
                 frames, data = self._read()

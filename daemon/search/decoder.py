@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -87,7 +88,7 @@ def words_along(
     """The words that a symbol for each frame from `first` on spells, less one cut off at the start."""
     words: list[list[tuple[str, int, int, float]]] = [] if first else [[]]
     runs = np.flatnonzero(np.diff(symbols, prepend=-1, append=-1)).tolist()
-    for start, end in zip(runs, runs[1:], strict=False):
+    for start, end in pairwise(runs):
         if symbols[start] == len(pieces):
             continue
         piece = pieces[symbols[start]]

@@ -27,7 +27,7 @@ def grow_tree(words: Sequence[str]) -> Tree:
     skip: dict[int, int] = {}
     branch, previous = [ROOT], ""
     for number, word in enumerate(words):
-        shared = len(commonprefix([previous, word]))
+        shared = len(commonprefix([previous, word]))  # noqa: RUF071 - letter by letter is meant
         while len(branch) > shared + 1:
             skip[branch.pop()] = len(letter)
         for character in word[shared:]:

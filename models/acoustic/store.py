@@ -18,6 +18,8 @@ FETCH_AGAIN = "run `telecaption models fetch`"
 
 
 def default_home() -> Path:
+    if chosen := os.environ.get("TELECAPTION_MODEL_DIR"):
+        return Path(chosen)
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "telecaption"
 
 

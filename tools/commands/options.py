@@ -27,9 +27,8 @@ EventsFile = Annotated[
 ModelDir = Annotated[
     Path | None,
     typer.Option(
-        envvar="TELECAPTION_MODEL_DIR",
         metavar="DIR",
-        help="Where the acoustic model is kept, instead of ~/.local/share/telecaption.",
+        help="The acoustic model's home, instead of $TELECAPTION_MODEL_DIR or ~/.local/share/telecaption.",
     ),
 ]
 LanguageModel = Annotated[

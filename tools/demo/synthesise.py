@@ -1,6 +1,6 @@
 """Makes the demo's consultation from script.txt, and the clip that every start must recognise.
 
-    pip install piper-tts && python -m tools.demo.synthesise
+    pip install piper-tts && ORT_DISABLE_TELEMETRY=1 python -m tools.demo.synthesise
 
 A line of the script is a speaker, the seconds since the last turn ended, and the words.
 """
@@ -24,9 +24,8 @@ LOUDSPEAKER_DELAY_S, REVERBERATION_S = 0.08, 0.3
 
 def load_voice(name: str) -> PiperVoice:
     model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
-    return PiperVoice.load(
-        *(hf_hub_download("rhasspy/piper-voices", file) for file in (model, f"{model}.json"))
-    )
+    weights, config = (hf_hub_download("rhasspy/piper-voices", file) for file in (model, f"{model}.json"))
+    return PiperVoice.load(weights, config)
 
 
 def speak(voice: PiperVoice, text: str) -> np.ndarray:

@@ -1,0 +1,31 @@
+import numpy as np
+
+from daemon.separation.records import ENDING_PAUSES, LEAD_IN, Recorder
+from daemon.separation.speakers import Speaker, Window
+from daemon.units import WINDOW
+
+SPEAKERS = {".": Speaker.PAUSE, "D": Speaker.DOCTOR, "P": Speaker.PATIENT, "B": Speaker.BOTH}
+
+
+def records(labels):
+    """Each record as the numbers of its windows."""
+    recorder, found = Recorder(lag=0), []
+    for number, label in enumerate(labels):
+        if part := recorder.add(Window(SPEAKERS[label], np.full(WINDOW, number))):
+            assert part.start == part.sound[0] * WINDOW
+            found += [[]] if part.is_first else []
+            found[-1] += part.sound[::WINDOW].tolist() + (["end"] if part.is_last else [])
+    return found
+
+
+def test_a_record_keeps_the_sound_before_and_after_the_doctor():
+    assert records("." * 10 + "DD" + "." * 20) == [[*range(10 - LEAD_IN, 12 + ENDING_PAUSES), "end"]]
+
+
+def test_only_a_full_run_without_the_doctor_ends_a_record():
+    assert len(records("D" + "." * (ENDING_PAUSES - 1) + "B")) == 1
+    assert len(records("D" + "P" * ENDING_PAUSES + "B")) == 2
+
+
+def test_the_patient_opens_no_record():
+    assert records("..PPPP..") == []

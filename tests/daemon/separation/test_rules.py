@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from scipy.signal import oaconvolve
+
+from daemon.separation.echo_rule import EchoRule
+from daemon.separation.energy_rule import EnergyRule
+from daemon.separation.speakers import Speaker
+from daemon.units import RATE, WINDOW
+from tests.support import DEMO, GREETING, lapel_only
+
+LINE = DEMO[: len(DEMO) // WINDOW * WINDOW, 1].reshape(-1, WINDOW)
+PATIENT = np.tile(LINE[LINE.any(axis=1)].ravel(), 2)[: 30 * RATE]  # the demo's patient, without waiting
+PATIENT_AFTER_QUIET = np.concatenate([np.zeros(RATE), PATIENT])
+
+
+def echo_of(line, seed=0, delay_s=0.1, gain=0.7):
+    rng = np.random.default_rng(seed)
+    tail = rng.standard_normal(4000) * np.exp(-np.arange(4000) / 700)
+    response = np.concatenate([np.zeros(int(delay_s * RATE)), [1], 0.6 * tail / np.linalg.norm(tail)])
+    return gain * oaconvolve(line, response)[: len(line)]
+
+
+def room(lapel, line):
+    noise = np.random.default_rng(0).normal(0, [0.002, 0.0001], (len(line), 2))
+    return (np.stack([lapel, line], axis=1) + noise).astype(np.float32)
+
+
+def separate(rule, sound):
+    windows = [rule.separate(*sound[at : at + WINDOW].T) for at in range(0, len(sound) - WINDOW + 1, WINDOW)]
+    return [each.speaker for each in windows], np.concatenate([each.sound for each in windows])[rule.lag :]
+
+
+def doctor_windows(sound):
+    return sum(speaker.includes_doctor for speaker in separate(EchoRule(), sound)[0])
+
+
+@pytest.mark.parametrize(("delay_s", "gain"), [(0, 0.1), (0.04, 0.3), (0.18, 0.7), (0.45, 2)])
+def test_echo_is_never_the_doctor_even_before_the_room_is_learned(delay_s, gain):
+    line = PATIENT_AFTER_QUIET[: 12 * RATE]
+    assert doctor_windows(room(echo_of(np.tanh(6 * line) / 6, delay_s=delay_s, gain=gain), line)) == 0
+
+
+@pytest.mark.parametrize(
+    "before", [{"seed": 1}, {"gain": 0.1}, {"gain": 0}], ids=["moved", "turned up", "switched on"]
+)
+def test_a_room_that_changes_passes_for_the_doctor_too_briefly_to_make_words(before):
+    line = PATIENT_AFTER_QUIET
+    lapel = np.where(np.arange(len(line)) < 15 * RATE, echo_of(line, **before), echo_of(line))
+    assert doctor_windows(room(lapel, line)) <= 2
+
+
+def test_the_doctor_is_kept_over_the_patient_and_the_echo_is_not():
+    line, doctor = PATIENT_AFTER_QUIET, np.zeros(len(PATIENT_AFTER_QUIET))
+    during = slice(20 * RATE, 20 * RATE + len(GREETING))
+    doctor[during] = GREETING[:, 0]
+    echo = echo_of(np.tanh(6 * line) / 6)
+    speakers, sound = separate(EchoRule(), room(doctor + echo, line))
+    _, alone = separate(EchoRule(), room(doctor, 0 * line))
+    assert speakers.count(Speaker.BOTH) >= 12
+    assert np.var((sound - alone)[during]) < np.var(echo[during]) / 20
+
+
+@pytest.mark.parametrize("rule", [EchoRule, EnergyRule])
+@pytest.mark.parametrize("gain", [0.1, 10**0.5])
+def test_the_microphones_gain_changes_no_label(rule, gain):
+    assert separate(rule(), DEMO * np.float32([gain, 1]))[0] == separate(rule(), DEMO)[0]
+
+
+def test_the_energy_rule_gives_double_talk_to_the_patient():
+    assert set(separate(EchoRule(), DEMO)[0]) == set(Speaker)
+    assert set(separate(EnergyRule(), DEMO)[0]) == set(Speaker) - {Speaker.BOTH}
+
+
+def test_noises_on_the_line_do_not_hide_the_doctor():
+    sound = np.tile(GREETING, (3, 1))
+    noisy, is_on = sound.copy(), np.arange(len(sound)) % (3 * RATE) > RATE // 2
+    noisy[:, 1] = np.random.default_rng(0).normal(0, np.where(is_on, 0.002, 0.0001))
+    assert doctor_windows(noisy) == doctor_windows(sound) > 50
+
+
+def test_the_threshold_follows_a_fan_that_starts_and_stops():
+    rng = np.random.default_rng(0)
+    lapel = np.concatenate([rng.normal(0, 0.001, 5 * RATE), rng.normal(0, 0.1, 60 * RATE), GREETING[:, 0]])
+    speakers, _ = separate(EchoRule(), lapel_only(lapel))
+    assert set(speakers[400:650]) == {Speaker.PAUSE}
+    assert speakers[650:].count(Speaker.DOCTOR) >= 0.9 * doctor_windows(GREETING)
+
+
+def test_an_offset_on_either_channel_is_no_voice():
+    line = PATIENT_AFTER_QUIET[: 8 * RATE]
+    assert doctor_windows(room(echo_of(line) + 0.02, line - 0.02)) == 0

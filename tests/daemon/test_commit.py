@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from daemon.commit import CAREFUL_WAIT, OVERDUE, SURE_WAIT, Committer
+from daemon.search.decoder import Guess
+
+
+def path(text, certainty=1.0):
+    """From words with their frames: "take@3 two@6"."""
+    pairs = (word.split("@") for word in text.split())
+    return [Guess(word, int(frame), int(frame), certainty) for word, frame in pairs]
+
+
+def shown(*passes, frames=20):
+    committer = Committer()
+    return [" ".join(guess.text for guess in committer.commit(path(each), frames)) for each in passes]
+
+
+def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it():
+    assert shown("a@1 cough@4 then@8", "a@1 coffee@4 then@8", "a@1 coffee@5 then@9") == [
+        "",
+        "a",
+        "coffee then",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("word", "certainty", "wait"),
+    [("pain", 0.99, SURE_WAIT), ("pain", 0.5, CAREFUL_WAIT), ("six", 0.99, CAREFUL_WAIT)],
+)
+def test_doubtful_words_and_numbers_wait_longer(word, certainty, wait):
+    committer, guesses = Committer(), path(f"{word}@0", certainty)
+    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)) == wait
+
+
+def test_passes_that_never_agree_cannot_stall_the_captions():
+    assert shown("this@0", frames=OVERDUE + 1) == ["this"]
+
+
+@pytest.mark.parametrize(
+    ("was_shown", "now", "rest"),
+    [
+        ("take@3", "take@6 it@8", "it"),
+        ("take@3", "make@3 it@5", "it"),
+        ("no@3", "no@3 no@6", "no"),
+        ("two@1 two@5", "two@2 two@6 hundred@8", "hundred"),
+        ("hyper@3", "hypertension@3 is@12", "hypertension is"),
+        ("six@3", "sixty@3", "sixty"),
+        ("pill@3", "pills@3 daily@7", "daily"),
+    ],
+)
+def test_captions_go_on_from_the_last_shown_word(was_shown, now, rest):
+    committer = Committer()
+    assert committer.commit(path(was_shown), frames=100) == path(was_shown)
+    assert [guess.text for guess in committer.unshown(path(now))] == rest.split()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_words_that_wobble_are_each_shown_once_and_in_order(seed):
+    rng = np.random.default_rng(seed)
+    words, starts = rng.choice(["no", "two", "take", "it"], 60).tolist(), np.cumsum(rng.integers(3, 9, 60))
+    committer, captions = Committer(), []
+    for frames in range(5, starts[-1] + 10, 5):
+        moved = starts + rng.integers(0, 2, len(starts))
+        guesses = [Guess(w, at, at, rng.random()) for w, at in zip(words, moved, strict=True) if at < frames]
+        captions += committer.commit(guesses, frames)
+    assert [guess.text for guess in captions + committer.unshown(guesses)] == words

@@ -1,0 +1,84 @@
+"""The whole pipeline, with the real model."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from daemon.assembly import Separation
+from daemon.events import Gap, Word
+from daemon.listener import HOP, LONGEST_HOP, Listener
+from daemon.separation.echo_rule import EchoRule
+from daemon.units import RATE, WINDOW
+from tests.support import DEMO, DOCTOR_SAYS, GREETING, GREETING_WORDS, lapel_only, needs_shared, texts
+from tools.measure import yardstick
+from tools.measure.decoding import decode_both_ways
+from tools.measure.trials import noises
+
+
+def replay(models, *blocks):
+    return list(models.pipeline().replay(blocks))
+
+
+@pytest.mark.parametrize("gain", [1, 0.1, 10**0.5])
+def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(models, gain):
+    events = replay(models, (DEMO * [gain, 1]).clip(-1, 1))
+    assert texts(events) == DOCTOR_SAYS
+    words = [event for event in events if isinstance(event, Word)]
+    assert all(word.start < word.end <= word.shown < word.end + 1.5 for word in words)
+    assert all(a.start < b.start and a.shown <= b.shown for a, b in pairwise(words))
+
+
+@pytest.mark.parametrize("block", [160, 4001])
+def test_block_size_changes_no_event(models, block):
+    assert replay(models, *np.split(GREETING, range(block, len(GREETING), block))) == replay(models, GREETING)
+
+
+def test_noise_gives_no_words_and_does_not_harm_the_speech_after_it(models):
+    noise = lapel_only(np.concatenate(list(noises(8).values())))
+    assert texts(replay(models, noise, GREETING, noise, GREETING)) == 2 * GREETING_WORDS
+
+
+def test_sound_that_starts_and_ends_with_the_speech_loses_no_word(models):
+    loud = np.flatnonzero(np.abs(GREETING[:, 0]) > 0.01)
+    assert texts(replay(models, GREETING[loud[0] : loud[-1]])) == GREETING_WORDS
+
+
+def test_lost_sound_is_marked_between_the_words_around_it(models):
+    events = replay(models, GREETING, None, GREETING)
+    [gap] = [n for n, event in enumerate(events) if isinstance(event, Gap)]
+    assert texts(events[:gap]) == texts(events[gap:]) == GREETING_WORDS
+
+
+def test_a_long_record_loses_and_doubles_nothing(models):
+    assert texts(replay(models, *[GREETING[RATE // 4 :]] * 5)) == 5 * GREETING_WORDS
+
+
+def test_a_backlog_buys_longer_hops_up_to_the_cap(models):
+    def hops(backlog_s):
+        listener, windows = (
+            Listener(EchoRule(), models.network),
+            np.tile(GREETING, (2, 1)).reshape(-1, WINDOW, 2),
+        )
+        return set(
+            np.diff([n for n, each in enumerate(windows) if listener.hear(*each.T, backlog_s).new_pass])
+        )
+
+    assert min(hops(0)) == HOP * 0.8
+    assert hops(60) == {LONGEST_HOP * 0.8}
+
+
+def test_longer_hops_give_the_same_words(models):
+    pipeline = models.pipeline()
+    assert texts(pipeline.feed(DEMO, backlog_s=60) + pipeline.flush()) == DOCTOR_SAYS
+
+
+@needs_shared
+@pytest.mark.parametrize(("scene", "figure", "limit"), [("hard", "wer", 12), ("listening", "leaked", 0)])
+def test_a_real_interview_by_the_yardstick(scene, figure, limit, tmp_path):
+    wav = yardstick.stage(scene, yardstick.SHARED / "corpus/train/CAR0003.mp3", tmp_path)
+    yardstick.Staged.read(wav).first(60).write(wav)
+    decode_both_ways(wav, Separation.ECHO)
+    figures = yardstick.score([wav], ".jsonl")
+    assert figures["patient_words"] > 30
+    assert figures[figure] <= limit

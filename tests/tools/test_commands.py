@@ -1,0 +1,67 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from tests.support import DOCTOR_SAYS, GREETING_WORDS, PROJECT, assert_refused, telecaption
+from tools.commands.bench import STAGES
+
+
+def test_the_demo_plays_and_captions_the_doctor(virtual_card):
+    result = telecaption("demo", **virtual_card.environment)
+    assert result.stdout.count("[the patient speaks]") >= 3
+    assert result.stdout.replace("[the patient speaks]", "").split() == DOCTOR_SAYS
+    assert "silently" not in result.stderr
+
+
+def test_bench_accounts_for_every_stage(greeting):
+    rows = re.findall(
+        r"^ *(\S.*?) +(\d\.\d{4}) +\d+\.\d{4} *$", telecaption("bench", greeting).stdout, re.MULTILINE
+    )
+    costs = {stage: float(cost) for stage, cost in rows}
+    assert list(costs) == [*STAGES, "total"]
+    assert costs.pop("total") == pytest.approx(sum(costs.values()), abs=0.001)
+
+
+def test_a_model_from_lm_build_captions(greeting, tmp_path):
+    (tmp_path / "visit.txt").write_text("D: Good morning.\nP: Hello.\n")
+    assert "3 words in 2 lines" in telecaption("lm", "build", tmp_path, "--output", tmp_path / "own").stderr
+    assert telecaption("replay", greeting, "--lm", tmp_path / "own").stdout.split() == GREETING_WORDS
+    assert_refused(telecaption("lm", "build", tmp_path / "absent", "--output", tmp_path / "own"), "no words")
+
+
+def test_fetch_says_what_is_missing(tmp_path):
+    offline = telecaption("models", "fetch", "--model-dir", tmp_path, HF_HUB_OFFLINE="1")
+    no_files = telecaption("models", "fetch", "--model-dir", tmp_path, "--from", tmp_path)
+    assert offline.returncode == no_files.returncode == 1
+    assert offline.stderr.splitlines()[-1].endswith("use --from DIR")
+    assert "tokenizer.json is missing" in no_files.stderr.splitlines()[-1]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wheel_runs_outside_the_checkout(greeting, tmp_path):
+    source, installed = tmp_path / "source", tmp_path / "installed"
+    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "staged", "build"))
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+    ]
+    subprocess.run([*pip, "--target", installed, source], check=True)
+    shutil.rmtree(source)
+    # -S skips the hook that would find the checkout.
+    environment = os.environ | {"PYTHONPATH": f"{installed}:{sysconfig.get_path('purelib')}"}
+    command = [sys.executable, "-S", installed / "bin/telecaption", "replay", greeting]
+    assert (
+        subprocess.check_output(command, env=environment, cwd=tmp_path, text=True).split() == GREETING_WORDS
+    )
+    assert (installed / "tools/demo/consultation.flac").is_file()
