@@ -52,7 +52,8 @@ def load_models(store: ModelStore, trigram: Path = SHIPPED_TRIGRAM, threads: int
     models = Models(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), graph)
     if _recognise_known_clip(models) != KNOWN_WORDS:
         # Damaged weights, or a processor whose int8 sums overflow, give blanks and no error.
-        raise ModelError(f"the model in {store.folder} fails to recognise a known clip; {FETCH_AGAIN}")
+        remedy = FETCH_AGAIN if trigram == SHIPPED_TRIGRAM else f"try without {trigram}, or {FETCH_AGAIN}"
+        raise ModelError(f"the model in {store.folder} fails to recognise a known clip; {remedy}")
     gc.collect()
     gc.freeze()  # so that no later collection pauses to walk them
     return models

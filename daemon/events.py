@@ -17,6 +17,7 @@ class Word:
     end: float
     shown: float
     confidence: float | None = None
+    corrects: str | None = None  # the word just before it, if that was misheard and this is what was said
 
 
 @dataclass(frozen=True)

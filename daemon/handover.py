@@ -22,6 +22,10 @@ class Handover(Generic[Item]):
     def fill_in_background(self, sized_items: Iterable[tuple[Item | None, float]], name: str) -> None:
         threading.Thread(target=self._fill, args=[sized_items], name=name, daemon=True).start()
 
+    def wait_for_writer(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._is_open)
+
     def __iter__(self) -> Iterator[Item | None]:
         """Each item, or None where some were dropped. Ends as the writer did, with its exception if any."""
         while True:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import takewhile
 
@@ -29,7 +29,7 @@ def paced(blocks: Blocks) -> Iterator[np.ndarray | None]:
         yield block
 
 
-def caption_live(pipeline: Pipeline, blocks: Blocks, stop: threading.Event) -> Iterator[Event]:
+def caption_live(pipeline: Pipeline, blocks: Blocks, stop: threading.Event) -> Generator[Event, None, None]:
     """Events as they happen, shown by the wall clock, until the sound ends or `stop` is set."""
     began = time.monotonic()
     sound: Handover[np.ndarray] = Handover(LONGEST_BACKLOG_S * RATE)
@@ -41,8 +41,12 @@ def caption_live(pipeline: Pipeline, blocks: Blocks, stop: threading.Event) -> I
 
     events: Handover[Event] = Handover(MOST_UNREAD_EVENTS)
     events.fill_in_background(((stamped(event), 1) for event in _recognise(pipeline, sound)), "recognition")
-    for event in events:
-        yield event or stamped(Gap(0))
+    try:
+        for event in events:
+            yield event or stamped(Gap(0))
+    finally:  # the reader may have left early, and the threads must not outlive it
+        stop.set()
+        events.wait_for_writer()
 
 
 def _recognise(pipeline: Pipeline, sound: Handover[np.ndarray]) -> Iterator[Event]:

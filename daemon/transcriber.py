@@ -2,10 +2,10 @@
 
 from daemon.commit import Committer
 from daemon.events import Event, RecordEnd, Word
-from daemon.hesitations import is_hesitation, is_murmur
 from daemon.listener import Heard
 from daemon.search.decoder import Decoder, Guess
 from daemon.units import FRAME, RATE
+from daemon.word_kinds import is_hesitation, is_murmur
 
 FRAME_S = FRAME / RATE
 LAST_PIECE_FRAMES = 2  # the model marks where a piece starts; a word ends about this long after its last
@@ -37,14 +37,19 @@ class Transcriber:
         self._record_start, self._settled = 0.0, 0
 
     def _guesses(self, *, final: bool) -> list[Guess]:
-        guesses = [guess for guess in self._decoder.guesses(final=final) if not is_hesitation(guess.text)]
+        path = self._decoder.guesses(final=final)
+        before = ["", *(guess.text for guess in path)]
+        guesses = [
+            guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)
+        ]
         return [] if all(is_murmur(guess.text) for guess in guesses) else guesses
 
     def _words(self, guesses: list[Guess], now: float) -> list[Word]:
         def seconds(frame: int) -> float:
             return min(self._record_start + frame * FRAME_S, now)
 
-        return [
-            Word(guess.text, seconds(guess.first_frame), seconds(guess.last_frame + LAST_PIECE_FRAMES), now)
-            for guess in guesses
-        ]
+        def word(guess: Guess) -> Word:
+            start, end = seconds(guess.first_frame), seconds(guess.last_frame + LAST_PIECE_FRAMES)
+            return Word(guess.text, start, end, shown=now, corrects=guess.corrects)
+
+        return [word(guess) for guess in guesses]

@@ -11,8 +11,8 @@ import numpy as np
 
 from daemon.acoustics.mel import MelStream
 from daemon.acoustics.normaliser import Normaliser
-from daemon.hesitations import is_murmur
 from daemon.units import FRAME, RATE
+from daemon.word_kinds import is_murmur
 from models.acoustic.network import Memory, Network
 from models.acoustic.pieces import spelling_of
 from models.acoustic.shape import BANDS, MELS_PER_FRAME

@@ -25,6 +25,7 @@ class Guess:
     first_frame: int
     last_frame: int
     certainty: float  # the probability of its least likely piece
+    corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
 
 
 class Decoder(Protocol):

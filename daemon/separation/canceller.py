@@ -17,12 +17,14 @@ PARTITIONS = 32  # of one slice each: 0.8 s of loudspeaker delay and reverberati
 BINS = SLICE + 1
 # Two filters race. The steady one cancels deeper; the nimble one follows a doctor who moves.
 STEADY, NIMBLE = 0, 1
-DRIFT = np.array([5e-4, 3e-2], np.float32)[:, None, None]
+RESTLESSNESS = np.array([5e-4, 3e-2], np.float32)[:, None, None]
 CLEAR_WIN = 0.6  # a filter whose error is this share of the other's is copied over it
 DIVERGED = 1.5  # a filter whose error is this many times the lapel itself starts again
 FIRST_DOUBT, LEAST_DOUBT = 0.2, 0.005
-SHARED_DRIFT = 0.7  # how far a bin's drift follows its whole partition's strength, not its own
+SHARED_STRENGTH = 0.7  # how far a bin's doubt follows its whole partition's strength, not its own
 TRIM_EVERY = 4
+# The share of each running sum that one more slice leaves: about 5 s, 0.25 s and 0.1 s of memory.
+COUPLING_MEMORY, RACE_MEMORY, NEAR_MEMORY = 0.995, 0.9, 0.8
 FAINT = 1e-6  # about 20 dB under the line's usual speech
 
 
@@ -55,8 +57,8 @@ class EchoCanceller:
         """Take one slice of the lapel, and `shapes_of` the same slice of the line."""
         self._remember_line(line_shapes)
         self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
-        if not (self._slices_of_echo_left and lapel.any()):  # a muted lapel teaches nothing
-            return Cancelled(lapel, np.zeros(BINS), np.zeros(BINS))
+        if not (self._slices_of_echo_left and lapel.any() and self._line_power.any()):
+            return Cancelled(lapel, np.zeros(BINS), np.zeros(BINS))  # digital silence teaches nothing
 
         self._follow_coupling(lapel)
         played = np.tensordot(self._distortion.mix, self._line_spectra, axes=1)
@@ -88,7 +90,7 @@ class EchoCanceller:
         line = float(self._line_power.sum()) / (PARTITIONS * SLICE / 2)
         if line**2 < FAINT * self._coupling_sums[1]:
             return
-        self._coupling_sums = 0.995 * self._coupling_sums + line * np.array([lapel @ lapel, line])
+        self._coupling_sums = COUPLING_MEMORY * self._coupling_sums + line * np.array([lapel @ lapel, line])
         coupling = float(self._coupling_sums[0] / self._coupling_sums[1])
         if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not
             ceiling = np.maximum(self._doubt, FIRST_DOUBT)
@@ -97,8 +99,8 @@ class EchoCanceller:
 
     def _race(self, lapel: np.ndarray, errors: np.ndarray) -> int:
         """Replace a filter that has gone wrong, and its row of `errors`. Returns the better filter."""
-        energy = self._error_energy = 0.9 * self._error_energy + (errors**2).sum(axis=1)
-        self._lapel_energy = 0.9 * self._lapel_energy + float(lapel @ lapel)
+        energy = self._error_energy = RACE_MEMORY * self._error_energy + (errors**2).sum(axis=1)
+        self._lapel_energy = RACE_MEMORY * self._lapel_energy + float(lapel @ lapel)
         lost = energy > DIVERGED * self._lapel_energy
         self._path[lost], self._doubt[lost] = 0, FIRST_DOUBT
         energy[lost], errors[lost] = self._lapel_energy, lapel
@@ -111,15 +113,15 @@ class EchoCanceller:
 
     def _learn(self, played: np.ndarray, errors: np.ndarray) -> None:
         error_spectra = np.fft.rfft(np.concatenate([np.zeros_like(errors), errors], axis=1))
-        self._near_power += 0.2 * (np.abs(error_spectra) ** 2 - self._near_power)
+        self._near_power += (1 - NEAR_MEMORY) * (np.abs(error_spectra) ** 2 - self._near_power)
         explained = self._doubt * np.abs(played) ** 2
         expected = explained.sum(axis=1) + 2 * self._near_power / self._coupling + 1e-20
         self._path += self._doubt * played.conj() * (error_spectra / expected)[:, None]
         self._doubt *= 1 - 0.5 * explained / expected[:, None]
 
         strength = np.abs(self._path) ** 2 / self._coupling
-        strength += SHARED_DRIFT * (strength.mean(axis=2, keepdims=True) - strength)
-        self._doubt += DRIFT * (strength + LEAST_DOUBT - self._doubt)
+        strength += SHARED_STRENGTH * (strength.mean(axis=2, keepdims=True) - strength)
+        self._doubt += RESTLESSNESS * (strength + LEAST_DOUBT - self._doubt)
 
         # A partition must stay one slice long, or its convolution wraps round. They take turns.
         self._slices_learned += 1

@@ -10,7 +10,7 @@ def _filter(sound: np.ndarray, zero: float, pole: float, last: np.ndarray) -> np
     for n in range(len(sound)):
         last[1] = sound[n] - zero * last[0] + pole * last[1]
         last[0] = sound[n]
-        result[n] = last[1] if abs(last[1]) > 1e-9 else 0.0  # so that silence in is soon silence out
+        result[n] = 0.0 if abs(last[1]) < 1e-9 else last[1]  # so that silence in is soon silence out
     return result
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from daemon.separation.levels import WORST_LINE_NOISE_DB, VoiceMeter
 from daemon.separation.speakers import Speaker, Window
 
+CROSSTALK_DB = 35  # a line this far under the lapel holds only what the card leaks between its inputs
+
 
 class EnergyRule:
     lag = 0
@@ -17,6 +19,6 @@ class EnergyRule:
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> Window:
         doctor, patient = self._lapel.hears_voice(lapel), self._line.hears_voice(line)
-        if patient:
+        if patient and self._line.level > self._lapel.level - CROSSTALK_DB:
             return Window(Speaker.PATIENT, np.zeros_like(lapel))
         return Window(Speaker.DOCTOR if doctor else Speaker.PAUSE, lapel)

@@ -6,9 +6,14 @@ from daemon.separation.canceller import PARTITIONS
 from daemon.separation.slices import SLICE
 
 SPAN = 3200  # 0.2 s
-TAPER = np.sqrt(np.hanning(SPAN)).astype(np.float32)
-BINS = SPAN // 2  # to 4 kHz
+SPAN_TAPER = np.sqrt(np.hanning(SPAN)).astype(np.float32)
+LOW_BINS = SPAN // 2  # to 4 kHz
 ALIKE = 0.18  # two different voices peak near 0.12, an echo at 0.2 to 0.5
+STRIDE = 2 * SLICE
+# Row r holds the line as it was SPAN_AGES[r] samples ago; column c of its correlation adds LAGS[c].
+SPAN_AGES, LAGS = np.arange(PARTITIONS * SLICE, -1, -STRIDE), np.fft.fftfreq(2 * SPAN, 1 / (2 * SPAN))
+# An echo has crossed half a metre of air at least. Anything sooner is the doctor leaking onto the line.
+IS_ECHO_DELAY = SPAN_AGES[:, None] + LAGS >= 24
 
 
 class Likeness:
@@ -26,7 +31,9 @@ class Likeness:
         """Whether their phases agree at any one delay (a cross-correlation with the phase transform)."""
         if self._line_quiet_for >= PARTITIONS * SLICE:
             return False
-        earlier = np.lib.stride_tricks.sliding_window_view(self._line, SPAN)[:: 2 * SLICE]
-        line, lapel = (np.fft.rfft(each * TAPER, 2 * SPAN)[..., :BINS] for each in (earlier, self._lapel))
+        earlier = np.lib.stride_tricks.sliding_window_view(self._line, SPAN)[::STRIDE]
+        line, lapel = (
+            np.fft.rfft(each * SPAN_TAPER, 2 * SPAN)[..., :LOW_BINS] for each in (earlier, self._lapel)
+        )
         phases = np.sign(lapel * line.conj())
-        return bool(np.abs(np.fft.irfft(phases, 2 * SPAN)).max() * SPAN / BINS > ALIKE)
+        return bool(np.abs(np.fft.irfft(phases, 2 * SPAN)[IS_ECHO_DELAY]).max() * SPAN / LOW_BINS > ALIKE)

@@ -26,9 +26,14 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
 
 @pytest.mark.parametrize(
     ("word", "certainty", "wait"),
-    [("pain", 0.99, SURE_WAIT), ("pain", 0.5, CAREFUL_WAIT), ("six", 0.99, CAREFUL_WAIT)],
+    [
+        ("pain", 0.99, SURE_WAIT),
+        ("pain", 0.5, CAREFUL_WAIT),
+        ("six", 0.99, CAREFUL_WAIT),
+        ("don't", 1, CAREFUL_WAIT),
+    ],
 )
-def test_doubtful_words_and_numbers_wait_longer(word, certainty, wait):
+def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
     committer, guesses = Committer(), path(f"{word}@0", certainty)
     assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)) == wait
 
@@ -44,15 +49,22 @@ def test_passes_that_never_agree_cannot_stall_the_captions():
         ("take@3", "make@3 it@5", "it"),
         ("no@3", "no@3 no@6", "no"),
         ("two@1 two@5", "two@2 two@6 hundred@8", "hundred"),
-        ("hyper@3", "hypertension@3 is@12", "hypertension is"),
-        ("six@3", "sixty@3", "sixty"),
+        ("hyper@3", "hypertension@3 is@12", "hyper>hypertension is"),
+        ("six@3", "sixty@3", "six>sixty"),
+        ("can@3", "can't@3 drive@7", "can>can't drive"),
+        ("take@1 a@3", "take@1 eight@3 tablets@7", "a>eight tablets"),
+        ("for@3", "four@4 days@7", "for>four days"),
+        ("no@3", "know@3", "no>know"),
         ("pill@3", "pills@3 daily@7", "daily"),
     ],
 )
 def test_captions_go_on_from_the_last_shown_word(was_shown, now, rest):
     committer = Committer()
     assert committer.commit(path(was_shown), frames=100) == path(was_shown)
-    assert [guess.text for guess in committer.unshown(path(now))] == rest.split()
+    unshown = committer.unshown(path(now))
+    assert [
+        f"{each.corrects}>{each.text}" if each.corrects else each.text for each in unshown
+    ] == rest.split()
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -4,7 +4,6 @@ import pytest
 
 from daemon.events import Gap
 from daemon.handover import Handover
-from daemon.hesitations import is_hesitation
 from daemon.live import caption_live
 from hw.errors import DeviceError
 from tests.support import GREETING, GREETING_WORDS, texts
@@ -32,8 +31,3 @@ def test_words_heard_before_a_device_fails_are_still_shown(models):
         events.extend(caption_live(models.pipeline(), failing_card(), threading.Event()))
     assert texts(events) == GREETING_WORDS
     assert isinstance(events[-1], Gap)
-
-
-def test_hesitations_are_told_from_short_words():
-    assert all(map(is_hesitation, "um uh uhm ah mm hmm mhmm mmhm huh".split()))
-    assert not any(map(is_hesitation, "a am oh no m h hum mum ham".split()))

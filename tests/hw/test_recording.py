@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import soundfile
@@ -62,5 +64,24 @@ def test_sound_that_cannot_be_used_is_refused(sound, rate, reason, tmp_path):
 
 @pytest.mark.parametrize("name", ["a.wav", "a.mp3"])
 def test_mono_saved_as_stereo_is_still_mono(name, tmp_path):
-    soundfile.write(tmp_path / name, SOUND[:, [0, 0]], RATE)
+    soundfile.write(tmp_path / name, SOUND[:, [0, 0]] * [1, 0.9], RATE)
     assert Recording(tmp_path / name).is_mono
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.mp3"])
+def test_a_file_with_more_sound_than_its_header_admits_is_refused(name, tmp_path):
+    path = tmp_path / name
+    soundfile.write(path, SOUND, RATE)
+    whole = path.read_bytes()
+    path.write_bytes(whole + whole[44 if name == "a.wav" else 0 :])
+    with pytest.raises(DeviceError, match="more sound than"):
+        Recording(path)
+
+
+def test_tags_after_the_sound_and_any_file_name_are_fine(tmp_path):
+    soundfile.write(tmp_path / "a.wav", SOUND, RATE)
+    data = bytearray((tmp_path / "a.wav").read_bytes() + b"id3 " + (9000).to_bytes(4, "little") + bytes(9000))
+    data[4:8] = (len(data) - 8).to_bytes(4, "little")
+    path = tmp_path / os.fsdecode(b"caf\xe9.raw")
+    path.write_bytes(data)
+    assert Recording(path).seconds == 4

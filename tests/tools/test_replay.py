@@ -21,7 +21,7 @@ def test_replay_is_repeatable_and_writes_private_events(greeting, tmp_path):
     assert (result.returncode, result.stdout.split(), result.stderr) == (0, GREETING_WORDS, "")
     assert first.read_text() == second.read_text()
     assert [word["text"] for word in word_events(first)] == GREETING_WORDS
-    assert set(word_events(first)[0]) == {"type", "text", "start", "end", "shown", "confidence"}
+    assert set(word_events(first)[0]) == {"type", "text", "start", "end", "shown", "confidence", "corrects"}
     assert first.stat().st_mode & 0o077 == 0
 
 
@@ -79,3 +79,16 @@ def test_captioning_opens_no_socket_leaves_no_file_and_cannot_dump_core(store, t
     assert "PR_SET_DUMPABLE" in trace.read_text()
     assert "socket(" not in trace.read_text()
     assert not list(home.iterdir())
+
+
+def test_a_full_disk_is_reported_but_does_not_stop_the_captions(greeting):
+    result = telecaption("replay", greeting, "--events", "/dev/full")
+    assert (result.returncode, result.stdout.split()) == (1, GREETING_WORDS)
+    assert result.stderr == "telecaption: /dev/full is incomplete: No space left on device\n"
+
+
+def test_a_reader_that_leaves_ends_it_quietly(greeting):
+    command = [TELECAPTION, "replay", greeting, "--realtime"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""

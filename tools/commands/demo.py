@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -25,10 +26,9 @@ def demo(model_dir: options.ModelDir = None) -> None:
     if not start_playing(2 * np.concatenate(list(recording.blocks()))[:, 0], recording.rate):
         options.say("This machine has no sound output, so it plays silently.")
     options.say("")
-    events = caption_live(
-        pipeline, paced(options.wire_recording(recording).blocks(recording)), stop_on_signal()
-    )
-    show(_noting_the_patient(events, terminal), terminal=terminal)
+    blocks = paced(options.wire_recording(recording).blocks(recording))
+    with closing(caption_live(pipeline, blocks, stop_on_signal())) as captions:
+        show(_noting_the_patient(captions, terminal), terminal)
 
 
 def _noting_the_patient(events: Iterable[Event], terminal: Terminal) -> Iterator[Event]:

@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from daemon.live import caption_live, paced
 from hw.errors import DeviceError
 from hw.recording import Recording
 from tools.commands import options
-from tools.commands.showing import event_file, show, stop_on_signal
+from tools.commands.showing import logged, show, stop_on_signal
 
 
 def replay(
@@ -30,8 +31,8 @@ def replay(
         raise DeviceError(f"--events would overwrite the recording {file}; give it another name")
     blocks = options.wire_recording(recording, lapel_channel, line_channel).blocks(recording)
     pipeline = options.ready_models(model_dir, lm, threads).pipeline(separation)
-    with event_file(events) as out:
-        show(
-            caption_live(pipeline, paced(blocks), stop_on_signal()) if realtime else pipeline.replay(blocks),
-            out,
-        )
+    if realtime:
+        with closing(caption_live(pipeline, paced(blocks), stop_on_signal())) as captions:
+            show(logged(captions, events))
+    else:
+        show(logged(pipeline.replay(blocks), events))

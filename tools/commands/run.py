@@ -1,3 +1,4 @@
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -6,7 +7,7 @@ from daemon.assembly import Separation
 from daemon.live import caption_live
 from hw.sound_card import SoundCard, open_capture
 from tools.commands import options
-from tools.commands.showing import event_file, show, stop_on_signal
+from tools.commands.showing import logged, show, stop_on_signal
 
 
 def run(
@@ -30,6 +31,6 @@ def run(
     wiring = options.wire(open_card(), device, lapel_channel, line_channel)
     pipeline = options.ready_models(model_dir, lm, threads).pipeline(separation)
     card, stop = open_card(), stop_on_signal()
-    with event_file(events) as out:
-        options.say(f"Ready: listening to {device} ({card.rate} Hz, {card.format_name}). Ctrl-C stops.")
-        show(caption_live(pipeline, wiring.blocks(card), stop), out)
+    options.say(f"Ready: listening to {device} ({card.rate} Hz, {card.format_name}). Ctrl-C stops.")
+    with closing(caption_live(pipeline, wiring.blocks(card), stop)) as captions:
+        show(logged(captions, events))

@@ -5,33 +5,41 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 from daemon.events import Event, Gap, RecordEnd, Word, json_line
+from hw.errors import DeviceError
 from hw.terminal import Terminal
 
 
-@contextmanager
-def event_file(path: Path | None) -> Iterator[TextIO | None]:
+def logged(events: Iterable[Event], path: Path | None) -> Iterator[Event]:
+    """Pass events on, writing each to `path` if there is one. A full disk does not stop the captions."""
     if path is None:
-        yield None
+        yield from events
         return
+    failure = None
     # It holds speech, so a new one is its owner's alone.
-    with open(path, "w", buffering=1, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        yield file
+    with open(path, "wb", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        for event in events:
+            try:
+                if failure is None:
+                    file.write(json_line(event).encode())
+            except OSError as error:
+                failure = error
+            yield event
+    if failure:
+        raise DeviceError(f"{path} is incomplete: {failure.strerror}")
 
 
-def show(events: Iterable[Event], file: TextIO | None = None, terminal: Terminal | None = None) -> None:
+def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
     terminal = terminal or Terminal(sys.stdout)
     try:
         for event in events:
-            if file:
-                file.write(json_line(event))
             match event:
-                case Word():
+                case Word(corrects=None):
                     terminal.add_word(event.text)
+                case Word():
+                    terminal.add_word(f'[not "{event.corrects}" but "{event.text}"]')
                 case RecordEnd():
                     terminal.end_line()
                 case Gap():

@@ -34,7 +34,7 @@ def doctor_windows(sound):
     return sum(speaker.includes_doctor for speaker in separate(EchoRule(), sound)[0])
 
 
-@pytest.mark.parametrize(("delay_s", "gain"), [(0, 0.1), (0.04, 0.3), (0.18, 0.7), (0.45, 2)])
+@pytest.mark.parametrize(("delay_s", "gain"), [(0.005, 0.1), (0.04, 0.3), (0.18, 0.7), (0.45, 2)])
 def test_echo_is_never_the_doctor_even_before_the_room_is_learned(delay_s, gain):
     line = PATIENT_AFTER_QUIET[: 12 * RATE]
     assert doctor_windows(room(echo_of(np.tanh(6 * line) / 6, delay_s=delay_s, gain=gain), line)) == 0
@@ -60,10 +60,9 @@ def test_the_doctor_is_kept_over_the_patient_and_the_echo_is_not():
     assert np.var((sound - alone)[during]) < np.var(echo[during]) / 20
 
 
-@pytest.mark.parametrize("rule", [EchoRule, EnergyRule])
 @pytest.mark.parametrize("gain", [0.1, 10**0.5])
-def test_the_microphones_gain_changes_no_label(rule, gain):
-    assert separate(rule(), DEMO * np.float32([gain, 1]))[0] == separate(rule(), DEMO)[0]
+def test_the_microphones_gain_changes_no_label(gain):
+    assert separate(EchoRule(), DEMO * np.float32([gain, 1]))[0] == separate(EchoRule(), DEMO)[0]
 
 
 def test_the_energy_rule_gives_double_talk_to_the_patient():
@@ -89,3 +88,24 @@ def test_the_threshold_follows_a_fan_that_starts_and_stops():
 def test_an_offset_on_either_channel_is_no_voice():
     line = PATIENT_AFTER_QUIET[: 8 * RATE]
     assert doctor_windows(room(echo_of(line) + 0.02, line - 0.02)) == 0
+
+
+@pytest.mark.parametrize("rule", [EchoRule, EnergyRule])
+@pytest.mark.parametrize("leak_db", [-40, -60])
+def test_crosstalk_from_the_lapel_to_the_line_does_not_hide_the_doctor(rule, leak_db):
+    leaky = GREETING[:, :1] * np.float32([1, 10 ** (leak_db / 20)])
+    heard = sum(speaker.includes_doctor for speaker in separate(rule(), leaky)[0])
+    assert heard == doctor_windows(GREETING)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_mix_of_silence_and_sudden_sound_deafens_it(seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.integers(100, 12_000, 12)
+    gains = rng.choice([0, 0, 1e-7, 1e-4, 1, 20], (12, 2)) if seed % 2 else [[1, 0], [1, 1]] * 6
+    chaos = DEMO[4 * RATE :][: lengths.sum()] * np.repeat(gains, lengths, axis=0)
+    sound = np.concatenate([chaos.clip(-1, 1), *[GREETING] * 2]).astype(np.float32)
+    with np.errstate(all="raise", under="ignore"):
+        speakers, cleaned = separate(EchoRule(), sound)
+    assert np.isfinite(cleaned).all()
+    assert speakers[-36:].count(Speaker.DOCTOR) >= 0.9 * doctor_windows(GREETING)

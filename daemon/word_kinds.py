@@ -1,0 +1,27 @@
+"""The kinds of word that are treated with more care, or with less."""
+
+import re
+
+NUMBERS = frozenset(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand point half quarter once twice".split()
+)
+NEGATIONS = frozenset("no not never none nothing without cannot".split())
+HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
+MURMUR_LETTERS = frozenset("ahmou")
+
+
+def is_critical(word: str) -> bool:
+    """Whether getting it wrong can change a dose or reverse an instruction."""
+    return word in NUMBERS or word in NEGATIONS or word.endswith("n't")
+
+
+def is_hesitation(word: str, after: str = "") -> bool:
+    """The model writes these for knocks and hums too. After a number, "mm" is a length."""
+    return HESITATION.fullmatch(word) is not None and not (word == "mm" and after in NUMBERS)
+
+
+def is_murmur(letters: str) -> bool:
+    """Whether a word or piece is no proof of speech, like "oh", though among other words it is one."""
+    return MURMUR_LETTERS.issuperset(letters)
