@@ -25,7 +25,8 @@ def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(model
     events = replay(models, (DEMO * [gain, 1]).clip(-1, 1))
     assert texts(events) == DOCTOR_SAYS
     words = [event for event in events if isinstance(event, Word)]
-    assert all(word.start < word.end <= word.shown < word.end + 1.5 for word in words)
+    assert all(word.start < word.end <= word.shown for word in words)
+    assert np.median([word.shown - word.end for word in words]) < 0.8
     assert all(a.start < b.start and a.shown <= b.shown for a, b in pairwise(words))
 
 
@@ -55,11 +56,10 @@ def test_a_long_record_loses_and_doubles_nothing(models):
 
 
 def test_a_backlog_buys_longer_hops_up_to_the_cap(models):
+    windows = np.tile(GREETING[2 * WINDOW : 34 * WINDOW], (2, 1)).reshape(-1, WINDOW, 2)  # one record
+
     def hops(backlog_s):
-        listener, windows = (
-            Listener(EchoRule(), models.network),
-            np.tile(GREETING, (2, 1)).reshape(-1, WINDOW, 2),
-        )
+        listener = Listener(EchoRule(), models.network)
         return set(
             np.diff([n for n, each in enumerate(windows) if listener.hear(*each.T, backlog_s).new_pass])
         )

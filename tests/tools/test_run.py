@@ -42,11 +42,11 @@ def test_a_live_call_is_captioned_until_ctrl_c(virtual_card, device, lapel, line
 def test_a_card_that_vanishes_or_hangs_ends_the_run_with_one_line(virtual_card, fault, reason):
     with running(virtual_card, "--device=room") as process:
         virtual_card.server.send_signal(fault)
-        captions, complaints = process.communicate(timeout=120)
+        assert "words may be missing" in process.stdout.readline()
+        assert reason in process.stderr.readline()
+        virtual_card.server.kill()  # or closing the device waits half a minute for a stopped server
+        assert process.communicate(timeout=120) == ("", "")
     assert process.returncode == 1
-    assert "words may be missing" in captions
-    assert reason in complaints
-    assert len(complaints.splitlines()) == 1
 
 
 def test_a_missing_device_gets_one_line():
