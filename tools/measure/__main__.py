@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from functools import reduce
 from pathlib import Path
 from typing import Annotated
 
@@ -36,6 +37,7 @@ def measure(
     trial: Annotated[str, typer.Argument(help=", ".join(TRIALS))],
     recordings: Annotated[list[Path], typer.Argument(help="From the shared corpus, such as dev/*.mp3.")],
     seconds: Annotated[float | None, typer.Option(help="Keep only this much of each trial.")] = None,
+    join: Annotated[bool, typer.Option("--join", help="Play them as one recording.")] = False,
     realtime: Annotated[
         bool, typer.Option("--realtime", help="Use `telecaption replay --realtime`.")
     ] = False,
@@ -47,8 +49,10 @@ def measure(
         raise typer.BadParameter(f"the trials are {', '.join(TRIALS)}")
     scene, change = TRIALS[trial]
     wavs = [yardstick.stage(scene, recording, folder / trial) for recording in recordings]
-    for wav in wavs:
-        staged = change(Staged.read(wav))
+    trials = [change(Staged.read(wav)) for wav in wavs]
+    if join:
+        wavs, trials = [folder / trial / "joined.wav"], [reduce(Staged.then, trials)]
+    for wav, staged in zip(wavs, trials, strict=True):
         (staged.first(seconds) if seconds else staged).write(wav)
 
     if realtime:

@@ -31,8 +31,7 @@ def noises(seconds_each: float) -> dict[str, np.ndarray]:
 def after_noise(staged: Staged, seconds: float = 600) -> Staged:
     """Zeros, hiss, hum and knocks come first, a quarter of the time each."""
     lapel = np.concatenate(list(noises(seconds / 4).values()))
-    sound = np.concatenate([np.stack([lapel, 0 * lapel], axis=1), staged.sound])
-    return Staged(sound, [word.later(len(lapel) / RATE) for word in staged.words])
+    return Staged(np.stack([lapel, 0 * lapel], axis=1), []).then(staged)
 
 
 def without_pauses(staged: Staged) -> Staged:

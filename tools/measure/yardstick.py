@@ -41,6 +41,10 @@ class Staged:
         rows = ["\t".join(map(str, row)) + "\n" for row in (Said._fields, *self.words)]
         wav.with_suffix(".tsv").write_text("".join(rows))
 
+    def then(self, other: "Staged") -> "Staged":
+        later = [word.later(len(self.sound) / RATE) for word in other.words]
+        return Staged(np.concatenate([self.sound, other.sound]), self.words + later)
+
     def first(self, seconds: float) -> "Staged":
         return Staged(self.sound[: int(seconds * RATE)], [word for word in self.words if word.end <= seconds])
 
