@@ -9,6 +9,7 @@ from daemon.word_kinds import is_hesitation, is_murmur
 
 FRAME_S = FRAME / RATE
 LAST_PIECE_FRAMES = 2  # the model marks where a piece starts; a word ends about this long after its last
+CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a knock's about 0.1
 
 
 class Transcriber:
@@ -42,7 +43,8 @@ class Transcriber:
         guesses = [
             guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)
         ]
-        return [] if all(is_murmur(guess.text) for guess in guesses) else guesses
+        is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
+        return guesses if is_speech else []
 
     def _words(self, guesses: list[Guess], now: float) -> list[Word]:
         def seconds(frame: int) -> float:
