@@ -1,0 +1,1 @@
+"""From spoken words to the text that the patient reads."""

@@ -1,0 +1,53 @@
+"""A number phrase: a run of number words, or a range of them, and its unit."""
+
+from dataclasses import dataclass
+
+from daemon.writing.cardinals import Run
+from daemon.writing.lookahead import Speech, Written
+from daemon.writing.measures import unit_at, with_unit
+from daemon.writing.runs import run_end
+
+LINKS = ("to", "or", "through")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    speech: Speech
+    runs: list[Run]
+    links: list[str]  # the word between each run and the next
+    unit: str  # empty if there is none
+    length: int
+
+    @property
+    def following(self) -> str:
+        """Asking for it holds a phrase with a unit back by a word."""
+        return self.speech.word(self.length)
+
+    def in_figures(self, numerals: list[str]) -> Written:
+        return Written(with_unit(self._linked(numerals), self.unit), self.length)
+
+    def in_words(self) -> Written:
+        words = self._linked([" ".join(run) for run in self.runs])
+        return Written(f"{words} {self.unit}".rstrip(), self.length)
+
+    def _linked(self, parts: list[str]) -> str:
+        return parts[0] + "".join(f" {link} {part}" for link, part in zip(self.links, parts[1:], strict=True))
+
+
+def read_phrase(speech: Speech) -> Phrase | None:
+    end = run_end(speech, 0)
+    if not end:
+        return None
+    runs, links = [speech.span(0, end)], []
+    while _is_link(speech, end) and (next_end := run_end(speech, end + 1)) > end + 1:
+        links.append(speech.word(end))
+        runs.append(speech.span(end + 1, next_end))
+        end = next_end
+    unit = unit_at(speech, end)
+    if unit is None:
+        return Phrase(speech, runs, links, "", end)
+    return Phrase(speech, runs, links, unit.text, end + unit.length)
+
+
+def _is_link(speech: Speech, at: int) -> bool:
+    return speech.word(at) in LINKS or (speech.word(at) == "and" and speech.previous == "between")

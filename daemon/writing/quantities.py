@@ -1,0 +1,112 @@
+"""Number phrases in figures: doses, ranges, pressures, times and telephone numbers."""
+
+from daemon.writing.ambiguity import is_ambiguous
+from daemon.writing.cardinals import ONES, Run, colloquial, digits, exact, numeral
+from daemon.writing.dates import MONTHS, year
+from daemon.writing.lookahead import Speech, Written, word_set
+from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, DURATIONS, unit_at
+from daemon.writing.phrases import Phrase, read_phrase
+from daemon.writing.runs import SHORTEST_PHONE_NUMBER, follows_number, run_end
+from daemon.writing.times import clock, is_reading, is_time
+
+POINTERS = word_set("the this that these those which what each every any no another other")
+LABELS = (MONTHS - {"may"}) | word_set("type stage grade phase level class step day week room")
+BEFORE_PERIOD = word_set("for in within after about than to")
+BEFORE_DIGITS = word_set("call calling dial ring phone extension room code number")
+
+
+def quantity(speech: Speech) -> Written | None:
+    phrase = read_phrase(speech)
+    if phrase is None:
+        return None
+    if follows_number(speech):
+        return phrase.in_words()
+    return _pressure(phrase) or _figures(phrase) or phrase.in_words()
+
+
+def _figures(phrase: Phrase) -> Written | None:
+    if not phrase.links and (text := _telephone(phrase) or _count_and_strength(phrase)):
+        return phrase.in_figures([text])
+    if _reads_better_in_words(phrase) or is_ambiguous(phrase):
+        return None
+    numerals = [_numeral(run, phrase) or "" for run in phrase.runs]
+    return phrase.in_figures(numerals) if all(numerals) else None
+
+
+def _numeral(run: Run, phrase: Phrase) -> str | None:
+    if phrase.unit in CLOCK_UNITS.values():
+        return clock(run)
+    if not phrase.unit and phrase.following not in COUNTED and (text := year(run, phrase.speech)):
+        return text
+    if (value := exact(run)) is not None:
+        return numeral(value)
+    if not phrase.unit and phrase.following not in COUNTED and is_time(run, phrase.speech):
+        return clock(run)
+    value = colloquial(run)
+    return numeral(value) if value and (phrase.unit or is_reading(run, phrase.speech)) else None
+
+
+def _pressure(phrase: Phrase) -> Written | None:
+    speech, run = phrase.speech, phrase.runs[0]
+    systolic = exact(run) or colloquial(run)
+    if phrase.links or phrase.unit or phrase.following != "over" or not systolic or not 60 <= systolic <= 300:
+        return None
+    end = run_end(speech, phrase.length + 1)
+    lower = speech.span(phrase.length + 1, end)
+    diastolic = exact(lower) or colloquial(lower)
+    if not diastolic or not 30 <= diastolic < systolic or speech.word(end) in COUNTED:
+        return None  # "a hundred over thirty minutes" is an infusion
+    unit = unit_at(speech, end)
+    if unit and not unit.text.startswith(("millimet", "mm")):
+        return None
+    return Written(f"{numeral(systolic)}/{numeral(diastolic)}", end)
+
+
+def _telephone(phrase: Phrase) -> str | None:
+    """Other strings of digits may be neighbouring numbers: "two three four times"."""
+    text = digits(phrase.runs[0]) or ""
+    if len(text) < 3 or phrase.unit or phrase.following in COUNTED:
+        return None
+    if len(text) < SHORTEST_PHONE_NUMBER:
+        return text if text == "911" or not BEFORE_DIGITS.isdisjoint(phrase.speech.before[-2:]) else None
+    if text in "0123456789" or text in "9876543210":  # counting aloud
+        return None
+    if len(text) in (7, 10) or (len(text) == 11 and text[0] == "1"):
+        return "-".join(filter(None, (text[:-10], text[-10:-7], text[-7:-4], text[-4:])))
+    return text
+
+
+def _count_and_strength(phrase: Phrase) -> str | None:
+    """As in "two 200 mg tablets", where the words cannot be a single number."""
+    run = phrase.runs[0]
+    count, strength = run[0], exact(run[1:])
+    if count not in ONES or not strength or exact(run) or colloquial(run) or run[1] == "point":
+        return None
+    if not phrase.unit or phrase.unit in CLOCK_UNITS.values():
+        return None
+    # "One five milligrams" may be 15, spelt out for clarity; "two three hundred" may be a range.
+    is_adjective = phrase.unit in ("milligram", "microgram", "gram", "unit", "milliliter", "millilitre")
+    if is_adjective or phrase.following in DOSE_FORMS:
+        return f"{count} {numeral(strength)}"
+    return None
+
+
+def _reads_better_in_words(phrase: Phrase) -> bool:
+    """As pronouns do: "which one", "one of them", "the two of you"."""
+    run, previous = phrase.runs[0], phrase.speech.previous
+    if phrase.unit or len(run) > 1 or run[0] not in ONES:
+        return False
+    if run != ("one",):
+        return not phrase.links and previous in POINTERS - {"every"} and phrase.following not in COUNTED
+    if previous in POINTERS:
+        return not (previous == "every" and phrase.links)
+    return not (phrase.links or _is_one_counted(phrase))
+
+
+def _is_one_counted(phrase: Phrase) -> bool:
+    speech, following = phrase.speech, phrase.following
+    if following in ("day", "night", "second"):  # "one day you will", "one second"
+        return speech.previous in BEFORE_PERIOD
+    if following in DOSE_FORMS | DURATIONS or speech.says(1, "out of ten"):
+        return True
+    return speech.previous in LABELS and following != "of"
