@@ -1,0 +1,85 @@
+"""Ends the doctor's sentences as the words come. Shown text never changes, so every mark is final."""
+
+import re
+from collections import deque
+from collections.abc import Sequence
+
+from models.punctuation.model import Odds, Punctuation
+
+# The chance of an end at which a mark is placed. A question without its mark costs the reader most.
+LIKELY = {".": 0.5, "?": 0.35}
+# In silence it must be higher, since waiting may bring the next words, which tell more.
+SURE = {".": 0.85, "?": 0.65}
+LONG_SILENCE_S = 2.5
+CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
+QUESTION_ODDS = -0.4  # the log-odds above which a sentence asks
+
+# A stop here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
+PROHIBITION = re.compile(
+    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)$"
+    r"|\byou (?:(?:should|must|can|may) (?:not|never)|shouldn't|mustn't|cannot|can't)$"
+    r"|^(?:(?:and|but|so|please) )?never$"
+)
+PROHIBITION_WORDS = 3
+
+
+class Sentences:
+    """Marks are "." or "?". A method that returns one has closed the open sentence."""
+
+    def __init__(self, model: Punctuation) -> None:
+        self._model = model
+        self._state = model.wording.network.blank_state()
+        self._rhythm = model.rhythm()
+        self._last_words: deque[str] = deque(maxlen=PROHIBITION_WORDS)  # of the open sentence
+        self._has_begun = False
+
+    def add(self, word: str) -> None:
+        """The word joins the open sentence, or opens one."""
+        self._state = self._model.wording.read(self._state, word, opens=not self._last_words)
+        self._last_words.append(word)
+        self._has_begun = True
+
+    def mark_before(self, coming: Sequence[str], pause_s: float) -> str | None:
+        """`coming[0]` is about to be shown, `pause_s` after the last word. The rest are provisional.
+
+        Call it after a sentence was closed in silence too: the speaker's rhythm is learnt from these pauses.
+        """
+        if not self._has_begun:
+            return None
+        odds = self._model.wording.odds(self._state, coming)
+        chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_pause(pause_s))
+        self._rhythm.hear(pause_s, chance)
+        if self._may_be_denying(odds) and odds.ends < CONCEIVABLE:
+            return None
+        return self._closed(odds) if chance >= LIKELY[_mark(odds)] and self._may_end() else None
+
+    def mark_in_silence(self, silence_s: float, *, is_answered: bool) -> str | None:
+        """No word has come for `silence_s`. If `is_answered`, the patient has begun to speak."""
+        if not self._may_end():
+            return None
+        odds = self._model.wording.odds(self._state)
+        chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_silence(silence_s))
+        if is_answered or silence_s >= LONG_SILENCE_S:
+            is_over = odds.ends >= CONCEIVABLE
+        else:
+            is_over = chance >= SURE[_mark(odds)] and not self._may_be_denying(odds)
+        return self._closed(odds) if is_over else None
+
+    def close(self) -> str | None:
+        """The sound has ended."""
+        return self._closed(self._model.wording.odds(self._state)) if self._last_words else None
+
+    def _may_end(self) -> bool:
+        return bool(self._last_words) and not PROHIBITION.search(" ".join(self._last_words))
+
+    def _may_be_denying(self, odds: Odds) -> bool:
+        """Only the next words tell "it should not. take two" and "it should not be taken" apart."""
+        return _mark(odds) == "." and self._last_words[-1].endswith(("not", "n't"))
+
+    def _closed(self, odds: Odds) -> str:
+        self._last_words.clear()
+        return _mark(odds)
+
+
+def _mark(odds: Odds) -> str:
+    return "?" if odds.asks > QUESTION_ODDS else "."

@@ -1,0 +1,110 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from daemon.writing.sentences import Sentences
+from models.punctuation.model import Punctuation
+
+MODEL = Punctuation.shipped()
+DICTATION = (
+    "take one tablet every morning | keep the dressing dry for two days | call us if the fever comes back | "
+    "your blood pressure is a little high | we will check it again next month | "
+)
+
+
+def captioned(speech, pause_s=1.0, sentences=None):
+    """`speech` as the daemon would show it. A bar is a pause."""
+    sentences = sentences or Sentences(MODEL)
+    phrases = [phrase.split() for phrase in speech.split("|")]
+    words = [word for phrase in phrases for word in phrase]
+    pauses = [0.0 if n else pause_s for phrase in phrases for n in range(len(phrase))]
+    shown = ""
+    for n, (word, pause) in enumerate(zip(words, pauses, strict=True)):
+        for silence_s in np.arange(0.6, pause, 0.1):
+            shown += sentences.mark_in_silence(silence_s, is_answered=False) or ""
+        shown += f"{sentences.mark_before(words[n : n + 3], pause) or ''} {word}"
+        sentences.add(word)
+    return shown.strip() + (sentences.close() or "")
+
+
+def after(words):
+    sentences = Sentences(MODEL)
+    for word in words.split():
+        sentences.add(word)
+    return sentences
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "does it hurt?",
+        "do you take it with food?",
+        "do not take it with food.",
+        "what brings you in today?",
+        "what we will do is order a chest x ray.",
+        "when did the pain start?",
+        "when the pain starts take two tablets.",
+        "any fever or chills?",
+        "do the exercises twice a day.",
+        "will it make you drowsy?",
+        "are you taking zorbatinib?",
+    ],
+)
+def test_questions_are_told_from_statements_that_begin_alike(written):
+    assert captioned(written[:-1]) == written
+
+
+def test_a_plain_end_needs_no_pause():
+    assert captioned("do you have any allergies do you smoke") == "do you have any allergies? do you smoke?"
+
+
+def test_a_short_denial_is_kept_apart_from_the_order_after_it():
+    shown = captioned(DICTATION + "will it make you drowsy | it should not | take five hundred milligrams")
+    assert shown.endswith("drowsy? it should not. take five hundred milligrams.")
+
+
+@pytest.mark.parametrize("rest", ["be taken with food", "hurt at all"])
+@pytest.mark.parametrize("pause_s", [0.5, 1.2])
+def test_a_denial_is_kept_with_words_that_are_no_order(rest, pause_s):
+    assert captioned(f"{DICTATION}it should not | {rest}", pause_s).endswith(f"it should not {rest}.")
+
+
+@pytest.mark.parametrize("pause_s", [0.4, 1.0, 6.0])
+@pytest.mark.parametrize("start", ["do not", "please don't", "never", "you must not", "if it hurts do not"])
+def test_no_pause_parts_a_prohibition_from_its_verb(start, pause_s):
+    assert captioned(f"{DICTATION}{start} | take two tablets", pause_s).endswith(f"{start} take two tablets.")
+    assert after(start).mark_in_silence(pause_s, is_answered=True) is None
+
+
+def test_a_whole_question_is_marked_at_once_and_only_once():
+    sentences = after("have you had any chest pain")
+    assert sentences.mark_in_silence(0.6, is_answered=False) == "?"
+    assert sentences.mark_in_silence(3.0, is_answered=True) is None
+    assert sentences.mark_before(["okay", "and"], 3.0) is None
+    assert sentences.close() is None
+
+
+@pytest.mark.parametrize("words", ["have you had any", "take it with the", "okay and"])
+def test_an_unfinished_sentence_stays_open(words):
+    assert after(words).mark_in_silence(0.6, is_answered=False) is None
+    assert after(words).mark_in_silence(4.0, is_answered=False) is None
+
+
+def test_the_rest_of_a_question_closed_too_early_is_a_question():
+    assert captioned("have you had a fever | or any chills", pause_s=3.0).endswith("? or any chills?")
+
+
+def test_nothing_is_marked_before_the_first_word():
+    sentences = Sentences(MODEL)
+    assert sentences.mark_in_silence(9.0, is_answered=True) is None
+    assert sentences.mark_before(["hello"], 9.0) is None
+    assert sentences.close() is None
+
+
+def test_endless_speech_takes_no_more_memory():
+    sentences = after("and then the " * 10)
+    size = len(pickle.dumps(sentences))
+    for word in "and then the ".split() * 500:
+        sentences.add(word)
+    assert len(pickle.dumps(sentences)) < size + 100

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+
+from models.files import ModelError
+from models.punctuation import learning
+from models.punctuation.lessons import Lessons, Texts, formal, orders_in
+from models.punctuation.lexicon import UNHEARD, Lexicon
+from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation, Wording
+from models.punctuation.network import AHEAD, Network
+from models.punctuation.text import sentences_in
+
+MODEL = Punctuation.shipped()
+
+
+def odds_after(wording, words):
+    state = wording.network.blank_state()
+    for n, word in enumerate(words.split()):
+        state = wording.read(state, word, opens=n == 0)
+    return wording.odds(state)
+
+
+def test_only_a_sentence_s_own_stop_ends_it():
+    found = sentences_in("D: Dr. Lee said 2.5 mg p.o. daily! Is it... sore ? And")
+    assert [(" ".join(words), mark) for words, mark in found] == [
+        ("doctor lee said two point five milligrams p o daily", "."),
+        ("is it sore", "?"),
+        ("and", ""),
+    ]
+
+
+def test_unlisted_words_share_rows_by_their_endings():
+    lexicon = Lexicon(["take", "atenolol"])
+    rows = {word: lexicon.row(word) for word in ("take", "atenolol", "nadolol", "sotalol", "otitis", "")}
+    assert rows.pop("nadolol") == rows["sotalol"]
+    assert len({UNHEARD, *rows.values()}) == 6
+    assert max(rows.values()) == len(lexicon) - 1
+
+
+def test_orders_are_found_inside_statements():
+    text = sentences_in("I want you to rest it. We will rest the arm. You should be fine. Can you rest it?")
+    assert list(orders_in(text)) == [["rest", "it"], ["rest", "the", "arm"]]
+
+
+def test_the_formal_reading_keeps_the_negation():
+    assert formal(*sentences_in("Okay, so don't drive.")) == (["do", "not", "drive"], ".")
+
+
+def test_the_gradient_is_the_slope_of_the_loss():
+    rng = np.random.default_rng(0)
+    network = Network(*(array + rng.normal(0, 0.1, array.shape) for array in learning.untrained(9, rng)))
+    rows = rng.integers(9, size=(5, 2, 1 + AHEAD))
+    dropout, opens = rng.random((*rows.shape, learning.WORD_SIZE)), rng.random((5, 2))
+    batch = learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, 2)))
+    start = rng.normal(0, 0.3, (2, learning.STATE_SIZE))
+
+    def loss(network):
+        total, state = 0, start
+        for rows, dropout, opens, targets, weights in zip(*batch, strict=True):
+            vectors = network.table[rows] * dropout
+            state = network.step(state, network.drive(vectors[:, 0], opens)).state
+            odds = network.log_odds(network.activity(np.hstack([state, vectors[:, 1:].reshape(2, -1)])))
+            total += (weights * (np.logaddexp(0, odds) - targets * odds)).sum()
+        return total
+
+    for name, slope in learning.gradient(network, start, batch)[0]._asdict().items():
+        nudge = rng.normal(0, 1e-7, slope.shape)
+        up, down = (loss(network._replace(**{name: getattr(network, name) + n})) for n in (nudge, -nudge))
+        assert (up - down) / 2 == pytest.approx((slope * nudge).sum(), rel=1e-4), name
+
+
+def test_a_small_language_is_learnt():
+    rng = np.random.default_rng(0)
+    sentences = sentences_in("Is it sore? It is sore. Is it red today? It is red today.")
+    lexicon = Lexicon("is it sore red today".split())
+    lessons = Lessons(Texts([[sentence] for sentence in sentences] * 1500, [], []), lexicon, rng)
+    wording = Wording(lexicon, learning.learn(lessons.draw, len(lexicon), 3, rng))
+    assert odds_after(wording, "is it sore").asks > 0 > odds_after(wording, "it is sore").asks
+    assert odds_after(wording, "is it red today").ends > 0 > odds_after(wording, "is it red").ends
+
+
+def test_a_pause_says_more_from_a_fluent_speaker_and_that_is_forgotten_in_time():
+    rhythm = MODEL.rhythm()
+    usual = rhythm.evidence_of_pause(0.7)
+    for pause_s, chance in [*[(0.0, 0.0)] * 9, (0.7, 1.0)] * 10:
+        rhythm.hear(pause_s, chance)
+    assert rhythm.evidence_of_pause(0.7) > usual + 2
+    for pause_s, chance in [*[(0.0, 0.0)] * 7, (0.7, 0.0), (0.7, 0.0), (3.0, 1.0)] * 60:
+        rhythm.hear(pause_s, chance)
+    assert rhythm.evidence_of_pause(0.7) < usual
+
+
+def test_a_saved_model_judges_as_before(tmp_path):
+    MODEL.save(tmp_path / "model.npz")
+    loaded = Punctuation.load(tmp_path / "model.npz")
+    odds = odds_after(loaded.wording, "does it hurt")
+    assert odds == odds_after(MODEL.wording, "does it hurt")
+    assert loaded.chance_of_end(odds, 1.0) == MODEL.chance_of_end(odds, 1.0)
+    assert SHIPPED_PUNCTUATION.stat().st_size < 2_500_000
+
+
+def test_a_missing_damaged_or_newer_file_is_refused(tmp_path):
+    path = tmp_path / "model.npz"
+    with pytest.raises(ModelError, match="not a whole"):
+        Punctuation.load(path)
+    path.write_bytes(SHIPPED_PUNCTUATION.read_bytes()[:9000])
+    with pytest.raises(ModelError, match="not a whole"):
+        Punctuation.load(path)
+    np.savez(path, format=99)
+    with pytest.raises(ModelError, match="format 99"):
+        Punctuation.load(path)

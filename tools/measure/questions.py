@@ -1,0 +1,85 @@
+"""How the captions' full stops and question marks agree with those of the doctor's sentences."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from daemon.word_kinds import is_hesitation
+from models.language.text import spoken_words
+from models.punctuation.text import phrases_in
+
+
+class Marked(NamedTuple):
+    word: str
+    mark: str  # what follows it: ".", "?" or ""
+
+
+def question_figures(wavs: list[Path], events_suffix: str) -> dict[str, float | int | None]:
+    """Counts, and percentages. A sentence whose end has no mark in the captions is not marked."""
+    gaps: list[tuple[str, str]] = []
+    for wav in wavs:
+        rows = [line.split("\t") for line in wav.with_suffix(".tsv").read_text().splitlines()[1:]]
+        events = map(json.loads, wav.with_suffix(events_suffix).read_text().splitlines())
+        said = marked_words(text for _, _, speaker, text in rows if speaker == "doctor")
+        shown = marked_words(event["text"] for event in events if event["type"] == "word")
+        gaps += paired_marks(said, shown)
+    return figures(gaps)
+
+
+def figures(gaps: list[tuple[str, str]]) -> dict[str, float | int | None]:
+    questions = [shown == "?" for said, shown in gaps if said == "?"]
+    statements = [shown == "?" for said, shown in gaps if said == "."]
+    return {
+        "questions": len(questions),
+        "questions_marked": _percent(questions),
+        "statements": len(statements),
+        "statements_marked": _percent(statements),
+        "end_precision": _percent([bool(said) for said, shown in gaps if shown]),
+        "end_recall": _percent([bool(shown) for said, shown in gaps if said]),
+    }
+
+
+def marked_words(texts: Iterable[str]) -> list[Marked]:
+    """Spoken words without hesitations. A mark goes to the word before it, unless that has one."""
+    words: list[Marked] = []
+    for text in texts:
+        for phrase, mark in phrases_in(text):
+            for word in spoken_words(phrase):
+                if not is_hesitation(word, words[-1].word if words else ""):
+                    words.append(Marked(word, ""))
+            if words and not words[-1].mark:
+                words[-1] = Marked(words[-1].word, mark)
+    return words
+
+
+def paired_marks(said: list[Marked], shown: list[Marked]) -> Iterator[tuple[str, str]]:
+    """Every mark, as (said, shown) with "" for none. No shown mark answers for two sentences."""
+    reached = _places([word for word, _ in said], [word for word, _ in shown])
+    unclaimed = {n: mark for n, (_, mark) in enumerate(shown) if mark}
+    for (_, mark), places in zip(said, reached, strict=True):
+        if mark:
+            yield mark, next((unclaimed.pop(n) for n in places if n in unclaimed), "")
+    yield from (("", mark) for mark in unclaimed.values())
+
+
+def _places(said: list[str], shown: list[str]) -> list[range]:
+    """For each word said, the shown words that the gap after it may follow.
+
+    That is its own or its substitute, or the one before if it was lost; then any that were put in after it.
+    """
+    places: list[range] = []
+    for edit in Levenshtein.opcodes(said, shown):
+        if edit.tag == "delete":
+            places += [range(edit.dest_start - 1, edit.dest_start)] * (edit.src_end - edit.src_start)
+        elif edit.tag != "insert":
+            places += [range(n, n + 1) for n in range(edit.dest_start, edit.dest_end)]
+        elif places:
+            places[-1] = range(places[-1].start, edit.dest_end)
+    return places
+
+
+def _percent(outcomes: list[bool]) -> float | None:
+    return round(100 * sum(outcomes) / len(outcomes), 1) if outcomes else None
