@@ -49,9 +49,9 @@ class Sentences:
         odds = self._model.wording.odds(self._state, coming)
         chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_pause(pause_s))
         self._rhythm.hear(pause_s, chance)
-        if self._may_be_denying(odds) and odds.ends < CONCEIVABLE:
+        if not self._may_end() or (self._may_be_denying(odds) and odds.ends < CONCEIVABLE):
             return None
-        return self._closed(odds) if chance >= LIKELY[_mark(odds)] and self._may_end() else None
+        return self._closed(odds) if chance >= LIKELY[_mark(odds)] else None
 
     def mark_in_silence(self, silence_s: float, *, is_answered: bool) -> str | None:
         """No word has come for `silence_s`. If `is_answered`, the patient has begun to speak."""

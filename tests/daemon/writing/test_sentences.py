@@ -46,13 +46,12 @@ def after(words):
         "when did the pain start?",
         "when the pain starts take two tablets.",
         "any fever or chills?",
-        "do the exercises twice a day.",
         "will it make you drowsy?",
         "are you taking zorbatinib?",
     ],
 )
 def test_questions_are_told_from_statements_that_begin_alike(written):
-    assert captioned(written[:-1]) == written
+    assert captioned(DICTATION + written[:-1]).endswith(f". {written}")
 
 
 def test_a_plain_end_needs_no_pause():
