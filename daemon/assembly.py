@@ -2,27 +2,36 @@
 
 import gc
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from daemon.events import Word
 from daemon.listener import Listener
 from daemon.pipeline import Pipeline
 from daemon.search.beam import Graph, Settings
-from daemon.search.decoder import TreeDecoder, build_graph
+from daemon.search.by_ear import ByEar
+from daemon.search.decoder import Decoder, TreeDecoder, build_graph
+from daemon.search.ear import Ear
+from daemon.search.language import Language
 from daemon.separation.echo_rule import EchoRule
 from daemon.separation.energy_rule import EnergyRule
 from daemon.separation.speakers import Separator
 from daemon.transcriber import Transcriber
 from daemon.wiring import Wiring
+from daemon.writing.sentences import Sentences
+from daemon.writing.writer import Writer
 from hw.recording import Recording
 from models.acoustic.network import Network
 from models.acoustic.store import FETCH_AGAIN, ModelStore
+from models.clinic.knowledge import Knowledge
 from models.files import SHIPPED, ModelError
-from models.language.trigram import SHIPPED_TRIGRAM, Trigram
+from models.language.classes import casing_of
+from models.punctuation.model import Punctuation
+from models.spelling.mishearing import Mishearing
+from models.spelling.sound_alikes import SoundAlikes
 
-KNOWN_CLIP, KNOWN_WORDS = SHIPPED / "known_clip.flac", "take two tablets"
+KNOWN_CLIP, KNOWN_WORDS = SHIPPED / "known_clip.flac", "Take 2 tablets"
 MOST_THREADS = 4  # a pass is too small to keep more busy
 
 
@@ -35,25 +44,47 @@ class Separation(StrEnum):
 
 
 @dataclass(frozen=True)
+class WordModels:
+    """All that it takes to turn acoustic passes into captions."""
+
+    graph: Graph
+    ear: Ear
+    punctuation: Punctuation
+    casing: Mapping[str, str]
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, pieces: Sequence[str]) -> "WordModels":
+        terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
+        graph = build_graph(knowledge.mixture, lexicon, pieces, Settings())
+        ear = Ear(pieces, terms, Language(graph.tables, lexicon), SoundAlikes(terms, Mishearing.shipped()))
+        return cls(graph, ear, Punctuation.shipped(), casing_of(terms))
+
+    def decoder(self) -> Decoder:
+        return ByEar(TreeDecoder(self.graph, self.ear.pieces), self.ear)
+
+    def transcriber(self, decoder: Decoder | None = None) -> Transcriber:
+        return Transcriber(decoder or self.decoder(), Writer(Sentences(self.punctuation), self.casing))
+
+
+@dataclass(frozen=True)
 class Models:
     network: Network
-    graph: Graph
-
-    def decoder(self) -> TreeDecoder:
-        return TreeDecoder(self.graph, self.network.pieces)
+    words: WordModels
 
     def pipeline(self, separation: Separation = Separation.ECHO) -> Pipeline:
-        return Pipeline(Listener(separation.separator(), self.network), Transcriber(self.decoder()))
+        return Pipeline(Listener(separation.separator(), self.network), self.words.transcriber())
 
 
-def load_models(store: ModelStore, trigram: Path = SHIPPED_TRIGRAM, threads: int | None = None) -> Models:
+def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
     """Returns only once they have recognised a known clip, which also compiles the search."""
-    graph = build_graph(Trigram.load(trigram), store.pieces(), Settings())
-    models = Models(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), graph)
+    words = WordModels.of(knowledge, store.pieces())
+    del knowledge  # its arrays are laid out anew in the tables
+    models = Models(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
     if _recognise_known_clip(models) != KNOWN_WORDS:
         # Damaged weights, or a processor whose int8 sums overflow, give blanks and no error.
-        remedy = FETCH_AGAIN if trigram == SHIPPED_TRIGRAM else f"try without {trigram}, or {FETCH_AGAIN}"
+        remedy = f"try without any --lm, or {FETCH_AGAIN}"
         raise ModelError(f"the model in {store.folder} fails to recognise a known clip; {remedy}")
+    words.ear.warm_up()
     gc.collect()
     gc.freeze()  # so that no later collection pauses to walk them
     return models
@@ -61,4 +92,4 @@ def load_models(store: ModelStore, trigram: Path = SHIPPED_TRIGRAM, threads: int
 
 def _recognise_known_clip(models: Models) -> str:
     events = models.pipeline().replay(Wiring(lapel=0, line=None).blocks(Recording(KNOWN_CLIP)))
-    return " ".join(event.text for event in events if isinstance(event, Word))
+    return " ".join(event.text for event in events if isinstance(event, Word)).rstrip(" .?")

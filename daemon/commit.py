@@ -1,6 +1,8 @@
 """The commit rule: when a word on the best path is shown. A shown word never changes."""
 
+from collections import deque
 from dataclasses import replace
+from itertools import takewhile
 
 from daemon.search.decoder import Guess
 from daemon.word_kinds import is_critical
@@ -10,55 +12,74 @@ DRIFT = 5  # frames that the model may move a word from one pass to the next
 SURE_WAIT, CAREFUL_WAIT = 4, 11
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
 SURE = 0.9
+LANDMARKS = 4  # shown words by which the last of them is found again
 
 
 class Committer:
     """For one record."""
 
     def __init__(self) -> None:
-        self._last_shown: Guess | None = None
+        self._shown: deque[Guess] = deque(maxlen=LANDMARKS)
         self._previous: list[Guess] = []
 
-    def commit(self, guesses: list[Guess], frames: int) -> list[Guess]:
-        """The words to show now, of the best path through `frames` frames."""
-        ready = []
-        for guess in self.unshown(guesses):
-            if not self._is_ready(guess, age=frames - 1 - guess.last_frame):
-                break
-            ready.append(guess)
-            self._last_shown = guess
+    def commit(self, guesses: list[Guess], frames: int) -> tuple[list[Guess], list[Guess]]:
+        """Of the best path through `frames` frames, the words to show now and those that must wait."""
+        ready, waiting = [], self.unshown(guesses)
+        while waiting and self._is_ready(waiting, age=frames - 1 - waiting[0].last_frame):
+            ready.append(waiting.pop(0))
+            if ready[-1].corrects:
+                self._shown.pop()
+            self._shown.append(ready[-1])
         self._previous = guesses
-        return ready
+        return ready, waiting
 
     def unshown(self, guesses: list[Guess]) -> list[Guess]:
         """What follows the last shown word, which the path may since have moved or changed."""
-        last = self._last_shown
-        if last is None:
-            return guesses
-
-        def distance(guess: Guess) -> int:
-            return abs(guess.first_frame - last.first_frame)
-
-        if again := [guess for guess in guesses if _is_same(guess, last)]:
-            return guesses[guesses.index(min(again, key=distance)) + 1 :]
-        rest = [guess for guess in guesses if guess.first_frame > last.last_frame]
-        successor = min(guesses, key=distance, default=None)
-        if successor and distance(successor) <= 1 and _is_worth_correcting(last.text, successor.text):
+        if not self._shown:
+            return list(guesses)
+        *earlier, last = self._shown
+        if (n := _place_of(guesses, [*earlier, last])) is not None:
+            return guesses[n + 1 :]
+        if earlier and (n := _place_of(guesses, earlier)) is not None:
+            guesses = guesses[n + 1 :]
+        successor = min(guesses, key=lambda guess: _distance(guess, last), default=None)
+        if successor and _distance(successor, last) <= 1 and _is_worth_correcting(last, successor):
             return [replace(successor, corrects=last.text), *guesses[guesses.index(successor) + 1 :]]
-        return rest
+        return [each for each in guesses if each.first_frame > last.last_frame or _has_swallowed(each, last)]
 
-    def _is_ready(self, guess: Guess, age: int) -> bool:
-        # A critical word always gets the longer wait: "six" may yet become "sixty".
-        is_sure = guess.certainty >= SURE and not is_critical(guess.text) and not guess.corrects
+    def _is_ready(self, waiting: list[Guess], age: int) -> bool:
+        # "six" may yet become "sixty", and "at" the start of "atorvastatin": these get the longer wait.
+        guess, is_near_rare = waiting[0], any(each.is_rare for each in waiting[:2])
+        is_sure = guess.certainty >= SURE and not (is_critical(guess.text) or guess.corrects or is_near_rare)
         is_agreed = any(_is_same(guess, earlier) for earlier in self._previous)
         return age >= OVERDUE or (is_agreed and age >= (SURE_WAIT if is_sure else CAREFUL_WAIT))
 
 
+def _distance(a: Guess, b: Guess) -> int:
+    return abs(a.first_frame - b.first_frame)
+
+
 def _is_same(a: Guess, b: Guess) -> bool:
-    return a.text == b.text and abs(a.first_frame - b.first_frame) <= DRIFT
+    return a.text == b.text and _distance(a, b) <= DRIFT
 
 
-def _is_worth_correcting(shown: str, now: str) -> bool:
-    """If a number or a negation is at stake, or only the start of a word was shown, like "hyper"."""
-    was_cut_short = now.startswith(shown) and len(now) > len(shown) + 3
-    return is_critical(shown) or is_critical(now) or was_cut_short
+def _place_of(guesses: list[Guess], shown: list[Guess]) -> int | None:
+    """Of the last of `shown`. Time alone cannot tell which "one" of "nine one one" that was."""
+
+    def landmarks(n: int) -> int:
+        pairs = zip(reversed(guesses[: n + 1]), reversed(shown), strict=False)
+        return len(list(takewhile(lambda pair: pair[0].text == pair[1].text, pairs)))
+
+    places = (n for n, guess in enumerate(guesses) if _is_same(guess, shown[-1]))
+    return min(places, key=lambda n: (-landmarks(n), _distance(guesses[n], shown[-1])), default=None)
+
+
+def _is_worth_correcting(shown: Guess, now: Guess) -> bool:
+    """If a number, a negation or a drug is at stake, or only a word's start was shown, like "hyper"."""
+    was_cut_short = now.text.startswith(shown.text) and len(now.text) > len(shown.text) + 3
+    return is_critical(shown.text) or is_critical(now.text) or was_cut_short or now.is_term
+
+
+def _has_swallowed(guess: Guess, shown: Guess) -> bool:
+    """Whether several words, of which only the first were shown, have turned out to be one rare term."""
+    return guess.is_term and guess.last_frame > shown.last_frame + 1

@@ -33,7 +33,8 @@ class Pipeline:
         silence = np.zeros((WINDOW, 2), np.float32)  # pushes the last sound through every stage
         events = self.feed(silence[len(self._waiting) :])
         self._taken += WINDOW
-        return events + self._step(silence, 0.0, cut=True)
+        events += self._step(silence, 0.0, cut=True)
+        return events + self._transcriber.finish(now=self._taken / RATE)
 
     def mark_gap(self) -> list[Event]:
         return [*self.flush(), Gap(self._taken / RATE)]

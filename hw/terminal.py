@@ -13,11 +13,17 @@ class Terminal:
         self._column = 0
 
     def add_word(self, word: str) -> None:
-        if self._column + 1 + len(word) >= min(WIDEST, shutil.get_terminal_size().columns):
+        room = min(WIDEST, shutil.get_terminal_size().columns) - 1  # a mark may follow
+        if self._column + 1 + len(word) >= room:
             self.end_line()
         text = f" {word}" if self._column else word
         self._column += len(text)
         self._write(text)
+
+    def add_mark(self, mark: str) -> None:
+        if self._column or mark != ".":  # at a line's start, a stop could pass for a decimal point
+            self._column += len(mark)
+            self._write(mark)
 
     def end_line(self) -> None:
         if self._column:

@@ -3,15 +3,24 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
 
 SHIPPED = Path(__file__).parent / "data"
 
 
 class ModelError(Exception):
     """A model is missing, damaged or cannot be made. The message is one line for the user."""
+
+
+def data_home() -> Path:
+    usual = os.path.expanduser("~/.local/share")  # noqa: PTH111 - Path's fails for a service with no home
+    return Path(os.environ.get("XDG_DATA_HOME") or usual) / "telecaption"
 
 
 def sha256_of(path: Path) -> str:
@@ -35,3 +44,22 @@ def written_whole(path: Path) -> Iterator[Path]:
         yield draft
         flush_to_disk(draft)
         draft.replace(path)
+
+
+def save_arrays(path: Path, version: int, arrays: Mapping[str, np.ndarray], mode: int = 0o666) -> None:
+    with written_whole(path) as draft:
+        draft.touch(mode)
+        with draft.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, format=np.array(version), **arrays)
+
+
+@contextmanager
+def stored_arrays(path: Path, what: str, versions: Collection[int]) -> Iterator[Mapping[str, np.ndarray]]:
+    """Yield a file's arrays. A missing or damaged one, even inside the block, is a ModelError."""
+    try:
+        with zipfile.ZipFile(path), np.load(path) as stored:
+            if (found := int(stored["format"])) not in versions:
+                raise ModelError(f"{path} is a format {found} {what}; this release reads {max(versions)}")
+            yield stored
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
+        raise ModelError(f"{path} is not a whole {what}") from error

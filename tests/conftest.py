@@ -11,6 +11,8 @@ import soundfile
 
 from daemon.assembly import load_models
 from daemon.units import RATE
+from models.clinic.folder import ClinicFolder
+from models.clinic.knowledge import Knowledge
 from tests.support import GREETING
 from tools.commands.options import model_store
 
@@ -21,8 +23,21 @@ def store():
 
 
 @pytest.fixture(scope="session")
-def models(store):
-    return load_models(store)
+def knowledge():
+    return Knowledge.shipped()
+
+
+@pytest.fixture(scope="session")
+def models(store, knowledge):
+    return load_models(store, knowledge)
+
+
+@pytest.fixture(autouse=True)
+def clinic(tmp_path_factory, monkeypatch):
+    """So that no test meets, or changes, the words of whoever runs it."""
+    folder = tmp_path_factory.mktemp("clinic") / "clinic"
+    monkeypatch.setenv("TELECAPTION_CLINIC_DIR", str(folder))
+    return ClinicFolder(folder)
 
 
 @pytest.fixture

@@ -11,7 +11,9 @@ import soundfile
 
 from daemon.events import Word
 from daemon.units import RATE
+from models.language.classes import CLASS_TOKENS, Term, WordClass
 from models.language.kneser_ney import estimate
+from models.language.mixture import Mixture
 from tools.commands.demo import CONSULTATION
 from tools.measure.yardstick import SHARED
 
@@ -21,14 +23,17 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 
 DEMO = soundfile.read(CONSULTATION, dtype="float32")[0]
 SCRIPT = [line.split(maxsplit=2) for line in CONSULTATION.with_name("script.txt").read_text().splitlines()]
-DOCTOR_SAYS = [
-    word.strip(".,?").lower() for speaker, _, text in SCRIPT if speaker == "doctor" for word in text.split()
-]
+SPOKEN = " ".join(text for speaker, _, text in SCRIPT if speaker == "doctor")
+DOCTOR_SAYS = (
+    SPOKEN.replace(",", "").replace("five hundred milligrams", "500 mg").replace("three", "3").split()
+)
 GREETING, GREETING_WORDS = DEMO[: int(3.6 * RATE)], DOCTOR_SAYS[:7]  # the doctor's first turn
 
 
 def texts(events):
-    return [event.text for event in events if isinstance(event, Word)]
+    """The words as they are read, each with its mark."""
+    caption = " ".join(event.text for event in events if isinstance(event, Word))
+    return caption.replace(" .", ".").replace(" ?", "?").split()
 
 
 def telecaption(*arguments, **environment):
@@ -53,6 +58,54 @@ def random_trigram(rng, letters="abc", words=12, sentences=40):
     spoken = [*vocabulary[: len(vocabulary) * 3 // 4 + 1], "zzz"]
     text = [rng.choice(spoken, rng.integers(1, 7)).tolist() for _ in range(sentences)]
     return estimate(text, {word: rng.uniform(0.1, 1) for word in vocabulary})
+
+
+def random_mixture(rng, letters="abc", words=12):
+    """Two word trigrams with different vocabularies and a class trigram, with the terms of its classes."""
+    plain = [random_trigram(rng, letters, words) for _ in range(2)]
+    listed = sorted({*plain[0].words[::2], letters * 2, letters[::-1] * 2})
+    terms = {word: Term(word, (WordClass.MEDICINE, WordClass.BODY)[n % 2]) for n, word in enumerate(listed)}
+    tokens = [*plain[0].words[1::2], WordClass.MEDICINE.token, WordClass.BODY.token]
+    text = [rng.choice(tokens, rng.integers(1, 7)).tolist() for _ in range(40)]
+    components = [*plain, estimate(text, dict.fromkeys(tokens, 1))]
+    return Mixture(components, rng.dirichlet([3, 3, 3]), {listed[0]: 4}), terms
+
+
+def kenlm_scorer(mixture, lexicon, folder):
+    """The natural log-probability of each word of a sentence, from kenlm's scores of each component."""
+    references = [(as_kenlm(each, folder), set(each.words)) for each in mixture.components]
+    members = {
+        word: (CLASS_TOKENS[each], share)
+        for word, each, share in zip(lexicon.words, lexicon.class_of, lexicon.shares, strict=False)
+        if share
+    }
+    known = set(lexicon.words)
+
+    def probability(reference, listed, before, word):
+        history = [each if each in listed else members.get(each, ["<unk>"])[0] for each in before]
+        ways = [(word, 1), members.get(word, ("", 0))] if word in known else [("<unk>", 1)]
+        return sum(
+            share * 10 ** list(reference.full_scores(" ".join([*history, token]), eos=False))[-1][0]
+            for token, share in ways
+            if token in listed or token == "<unk>"
+        )
+
+    def scores(sentence):
+        return [
+            np.log(mixture.weights @ [probability(*each, sentence[:n], word) for each in references])
+            for n, word in enumerate(sentence)
+        ]
+
+    return scores
+
+
+def frames_of(pieces, *frames):
+    """Log-probabilities. Each frame is a piece, "" for the blank, or pieces with their probabilities."""
+    probabilities = np.full((len(frames), len(pieces) + 1), 1e-9, np.float32)
+    for row, frame in zip(probabilities, frames, strict=True):
+        for piece, probability in (frame if isinstance(frame, dict) else {frame: 1}).items():
+            row[pieces.index(piece) if piece else -1] = probability
+    return np.log(probabilities)
 
 
 def as_kenlm(model, folder):

@@ -37,7 +37,6 @@ class Passes:
         self._network = network
         self._normaliser = Normaliser(SpeechStatistics.shipped())
         self._memory_of_speech = Memory.empty()
-        self.begin(0)
 
     def begin(self, start: int) -> None:
         self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context

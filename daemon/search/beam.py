@@ -5,7 +5,7 @@ It maximises, over one symbol (a piece or the blank) for each frame,
     sum of log P(symbol | frame)  +  sum over words of (language_weight * log P(word | history) + word_bonus)
 
 A word outside the vocabulary scores as the unknown word, plus `letter_score` for each of its letters.
-A tree copy is a context: hypotheses merge when their context, node and symbol are all the same.
+A tree copy is a history: hypotheses merge when their history, node and symbol are all the same.
 """
 
 from typing import Any, NamedTuple
@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from daemon.search.opcp import Tables, look_ahead, next_context, word_score
+from daemon.search.opcp import look_ahead, next_history, word_score
 from daemon.search.perfect_hash import scatter
+from daemon.search.tables import Tables
 from daemon.search.tree import OFF_TREE, ROOT, Tree, walk
 
 HYPOTHESIS = np.dtype(
@@ -22,7 +23,7 @@ HYPOTHESIS = np.dtype(
         ("acoustic", np.float64),
         ("language", np.float64),  # weighted; holds the word in progress only once it is OFF_TREE
         ("promise", np.float64),  # the most that finishing the word in progress can add
-        ("context", np.int64),
+        ("history", np.int64),
         ("node", np.int64),
         ("symbol", np.int64),
         ("blanks", np.int64),  # frames since the last piece
@@ -58,39 +59,39 @@ def _priced(graph: Graph, log_prob: float) -> float:
 
 
 @njit(cache=True)
-def _spelling_score(graph: Graph, context: int, letters: int) -> float:
-    unknown = word_score(graph.tables, context, graph.tables.unknown_word)
+def _spelling_score(graph: Graph, history: int, letters: int) -> float:
+    unknown = word_score(graph.tables, history, graph.tables.unknown_word)
     return _priced(graph, unknown) + letters * graph.settings.letter_score
 
 
 @njit(cache=True)
-def close_word(graph: Graph, context: int, node: int) -> tuple[float, int]:
-    """What ending the word at `node` adds to the score, and the context after it."""
+def close_word(graph: Graph, history: int, node: int) -> tuple[float, int]:
+    """What ending the word at `node` adds to the score, and the history after it."""
     tree, tables = graph.tree, graph.tables
     if node == ROOT:
-        return 0.0, context
+        return 0.0, history
     if node != OFF_TREE and tree.ends_word[node]:
         word = tree.first_word[node]
-        return _priced(graph, word_score(tables, context, word)), next_context(tables, context, word)
-    score = 0.0 if node == OFF_TREE else _spelling_score(graph, context, tree.depth[node])
-    return score, next_context(tables, context, tables.unknown_word)
+        return _priced(graph, word_score(tables, history, word)), next_history(tables, history, word)
+    score = 0.0 if node == OFF_TREE else _spelling_score(graph, history, tree.depth[node])
+    return score, next_history(tables, history, tables.unknown_word)
 
 
 @njit(cache=True)
 def _spell(graph: Graph, hypothesis: Hypothesis, piece: int) -> None:
     """Move `hypothesis` along the letters of `piece`, off the tree if no word goes that way."""
-    tree, context, before = graph.tree, hypothesis["context"], hypothesis["node"]
+    tree, history, before = graph.tree, hypothesis["history"], hypothesis["node"]
     letters = graph.letters[graph.letter_starts[piece] : graph.letter_starts[piece + 1]]
     hypothesis["promise"] = 0.0
     if before == OFF_TREE:
         hypothesis["language"] += len(letters) * graph.settings.letter_score
         return
     node = hypothesis["node"] = walk(tree, before, letters)
-    spelt = _spelling_score(graph, context, tree.depth[before] + len(letters))
+    spelt = _spelling_score(graph, history, tree.depth[before] + len(letters))
     if node == OFF_TREE:
         hypothesis["language"] += spelt
     elif node != ROOT:
-        hypothesis["promise"] = max(spelt, _priced(graph, look_ahead(graph.tables, tree, context, node)))
+        hypothesis["promise"] = max(spelt, _priced(graph, look_ahead(graph.tables, tree, history, node)))
 
 
 @njit(cache=True)
@@ -102,10 +103,10 @@ def _outlook(hypothesis: Hypothesis) -> float:
 def _merge(candidates: np.ndarray, newest: int, places: np.ndarray) -> int:
     """Keep the better of candidates[newest] and any twin before it. Returns the new count."""
     new = candidates[newest]
-    slot = scatter((new["context"] << 32) + new["node"], new["symbol"], len(places))
+    slot = scatter((new["history"] << 24) + new["node"], new["symbol"], len(places))
     while places[slot] != FREE:
         old = candidates[places[slot]]
-        if old["context"] == new["context"] and old["node"] == new["node"] and old["symbol"] == new["symbol"]:
+        if old["history"] == new["history"] and old["node"] == new["node"] and old["symbol"] == new["symbol"]:
             if _outlook(new) > _outlook(old):
                 candidates[places[slot]] = new
             return newest
@@ -130,7 +131,7 @@ def _expand(graph: Graph, beam: np.ndarray, log_probs: np.ndarray, candidates: n
     count = 0
     for parent in range(len(beam)):
         old = beam[parent]
-        closing, context_after = close_word(graph, old["context"], old["node"])
+        closing, history_after = close_word(graph, old["history"], old["node"])
         for symbol in symbols:
             candidates[count] = old
             new = candidates[count]
@@ -140,7 +141,7 @@ def _expand(graph: Graph, beam: np.ndarray, log_probs: np.ndarray, candidates: n
             if symbol != blank and symbol != old["symbol"]:  # a piece held over frames counts once
                 if graph.starts_word[symbol]:
                     new["language"] += closing
-                    new["context"], new["node"] = context_after, ROOT
+                    new["history"], new["node"] = history_after, ROOT
                 _spell(graph, new, symbol)
             count = _merge(candidates, count, places)
     return count
@@ -179,7 +180,7 @@ def best_path(
         last = beams[done % len(beams), n]
         score = _outlook(last)
         if last["blanks"] >= closing_blanks:
-            score += close_word(graph, last["context"], last["node"])[0] - last["promise"]
+            score += close_word(graph, last["history"], last["node"])[0] - last["promise"]
         if score > best:
             place, best = n, score
     path = np.empty(min(done + 1, len(beams)), beams.dtype)

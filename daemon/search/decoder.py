@@ -8,10 +8,11 @@ from typing import Protocol
 import numpy as np
 
 from daemon.search.beam import HYPOTHESIS, Graph, Settings, advance, best_path
-from daemon.search.opcp import build_tables
+from daemon.search.tables import build_tables
 from daemon.search.tree import ROOT, grow_tree
 from models.acoustic.pieces import WORD_START, spelling_of
-from models.language.trigram import Trigram
+from models.language.lexicon import Lexicon
+from models.language.mixture import Mixture
 
 CLOSING_BLANKS = 3
 KEPT_FRAMES = 96  # more than are ever open, so a word is shown long before it is forgotten
@@ -25,6 +26,8 @@ class Guess:
     first_frame: int
     last_frame: int
     certainty: float  # the probability of its least likely piece
+    is_rare: bool = False  # unknown, out of place or a term, so later sound may well change it
+    is_term: bool = False  # a medicine, or another listed term found by ear
     corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
 
 
@@ -39,12 +42,12 @@ class Decoder(Protocol):
         """The best words of the last KEPT_FRAMES frames. Unless `final`, the last may be unfinished."""
 
 
-def build_graph(model: Trigram, pieces: Sequence[str], settings: Settings) -> Graph:
-    tree = grow_tree(model.words)
+def build_graph(mixture: Mixture, lexicon: Lexicon, pieces: Sequence[str], settings: Settings) -> Graph:
+    tree = grow_tree(lexicon.words)
     spellings = [spelling_of(piece) for piece in pieces]
     return Graph(
         tree=tree,
-        tables=build_tables(model, tree),
+        tables=build_tables(mixture, lexicon, tree),
         letters=np.array([ord(letter) for letter in "".join(spellings)], np.int32),
         letter_starts=np.cumsum([0, *map(len, spellings)]),
         starts_word=np.array([piece.startswith(WORD_START) for piece in pieces]),
@@ -66,8 +69,8 @@ class TreeDecoder:
         self._beams[:] = 0
         self._sizes[0] = 1
         start = self._beams[0, 0]
-        start["context"], start["node"], start["symbol"] = (
-            self._graph.tables.first_context,
+        start["history"], start["node"], start["symbol"] = (
+            self._graph.tables.first_history,
             ROOT,
             len(self._pieces),
         )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from models.acoustic.checkpoint import REPOSITORY, REVISION, Checkpoint
 from models.acoustic.shape import LAYERS
-from models.files import ModelError, flush_to_disk, sha256_of
+from models.files import ModelError, data_home, flush_to_disk, sha256_of
 
 FORMAT = 1
 GRAPH, WEIGHTS, MANIFEST = "graph.onnx", "weights.bin", "manifest.json"
@@ -18,9 +18,7 @@ FETCH_AGAIN = "run `telecaption models fetch`"
 
 
 def default_home() -> Path:
-    if chosen := os.environ.get("TELECAPTION_MODEL_DIR"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "telecaption"
+    return Path(os.environ.get("TELECAPTION_MODEL_DIR") or data_home())
 
 
 class ModelStore:

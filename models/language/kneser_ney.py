@@ -4,20 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from models.language.trigram import MARKERS, Order, Trigram
+from models.language.trigram import MARKERS, Order, Trigram, numbered
 
 UNKNOWN_SHARE = 0.2  # of the probability that the text leaves over for words it has too little of
-NEVER = -99 * np.log(10)  # ARPA's score for the start marker, which follows nothing
 
 
 def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]) -> Trigram:
     """`vocabulary` weighs each word's claim to the left-over probability. Other words count as unknown."""
     words = sorted(vocabulary)
-    number = {word: n for n, word in enumerate(words)}
-    unknown, end, start = range(len(words), len(words) + len(MARKERS))
-    size = start + 1
-    marked = (n for each in sentences for n in (start, *(number.get(w, unknown) for w in each), end))
-    text = np.fromiter(marked, np.int64)
+    size = len(words) + len(MARKERS)
+    end, start = size - 2, size - 1
+    text = numbered(sentences, words)
 
     # An n-gram is coded as a number in base `size`, so sorting the codes sorts the n-grams.
     pairs = text[:-1] * size + text[1:]
@@ -43,9 +40,7 @@ def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]
     )
 
     def order(length: int, codes: np.ndarray, probs: np.ndarray, backoffs: np.ndarray) -> Order:
-        grams = np.stack(np.unravel_index(codes, (size,) * length), axis=1).astype(np.int32)
-        log_probs = np.log(probs, out=np.full(len(probs), NEVER), where=probs > 0)
-        return Order(grams, log_probs.astype(np.float32), np.log(backoffs).astype(np.float32))
+        return Order.of(np.stack(np.unravel_index(codes, (size,) * length), axis=1), probs, backoffs)
 
     return Trigram(
         words,

@@ -2,13 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from pathlib import Path
 
-from charset_normalizer import from_path
 from num2words import num2words
-
-from models.files import ModelError
 
 SPEAKER_LABEL = re.compile(r"^\s*(d|p|dr|doctor|patient)\s*[:;]+")
 ASIDE = re.compile(r"\[[^\[\]]*\]|<[^<>]*>")
@@ -27,10 +22,14 @@ READ_ALOUD = {
 }
 
 
+def plain_letters(text: str) -> str:
+    """Without accents or curly apostrophes, which the acoustic model cannot write."""
+    text = unicodedata.normalize("NFKD", re.sub("[®™]", "", text).replace("’", "'"))
+    return "".join(character for character in text if not unicodedata.combining(character))
+
+
 def spoken_words(line: str) -> list[str]:
-    line = unicodedata.normalize("NFKD", line.lower().replace("’", "'"))
-    line = "".join(character for character in line if not unicodedata.combining(character))
-    line = SPLIT_CONTRACTION.sub("", ASIDE.sub(" ", SPEAKER_LABEL.sub("", line)))
+    line = SPLIT_CONTRACTION.sub("", ASIDE.sub(" ", SPEAKER_LABEL.sub("", plain_letters(line).lower())))
     line = NUMBER.sub(_spelt_out, line.replace("%", " percent"))
     return [READ_ALOUD.get(word, word) for word in WORD.findall(line)]
 
@@ -44,16 +43,3 @@ def _spelt_out(number: re.Match[str]) -> str:
     if decimals:
         words += " point " + " ".join(num2words(int(digit)) for digit in decimals[1:])
     return f" {words} "
-
-
-def read_sentences(folder: Path) -> Iterator[list[str]]:
-    """A sentence for each line of each .txt file under `folder`.
-
-    A line is a whole turn, however it is punctuated, because search hears no full stops either.
-    """
-    for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() == ".txt" and path.is_file():
-            text = from_path(path).best()
-            if text is None:
-                raise ModelError(f"{path} is not text; remove it, or save it again as plain text")
-            yield from filter(None, map(spoken_words, str(text).splitlines()))

@@ -6,14 +6,17 @@ from daemon.search.decoder import Guess
 
 
 def path(text, certainty=1.0):
-    """From words with their frames: "take@3 two@6"."""
+    """From words with their frames: "take@3 two@6". A capital marks a rare one."""
     pairs = (word.split("@") for word in text.split())
-    return [Guess(word, int(frame), int(frame), certainty) for word, frame in pairs]
+    return [
+        Guess(word.lower(), int(frame), int(frame), certainty, word.istitle(), word.istitle())
+        for word, frame in pairs
+    ]
 
 
 def shown(*passes, frames=20):
     committer = Committer()
-    return [" ".join(guess.text for guess in committer.commit(path(each), frames)) for each in passes]
+    return [" ".join(guess.text for guess in committer.commit(path(each), frames)[0]) for each in passes]
 
 
 def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it():
@@ -35,7 +38,12 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
 )
 def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
     committer, guesses = Committer(), path(f"{word}@0", certainty)
-    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)) == wait
+    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)[0]) == wait
+
+
+def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
+    assert shown("at@1 home@3", "at@1 home@3", frames=SURE_WAIT + 2) == ["", "at"]
+    assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=SURE_WAIT + 2) == ["", ""]
 
 
 def test_passes_that_never_agree_cannot_stall_the_captions():
@@ -49,6 +57,10 @@ def test_passes_that_never_agree_cannot_stall_the_captions():
         ("take@3", "make@3 it@5", "it"),
         ("no@3", "no@3 no@6", "no"),
         ("two@1 two@5", "two@2 two@6 hundred@8", "hundred"),
+        ("nine@7 one@10 one@12", "nine@9 one@12 one@15 if@17", "if"),
+        ("no@2 love@4", "no@4 Lovacet@6 on@12", "lovacet on"),
+        ("a@3", "Lisinopril@3", "a>lisinopril"),
+        ("Prednisone@3", "Prednisolone@3", "prednisone>prednisolone"),
         ("hyper@3", "hypertension@3 is@12", "hyper>hypertension is"),
         ("six@3", "sixty@3", "six>sixty"),
         ("can@3", "can't@3 drive@7", "can>can't drive"),
@@ -60,7 +72,7 @@ def test_passes_that_never_agree_cannot_stall_the_captions():
 )
 def test_captions_go_on_from_the_last_shown_word(was_shown, now, rest):
     committer = Committer()
-    assert committer.commit(path(was_shown), frames=100) == path(was_shown)
+    assert committer.commit(path(was_shown), frames=100)[0] == path(was_shown)
     unshown = committer.unshown(path(now))
     assert [
         f"{each.corrects}>{each.text}" if each.corrects else each.text for each in unshown
@@ -75,5 +87,5 @@ def test_words_that_wobble_are_each_shown_once_and_in_order(seed):
     for frames in range(5, starts[-1] + 10, 5):
         moved = starts + rng.integers(0, 2, len(starts))
         guesses = [Guess(w, at, at, rng.random()) for w, at in zip(words, moved, strict=True) if at < frames]
-        captions += committer.commit(guesses, frames)
+        captions += committer.commit(guesses, frames)[0]
     assert [guess.text for guess in captions + committer.unshown(guesses)] == words

@@ -5,14 +5,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.assembly import Separation
 from daemon.events import Gap, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
 from daemon.separation.echo_rule import EchoRule
 from daemon.units import RATE, WINDOW
 from tests.support import DEMO, DOCTOR_SAYS, GREETING, GREETING_WORDS, lapel_only, needs_shared, texts
 from tools.measure import yardstick
-from tools.measure.decoding import decode_both_ways
+from tools.measure.decoding import decode_each_way
 from tools.measure.trials import noises
 
 
@@ -24,7 +23,7 @@ def replay(models, *blocks):
 def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(models, gain):
     events = replay(models, (DEMO * [gain, 1]).clip(-1, 1))
     assert texts(events) == DOCTOR_SAYS
-    words = [event for event in events if isinstance(event, Word)]
+    words = [event for event in events if isinstance(event, Word) and event.text not in ".?"]
     assert all(word.start < word.end <= word.shown for word in words)
     assert np.median([word.shown - word.end for word in words]) < 0.8
     assert all(a.start < b.start and a.shown <= b.shown for a, b in pairwise(words))
@@ -78,7 +77,7 @@ def test_longer_hops_give_the_same_words(models):
 def test_a_real_interview_by_the_yardstick(scene, figure, limit, tmp_path):
     wav = yardstick.stage(scene, yardstick.SHARED / "corpus/train/CAR0003.mp3", tmp_path)
     yardstick.Staged.read(wav).first(60).write(wav)
-    decode_both_ways(wav, Separation.ECHO)
+    decode_each_way(wav)
     figures = yardstick.score([wav], ".jsonl")
     assert figures["patient_words"] > 30
     assert figures[figure] <= limit

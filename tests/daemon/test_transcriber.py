@@ -4,25 +4,36 @@ import pytest
 from daemon.acoustics.passes import Pass
 from daemon.listener import Heard
 from daemon.separation.speakers import Speaker
-from daemon.transcriber import Transcriber
-from tests.support import texts
+from tests.support import frames_of, texts
 from tools.measure.greedy import GreedyDecoder
 
-PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five"]
+PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
 
 
 @pytest.mark.parametrize(
     ("heard", "shown"),
     [
-        ({"no": 0.9}, "no"),
+        ({"no": 0.9}, "No"),
         ({"no": 0.25}, ""),
         ({"oh": 0.9, "um": 0.9}, ""),
-        ({"um": 0.9, "one": 0.9, "oh": 0.9, "five": 0.25}, "one oh five"),
+        ({"um": 0.9, "one": 0.9, "oh": 0.9, "five": 0.25}, "One oh five"),
     ],
 )
-def test_a_record_needs_one_credible_word(heard, shown):
+def test_a_record_needs_one_credible_word(models, heard, shown):
     probabilities = np.full((len(heard), len(PIECES) + 1), 0.01)
     for frame, (word, certainty) in zip(probabilities, heard.items(), strict=True):
         frame[PIECES.index(f"▁{word}")] = certainty
     record = Heard(Speaker.PAUSE, Pass(0, np.log(probabilities), settles=0), ends_record=True)
-    assert texts(Transcriber(GreedyDecoder(PIECES)).transcribe(record, now=1)) == shown.split()
+    transcriber = models.words.transcriber(GreedyDecoder(PIECES))
+    events = transcriber.transcribe(record, now=1) + transcriber.finish(now=1)
+    assert " ".join(texts(events)).rstrip(".?") == shown
+
+
+def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
+    transcriber = models.words.transcriber(GreedyDecoder(PIECES))
+    record = Heard(Speaker.PAUSE, Pass(0, frames_of(PIECES, "▁take", "▁five"), settles=0), ends_record=True)
+    events = transcriber.transcribe(record, now=0.8)
+    assert texts(events) == ["Take"]
+    events += [event for n in range(9, 60) for event in transcriber.transcribe(Heard(Speaker.PAUSE), n / 10)]
+    assert texts(events) == ["Take", "5."]
+    assert [event.type for event in events] == ["word", "word", "word", "record_end"]

@@ -4,13 +4,10 @@ import kenlm
 import numpy as np
 import pytest
 
-from models.files import ModelError
 from models.language.kneser_ney import estimate
-from models.language.text import read_sentences, spoken_words
-from models.language.trigram import SHIPPED_TRIGRAM, Trigram
-from models.language.vocabulary import choose_vocabulary
-from tests.support import as_kenlm, needs_shared, random_trigram
-from tools.measure.yardstick import SHARED
+from models.language.sources import read_sources
+from models.language.text import spoken_words
+from tests.support import as_kenlm, random_trigram
 
 
 def probability(reference, history, word):
@@ -57,30 +54,18 @@ def test_text_is_read_as_it_is_spoken(written, spoken):
 def test_text_as_people_save_it_reads_the_same(encoding, newline, tmp_path):
     text = "D: Let’s look at the knee that’s been hurting.\n\nP: It’s the left one.\n"
     (tmp_path / "VISIT.TXT").write_text(text, encoding, newline=newline)
-    sentences = [" ".join(sentence) for sentence in read_sentences(tmp_path)]
+    sentences = [" ".join(sentence) for sentence in read_sources(tmp_path)[0].sentences]
     assert sentences == ["let's look at the knee that's been hurting", "it's the left one"]
 
 
-def test_a_model_comes_back_from_its_file(tmp_path):
-    model = random_trigram(np.random.default_rng(0))
-    model.save(tmp_path / "model")
-    assert list(Trigram.load(tmp_path / "model").arpa()) == list(model.arpa())
-    assert [path.name for path in tmp_path.iterdir()] == ["model"]
-
-
-def test_a_cut_or_newer_file_is_refused(tmp_path):
-    (tmp_path / "cut").write_bytes(SHIPPED_TRIGRAM.read_bytes()[:100_000])
-    np.savez(tmp_path / "newer.npz", format=99)
-    with pytest.raises(ModelError, match="not a whole"):
-        Trigram.load(tmp_path / "cut")
-    with pytest.raises(ModelError, match="format 99"):
-        Trigram.load(tmp_path / "newer.npz")
-
-
-@needs_shared
-def test_the_shipped_model_is_what_the_shared_text_gives():
-    sentences = list(read_sentences(SHARED / "corpus/text"))
-    built, shipped = estimate(sentences, choose_vocabulary(sentences)), Trigram.load(SHIPPED_TRIGRAM)
-    assert built.words == shipped.words
-    for ours, theirs in zip(built.orders, shipped.orders, strict=True):
-        np.testing.assert_allclose(ours.log_probs, theirs.log_probs, atol=1e-4)
+def test_subfolders_are_sources_and_dialogues_are_in_domain(tmp_path):
+    for name in "abcdef":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "visit.txt").write_text("D: Any pain?\nP: No.\nNone at all.\n")
+    (tmp_path / "note.txt").write_text("Denies pain.\n")
+    sources = read_sources(tmp_path, without=["a"])
+    assert [(each.name, each.is_in_domain) for each in sources] == [
+        *((name, True) for name in ("b", "c", "d", "2 smaller folders")),
+        (".", False),
+    ]
+    assert sources[3].doctors(slice(None)) == [["any", "pain"]] * 2

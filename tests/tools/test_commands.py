@@ -31,7 +31,8 @@ def test_bench_accounts_for_every_stage(greeting):
 
 def test_a_model_from_lm_build_captions(greeting, tmp_path):
     (tmp_path / "visit.txt").write_text("D: Good morning.\nP: Hello.\n")
-    assert "3 words in 2 lines" in telecaption("lm", "build", tmp_path, "--output", tmp_path / "own").stderr
+    report = telecaption("lm", "build", tmp_path, "--output", tmp_path / "own").stdout
+    assert len(re.findall(r"(word|class|ICOW) +(EM|forward selection) +\d+\.\d\d", report)) == 6
     assert telecaption("replay", greeting, "--lm", tmp_path / "own").stdout.split() == GREETING_WORDS
     assert_refused(telecaption("lm", "build", tmp_path / "absent", "--output", tmp_path / "own"), "no words")
 

@@ -20,7 +20,7 @@ def test_replay_is_repeatable_and_writes_private_events(greeting, tmp_path):
     telecaption("replay", greeting, "--events", second, "--threads", 1)
     assert (result.returncode, result.stdout.split(), result.stderr) == (0, GREETING_WORDS, "")
     assert first.read_text() == second.read_text()
-    assert [word["text"] for word in word_events(first)] == GREETING_WORDS
+    assert "".join(word["text"] for word in word_events(first)) == "".join(GREETING_WORDS)
     assert set(word_events(first)[0]) == {"type", "text", "start", "end", "shown", "confidence", "corrects"}
     assert first.stat().st_mode & 0o077 == 0
 

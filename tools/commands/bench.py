@@ -13,7 +13,8 @@ from rich.table import Column, Table
 from daemon.assembly import Separation
 from daemon.listener import Listener
 from daemon.pipeline import Pipeline
-from daemon.transcriber import Transcriber
+from daemon.search.by_ear import ByEar
+from daemon.search.decoder import TreeDecoder
 from hw.recording import Recording
 from tools.commands import options
 from tools.commands.demo import CONSULTATION
@@ -25,9 +26,10 @@ STAGES = (
     "records, features",
     "acoustic passes",
     "search",
-    "commit rule",
+    "rare words",
+    "commit rule, writing",
 )
-READING, SEPARATION, FEATURES, PASSES, SEARCH, COMMIT = STAGES
+READING, SEPARATION, FEATURES, PASSES, SEARCH, BY_EAR, COMMIT = STAGES
 
 
 class Stopwatch:
@@ -82,7 +84,8 @@ def bench(
     stopwatch = Stopwatch()
     watch = stopwatch.watch
     listener = Listener(watch(separation.separator(), SEPARATION), watch(models.network, PASSES))
-    transcriber = Transcriber(watch(models.decoder(), SEARCH))
+    search = watch(TreeDecoder(models.words.graph, models.network.pieces), SEARCH)
+    transcriber = models.words.transcriber(watch(ByEar(search, models.words.ear), BY_EAR))
     for _ in Pipeline(watch(listener, FEATURES), watch(transcriber, COMMIT)).replay(blocks):
         pass
 

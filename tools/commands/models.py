@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from daemon.assembly import load_models
+from models.clinic.knowledge import Knowledge
 from tools.commands import options
 
 app = typer.Typer(help="The acoustic model.", no_args_is_help=True)
@@ -24,5 +25,5 @@ def fetch(
     if not store.is_intact():
         store.install(source, report=options.say)
     options.say("Recognising a known clip (the first time, this compiles the search)")
-    load_models(store)
+    load_models(store, Knowledge.shipped())
     options.say(f"The model is ready in {store.folder}")

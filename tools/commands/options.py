@@ -10,7 +10,9 @@ from daemon.wiring import Source, Wiring
 from hw.errors import DeviceError
 from hw.recording import Recording
 from models.acoustic.store import ModelStore, default_home
-from models.language.trigram import SHIPPED_TRIGRAM
+from models.clinic.folder import ClinicFolder
+from models.clinic.knowledge import Knowledge
+from models.files import ModelError
 
 LapelChannel = Annotated[
     int, typer.Option(min=0, max=63, help="The doctor's microphone: 0 is left, 1 right.")
@@ -35,6 +37,16 @@ LanguageModel = Annotated[
     Path | None,
     typer.Option("--lm", metavar="FILE", help="A model from `lm build`, instead of the shipped one."),
 ]
+ClinicDir = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="The clinic's words and profiles, instead of $TELECAPTION_CLINIC_DIR or the usual folder.",
+    ),
+]
+ProfileName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A doctor's, from `telecaption profile`.")
+]
 Threads = Annotated[
     int | None, typer.Option(min=1, max=64, help="For the acoustic model, instead of one a core up to four.")
 ]
@@ -49,8 +61,20 @@ def model_store(model_dir: Path | None) -> ModelStore:
     return ModelStore(model_dir or default_home())
 
 
-def ready_models(model_dir: Path | None, lm: Path | None = None, threads: int | None = None) -> Models:
-    return load_models(model_store(model_dir), lm or SHIPPED_TRIGRAM, threads)
+def clinic_folder(clinic_dir: Path | None) -> ClinicFolder:
+    return ClinicFolder(clinic_dir) if clinic_dir else ClinicFolder.default()
+
+
+def ready_models(
+    model_dir: Path | None,
+    lm: Path | None = None,
+    threads: int | None = None,
+    clinic_dir: Path | None = None,
+    profile: str | None = None,
+) -> Models:
+    if clinic_dir and not clinic_dir.is_dir():
+        raise ModelError(f"--clinic-dir {clinic_dir} is not a folder")
+    return load_models(model_store(model_dir), Knowledge.of(clinic_folder(clinic_dir), profile, lm), threads)
 
 
 def wire(source: Source, name: str, lapel: int, line: int) -> Wiring:

@@ -21,6 +21,8 @@ def replay(
     lapel_channel: options.LapelChannel = 0,
     line_channel: options.LineChannel = 1,
     separation: options.SeparationRule = Separation.ECHO,
+    profile: options.ProfileName = None,
+    clinic_dir: options.ClinicDir = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
@@ -30,7 +32,7 @@ def replay(
     if events and events.exists() and events.samefile(file):
         raise DeviceError(f"--events would overwrite the recording {file}; give it another name")
     blocks = options.wire_recording(recording, lapel_channel, line_channel).blocks(recording)
-    pipeline = options.ready_models(model_dir, lm, threads).pipeline(separation)
+    pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(separation)
     if realtime:
         with closing(caption_live(pipeline, paced(blocks), stop_on_signal())) as captions:
             show(logged(captions, events))

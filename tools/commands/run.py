@@ -18,6 +18,8 @@ def run(
     lapel_channel: options.LapelChannel = 0,
     line_channel: options.LineChannel = 1,
     separation: options.SeparationRule = Separation.ECHO,
+    profile: options.ProfileName = None,
+    clinic_dir: options.ClinicDir = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
@@ -29,8 +31,9 @@ def run(
 
     # Opened once to fail early, and again afterwards: a card left waiting would overrun.
     wiring = options.wire(open_card(), device, lapel_channel, line_channel)
-    pipeline = options.ready_models(model_dir, lm, threads).pipeline(separation)
+    pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(separation)
     card, stop = open_card(), stop_on_signal()
-    options.say(f"Ready: listening to {device} ({card.rate} Hz, {card.format_name}). Ctrl-C stops.")
     with closing(caption_live(pipeline, wiring.blocks(card), stop)) as captions:
-        show(logged(captions, events))
+        shown = logged(captions, events)
+        options.say(f"Ready: listening to {device} ({card.rate} Hz, {card.format_name}). Ctrl-C stops.")
+        show(shown)

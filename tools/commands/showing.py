@@ -1,5 +1,6 @@
 """Where the commands that caption send their events."""
 
+import io
 import os
 import signal
 import sys
@@ -12,14 +13,18 @@ from hw.errors import DeviceError
 from hw.terminal import Terminal
 
 
-def logged(events: Iterable[Event], path: Path | None) -> Iterator[Event]:
-    """Pass events on, writing each to `path` if there is one. A full disk does not stop the captions."""
+def logged(events: Iterable[Event], path: Path | None) -> Iterable[Event]:
+    """Pass events on, writing each to `path` if there is one. A bad path fails at once."""
     if path is None:
-        yield from events
-        return
-    failure = None
+        return events
     # It holds speech, so a new one is its owner's alone.
-    with open(path, "wb", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    return _written(events, io.FileIO(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)))
+
+
+def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:
+    """A full disk does not stop the captions."""
+    failure = None
+    with file:
         for event in events:
             try:
                 if failure is None:
@@ -28,7 +33,7 @@ def logged(events: Iterable[Event], path: Path | None) -> Iterator[Event]:
                 failure = error
             yield event
     if failure:
-        raise DeviceError(f"{path} is incomplete: {failure.strerror}")
+        raise DeviceError(f"{file.name} is incomplete: {failure.strerror}")
 
 
 def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
@@ -36,6 +41,8 @@ def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
     try:
         for event in events:
             match event:
+                case Word(text="." | "?"):
+                    terminal.add_mark(event.text)
                 case Word(corrects=None):
                     terminal.add_word(event.text)
                 case Word():

@@ -1,6 +1,6 @@
 """Makes the demo's consultation from script.txt, and the clip that every start must recognise.
 
-    pip install piper-tts && ORT_DISABLE_TELEMETRY=1 python -m tools.demo.synthesise
+    python -m tools.demo.synthesise
 
 A line of the script is a speaker, the seconds since the last turn ended, and the words.
 """
@@ -9,29 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-import soxr
-from huggingface_hub import hf_hub_download
-from piper import PiperVoice
 
 from daemon.assembly import KNOWN_CLIP, KNOWN_WORDS
 from daemon.units import RATE
 from tools.commands.demo import CONSULTATION
+from tools.voices import SPEECH_RMS, Voice
 
 VOICES = {"doctor": "ljspeech", "patient": "john"}
-SPEECH_RMS, ECHO_RMS, NOISE_RMS = 0.05, 0.025, 0.001
+ECHO_RMS, NOISE_RMS = 0.025, 0.001
 LOUDSPEAKER_DELAY_S, REVERBERATION_S = 0.08, 0.3
-
-
-def load_voice(name: str) -> PiperVoice:
-    model = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
-    weights, config = (hf_hub_download("rhasspy/piper-voices", file) for file in (model, f"{model}.json"))
-    return PiperVoice.load(weights, config)
-
-
-def speak(voice: PiperVoice, text: str) -> np.ndarray:
-    sentences = [np.pad(each.audio_float_array, (0, 2000)) for each in voice.synthesize(text)]
-    sound = soxr.resample(np.concatenate(sentences), voice.config.sample_rate, RATE)
-    return sound * SPEECH_RMS / sound.std()
 
 
 def room_response(rng: np.random.Generator) -> np.ndarray:
@@ -46,11 +32,11 @@ def room_response(rng: np.random.Generator) -> np.ndarray:
 
 def main() -> None:
     rng = np.random.default_rng(0)
-    voices = {speaker: load_voice(name) for speaker, name in VOICES.items()}
+    voices = {speaker: Voice(name) for speaker, name in VOICES.items()}
     tracks, end = {speaker: np.zeros(120 * RATE) for speaker in VOICES}, 0
     for line in (Path(__file__).parent / "script.txt").read_text().splitlines():
         speaker, pause, text = line.split(maxsplit=2)
-        sound, start = speak(voices[speaker], text), end + int(float(pause) * RATE)
+        sound, start = voices[speaker].say(text), end + int(float(pause) * RATE)
         end = start + len(sound)
         tracks[speaker][start:end] = sound
     doctor, patient = (tracks[speaker][: end + RATE] for speaker in VOICES)
@@ -61,7 +47,7 @@ def main() -> None:
     )
     soundfile.write(CONSULTATION, np.stack([lapel, patient], axis=1), RATE)
 
-    clip = np.pad(speak(voices["doctor"], f"{KNOWN_WORDS}."), (RATE // 4, 0))
+    clip = np.pad(voices["doctor"].say(f"{KNOWN_WORDS}."), (RATE // 4, 0))
     soundfile.write(KNOWN_CLIP, clip + rng.normal(0, NOISE_RMS, len(clip)), RATE)
 
 

@@ -6,9 +6,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 import json
 import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +15,8 @@ import typer
 
 from daemon.assembly import Separation
 from tools.measure import yardstick
-from tools.measure.decoding import decode_both_ways
+from tools.measure.decoding import decode_each_way
+from tools.measure.questions import question_figures
 from tools.measure.trials import TRIALS
 from tools.measure.yardstick import Staged
 
@@ -41,6 +41,7 @@ def measure(
     realtime: Annotated[
         bool, typer.Option("--realtime", help="Use `telecaption replay --realtime`.")
     ] = False,
+    other_lm: Annotated[Path | None, typer.Option(help="Also give the WER with this model.")] = None,
     separation: Separation = Separation.ECHO,
     folder: Path = Path("staged"),
 ) -> None:
@@ -56,7 +57,7 @@ def measure(
         (staged.first(seconds) if seconds else staged).write(wav)
 
     if realtime:
-        replay = [str(Path(sys.executable).with_name("telecaption")), "replay", "--realtime"]
+        replay = [yardstick.TELECAPTION, "replay", "--realtime"]
         for wav in wavs:
             command = [
                 *replay,
@@ -67,15 +68,14 @@ def measure(
                 str(wav),
             ]
             subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
-        print(json.dumps({**yardstick.score(wavs, ".live"), "delay_p50_by_third": delay_by_third(wavs)}))
+        events, more = ".live", {"delay_p50_by_third": delay_by_third(wavs)}
     else:
         with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
-            list(pool.map(decode_both_ways, wavs, [separation] * len(wavs)))
-        print(
-            json.dumps(
-                {**yardstick.score(wavs, ".jsonl"), "greedy_wer": yardstick.score(wavs, ".greedy")["wer"]}
-            )
-        )
+            list(pool.map(partial(decode_each_way, separation=separation, other_lm=other_lm), wavs))
+        events, more = ".jsonl", {"greedy_wer": yardstick.score(wavs, ".greedy")["wer"]}
+        if other_lm:
+            more["other_lm_wer"] = yardstick.score(wavs, ".other")["wer"]
+    print(json.dumps({**yardstick.score(wavs, events), **question_figures(wavs, events), **more}))
 
 
 if __name__ == "__main__":

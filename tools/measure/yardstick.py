@@ -13,6 +13,7 @@ import soundfile
 from daemon.units import RATE
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
+TELECAPTION = str(Path(sys.executable).with_name("telecaption"))
 
 
 class Said(NamedTuple):

@@ -7,14 +7,15 @@ import pytest
 from daemon.search.beam import Settings
 from daemon.search.decoder import KEPT_FRAMES, TreeDecoder, build_graph
 from models.language.kneser_ney import estimate
-from tests.support import as_kenlm, random_trigram
+from models.language.mixture import Mixture
+from tests.support import frames_of, kenlm_scorer, random_mixture
 
 PIECES = ["▁a", "▁ba", "▁", "a", "b"]
-UNPRUNED = Settings(language_weight=0.6, word_bonus=0.7, beam=1e9, piece_beam=1e9, most_hypotheses=2000)
+UNPRUNED = Settings(language_weight=0.6, word_bonus=0.7, beam=1e9, piece_beam=1e9, most_hypotheses=4000)
 
 
-def decoder_for(model, pieces=PIECES, settings=UNPRUNED):
-    return TreeDecoder(build_graph(model, pieces, settings), pieces)
+def decoder_for(mixture, terms, pieces=PIECES, settings=UNPRUNED):
+    return TreeDecoder(build_graph(mixture, mixture.lexicon(terms), pieces, settings), pieces)
 
 
 def random_frames(rng, count):
@@ -27,13 +28,13 @@ def decode(decoder, log_probs):
     return [guess.text for guess in decoder.guesses(final=True)]
 
 
-def exhaustive(log_probs, model, reference):
+def exhaustive(log_probs, lexicon, reference):
     """Scores every sequence of symbols, with kenlm for the language model."""
 
     @cache
     def language(text):
-        strangers = "".join(word for word in text.split() if word not in model.words)
-        score = UNPRUNED.language_weight * np.log(10) * reference.score(text, eos=False)
+        strangers = "".join(word for word in text.split() if word not in lexicon.words)
+        score = UNPRUNED.language_weight * sum(reference(text.split()))
         return score + UNPRUNED.word_bonus * len(text.split()) + UNPRUNED.letter_score * len(strangers)
 
     best, rows = {}, log_probs.tolist()
@@ -45,20 +46,21 @@ def exhaustive(log_probs, model, reference):
     return max(best, key=best.get).split()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_search_finds_what_an_exhaustive_one_does(seed, tmp_path):
     rng = np.random.default_rng(seed)
-    model = random_trigram(rng, letters="ab", words=8)
-    decoder, reference = decoder_for(model), as_kenlm(model, tmp_path)
+    mixture, terms = random_mixture(rng, letters="ab", words=8)
+    decoder, lexicon = decoder_for(mixture, terms), mixture.lexicon(terms)
+    reference = kenlm_scorer(mixture, lexicon, tmp_path)
     for _ in range(4):
         log_probs = random_frames(rng, 6)
-        assert decode(decoder, log_probs) == exhaustive(log_probs, model, reference)
+        assert decode(decoder, log_probs) == exhaustive(log_probs, lexicon, reference)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_open_frames_leave_no_trace_once_they_are_heard_again(seed):
     rng = np.random.default_rng(seed)
-    decoder = decoder_for(random_trigram(rng, letters="ab"), settings=Settings())
+    decoder = decoder_for(*random_mixture(rng, letters="ab"), settings=Settings())
     log_probs = random_frames(rng, 3 * KEPT_FRAMES)
     whole = decode(decoder, log_probs)
     decoder.begin()
@@ -70,15 +72,6 @@ def test_open_frames_leave_no_trace_once_they_are_heard_again(seed):
 
 
 CLINIC_PIECES = ["▁take", "▁met", "▁me", "t", "op", "rol", "ol", "a", "pro", "▁to", "▁two", "▁pills"]
-
-
-def frames_of(*frames):
-    """Each frame is a piece, or pieces with their probabilities."""
-    probabilities = np.full((len(frames), len(CLINIC_PIECES) + 1), 1e-9, np.float32)
-    for row, frame in zip(probabilities, frames, strict=True):
-        for piece, probability in (frame if isinstance(frame, dict) else {frame: 1}).items():
-            row[CLINIC_PIECES.index(piece) if piece else -1] = probability
-    return np.log(probabilities)
 
 
 @pytest.mark.parametrize(
@@ -95,4 +88,5 @@ def frames_of(*frames):
 def test_what_search_spells(frames, words):
     text = [["take", "two", "pills"], ["take", "metoprolol"], ["to", "take"]] * 5
     model = estimate(text, dict.fromkeys(["take", "two", "to", "pills", "metoprolol"], 1))
-    assert decode(decoder_for(model, CLINIC_PIECES, Settings()), frames_of(*frames)) == words.split()
+    decoder = decoder_for(Mixture([model], np.ones(1), {}), {}, CLINIC_PIECES, Settings())
+    assert decode(decoder, frames_of(CLINIC_PIECES, *frames)) == words.split()

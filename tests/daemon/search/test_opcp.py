@@ -1,58 +1,75 @@
 import numpy as np
 import pytest
 
-from daemon.search.opcp import build_tables, look_ahead, next_context, word_score
+from daemon.search.language import Language
+from daemon.search.opcp import look_ahead, word_score
 from daemon.search.perfect_hash import ABSENT, build_hash, find_slot
+from daemon.search.tables import build_tables
 from daemon.search.tree import OFF_TREE, ROOT, grow_tree, walk
-from models.language.trigram import SHIPPED_TRIGRAM, Trigram
-from tests.support import as_kenlm, random_trigram
+from models.language.mixture import Mixture
+from tests.support import kenlm_scorer, random_mixture, random_trigram
 
 
 def node_of(tree, letters):
     return walk(tree, ROOT, np.array([ord(letter) for letter in letters], np.int32))
 
 
-def assert_scores_equal_kenlm(model, sentences, folder):
-    reference, tables = as_kenlm(model, folder), build_tables(model, grow_tree(model.words))
-    number = {word: n for n, word in enumerate(model.words)}
-    for sentence in sentences:
-        context = tables.first_context
-        for word, (log10, *_) in zip(
-            sentence, reference.full_scores(" ".join(sentence), eos=False), strict=True
-        ):
-            n = number.get(word, tables.unknown_word)
-            assert word_score(tables, context, n) == pytest.approx(log10 * np.log(10), abs=1e-4)
-            context = next_context(tables, context, n)
+def assert_scores_equal_kenlm(mixture, lexicon, sentences, folder):
+    """Both those of search, and those that perplexities come from."""
+    reference = kenlm_scorer(mixture, lexicon, folder)
+    language = Language(build_tables(mixture, lexicon, grow_tree(lexicon.words)), lexicon)
+    expected = np.array([reference(sentence) for sentence in sentences])
+    searched = [[language.score([word], each[:n]) for n, word in enumerate(each)] for each in sentences]
+    np.testing.assert_allclose(searched, expected, atol=1e-4)
+    with_ends = np.log(mixture.probabilities(sentences, lexicon)).reshape(len(sentences), -1)
+    np.testing.assert_allclose(with_ends[:, :-1], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_scores_equal_kenlms(seed, tmp_path):
     rng = np.random.default_rng(seed)
-    model = random_trigram(rng)
-    assert_scores_equal_kenlm(model, rng.choice([*model.words, "stranger"], (100, 6)).tolist(), tmp_path)
+    mixture, terms = random_mixture(rng)
+    lexicon = mixture.lexicon(terms)
+    sentences = rng.choice([*lexicon.words, "stranger"], (100, 6)).tolist()
+    assert_scores_equal_kenlm(mixture, lexicon, sentences, tmp_path)
 
 
-def test_the_shipped_models_scores_equal_kenlms(tmp_path):
-    rng = np.random.default_rng(0)
-    model = Trigram.load(SHIPPED_TRIGRAM)
-    names = np.array([*model.words, *["stranger0"] * 3])
-    seen = rng.choice(model.orders[2].grams, (1000, 2)).reshape(-1, 6)  # hits, with back-offs between them
-    sentences = np.hstack([names[seen], rng.choice(names, (1000, 1))]).tolist()
-    assert len(model.words) >= 46_000
-    assert_scores_equal_kenlm(model, sentences, tmp_path)
+def test_the_shipped_models_scores_equal_kenlms(knowledge, tmp_path):
+    rng, mixture = np.random.default_rng(0), knowledge.mixture
+    lexicon, sentences = mixture.lexicon(knowledge.terms), []
+    for component in mixture.components:  # its own trigrams, with back-offs between them
+        names = [rng.choice(["aspirin", "lupus"]) if "{" in word else word for word in component.words]
+        seen = np.array([*names, *["stranger0"] * 3])[rng.choice(component.orders[2].grams, (60, 2))]
+        sentences += np.hstack([seen.reshape(-1, 6), rng.choice(lexicon.words, (60, 1))]).tolist()
+    assert len(lexicon.words) >= 46_000
+    assert_scores_equal_kenlm(mixture, lexicon, sentences, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_look_ahead_is_the_best_score_under_the_node(seed):
-    model = random_trigram(np.random.default_rng(seed), words=25)
-    tree = grow_tree(model.words)
-    tables = build_tables(model, tree)
-    for _from_the_cache in (False, True):
-        for prefix in {word[:length] for word in model.words for length in range(4)}:
-            under = [n for n, word in enumerate(model.words) if word.startswith(prefix)]
-            for context in range(len(tables.backoffs)):
-                best = max(word_score(tables, context, word) for word in under)
-                assert look_ahead(tables, tree, context, node_of(tree, prefix)) == pytest.approx(best)
+def look_aheads_and_bests(mixture, terms):
+    lexicon = mixture.lexicon(terms)
+    tree, size = grow_tree(lexicon.words), len(lexicon.shares)
+    tables = build_tables(mixture, lexicon, tree)
+    for prefix in sorted({word[:length] for word in lexicon.words for length in range(4)}):
+        under = [n for n, word in enumerate(lexicon.words) if word.startswith(prefix)]
+        for history in 2 * [tables.first_history, *range(0, size**2, 7)]:  # the second time, from the cache
+            best = max(word_score(tables, history, word) for word in under)
+            yield look_ahead(tables, tree, history, node_of(tree, prefix)), best, len(under)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_trigrams_look_ahead_is_the_best_score_under_the_node(seed):
+    alone = Mixture([random_trigram(np.random.default_rng(seed), words=25)], np.ones(1), {})
+    promised, best, _ = np.array(list(look_aheads_and_bests(alone, {}))).T
+    np.testing.assert_allclose(promised, best, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_mixtures_look_ahead_bounds_every_word_under_the_node_and_is_exact_for_one(seed):
+    promised, best, words = np.array(
+        list(look_aheads_and_bests(*random_mixture(np.random.default_rng(seed))))
+    ).T
+    assert (promised >= best - 1e-6).all()
+    np.testing.assert_allclose(promised[words == 1], best[words == 1], atol=1e-6)
 
 
 def test_the_tree_knows_words_from_prefixes_and_strangers():

@@ -1,9 +1,7 @@
-"""Learns the shipped speech statistics from two-channel recordings at 16 kHz.
+"""Learns the shipped speech statistics from staged recordings."""
 
-python -m tools.train_speech_statistics RECORDING.wav ...
-"""
-
-import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -14,9 +12,12 @@ from daemon.separation.echo_rule import EchoRule
 from daemon.separation.records import Recorder
 from daemon.units import WINDOW
 from models.acoustic.speech_statistics import SHIPPED_STATISTICS, SpeechStatistics
+from tools.measure.yardstick import stage
+
+SCENES = {"CAR0003": "office", "RES0052": "office", "RES0186": "office", "RES0051": "hard"}
 
 
-def doctor_logs(recording: str) -> np.ndarray:
+def doctor_logs(recording: Path) -> np.ndarray:
     separator = EchoRule()
     recorder = Recorder(separator.lag)
     windows = soundfile.blocks(recording, WINDOW, dtype="float32", fill_value=0)
@@ -24,10 +25,10 @@ def doctor_logs(recording: str) -> np.ndarray:
     return levelled_logs(MelStream().add(np.concatenate([part.sound for part in parts if part])))
 
 
-if __name__ == "__main__":
-    if not sys.argv[1:]:
-        sys.exit(__doc__)
-    logs = [doctor_logs(recording) for recording in sys.argv[1:]]
+def train_speech_statistics(corpus: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        wavs = (stage(scene, corpus / f"train/{name}.mp3", Path(folder)) for name, scene in SCENES.items())
+        logs = [doctor_logs(wav) for wav in wavs]
     mean = np.mean([each.mean(axis=0) for each in logs], axis=0)
     variance = np.mean([each.var(axis=0) for each in logs], axis=0)
     SpeechStatistics(mean, variance).save(SHIPPED_STATISTICS)

@@ -1,0 +1,111 @@
+"""Finds rare terms on the best path, so that "metaprool" and "a tore vastatin" read right.
+
+What the sound does not settle keeps the spelling that was heard.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess
+from daemon.search.ear import Claim, Ear
+from daemon.search.spellings import likeliest_spellings
+from daemon.word_kinds import is_critical, is_murmur
+
+LONGEST_RUN = 5  # words
+LONGEST_GAP = 6  # frames between two parts of one term
+MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
+DOUBTFUL = 0.6
+ODD = -11.0  # the log-probability below which a word is out of place, like "docks" in "docks a cycline"
+OVER_CLAIM = 2.0
+
+Frames = tuple[int, int]
+
+
+class ByEar:
+    """A decoder that respells another's words."""
+
+    def __init__(self, decoder: Decoder, ear: Ear) -> None:
+        self._decoder, self._ear = decoder, ear
+        self.begin()
+
+    def begin(self) -> None:
+        self._decoder.begin()
+        self._log_probs = np.zeros((0, len(self._ear.pieces) + 1), np.float32)
+        self._first = self._settled = 0  # the frame of the first row, and the first that may change
+        self._settled_fits: dict[Frames, dict[str, float]] = {}
+
+    def hear(self, log_probs: np.ndarray, settles: int) -> None:
+        self._decoder.hear(log_probs, settles)
+        kept = self._log_probs[: self._settled - self._first]
+        self._log_probs = np.concatenate([kept, log_probs])[-KEPT_FRAMES:]
+        self._first = self._settled + len(log_probs) - len(self._log_probs)
+        self._settled += settles
+        self._settled_fits = {key: fits for key, fits in self._settled_fits.items() if key[0] >= self._first}
+
+    def guesses(self, *, final: bool) -> list[Guess]:
+        found = self._decoder.guesses(final=final)
+        path = [self._as_heard(found, n) for n in range(len(found))]
+        for claim in sorted(self._granted_claims(path), key=lambda claim: -claim.run.start):
+            parts = path[claim.run.start : claim.run.stop]
+            certainty = min(part.certainty for part in parts)
+            whole = Guess(
+                claim.term, parts[0].first_frame, parts[-1].last_frame, certainty, True, is_term=True
+            )
+            path[claim.run.start : claim.run.stop] = [whole]
+        return path
+
+    def _as_heard(self, path: list[Guess], n: int) -> Guess:
+        """Undo the language model's pull on a rare word, which can drop letters or pick the commoner drug."""
+        ear, text = self._ear, path[n].text
+        if ear.language.knows(text) and not ear.is_medicine(text):
+            return replace(
+                path[n], is_rare=ear.language.score([text], [each.text for each in path[:n]]) < ODD
+            )
+        heard = next(iter(self._spellings(self._frames(path, range(n, n + 1))))).replace(" ", "") or text
+        return replace(path[n], text=heard, is_rare=True, is_term=ear.is_medicine(heard))
+
+    def _granted_claims(self, path: list[Guess]) -> Iterator[Claim]:
+        """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""
+        runs = ((run, self._fits(self._frames(path, run))) for run in self._doubtful_runs(path))
+        made = (self._ear.claim(path, run, fits) for run, fits in runs if fits)
+        claims = sorted(filter(None, made), key=lambda claim: claim.gain)
+        while claims:
+            best = claims.pop()
+            beaten = [claim for claim in claims if set(claim.run) & set(best.run)]
+            claims = [claim for claim in claims if claim not in beaten]
+            close = [claim for claim in beaten if claim.is_settled and claim.gain > best.gain - OVER_CLAIM]
+            if best.is_settled and not any(self._ear.are_rivals(best.term, claim.term) for claim in close):
+                yield best
+
+    def _doubtful_runs(self, path: list[Guess]) -> Iterator[range]:
+        """A number or a negation is never taken from either end, where it could be a word of its own."""
+        for start in range(len(path)):
+            for last in range(start, min(start + LONGEST_RUN, len(path))):
+                if last > start and path[last].first_frame - path[last - 1].last_frame > LONGEST_GAP:
+                    break
+                words = path[start : last + 1]
+                is_hum = all(is_murmur(word.text) for word in words)
+                if is_hum or is_critical(words[0].text) or is_critical(words[-1].text):
+                    continue
+                is_doubtful = any(word.is_rare or word.certainty < DOUBTFUL for word in words)
+                if is_doubtful or self._ear.sound_alikes.is_taught("".join(word.text for word in words)):
+                    yield range(start, last + 1)
+
+    def _frames(self, path: list[Guess], run: range) -> Frames:
+        start, stop = path[run.start].first_frame - MARGIN, path[run.stop - 1].last_frame + 1 + MARGIN
+        start = max(start, path[run.start - 1].last_frame + 1 if run.start else self._first)
+        return start, min(stop, path[run.stop].first_frame) if run.stop < len(path) else stop
+
+    def _spellings(self, frames: Frames) -> dict[str, float]:
+        start, stop = (frame - self._first for frame in frames)
+        return likeliest_spellings(self._log_probs[start:stop], self._ear.pieces)
+
+    def _fits(self, frames: Frames) -> dict[str, float]:
+        if frames in self._settled_fits:
+            return self._settled_fits[frames]
+        fits = self._ear.sound_alikes.fits(self._spellings(frames))
+        if frames[1] <= self._settled:
+            self._settled_fits[frames] = fits
+        return fits

@@ -1,0 +1,83 @@
+"""Judges whether a run of words is really one listed term, spelt by ear.
+
+The term must explain the sound and the sentence better than those words do, and better than a word that
+no list has. It must also beat every other term on sound alone, so that one drug is never guessed for another.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import exp, log
+
+from daemon.search.decoder import Guess
+from daemon.search.language import Language
+from models.language.classes import Terms, WordClass
+from models.language.trigram import UNKNOWN
+from models.spelling.sound_alikes import SoundAlikes, sound_of
+
+UNLISTED = 0.05  # how often a term is one that its class's list lacks
+LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
+OVER_WORDS = -4.0  # the log odds by which a term must beat the words that it replaces,
+OVER_RIVAL = 3.0  # and any other term
+LEAST_FIT = 4.0  # however well it suits the sentence
+LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
+
+
+@dataclass(frozen=True)
+class Claim:
+    run: range  # of words on the path
+    term: str
+    gain: float
+    is_settled: bool
+
+
+@dataclass(frozen=True)
+class Ear:
+    pieces: Sequence[str]
+    terms: Terms
+    language: Language
+    sound_alikes: SoundAlikes
+
+    def warm_up(self) -> None:
+        """Compile the kernels now, and not at the first drug of a visit."""
+        self.language.score(list(self.sound_alikes.fits({"asprin": 1.0})), after=[])
+
+    def is_medicine(self, word: str) -> bool:
+        return word in self.terms and self.terms[word].word_class is WordClass.MEDICINE
+
+    def claim(self, path: list[Guess], run: range, fits: Mapping[str, float]) -> Claim | None:
+        """`fits` says how well the nearest terms suit the run's sound."""
+        texts = [guess.text for guess in path]
+        before, following = texts[: run.start], texts[run.stop : run.stop + 1]
+        scores = {term: fit + self.language.score([term, *following], before) for term, fit in fits.items()}
+        term = max(scores, key=scores.__getitem__)
+        gain = scores[term] - self._words_score(path[run.start : run.stop], before, following)
+        if [term] == texts[run.start : run.stop] or gain < OVER_WORDS:
+            return None
+        is_by_stranger = not all(map(self.language.knows, [*before[-1:], *following]))
+        is_settled = (
+            fits[term] > (LEAST_FIT_BY_STRANGER if is_by_stranger else LEAST_FIT)
+            and fits[term] + self.language.score([term], before) > self._stranger_score(term, before)
+            and all(fits[term] > fits[other] + OVER_RIVAL for other in fits if self.are_rivals(term, other))
+        )
+        return Claim(run, term, gain, is_settled)
+
+    def are_rivals(self, term: str, other: str) -> bool:
+        """A medicine's rivals are other medicines. A plural, or another country's spelling, is no rival."""
+        is_comparable = self.is_medicine(other) or not self.is_medicine(term)
+        return is_comparable and sound_of(term) != sound_of(other)
+
+    def _stranger_score(self, term: str, before: list[str]) -> float:
+        any_word = exp(self.language.score([UNKNOWN], before))
+        of_its_class = exp(self.language.score([self.terms[term].word_class.token], before))
+        return log(LIKE_A_TERM * any_word + UNLISTED * of_its_class)
+
+    def _words_score(self, words: list[Guess], before: list[str], following: list[str]) -> float:
+        """Like a fit, it is counted from the score of a stranger with the same letters."""
+        letters_score, texts = self.sound_alikes.mishearing.stranger_score, [word.text for word in words]
+        spelt = sum(
+            log(word.certainty)
+            if self.language.knows(word.text)
+            else log(LIKE_A_TERM) + letters_score(word.text)
+            for word in words
+        )
+        return self.language.score([*texts, *following], before) + spelt - letters_score(" ".join(texts))

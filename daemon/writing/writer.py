@@ -1,0 +1,107 @@
+"""Spoken words in, the patient's text out: numbers, capitals and sentence marks."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from daemon.events import Word
+from daemon.writing.sentences import Sentences
+from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
+
+NUMBER_WAIT_S = 1.5  # "twenty" may yet become "twenty five", even after a pause
+LONGEST_WAIT_S = 3.0
+REMEMBERED = 12
+
+
+@dataclass(frozen=True)
+class Spoken:
+    text: str
+    start: float
+    end: float
+
+
+class Writer:
+    """`casing` gives the words that have capitals of their own."""
+
+    def __init__(self, sentences: Sentences, casing: Mapping[str, str]) -> None:
+        self._sentences, self._casing = sentences, casing
+        self._held: list[Spoken] = []  # until later words settle how they are written
+        self._behind_last_text: list[Spoken] = []
+        self._shown: deque[str] = deque(maxlen=REMEMBERED)
+        self._corrects: str | None = None
+        self._last_end = 0.0
+
+    def is_waiting(self, now: float) -> bool:
+        """Whether a word or a sentence's mark is soon to be shown."""
+        return bool(self._held) or (not self._starts_sentence and now - self._last_end < LONGEST_WAIT_S)
+
+    def add(self, word: Spoken, coming: Sequence[str], now: float) -> list[Word]:
+        """`coming` is the best guess so far at the words after it."""
+        words = []
+        if not continues_number([each.text for each in self._held], word.text):
+            words = self._marked(
+                self._sentences.mark_before([word.text, *coming], word.start - self._last_end), now
+            )
+        self._sentences.add(word.text)
+        self._held.append(word)
+        self._last_end = word.end
+        return words + self.release(coming, now)
+
+    def correct(self, word: Spoken, coming: Sequence[str], now: float) -> list[Word]:
+        """Put `word` in place of the last one. If that has been shown, its whole text is shown anew."""
+        if not self._held:
+            self._held, self._corrects = self._behind_last_text, self._shown.pop()
+        self._held[-1], self._last_end = word, word.end
+        return self.release(coming, now)
+
+    def release(self, coming: Sequence[str], now: float, *, is_last: bool = False) -> list[Word]:
+        words = []
+        while self._held and (written := self._next_written(coming, is_last)):
+            self._behind_last_text, self._held = self._held[: written.length], self._held[written.length :]
+            start, end = self._behind_last_text[0].start, self._behind_last_text[-1].end
+            words.append(self._show(self._cased(written.text), start, end, now))
+        return words
+
+    def wait(self, now: float, *, is_paused: bool, is_answered: bool) -> list[Word]:
+        """No word is on its way. Unless `is_paused`, there is sound that may yet give one."""
+        silence_s = now - self._last_end
+        is_overdue, holds_number = silence_s >= LONGEST_WAIT_S, self._holds_number
+        if not is_overdue and (not is_paused or (holds_number and silence_s < NUMBER_WAIT_S)):
+            return []
+        if mark := self._sentences.mark_in_silence(silence_s, is_answered=is_answered):
+            return self._marked(mark, now)
+        return self.release([], now, is_last=is_overdue or not holds_number)
+
+    def close(self, now: float) -> list[Word]:
+        return self._marked(self._sentences.close(), now)
+
+    @property
+    def _holds_number(self) -> bool:
+        return any(is_number_word(word.text) for word in self._held)
+
+    @property
+    def _starts_sentence(self) -> bool:
+        return not self._shown or self._shown[-1] in ".?"
+
+    def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
+        """A guess at the next word is enough to let "a" or "I" go, but never a number."""
+        held, shown = [word.text for word in self._held], list(self._shown)
+        if written := next_written(shown, held, is_last=is_last):
+            return written
+        written = None if self._holds_number else next_written(shown, [*held, *coming], is_last=False)
+        return written if written and written.length == 1 else None
+
+    def _cased(self, text: str) -> str:
+        text = self._casing.get(text, text)
+        is_plain = text.split()[0].islower()  # unlike eGFR
+        return text[0].upper() + text[1:] if self._starts_sentence and is_plain else text
+
+    def _marked(self, mark: str | None, now: float) -> list[Word]:
+        if mark is None:
+            return []
+        return [*self.release([], now, is_last=True), self._show(mark, self._last_end, self._last_end, now)]
+
+    def _show(self, text: str, start: float, end: float, now: float) -> Word:
+        self._shown.append(text)
+        corrects, self._corrects = self._corrects, None
+        return Word(text, start, end, shown=now, corrects=corrects)

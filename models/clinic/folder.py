@@ -1,0 +1,47 @@
+"""Where a clinic's words and profiles are kept."""
+
+import fcntl
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from models.files import ModelError, data_home
+
+PROFILE_NAME = re.compile(r"\w[\w .'-]{0,59}")
+
+
+@dataclass(frozen=True)
+class ClinicFolder:
+    path: Path
+
+    @classmethod
+    def default(cls) -> "ClinicFolder":
+        return cls(Path(os.environ.get("TELECAPTION_CLINIC_DIR") or data_home() / "clinic"))
+
+    @property
+    def words(self) -> Path:
+        return self.path / "words.json"
+
+    def profile(self, name: str) -> Path:
+        if not PROFILE_NAME.fullmatch(name):
+            raise ModelError(
+                f"{name!r} cannot name a profile; use up to 60 letters, digits, spaces or hyphens"
+            )
+        return self.path / f"{name.strip().casefold()}.profile"
+
+    def profile_names(self) -> list[str]:
+        return sorted(path.stem for path in self.path.glob("*.profile"))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Held from reading to writing, so that two commands at once do not lose each other's change."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,1 @@
+"""How the acoustic model spells a word that it does not know."""

@@ -1,0 +1,75 @@
+"""The likeliest way to turn a word into a spelling by ear, a letter at a time.
+
+At each letter of the word, and once more at its end, the writer may *add* letters, and then either
+*writes* one in its place or *skips* it. What they do depends on the letters to either side, and on
+whether their last step went wrong, since mistakes come in runs.
+"""
+
+import numpy as np
+from numba import njit
+
+ALPHABET = " abcdefghijklmnopqrstuvwxyz"  # in a word's own letters, the space is either end
+LETTERS = len(ALPHABET)
+WRITE, ADD, SKIP, STEPS = 0, LETTERS, 2 * LETTERS, 2 * LETTERS + 1  # a step is WRITE + letter, and so on
+RIGHT, WRONG, SKIPPED, MOODS = 0, 1, 2, 3  # how the last step went
+
+
+def coded(text: str) -> np.ndarray:
+    return np.array([ALPHABET.index(letter) for letter in text if letter in ALPHABET], np.int64)
+
+
+def padded(word: str) -> np.ndarray:
+    return coded(f" {word.replace(' ', '')}  ")
+
+
+@njit(cache=True)
+def _scores(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> np.ndarray:
+    """By letters of the word passed, letters heard, and mood. The word's end counts as a letter."""
+    best = np.full((len(word) - 1, len(heard) + 1, MOODS), -np.inf)
+    best[0, 0, RIGHT] = 0
+    for n in range(len(word) - 2):
+        for done in range(len(heard) + 1):
+            for mood in range(MOODS):
+                so_far, steps = best[n, done, mood], step_scores[mood, word[n], word[n + 1], word[n + 2]]
+                best[n + 1, done, SKIPPED] = max(best[n + 1, done, SKIPPED], so_far + steps[SKIP])
+                if done < len(heard):
+                    letter = heard[done]
+                    best[n, done + 1, WRONG] = max(best[n, done + 1, WRONG], so_far + steps[ADD + letter])
+                    then = RIGHT if letter == word[n + 1] else WRONG
+                    best[n + 1, done + 1, then] = max(
+                        best[n + 1, done + 1, then], so_far + steps[WRITE + letter]
+                    )
+    return best
+
+
+@njit(cache=True)
+def edit_score(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> float:
+    """log P(heard | word) along the likeliest steps. `word` is padded."""
+    return _scores(step_scores, word, heard)[-1, -1, SKIPPED]
+
+
+@njit(cache=True)
+def count_steps(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray, counts: np.ndarray) -> None:
+    """Add one to `counts` for each of the likeliest steps."""
+    best = _scores(step_scores, word, heard)
+    n, done, mood = len(best) - 1, len(heard), SKIPPED
+    while n or done:
+        letter = heard[done - 1]
+        ways = []
+        if mood == SKIPPED:
+            ways.append((n - 1, done, SKIP))
+        elif n > 0 and (letter == word[n]) == (mood == RIGHT):
+            ways.append((n - 1, done - 1, WRITE + letter))
+        if mood == WRONG:
+            ways.append((n, done - 1, ADD + letter))
+        top, way = -np.inf, (0, 0, 0, 0)
+        for at, heard_at, step in ways:
+            for before in range(MOODS):
+                score = (
+                    best[at, heard_at, before]
+                    + step_scores[before, word[at], word[at + 1], word[at + 2], step]
+                )
+                if score > top:
+                    top, way = score, (at, heard_at, before, step)
+        n, done, mood, step = way
+        counts[mood, word[n], word[n + 1], word[n + 2], step] += 1

@@ -1,0 +1,71 @@
+"""With the shipped models, on frames that spell what is given."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from daemon.assembly import WordModels
+from daemon.search.spellings import likeliest_spellings
+from models.language.classes import Term, WordClass
+from tests.support import frames_of
+
+
+def captioned(words, heard, certainty=0.5):
+    """Words in brackets are doubtful: each of their pieces is little likelier than a blank."""
+    pieces, frames = words.ear.pieces, []
+    for word in heard.split():
+        rest, probability = "▁" + word.strip("[]"), 1 if word.isalpha() else certainty
+        while rest:
+            piece = max((piece for piece in pieces if rest.startswith(piece)), key=len)
+            frames += [{piece: probability, "": (1 - probability) / 100 + 1e-9}, ""]
+            rest = rest.removeprefix(piece)
+    decoder = words.decoder()
+    decoder.hear(frames_of(pieces, *frames), settles=0)
+    return " ".join(guess.text for guess in decoder.guesses(final=True))
+
+
+@pytest.mark.parametrize(
+    ("heard", "shown"),
+    [
+        ("ten milligrams of [metaprool] daily", "ten milligrams of metoprolol daily"),
+        ("keep taking the [am] [lo] [dipeen] for now", "keep taking the amlodipine for now"),
+        ("we will start [sertraleen] today", "we will start sertraline today"),
+        ("you have [diverticulitus] again", "you have diverticulitis again"),
+        ("take no [rosoovastatin] [ten] days before", "take no rosuvastatin ten days before"),
+    ],
+)
+def test_a_term_is_found_from_its_spelling_by_ear(models, heard, shown):
+    assert captioned(models.words, heard) == shown
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        "we will start [prednislone] today",  # prednisone, or prednisolone
+        "we will start [hydralyzine] today",  # hydralazine, or hydroxyzine
+        "we will start [vorasidenib] today",  # real, but in no list
+        "we will start [prednisolone] today",
+        "take [a] [leave] of absence",
+    ],
+)
+def test_what_the_sound_does_not_settle_stays_as_it_was_heard(models, heard):
+    assert captioned(models.words, heard) == heard.replace("[", "").replace("]", "")
+
+
+def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge):
+    own = {
+        "vorasidenib": Term("vorasidenib", WordClass.MEDICINE, is_local=True),
+        "xywvq": Term("Xywvq", WordClass.MEDICINE, ("sky wave",), is_local=True),
+    }
+    taught = WordModels.of(replace(knowledge, terms={**knowledge.terms, **own}), models.network.pieces)
+    heard = "start [vorra] [sidenip] and take your sky wave at night"
+    assert captioned(taught, heard) == "start vorasidenib and take your xywvq at night"
+    assert "vorasidenib" not in captioned(models.words, heard)
+
+
+def test_spellings_sum_over_the_ways_to_write_them():
+    pieces = ["▁a", "b", "▁ab"]
+    spellings = likeliest_spellings(frames_of(pieces, {"▁a": 0.6, "▁ab": 0.4}, {"b": 0.3, "": 0.7}), pieces)
+    assert list(spellings) == ["ab", "a", "abb"]
+    np.testing.assert_allclose(list(spellings.values()), [0.18 + 0.28, 0.42, 0.12], atol=1e-6)

@@ -1,0 +1,70 @@
+import re
+
+import numpy as np
+import pytest
+
+from daemon.writing.sentences import Sentences
+from daemon.writing.writer import LONGEST_WAIT_S, Spoken, Writer
+from models.language.classes import casing_of, shipped_terms
+from models.punctuation.model import Punctuation
+from tests.support import texts
+
+PUNCTUATION, CASING = Punctuation.shipped(), casing_of(shipped_terms())
+
+
+def written(speech):
+    """A number in `speech` is a pause of that many seconds, and a word after ">" corrects the last."""
+    writer, events, now = Writer(Sentences(PUNCTUATION), CASING), [], 0.0
+    for phrase in re.split(r"(\d[\d.]*)", speech):
+        if phrase[:1].isdigit():
+            for moment in np.arange(now + 0.7, now + float(phrase), 0.1):
+                events += writer.wait(moment, is_paused=True, is_answered=False)
+            now += float(phrase)
+            continue
+        words = phrase.split()
+        for n, word in enumerate(words, 1):
+            coming = [each for each in words[n : n + 2] if each.isalpha()]
+            take = writer.correct if word.startswith(">") else writer.add
+            events += take(Spoken(word.lstrip(">"), now, now + 0.3), coming, now + 0.3)
+            now += 0.3
+    return events + writer.close(now)
+
+
+@pytest.mark.parametrize(
+    ("speech", "caption"),
+    [
+        (
+            "take twenty five milligrams of metoprolol twice a day 2 does it hurt",
+            "Take 25 mg of metoprolol twice a day. Does it hurt?",
+        ),
+        ("i will see you on monday about the eliquis", "I will see you on Monday about the Eliquis."),
+        ("take twenty 1.2 five milligrams at night", "Take 25 mg at night."),
+        ("take twenty five 1.2 milligrams at night", "Take 25 mg at night."),
+        ("do not 6 take two tablets", "Do not take 2 tablets."),
+        ("take six >sixty units at night", "Take 60 units at night."),
+    ],
+)
+def test_what_the_patient_reads(speech, caption):
+    events = written(speech)
+    assert " ".join(texts(events)) == caption
+    assert not any(event.corrects for event in events)
+
+
+def test_a_correction_repeats_the_whole_of_what_was_shown():
+    *_, correction, _ = written("take fifty milligrams >micrograms")
+    assert (correction.corrects, correction.text) == ("50 mg", "50 micrograms")
+
+
+def test_a_last_number_and_its_mark_do_not_wait_for_ever():
+    events = written("your pressure is one fifty over ninety 60")
+    assert texts(events)[-1] == "150/90."
+    assert events[-1].shown - events[-1].end <= LONGEST_WAIT_S + 0.1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_pause_makes_a_numeral_unsafe_or_loses_a_no(seed):
+    words = ["twenty", "five", "hundred", "point", "no", "take", "milligrams", "a", "0.9", "2", "5"]
+    speech = " ".join(np.random.default_rng(seed).choice(words, 150))
+    caption = " ".join(texts(written(speech)))
+    assert not re.search(r"\d[.?]? \d|(?<!\d)\.\d|\.\d*0\b", caption)
+    assert caption.lower().count("no") == speech.count("no")

@@ -1,0 +1,115 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.word_kinds import NEGATIONS, NUMBERS
+from models.clinic.entries import Entry, rare_words
+from models.clinic.formulary import read_formulary
+from models.clinic.word_list import load_words, save_words
+from models.files import ModelError
+from models.language.classes import WordClass, shipped_terms
+from models.language.mixture import SHIPPED_MIXTURE, Mixture
+from tools.commands import options
+from tools.commands.options import say
+
+ORDINARY = 2e-6  # a word at least this likely is everyday English, which needs no teaching
+
+app = typer.Typer(help="The clinic's own words.", no_args_is_help=True)
+TermArguments = Annotated[list[str] | None, typer.Argument(metavar="[TERM]...", show_default=False)]
+Formulary = Annotated[
+    Path | None, typer.Option("--file", metavar="FILE", help="A formulary: a spreadsheet, CSV or plain list.")
+]
+
+
+@app.command()
+def add(
+    texts: TermArguments = None,
+    file: Formulary = None,
+    word_class: Annotated[
+        WordClass | None,
+        typer.Option(
+            "--class", case_sensitive=False, help="For a word that no list has, medicine unless given."
+        ),
+    ] = None,
+    sounds_like: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPELLING", help='By ear, such as "zuh rel toe". May be repeated.'),
+    ] = None,
+    clinic_dir: options.ClinicDir = None,
+) -> None:
+    """Teach the box terms, cased as captions should show them."""
+    if sounds_like and (file or len(texts or ()) != 1):
+        raise typer.BadParameter("--sounds-like goes with exactly one term")
+    if word_class is WordClass.NUMBER:
+        raise typer.BadParameter("the number class is closed")
+    ordinary, clinic = _ordinary_words(), options.clinic_folder(clinic_dir)
+    entries = [
+        Entry(each.text, each.word_class or word_class, each.sounds_like or tuple(sounds_like or ()))
+        for each in _entries(texts, file, ordinary)
+    ]
+    taught = [(entry, entry.terms(ordinary)) for entry in entries]
+    skipped = [entry.text for entry, terms in taught if not terms]
+    if len(skipped) == len(taught):
+        raise ModelError(f"nothing to add: {_some(skipped)} has only ordinary words, which the box knows")
+    with clinic.locked():
+        words = load_words(clinic.words)
+        count = len(words)
+        for entry, terms in taught:
+            for term in terms:
+                old = words.get(term.written.lower(), term)
+                sounds = tuple(dict.fromkeys(old.sounds_like + term.sounds_like))
+                kept_class = entry.word_class or old.word_class
+                words[term.written.lower()] = replace(term, word_class=kept_class, sounds_like=sounds)
+        save_words(clinic.words, words)
+    if skipped:
+        say(f"Left out, as only ordinary words: {_some(skipped)}.")
+    say(f"Added {len(words) - count:,} new, to make {len(words):,}. They are used from the next start.")
+
+
+@app.command()
+def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: options.ClinicDir = None) -> None:
+    """Forget terms that were added."""
+    clinic, ordinary = options.clinic_folder(clinic_dir), _ordinary_words()
+    entries = _entries(texts, file, ordinary)
+    with clinic.locked():
+        words = load_words(clinic.words)
+        named = {
+            each.text: {word.lower() for word in rare_words(each.text, ())} & words.keys() for each in entries
+        }
+        missing = [text for text, found in named.items() if not found]
+        if len(missing) == len(named) or (missing and not file):
+            raise ModelError(f"{_some(missing)} is not among the clinic's words; nothing was removed")
+        unwanted = set().union(*named.values())
+        save_words(clinic.words, {word: term for word, term in words.items() if word not in unwanted})
+    say(f"Removed {len(unwanted):,}, to leave {len(words) - len(unwanted):,}.")
+
+
+@app.command("list")
+def list_words(clinic_dir: options.ClinicDir = None) -> None:
+    """Print the clinic's words, as a table that `words add --file` reads."""
+    typer.echo("word\tclass\tsounds like")
+    for term in load_words(options.clinic_folder(clinic_dir).words).values():
+        typer.echo(f"{term.written}\t{term.word_class}\t{'; '.join(term.sounds_like)}")
+
+
+def _ordinary_words() -> set[str]:
+    common = Mixture.load(SHIPPED_MIXTURE).words_above(ORDINARY)
+    return common.difference(shipped_terms()) | NUMBERS | NEGATIONS
+
+
+def _entries(texts: list[str] | None, file: Path | None, ordinary: set[str]) -> list[Entry]:
+    if not texts and not file:
+        raise typer.BadParameter("give a term, or --file")
+    for text in texts or ():
+        if Path(text).suffix[1:].isalpha():
+            raise typer.BadParameter(f"{text} looks like a file; give it with --file")
+    entries = read_formulary(file, ordinary) if file else []
+    if file and not entries:
+        raise ModelError(f"found no names in {file}")
+    return entries + [Entry(text) for text in texts or ()]
+
+
+def _some(texts: list[str], most: int = 5) -> str:
+    return ", ".join(map(repr, texts[:most])) + (f" and {len(texts) - most:,} more" if texts[most:] else "")

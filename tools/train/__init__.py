@@ -1,0 +1,1 @@
+"""Learns the statistics that ship in models/data."""
