@@ -12,9 +12,13 @@ HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
 MURMUR_LETTERS = frozenset("ahmou")
 
 
+def is_negation(word: str) -> bool:
+    return word in NEGATIONS or word.endswith("n't")
+
+
 def is_critical(word: str) -> bool:
     """Whether getting it wrong can change a dose or reverse an instruction."""
-    return word in NUMBERS or word in NEGATIONS or word.endswith("n't")
+    return word in NUMBERS or is_negation(word)
 
 
 def is_hesitation(word: str, after: str = "") -> bool:

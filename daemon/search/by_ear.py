@@ -11,12 +11,12 @@ import numpy as np
 from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess
 from daemon.search.ear import Claim, Ear
 from daemon.search.spellings import likeliest_spellings
-from daemon.word_kinds import is_critical, is_murmur
+from daemon.word_kinds import is_critical, is_murmur, is_negation
 
 LONGEST_RUN = 5  # words
 LONGEST_GAP = 6  # frames between two parts of one term
 MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
-DOUBTFUL = 0.6
+DOUBTFUL, FAINT = 0.6, 0.15
 ODD = -11.0  # the log-probability below which a word is out of place, like "docks" in "docks a cycline"
 OVER_CLAIM = 2.0
 
@@ -57,9 +57,10 @@ class ByEar:
         return path
 
     def _as_heard(self, path: list[Guess], n: int) -> Guess:
-        """Undo the language model's pull on a rare word, which can drop letters or pick the commoner drug."""
+        """Undo the language model's pull, which can drop letters, pick the commoner drug or make up a "no"."""
         ear, text = self._ear, path[n].text
-        if ear.language.knows(text) and not ear.is_medicine(text):
+        is_made_up = is_negation(text) and path[n].certainty < FAINT
+        if ear.language.knows(text) and not (ear.is_medicine(text) or is_made_up):
             return replace(
                 path[n], is_rare=ear.language.score([text], [each.text for each in path[:n]]) < ODD
             )
@@ -86,8 +87,8 @@ class ByEar:
                 if last > start and path[last].first_frame - path[last - 1].last_frame > LONGEST_GAP:
                     break
                 words = path[start : last + 1]
-                is_hum = all(is_murmur(word.text) for word in words)
-                if is_hum or is_critical(words[0].text) or is_critical(words[-1].text):
+                is_hum_or_initials = all(is_murmur(word.text) or len(word.text) == 1 for word in words)
+                if is_hum_or_initials or is_critical(words[0].text) or is_critical(words[-1].text):
                     continue
                 is_doubtful = any(word.is_rare or word.certainty < DOUBTFUL for word in words)
                 if is_doubtful or self._ear.sound_alikes.is_taught("".join(word.text for word in words)):

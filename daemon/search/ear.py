@@ -14,10 +14,9 @@ from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
 from models.spelling.sound_alikes import SoundAlikes, sound_of
 
-UNLISTED = 0.05  # how often a term is one that its class's list lacks
+UNLISTED_MEDICINE, UNLISTED_OTHER = 0.05, 0.5  # how often a rare term is one that its class's list lacks
 LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
-OVER_WORDS = -4.0  # the log odds by which a term must beat the words that it replaces,
-OVER_RIVAL = 3.0  # and any other term
+OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
 LEAST_FIT = 4.0  # however well it suits the sentence
 LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
 
@@ -51,7 +50,7 @@ class Ear:
         scores = {term: fit + self.language.score([term, *following], before) for term, fit in fits.items()}
         term = max(scores, key=scores.__getitem__)
         gain = scores[term] - self._words_score(path[run.start : run.stop], before, following)
-        if [term] == texts[run.start : run.stop] or gain < OVER_WORDS:
+        if [term] == texts[run.start : run.stop] or gain < 0:
             return None
         is_by_stranger = not all(map(self.language.knows, [*before[-1:], *following]))
         is_settled = (
@@ -69,7 +68,8 @@ class Ear:
     def _stranger_score(self, term: str, before: list[str]) -> float:
         any_word = exp(self.language.score([UNKNOWN], before))
         of_its_class = exp(self.language.score([self.terms[term].word_class.token], before))
-        return log(LIKE_A_TERM * any_word + UNLISTED * of_its_class)
+        unlisted = UNLISTED_MEDICINE if self.is_medicine(term) else UNLISTED_OTHER
+        return log(LIKE_A_TERM * any_word + unlisted * of_its_class)
 
     def _words_score(self, words: list[Guess], before: list[str], following: list[str]) -> float:
         """Like a fit, it is counted from the score of a stranger with the same letters."""

@@ -21,6 +21,11 @@ PROHIBITION = re.compile(
     r"|^(?:(?:and|but|so|please) )?never$"
 )
 PROHIBITION_WORDS = 3
+# After any other word a long silence ends the sentence, or two orders could read as one.
+DANGLING = re.compile(
+    r"an?|the|any|some|no|your|my|his|their|and|or|but|if|so|because|than|like|of|to|for|with|at|in|on|from"
+    r"|i|you|we|is|are|was|were|have|has|had|been|do|does|did|will|would|can|should|take|not|never|\w+'\w+"
+)
 
 
 class Sentences:
@@ -60,7 +65,7 @@ class Sentences:
         odds = self._model.wording.odds(self._state)
         chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_silence(silence_s))
         if is_answered or silence_s >= LONG_SILENCE_S:
-            is_over = odds.ends >= CONCEIVABLE
+            is_over = odds.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._last_words[-1])
         else:
             is_over = chance >= SURE[_mark(odds)] and not self._may_be_denying(odds)
         return self._closed(odds) if is_over else None

@@ -25,7 +25,9 @@ def choose_vocabulary(sentences: Iterable[list[str]], terms: Terms) -> dict[str,
         if word not in english and counts[word] == 1:
             return True
         is_rare = english.get(word, 0) < RARE
-        return is_rare and bool(process.extractOne(word, medicines, scorer=Levenshtein.distance, score_cutoff=1))
+        return is_rare and bool(
+            process.extractOne(word, medicines, scorer=Levenshtein.distance, score_cutoff=1)
+        )
 
     chosen = {word for word in counts if not is_slip(word)}.union(terms)
     for word in english:

@@ -1,7 +1,6 @@
 """Words as the rows of the network's table."""
 
 import zlib
-from collections import Counter
 from collections.abc import Iterable
 
 UNHEARD = 0  # the row of a word that is still to come
@@ -15,10 +14,6 @@ class Lexicon:
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(words)
         self._rows = {word: row for row, word in enumerate(self.words, 1 + ENDINGS)}
-
-    @classmethod
-    def of_commonest(cls, words: Iterable[str], size: int) -> "Lexicon":
-        return cls(word for word, _ in Counter(words).most_common(size))
 
     def __len__(self) -> int:
         return 1 + ENDINGS + len(self.words)

@@ -1,7 +1,5 @@
 """The punctuation model, and its file."""
 
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.files import SHIPPED, ModelError, written_whole
+from models.files import SHIPPED, save_arrays, stored_arrays
 from models.punctuation.lexicon import UNHEARD, Lexicon
 from models.punctuation.network import AHEAD, ASKS, ENDS, Network, sigmoid
 from models.punctuation.rhythm import Rhythm
@@ -63,27 +61,18 @@ class Punctuation:
     def save(self, path: Path) -> None:
         arrays = {name: array.astype(np.float16) for name, array in self.wording.network._asdict().items()}
         arrays |= {
-            "format": np.array(FORMAT),
             "words": np.frombuffer(" ".join(self.wording.lexicon.words).encode(), np.uint8),
             "usual_rhythm": self.usual_rhythm,
             "weights": self.weights,
         }
-        with written_whole(path) as draft, draft.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, **arrays)
+        save_arrays(path, FORMAT, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Punctuation":
-        try:
-            with zipfile.ZipFile(path), np.load(path) as stored:
-                if (found := int(stored["format"])) != FORMAT:
-                    raise ModelError(
-                        f"{path} is a format {found} punctuation model; this release reads {FORMAT}"
-                    )
-                lexicon = Lexicon(stored["words"].tobytes().decode().split())
-                network = Network(*(stored[name].astype(np.float32) for name in Network._fields))
-                return cls(Wording(lexicon, network), stored["usual_rhythm"], stored["weights"])
-        except (FileNotFoundError, zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
-            raise ModelError(f"{path} is not a whole punctuation model; install Telecaption again") from error
+        with stored_arrays(path, "punctuation model", [FORMAT]) as stored:
+            lexicon = Lexicon(stored["words"].tobytes().decode().split())
+            network = Network(*(stored[name].astype(np.float32) for name in Network._fields))
+            return cls(Wording(lexicon, network), stored["usual_rhythm"], stored["weights"])
 
     @classmethod
     def shipped(cls) -> "Punctuation":

@@ -1,5 +1,6 @@
 """Trains the shipped punctuation model: its network on the corpus's text, its pauses on the recordings."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -14,6 +15,7 @@ from models.punctuation.learning import learn
 from models.punctuation.lessons import Lessons, Texts
 from models.punctuation.lexicon import Lexicon
 from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation, Wording
+from models.punctuation.prescriptions import prescription_words
 from models.punctuation.rhythm import Rhythm, usual_rhythm
 from models.punctuation.text import Sentence, sentences_in
 
@@ -51,7 +53,9 @@ def learn_wording(texts: Texts, passes: int) -> Wording:
     rng = np.random.default_rng(0)
     passages = texts.doctors + texts.patients + texts.notes
     words = (word for passage in passages for sentence in passage for word in sentence.words)
-    lexicon = Lexicon.of_commonest(words, WORDS)
+    lexicon = Lexicon(
+        dict.fromkeys([*(word for word, _ in Counter(words).most_common(WORDS)), *prescription_words()])
+    )
     return Wording(lexicon, learn(Lessons(texts, lexicon, rng).draw, len(lexicon), passes, rng))
 
 
