@@ -57,7 +57,7 @@ class ByEar:
         return path
 
     def _as_heard(self, path: list[Guess], n: int) -> Guess:
-        """Undo the language model's pull, which can drop letters, pick the commoner drug or make up a "no"."""
+        """Undo the language model's pull: it can drop letters, pick the commoner drug, or make up a "no"."""
         ear, text = self._ear, path[n].text
         is_made_up = is_negation(text) and path[n].certainty < FAINT
         if ear.language.knows(text) and not (ear.is_medicine(text) or is_made_up):

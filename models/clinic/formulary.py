@@ -41,8 +41,8 @@ def read_formulary(path: Path, ordinary: Collection[str]) -> list[Entry]:
 
 
 def _sheets(path: Path) -> list[Table]:
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    sheets = (book.get_sheet_by_name(name).to_python() for name in book.sheet_names)
+    book = CalamineWorkbook.from_path(path)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names)
     return [[[str(cell) for cell in row] for row in sheet] for sheet in sheets]
 
 

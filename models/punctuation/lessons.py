@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.language.classes import WordClass, read_list
 from models.punctuation.lexicon import ENDINGS, Lexicon
-from models.punctuation.prescriptions import prescriptions
+from models.punctuation.made_up import made_up
 from models.punctuation.text import Sentence
 
 # The verb that follows one of these is one that orders are given with.
@@ -139,10 +138,7 @@ class Lessons:
             ([sentence for sentence in plain if sentence.mark == "."], 0.27),
             (noted, 0.17),
             (orders, 0.18),
-            (
-                prescriptions(len(said) // 4, [word.lower() for word in read_list(WordClass.MEDICINE)], rng),
-                0.1,
-            ),
+            (made_up(len(said) // 3, rng), 0.14),
             (inverted, 0.07),  # "will it help?"
             (denied, 0.05),  # "it will not help."
             (answers, 0.02),  # "it will not."

@@ -14,8 +14,8 @@ from models.files import ModelError
 from models.punctuation.learning import learn
 from models.punctuation.lessons import Lessons, Texts
 from models.punctuation.lexicon import Lexicon
+from models.punctuation.made_up import made_up_words
 from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation, Wording
-from models.punctuation.prescriptions import prescription_words
 from models.punctuation.rhythm import Rhythm, usual_rhythm
 from models.punctuation.text import Sentence, sentences_in
 
@@ -54,7 +54,7 @@ def learn_wording(texts: Texts, passes: int) -> Wording:
     passages = texts.doctors + texts.patients + texts.notes
     words = (word for passage in passages for sentence in passage for word in sentence.words)
     lexicon = Lexicon(
-        dict.fromkeys([*(word for word, _ in Counter(words).most_common(WORDS)), *prescription_words()])
+        dict.fromkeys([*(word for word, _ in Counter(words).most_common(WORDS)), *made_up_words()])
     )
     return Wording(lexicon, learn(Lessons(texts, lexicon, rng).draw, len(lexicon), passes, rng))
 
