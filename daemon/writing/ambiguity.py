@@ -4,12 +4,23 @@ import re
 from decimal import Decimal
 from itertools import pairwise
 
-from daemon.writing.cardinals import OH, ONES, SCALES, TENS, Run, cardinal, colloquial, exact
+from daemon.writing.cardinals import BELOW_HUNDRED, OH, ONES, SCALES, TENS, Run, cardinal, colloquial, exact
+from daemon.writing.dates import MONTHS
+from daemon.writing.initialisms import NUMBERED, UNLESS_BEFORE
 from daemon.writing.lookahead import word_set
 from daemon.writing.measures import COUNTED, DOSE_FORMS, DURATIONS, SYMBOLS, unit_at
 from daemon.writing.phrases import Phrase
 
-BEFORE_COUNT = word_set("take takes taking took give giving use using inject swallow chew him her them you")
+TAKING = word_set("take takes taking took give giving use using inject swallow chew")
+BEFORE_COUNT = TAKING | word_set("him her them you need have just only another")
+COUNTS = ("one", "two", "three", "four")  # of tablets in one dose
+AFTER_COUNT = (
+    *DOSE_FORMS,
+    *word_set("daily nightly every each per once twice with before after of"),
+    *("a day", "at night", "at bedtime", "as needed", "in the morning", "in the evening"),
+)
+LABELS = (MONTHS - {"may"}) | word_set("type stage grade phase level class step day week room")
+THRESHOLDS = word_set("sugar sugars glucose over above")
 OPEN_RANGE = re.compile(r"(?<!\S)(\d+(?:\.\d+)?) (?:up )?(?:to|or)(?: maybe| even| about)?$")
 LARGEST_DOSE = 10_000  # in mg or mL
 SOUND_LIKE_DIGITS = ("to", "too", "for")
@@ -20,6 +31,11 @@ def is_ambiguous(phrase: Phrase) -> bool:
         _may_share_scale(phrase)
         or any(_may_start_with_count(run, phrase) for run in phrase.runs)
         or _may_end_with_count(phrase.runs[-1], phrase)
+        or _may_end_with_dose(phrase.runs[-1], phrase)
+        or _may_hold_smaller_range(phrase)
+        or _may_start_with_name(phrase.runs[0], phrase)
+        or _may_be_two_numbers(phrase.runs[0], phrase)
+        or _may_count_doses_by_clock(phrase.runs[0], phrase)
         or _may_be_noun_point(phrase.runs[0], phrase)
         or _may_be_misheard(phrase.runs[-1], phrase)
         or _is_fraction_of_scale(phrase.runs[0], phrase)
@@ -39,14 +55,20 @@ def _may_start_with_count(run: Run, phrase: Phrase) -> bool:
     """As in "one fifty milligram tablet", "twenty five hundred milligram tablets"."""
     is_taken = phrase.speech.previous in BEFORE_COUNT
     is_adjective = bool(phrase.unit) and not phrase.unit.endswith("s")
-    if run[0] in ONES and run[1:2] == ("point",):  # "take two point five milligram tablets"
-        is_plural_count = is_taken and is_adjective and run[0] != "one"
-        return is_plural_count and phrase.following in DOSE_FORMS and phrase.following.endswith("s")
+    if run[0] in ONES and run[1:2] == ("point",):  # "take one point five milligram tablet"
+        return is_taken and is_adjective and _agrees_with_dose_form(run[0], phrase)
+    if len(run) == 2 and run[0] in COUNTS and run[1] in SCALES:  # "take two hundred milligram tablets"
+        return phrase.speech.previous in TAKING and is_adjective and _agrees_with_dose_form(run[0], phrase)
     if not _splits_in_two(run) or phrase.unit in ("AM", "PM"):
         return False
     if phrase.unit:
-        return is_taken or is_adjective or phrase.following in DOSE_FORMS
+        is_odd_strength = run[0] != "one" and bool((colloquial(run) or 0) % 25)  # "two twenty milligrams"
+        return is_taken or is_adjective or is_odd_strength or phrase.following in DOSE_FORMS
     return is_taken or phrase.following in COUNTED
+
+
+def _agrees_with_dose_form(count: str, phrase: Phrase) -> bool:
+    return phrase.following in DOSE_FORMS and phrase.following.endswith("s") == (count != "one")
 
 
 def _splits_in_two(run: Run) -> bool:
@@ -56,15 +78,67 @@ def _splits_in_two(run: Run) -> bool:
 
 
 def _may_end_with_count(run: Run, phrase: Phrase) -> bool:
-    """As in "twenty two times a day", "five hundred thirty minutes before", "fifty one tablet"."""
-    if phrase.unit or len(run) == 1 or run[-1] in SCALES or run[-1] == "half" or run[-2] == "point":
+    """As in "twenty two times a day", "five hundred thirty minutes before", "forty one at night"."""
+    if phrase.unit or len(run) == 1 or run[-1] in SCALES or run[-2] == "point":
         return False
-    if phrase.following == "times":
+    speech = phrase.speech
+    if run[-1] == "half":  # "take two and a half an hour later"
+        return phrase.following == "an"
+    if phrase.following in ("times", "hourly"):
         return True
-    if phrase.following in DOSE_FORMS and run[-1] == "one" and not phrase.following.endswith("s"):
+    is_count = run[-1] in COUNTS and run[-2] not in OH
+    if is_count and any(speech.says(phrase.length, words) for words in AFTER_COUNT):
         return True
     is_long = "point" in run or ((cardinal(run) or 0) > 100 and "and" not in run)
-    return is_long and phrase.following in COUNTED
+    is_diastolic = speech.previous == "over" and run[-1] in ONES and _ends_number(speech.back(2))
+    return (is_long or is_diastolic) and phrase.following in COUNTED
+
+
+def _ends_number(shown: str) -> bool:
+    return shown.isdigit() or shown in BELOW_HUNDRED
+
+
+def _may_end_with_dose(run: Run, phrase: Phrase) -> bool:
+    """As on a sliding scale: "over two hundred four units"."""
+    if phrase.unit != "units" or "hundred" not in run[:-1] or run[-1] in SCALES:
+        return False
+    return bool(phrase.links) or phrase.speech.has_mentioned(THRESHOLDS)
+
+
+def _may_hold_smaller_range(phrase: Phrase) -> bool:
+    """As in "forty one or two tablets", "twenty five or six milligrams"."""
+    for first, second in pairwise(phrase.runs):
+        tail, high = BELOW_HUNDRED.get(first[-1], 0), exact(second) or 0
+        if tail < high <= 3 * tail and high < (exact(first) or colloquial(first) or 0):
+            return phrase.speech.previous != "from"
+    return False
+
+
+def _may_start_with_name(run: Run, phrase: Phrase) -> bool:
+    """As in "vitamin d three tablets", "week one twenty five milligrams", "at eight twenty five units"."""
+    previous = phrase.speech.previous
+    if f"{previous} {run[0]}" in NUMBERED.keys() | UNLESS_BEFORE.keys():
+        return bool(phrase.unit) or phrase.following != "times"
+    is_dose = phrase.unit not in ("", "AM", "PM")
+    return is_dose and _splits_in_two(run) and (previous in LABELS or previous == "at")
+
+
+def _may_be_two_numbers(run: Run, phrase: Phrase) -> bool:
+    """As in "between two hundred and fifty", "may twenty two thousand five", "twenty two hundred vision"."""
+    speech = phrase.speech
+    if speech.previous == "between":
+        return "and" in run and not phrase.links
+    if speech.previous in MONTHS:
+        return "thousand" in run[2:] and not phrase.unit
+    is_eyesight = run[0] == "twenty" and _splits_in_two(run) and not phrase.unit
+    return is_eyesight and (phrase.following == "vision" or "vision" in speech.before)
+
+
+def _may_count_doses_by_clock(run: Run, phrase: Phrase) -> bool:
+    """As in "take two a m and one p m"."""
+    speech = phrase.speech
+    is_second = speech.back(2) == "am" and speech.back(3) in ONES
+    return phrase.unit in ("AM", "PM") and len(run) == 1 and (speech.previous in TAKING or is_second)
 
 
 def _may_be_noun_point(run: Run, phrase: Phrase) -> bool:

@@ -25,6 +25,8 @@ def date(speech: Speech) -> Written | None:
         return _month_and_day(speech)
     if speech.previous != "the" and speech.previous not in MONTHS - {*ALSO_VERBS}:
         return None
+    if speech.back(2) == "in" and speech.previous in MONTHS:  # "in april first thing"
+        return None
     day = _day_at(speech, 0)
     if day and (speech.previous in MONTHS or speech.back(2) in MONTHS or _is_of_month(speech, day.length)):
         return day

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from daemon.writing.cardinals import BELOW_HUNDRED
 from daemon.writing.lookahead import Speech, Written, word_set
-from daemon.writing.measures import COUNTED, unit_at
+from daemon.writing.measures import COUNTED, DURATIONS, unit_at
 from daemon.writing.runs import is_number_word
 
 COUNTABLE = word_set(
@@ -18,7 +18,7 @@ INITIALISMS = COUNTABLE | word_set(
     "TB Tdap THC TMJ TSH TV UK URI UV WBC"
 )
 # Joined up, these are ordinary words, names or hesitations.
-ONLY_WHEN_SPELT = word_set("ALT ANA BID BUN CAD ED ER GU ID IM MI MS OB OT PE PET PT RA TID")
+ONLY_WHEN_SPELT = word_set("ALT ANA BID BUN CAD ED ER GU ID IM MI MS OB OT PE PET PT QID RA TID")
 NAMES = {
     "a one c": "A1C",
     "h b a one c": "HbA1c",
@@ -52,7 +52,13 @@ NUMBERED = {
     }.items()
     for number in numbers.split()
 }
-AFTER_COUNT = COUNTED | word_set("a per every daily to or")
+AFTER_COUNT = COUNTED | word_set("a per every daily hourly to or")
+# These are the name, unless what follows shows otherwise: "plan b twelve hours later".
+UNLESS_BEFORE = {
+    "a one c": word_set("c section"),
+    "b twelve": DURATIONS | {"hourly"},
+    "covid nineteen": DURATIONS,
+}
 BEFORE_LETTER = word_set("vitamin vitamins hepatitis hep type group influenza strep plan part")
 BEFORE_LETTER_A = word_set("vitamin hepatitis hep influenza")
 # After these "i" is the pronoun, and need not wait to see whether "i v" follows.
@@ -105,8 +111,9 @@ def _longest_at(speech: Speech, start: int) -> Written | None:
 
 
 def _takes_a_count(speech: Speech, spoken: tuple[str, ...], end: int) -> bool:
-    if " ".join(spoken) not in NUMBERED:
-        return False
+    name = " ".join(spoken)
+    if name not in NUMBERED:
+        return name in UNLESS_BEFORE and speech.word(end) in UNLESS_BEFORE[name]
     following = speech.word(end)
     return is_number_word(following) or following in AFTER_COUNT or unit_at(speech, end) is not None
 

@@ -1,5 +1,6 @@
 """Words that the recogniser splits in two."""
 
+from daemon.writing.cardinals import BELOW_HUNDRED
 from daemon.writing.lookahead import Speech, Written, word_set
 
 METRIC = word_set("gram grams liter liters litre litres meter meters metre metres")
@@ -15,9 +16,9 @@ TAKES_TO = word_set(
     "day night morning dawn up prior due next close switch switched move moved compared opposed "
     "going want wants wanted need needs able try trying like have has used seem seems"
 )
-MAKES_DAY_A_NOUN = word_set(
-    "one two three four five six seven eight nine ten fourteen surgery care case unit center centre"
-)
+# So it is anywhere after these: "move the dose to night" is no order for tonight.
+MOVING = word_set("move moved moving switch switched switching change changed changing shift swap from")
+MAKES_DAY_A_NOUN = word_set("surgery care case unit center centre time shift shifts").union(BELOW_HUNDRED)
 MAKES_NIGHT_A_NOUN = word_set("sweats shift shifts time terrors cramps pain")
 
 
@@ -40,6 +41,8 @@ def _is_split_day(speech: Speech) -> bool:
     if speech.previous in TAKES_TO or speech.back(2) == "day":  # "day one to day five"
         return False
     following = speech.word(1)
+    if following in ("day", "night") and speech.has_mentioned(MOVING):
+        return False
     if following == "day":
         return speech.word(2) not in MAKES_DAY_A_NOUN
     if following == "night":

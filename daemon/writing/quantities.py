@@ -1,16 +1,15 @@
 """Number phrases in figures: doses, ranges, pressures, times and telephone numbers."""
 
-from daemon.writing.ambiguity import is_ambiguous
+from daemon.writing.ambiguity import LABELS, is_ambiguous
 from daemon.writing.cardinals import ONES, Run, colloquial, digits, exact, numeral
-from daemon.writing.dates import MONTHS, year
+from daemon.writing.dates import year
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, DURATIONS, unit_at
-from daemon.writing.phrases import Phrase, read_phrase
+from daemon.writing.phrases import LINKS, Phrase, read_phrase
 from daemon.writing.runs import SHORTEST_PHONE_NUMBER, follows_number, run_end
 from daemon.writing.times import clock, is_reading, is_time
 
 POINTERS = word_set("the this that these those which what each every any no another other")
-LABELS = (MONTHS - {"may"}) | word_set("type stage grade phase level class step day week room")
 BEFORE_PERIOD = word_set("for in within after about than to")
 BEFORE_DIGITS = word_set("call calling dial ring phone extension room code number")
 
@@ -56,6 +55,8 @@ def _pressure(phrase: Phrase) -> Written | None:
     diastolic = exact(lower) or colloquial(lower)
     if not diastolic or not 30 <= diastolic < systolic or speech.word(end) in COUNTED:
         return None  # "a hundred over thirty minutes" is an infusion
+    if speech.word(end) in LINKS and run_end(speech, end + 1) > end + 1:
+        return None  # so is "a hundred over thirty to sixty minutes"
     unit = unit_at(speech, end)
     if unit and not unit.text.startswith(("millimet", "mm")):
         return None
@@ -68,7 +69,9 @@ def _telephone(phrase: Phrase) -> str | None:
     if len(text) < 3 or phrase.unit or phrase.following in COUNTED:
         return None
     if len(text) < SHORTEST_PHONE_NUMBER:
-        return text if text == "911" or not BEFORE_DIGITS.isdisjoint(phrase.speech.before[-2:]) else None
+        if text.startswith("911"):  # "call nine one one one more time"
+            return text if text == "911" else None
+        return None if BEFORE_DIGITS.isdisjoint(phrase.speech.before[-2:]) else text
     if text in "0123456789" or text in "9876543210":  # counting aloud
         return None
     if len(text) in (7, 10) or (len(text) == 11 and text[0] == "1"):

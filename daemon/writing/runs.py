@@ -80,8 +80,8 @@ def follows_number(speech: Speech) -> bool:
     last, earlier = speech.back(1), speech.back(2)
     if last == "and":
         return earlier in SCALES or earlier.endswith("00")
-    neighbour = earlier if last in MARKS else last
-    return neighbour[-1:].isdigit() or neighbour in COUNTING or neighbour == "point"
+    neighbour = earlier if last in (*MARKS, "dot", "decimal") else last
+    return neighbour[-1:].isdigit() or neighbour in COUNTING or neighbour == "point" or last in OH
 
 
 def continues_number(spoken: Sequence[str], word: str) -> bool:

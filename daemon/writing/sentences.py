@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
+from daemon.writing.runs import COUNTING
 from models.punctuation.model import Odds, Punctuation
 
 # The chance of an end at which a mark is placed. A question without its mark costs the reader most.
@@ -21,6 +22,8 @@ PROHIBITION = re.compile(
     r"|^(?:(?:and|but|so|please) )?never$"
 )
 PROHIBITION_WORDS = 3
+# Nor may a stop leave "Five milligrams." of "take point five milligrams".
+OPEN_DECIMAL = re.compile(rf"\b(?:{'|'.join(COUNTING)}|oh|take|give|use|inject) point$")
 # After any other word a long silence ends the sentence, or two orders could read as one.
 DANGLING = re.compile(
     r"an?|the|any|some|no|your|my|his|their|and|or|but|if|so|because|than|like|of|to|for|with|at|in|on|from"
@@ -33,16 +36,24 @@ class Sentences:
 
     def __init__(self, model: Punctuation) -> None:
         self._model = model
-        self._state = model.wording.network.blank_state()
+        self._state = self._state_before_last = model.wording.network.blank_state()
         self._rhythm = model.rhythm()
         self._last_words: deque[str] = deque(maxlen=PROHIBITION_WORDS)  # of the open sentence
         self._has_begun = False
 
     def add(self, word: str) -> None:
         """The word joins the open sentence, or opens one."""
+        self._state_before_last = self._state
         self._state = self._model.wording.read(self._state, word, opens=not self._last_words)
         self._last_words.append(word)
         self._has_begun = True
+
+    def correct(self, word: str) -> None:
+        """The word takes the last one's place. If that sentence has been closed, it opens another."""
+        if self._last_words:
+            self._last_words.pop()
+            self._state = self._state_before_last
+        self.add(word)
 
     def mark_before(self, coming: Sequence[str], pause_s: float) -> str | None:
         """`coming[0]` is about to be shown, `pause_s` after the last word. The rest are provisional.
@@ -75,7 +86,8 @@ class Sentences:
         return self._closed(self._model.wording.odds(self._state)) if self._last_words else None
 
     def _may_end(self) -> bool:
-        return bool(self._last_words) and not PROHIBITION.search(" ".join(self._last_words))
+        ending = " ".join(self._last_words)
+        return bool(ending) and not (PROHIBITION.search(ending) or OPEN_DECIMAL.search(ending))
 
     def _may_be_denying(self, odds: Odds) -> bool:
         """Only the next words tell "it should not. take two" and "it should not be taken" apart."""

@@ -12,6 +12,7 @@ READING_CUES = word_set(
     "pressure pressures bp systolic sugar sugars glucose cholesterol ldl triglycerides sodium platelets "
     "pulse rate weight weigh weighs weighed fever temperature count level levels reading readings dose"
 )
+BEFORE_LEVEL = word_set("was were are stay stays stayed remain remains")
 USUAL_MINUTES = (5, 15, 30, 45)
 
 
@@ -26,9 +27,13 @@ def clock(run: Run) -> str | None:
 def is_time(run: Run, speech: Speech) -> bool:
     if not clock(run) or speech.previous not in BEFORE_TIME or speech.has_mentioned(READING_CUES):
         return False
+    if speech.back(2) in BEFORE_LEVEL and speech.back(3) not in APPOINTMENT_CUES:
+        return False  # "at your last appointment you were at two twenty"
     hour, minutes = pair(run) or (0, 0)
     if speech.has_mentioned(APPOINTMENT_CUES):
         return True
+    if hour <= 2 and speech.previous not in ONLY_BEFORE_TIME:
+        return False  # "see if it is around one thirty"
     # "Tomorrow start at two fifty" may be a dose.
     is_cued = speech.has_mentioned(DAY_CUES) or (speech.previous == "at" and hour > 2)
     return is_cued and minutes in USUAL_MINUTES

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from daemon.events import Word
+from daemon.writing.lookahead import MARKS
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
 
 NUMBER_WAIT_S = 1.5  # "twenty" may yet become "twenty five", even after a pause
 LONGEST_WAIT_S = 3.0
+MOST_HELD = 14  # more words than a dose or a telephone number has: the doctor is counting aloud
 REMEMBERED = 12
 
 
@@ -49,7 +51,10 @@ class Writer:
 
     def correct(self, word: Spoken, coming: Sequence[str], now: float) -> list[Word]:
         """Put `word` in place of the last one. If that has been shown, its whole text is shown anew."""
+        self._sentences.correct(word.text)
         if not self._held:
+            if self._shown[-1] in MARKS:
+                self._shown.pop()
             self._held, self._corrects = self._behind_last_text, self._shown.pop()
         self._held[-1], self._last_end = word, word.end
         return self.release(coming, now)
@@ -81,13 +86,15 @@ class Writer:
 
     @property
     def _starts_sentence(self) -> bool:
-        return not self._shown or self._shown[-1] in ".?"
+        return not self._shown or self._shown[-1] in MARKS
 
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
         """A guess at the next word is enough to let "a" or "I" go, but never a number."""
         held, shown = [word.text for word in self._held], list(self._shown)
         if written := next_written(shown, held, is_last=is_last):
             return written
+        if len(held) > MOST_HELD:
+            return Written(" ".join(held), len(held))
         written = None if self._holds_number else next_written(shown, [*held, *coming], is_last=False)
         return written if written and written.length == 1 else None
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from daemon.writing.sentences import Sentences
-from daemon.writing.writer import LONGEST_WAIT_S, Spoken, Writer
+from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
 from models.language.classes import casing_of, shipped_terms
 from models.punctuation.model import Punctuation
 from tests.support import texts
@@ -41,6 +41,7 @@ def written(speech):
         ("take twenty 1.2 five milligrams at night", "Take 25 mg at night."),
         ("take twenty five 1.2 milligrams at night", "Take 25 mg at night."),
         ("do not 6 take two tablets", "Do not take 2 tablets."),
+        ("take point 4 five milligrams", "Take point five milligrams."),
         ("take six >sixty units at night", "Take 60 units at night."),
     ],
 )
@@ -53,6 +54,22 @@ def test_what_the_patient_reads(speech, caption):
 def test_a_correction_repeats_the_whole_of_what_was_shown():
     *_, correction, _ = written("take fifty milligrams >micrograms")
     assert (correction.corrects, correction.text) == ("50 mg", "50 micrograms")
+
+
+def test_a_correction_after_the_mark_names_the_word_and_is_not_lost():
+    *_, correction, _ = written("the dose is two 5 >ten")
+    assert (correction.corrects, correction.text) == ("2", "10")
+
+
+def test_a_corrected_word_can_begin_a_prohibition():
+    assert texts(written("do now >not 6 take two tablets"))[2:] == ["not", "take", "2", "tablets."]
+
+
+def test_endless_counting_is_shown_as_it_goes():
+    speech = "one two three twenty five hundred " * 200
+    events = written(speech)
+    assert " ".join(texts(events)).lower().rstrip(".?").split() == speech.split()
+    assert max(event.shown - event.start for event in events) < 0.3 * (MOST_HELD + 2)
 
 
 def test_a_last_number_and_its_mark_do_not_wait_for_ever():

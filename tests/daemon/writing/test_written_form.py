@@ -107,6 +107,23 @@ CHANGED = table("""
     start to day or to morrow or to night | start today or tomorrow or tonight
     up to day three | up to day 3
     which one am i seeing | which one am I seeing
+    take twenty five twice a day | take 25 twice a day
+    your pulse was seventy two at rest | your pulse was 72 at rest
+    go from twenty five to ten milligrams | go from 25 to 10 mg
+    up to seven fifty milligrams | up to 750 mg
+    take five hundred milligram tablets | take 500 mg tablets
+    a hundred over thirty to sixty minutes | 100 over 30 to 60 minutes
+    pressure one twenty over eighty two weeks ago | pressure 120 over eighty two weeks ago
+    take two a m and one p m | take two AM and one PM
+    take it at eight a m and eight p m | take it at 8 AM and 8 PM
+    vitamin d three tablets daily | vitamin D three tablets daily
+    vitamin d three thousand units | vitamin D three thousand units
+    plan b twelve hours later | plan B twelve hours later
+    covid nineteen days ago | COVID nineteen days ago
+    on march twenty two thousand five | on March twenty two thousand five
+    in april first thing | in April first thing
+    go back to day twenty | go back to day 20
+    two dot five milligrams | 2 dot five milligrams
 """)
 UNCHANGED = lines("""
     one fifty milligram tablet
@@ -151,6 +168,29 @@ UNCHANGED = lines("""
     it leads to night sweats
     the pet is on the bed er no
     spelt l e d e r
+    take one point five milligram tablet
+    take two hundred milligram tablets
+    you need two twenty five milligrams
+    that makes two forty milligrams
+    metformin five hundred one in the morning
+    lisinopril twenty one a day
+    twelve point five one daily
+    lasix twenty two tablets
+    amoxicillin five hundred eight hourly
+    ibuprofen four hundred three to four times a day
+    lasix forty one or two tablets
+    twenty five or six milligrams
+    if it is over two hundred four units
+    week one twenty five milligrams
+    at eight twenty five units
+    between two hundred and fifty milligrams
+    take two and a half an hour later
+    your vision is twenty two hundred
+    at your last appointment you were at two twenty
+    see if it is around one thirty
+    call nine one one one more time
+    oh five milligrams
+    move the dose to night
 """)
 
 
