@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.clinic.names import NAME, Scrubber
+from models.clinic.names import ALSO_NAMES, NAME, Scrubber
 from models.clinic.profile import Profile, fingerprints_of
 from models.files import ModelError
 from models.language.classes import Terms, WordClass, casing_of, with_classes
@@ -32,7 +32,9 @@ class Adapted:
 def adapt(
     lines: Sequence[Line], base: Mixture, terms: Terms, old: Profile | None, on_fold: Callable[[], None]
 ) -> Adapted:
-    known = {NAME, *base.words_above(KNOWN), *terms}
+    known = {
+        word for word in (NAME, *base.words_above(KNOWN), *terms) if word.removesuffix("'s") not in ALSO_NAMES
+    }
     scrubbed = Scrubber(terms, casing_of(terms), base.words_above(COMMONEST)).doctors_sentences(lines)
     sentences = [[word if word in known else UNKNOWN for word in sentence] for sentence in scrubbed]
     words = sum(map(len, sentences))

@@ -1,6 +1,7 @@
 """Transcripts and notes as people save them, line by line, with who spoke."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,31 +10,95 @@ from charset_normalizer import from_bytes
 
 from models.files import ModelError
 
-LABEL = re.compile(r"\s*(?:(d|dr|doctor|clinician)|(p|pt|patient))\.?\s*[:;]+", re.IGNORECASE)
+# Likeliest first. A free guess on a short list turns "™" or "é" into other letters.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
+MARKUP = re.compile(r'\s*(\{\\rtf|%PDF|<(!doctype|\?xml|html|table)|(\[\s*)?\{\s*")', re.IGNORECASE)
+
+TIME = r"[\[(]?\d+:\d\d(?:[:.,]\d+){0,2}(?: ?[ap]m\b)?[\])]?"
+SPEAKER = r"speaker_\d+|[^\W\d_](?:[^\W_]|[.'’-]){0,30}(?:,?[ \xa0][\w.'’-]{1,30}){0,3}?"
+LABEL = re.compile(
+    rf"[\s*>•-]*+(?:{TIME}[\s*>-]*+)*+(?:"
+    rf"({SPEAKER})(?:\s?\([^()]{{1,30}}\)|\s{TIME})?[\s*]*+(?!(?<=\d):\d):[:;*]*"  # Dr. Lee (00:05):
+    rf"|({SPEAKER})(?:\s\s++|\t){TIME}\s*$"  # as meeting software writes it, above the turn
+    rf"|<v\s({SPEAKER})>"
+    r"|\[(d|p|dr|pt|doctor|patient\w*)\]:?"
+    r"|(d|p|dr|pt|doctor|patient)\.?(?:\s*;[:;]*|\t|\s[-\u2013\u2014]\s|\s*$))",
+    re.IGNORECASE,
+)
+NEXT_TURN = re.compile(r"(?<=[.?!])\s+(?=(?:D|P|Doctor|Patient):)")
+TIMING = re.compile(rf"\s*(WEBVTT|\d+|{TIME}( --> .*)?)\s*", re.IGNORECASE)
+DOCTOR = re.compile(r"d|(dr|doc|doctor|clinician|physician|provider|gp)\b.*|.* (md|m\.d)")
+PATIENT = re.compile(r"p|pt|patient")
+NOTE_HEADING = re.compile(
+    r"s|o|subjective|objective|assessment|plan|dob|date of birth|mrn|cc|chief complaint|hpi|history"
+    r"|exam|examination|diagnosis|impression|medications|allergies"
+)
 
 
 @dataclass(frozen=True)
 class Line:
     text: str
     is_labelled: bool
-    is_patients: bool
+    is_patients: bool  # or anyone's but the doctor's
+    name: str = ""  # the label, if it may be someone's name
 
 
 def read_text(path: Path) -> str:
-    text = from_bytes(path.read_bytes()).best()
-    if text is None:
-        raise ModelError(f"{path} is not text; save it again as plain text")
+    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=0.5)
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    if text is None or MARKUP.match(str(text)):
+        raise ModelError(f"{path} is not plain text; save it again as plain text, in UTF-8")
     return str(text)
 
 
 def text_files(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.rglob("*")) if path.suffix.lower() == ".txt" and path.is_file()]
+    """Not the hidden ones, such as the "._visit.txt" that a Mac leaves on a memory stick."""
+    return [
+        path for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() == ".txt" and path.is_file()
+    ]
 
 
 def read_lines(path: Path) -> Iterator[Line]:
+    lines = [(*_labelled(text), text) for text in _split(read_text(path)) if text.strip()]
+    turns = Counter(speaker for speaker, _, _ in lines if speaker)
+    doctors, headings = (
+        sum(count for speaker, count in turns.items() if kind.fullmatch(speaker))
+        for kind in (DOCTOR, NOTE_HEADING)
+    )
+    if doctors > headings:
+        return _transcript(lines)
+    spoken = sum(not TIMING.fullmatch(text) for _, _, text in lines)
+    regulars = [speaker for speaker, count in turns.most_common(2) if count > max(1, headings, spoken / 8)]
+    if len(regulars) == 2:
+        raise ModelError(
+            f"{path}: cannot tell if {regulars[0]!r} or {regulars[1]!r} is the doctor; "
+            'start the doctor\'s turns with "Doctor:"'
+        )
+    # In a note, "Patient:" heads one line, and "P:" among other headings is the plan.
+    patients = ("pt", "patient") if headings else ("p", "pt", "patient")
+    return (Line(text, False, speaker in patients) for speaker, _, text in lines)
+
+
+def _split(text: str) -> list[str]:
+    """Into lines, or into turns if pasting has run them together."""
+    lines, turns = text.splitlines(), NEXT_TURN.sub("\n", text).splitlines()
+    return turns if len(turns) > 1.5 * len(lines) else lines
+
+
+def _labelled(text: str) -> tuple[str, str]:
+    """Who speaks, if the line says, and the rest of it."""
+    label = LABEL.match(text)
+    return (
+        (next(filter(None, label.groups())).lower().rstrip("."), text[label.end() :]) if label else ("", text)
+    )
+
+
+def _transcript(lines: list[tuple[str, str, str]]) -> Iterator[Line]:
     """A line with no label goes on with the speaker before it."""
     is_patients = False
-    for text in filter(str.strip, read_text(path).splitlines()):
-        if label := LABEL.match(text):
-            is_patients, text = bool(label[2]), text[label.end() :]
-        yield Line(text, bool(label), is_patients)
+    for speaker, said, whole in lines:
+        if speaker:
+            is_patients = not DOCTOR.fullmatch(speaker)
+        if not TIMING.fullmatch(whole):
+            name = speaker if is_patients and not PATIENT.fullmatch(speaker) else ""
+            yield Line(said, bool(speaker), is_patients, name)

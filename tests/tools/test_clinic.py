@@ -48,6 +48,13 @@ def test_words_are_added_listed_and_removed(tmp_path):
     assert listed() == table
 
 
+def test_doubts_about_a_formulary_are_shown(tmp_path):
+    (tmp_path / "f.txt").write_text("Antineoplastics\nVoranigo\nmetoprolol\n")
+    told = telecaption("words", "add", "--file", tmp_path / "f.txt").stderr
+    assert "is a term: 'Antineoplastics'." in told
+    assert "is not: 'Voranigo'." in told
+
+
 def test_an_ordinary_word_cannot_become_a_drug():
     assert_refused(telecaption("words", "add", "never", "Fifteen", "tablets"), "only ordinary words")
 
@@ -64,17 +71,17 @@ def test_a_damaged_or_newer_word_list_is_left_alone(clinic, content, reason):
 
 def test_a_profile_learns_the_doctor_and_nothing_of_the_patient(clinic, greeting, tmp_path):
     before, after = perplexities(
-        telecaption("profile", "Dr Lee", visits(tmp_path / "a.txt", 0, "Zofia Baker"))
+        telecaption("profile", "Dr Lee", visits(tmp_path / "a.txt", 0, "summer and Zofia Baker"))
     )
     assert after < before / 5
     words = Profile.load(clinic.profile("dr lee")).trigram.words
     assert {"pop", "couch"} <= set(words)
-    assert not {"zofia", "baker", "goldfish", "two", "ten"} & set(words)
+    assert not {"summer", "zofia", "baker", "goldfish", "two", "ten"} & set(words)
     assert clinic.profile("dr lee").stat().st_mode & 0o007 == 0
     assert (
         len(Knowledge.of(clinic, "DR LEE").mixture.weights) == len(Knowledge.of(clinic).mixture.weights) + 1
     )
-    assert "What brings you in today?" in telecaption("replay", greeting, "--profile", "Dr Lee").stdout
+    assert "brings you in today" in telecaption("replay", greeting, "--profile", "Dr Lee").stdout
     assert_refused(telecaption("replay", greeting, "--profile", "other"), "it has dr lee")
 
 
@@ -94,6 +101,7 @@ def test_a_profile_is_replaced_only_by_a_better_one(clinic, tmp_path):
 
 
 def test_a_profile_needs_a_plain_name_and_enough_text(tmp_path):
+    assert_refused(telecaption("profile", "lee", tmp_path), "has no .txt file")
     (tmp_path / "short.txt").write_text("D: Hello.\n")
     assert_refused(telecaption("profile", "../up", tmp_path), "cannot name a profile")
     assert "needs 300" in telecaption("profile", "lee", tmp_path).stderr

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from daemon.word_kinds import NEGATIONS, NUMBERS
-from models.clinic.entries import Entry, rare_words
+from models.clinic.entries import Entry, is_listed_medicine, rare_words
 from models.clinic.formulary import read_formulary
 from models.clinic.word_list import load_words, save_words
 from models.files import ModelError
@@ -45,9 +45,10 @@ def add(
     if word_class is WordClass.NUMBER:
         raise typer.BadParameter("the number class is closed")
     ordinary, clinic = _ordinary_words(), options.clinic_folder(clinic_dir)
+    given, passed_over = _entries(texts, file, ordinary)
     entries = [
         Entry(each.text, each.word_class or word_class, each.sounds_like or tuple(sounds_like or ()))
-        for each in _entries(texts, file, ordinary)
+        for each in given
     ]
     taught = [(entry, entry.terms(ordinary)) for entry in entries]
     skipped = [entry.text for entry, terms in taught if not terms]
@@ -55,7 +56,7 @@ def add(
         raise ModelError(f"nothing to add: {_some(skipped)} has only ordinary words, which the box knows")
     with clinic.locked():
         words = load_words(clinic.words)
-        count = len(words)
+        known = set(words)
         for entry, terms in taught:
             for term in terms:
                 old = words.get(term.written.lower(), term)
@@ -63,16 +64,26 @@ def add(
                 kept_class = entry.word_class or old.word_class
                 words[term.written.lower()] = replace(term, word_class=kept_class, sounds_like=sounds)
         save_words(clinic.words, words)
-    if skipped:
-        say(f"Left out, as only ordinary words: {_some(skipped)}.")
-    say(f"Added {len(words) - count:,} new, to make {len(words):,}. They are used from the next start.")
+    # Only staff can tell a new drug from a word of a title, so each doubt is put to them.
+    unlisted = (term for word, term in words.items() if word not in known and word not in shipped_terms())
+    doubts = {
+        "Left out, as only ordinary words": skipped,
+        "Left out, as titles or notes; add any that is a term": passed_over,
+        "Taken for medicines; remove any that is not": [
+            term.written for term in unlisted if term.word_class is WordClass.MEDICINE and not word_class
+        ],
+    }
+    for doubt, examples in doubts.items():
+        if examples:
+            say(f"{doubt}: {_some(examples, 50)}.")
+    say(f"Added {len(words) - len(known):,} new, to make {len(words):,}. They are used from the next start.")
 
 
 @app.command()
 def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: options.ClinicDir = None) -> None:
     """Forget terms that were added."""
     clinic, ordinary = options.clinic_folder(clinic_dir), _ordinary_words()
-    entries = _entries(texts, file, ordinary)
+    entries, _ = _entries(texts, file, ordinary)
     with clinic.locked():
         words = load_words(clinic.words)
         named = {
@@ -89,27 +100,33 @@ def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: opti
 @app.command("list")
 def list_words(clinic_dir: options.ClinicDir = None) -> None:
     """Print the clinic's words, as a table that `words add --file` reads."""
+    words = load_words(options.clinic_folder(clinic_dir).words)
     typer.echo("word\tclass\tsounds like")
-    for term in load_words(options.clinic_folder(clinic_dir).words).values():
+    for term in words.values():
         typer.echo(f"{term.written}\t{term.word_class}\t{'; '.join(term.sounds_like)}")
 
 
 def _ordinary_words() -> set[str]:
     common = Mixture.load(SHIPPED_MIXTURE).words_above(ORDINARY)
-    return common.difference(shipped_terms()) | NUMBERS | NEGATIONS
+    return {word for word in common if not is_listed_medicine(word)} | NUMBERS | NEGATIONS
 
 
-def _entries(texts: list[str] | None, file: Path | None, ordinary: set[str]) -> list[Entry]:
+def _entries(texts: list[str] | None, file: Path | None, ordinary: set[str]) -> tuple[list[Entry], list[str]]:
+    """With what the file held besides."""
     if not texts and not file:
         raise typer.BadParameter("give a term, or --file")
     for text in texts or ():
         if Path(text).suffix[1:].isalpha():
             raise typer.BadParameter(f"{text} looks like a file; give it with --file")
-    entries = read_formulary(file, ordinary) if file else []
-    if file and not entries:
-        raise ModelError(f"found no names in {file}")
-    return entries + [Entry(text) for text in texts or ()]
+    typed = [Entry(text) for text in texts or ()]
+    if not file:
+        return typed, []
+    formulary = read_formulary(file, ordinary)
+    if not formulary.entries:
+        raise ModelError(f'found no new names in {file}; if it has some, write "name" above their column')
+    return formulary.entries + typed, formulary.passed_over
 
 
 def _some(texts: list[str], most: int = 5) -> str:
+    texts = list(dict.fromkeys(text[:60] for text in texts))
     return ", ".join(map(repr, texts[:most])) + (f" and {len(texts) - most:,} more" if texts[most:] else "")

@@ -16,6 +16,11 @@ from models.language.documents import read_lines
         ("D: I spoke to Will and he will come on Monday.", "i spoke to _ and he will come on monday"),
         ("Autumn Walker is on Eliquis and Metformin.", "_ _ is on eliquis and metformin"),
         ("D: HELLO MR BROWN", "hello _"),
+        ("D: hello\nPebble: hello\nD: is that so pebble", "hello|is that so _"),
+        ("CEDAR PEBBLE IS A 45 YEAR OLD", "_ _ is a forty five year old"),
+        ("D: I saw Mrs.\npebble today", "i saw|_ today"),
+        ("D: Is Mr. Strøm at red.stone@mail.com?", "is _ at _"),
+        ("Mr. Brown reports pain, so don't miss doses.", "_ reports pain so don't miss doses"),
     ],
 )
 def test_names_give_way_to_their_class(knowledge, text, kept, tmp_path):
