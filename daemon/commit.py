@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import replace
 from itertools import takewhile
 
-from daemon.search.decoder import Guess
-from daemon.word_kinds import is_critical
+from daemon.search.decoder import Guess, Rarity
+from daemon.word_kinds import are_opposites, is_critical
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 # How many frames must follow a word that two passes in a row agree on.
@@ -42,10 +42,9 @@ class Committer:
             return guesses[n + 1 :]
         if earlier and (n := _place_of(guesses, earlier)) is not None:
             guesses = guesses[n + 1 :]
-        successor = min(guesses, key=lambda guess: _distance(guess, last), default=None)
-        if successor and _distance(successor, last) <= 1 and _is_worth_correcting(last, successor):
-            return [replace(successor, corrects=last.text), *guesses[guesses.index(successor) + 1 :]]
-        return [each for each in guesses if each.first_frame > last.last_frame or _has_swallowed(each, last)]
+            if guesses and guesses[0].text == last.text:  # it has only moved further than usual
+                return guesses[1:]
+        return _after_replaced(last, guesses)
 
     def _is_ready(self, waiting: list[Guess], age: int) -> bool:
         # "six" may yet become "sixty", and "at" the start of "atorvastatin": these get the longer wait.
@@ -74,10 +73,20 @@ def _place_of(guesses: list[Guess], shown: list[Guess]) -> int | None:
     return min(places, key=lambda n: (-landmarks(n), _distance(guesses[n], shown[-1])), default=None)
 
 
+def _after_replaced(shown: Guess, guesses: list[Guess]) -> list[Guess]:
+    """What follows a word that has left the path, with a correction first if one is needed."""
+    successor = min(guesses, key=lambda guess: _distance(guess, shown), default=None)
+    if successor and _distance(successor, shown) <= 1 and _is_worth_correcting(shown, successor):
+        return [replace(successor, corrects=shown.text), *guesses[guesses.index(successor) + 1 :]]
+    return [each for each in guesses if each.first_frame > shown.last_frame or _has_swallowed(each, shown)]
+
+
 def _is_worth_correcting(shown: Guess, now: Guess) -> bool:
-    """If a number, a negation or a drug is at stake, or only a word's start was shown, like "hyper"."""
+    """If a dose, a negation or a drug is at stake, or only a word's start was shown, like "hyper"."""
+    if is_critical(shown.text) or is_critical(now.text) or now.is_term or are_opposites(shown.text, now.text):
+        return True
     was_cut_short = now.text.startswith(shown.text) and len(now.text) > len(shown.text) + 3
-    return is_critical(shown.text) or is_critical(now.text) or was_cut_short or now.is_term
+    return (shown.is_term or was_cut_short) and now.rarity is not Rarity.UNKNOWN
 
 
 def _has_swallowed(guess: Guess, shown: Guess) -> bool:

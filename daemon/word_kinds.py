@@ -5,9 +5,11 @@ import re
 NUMBERS = frozenset(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand point half quarter once twice".split()
+    "hundred thousand million point half quarter once twice".split()
 )
+UNITS = frozenset("milligram milligrams microgram micrograms gram grams milliliters units".split())
 NEGATIONS = frozenset("no not never none nothing without cannot".split())
+OPPOSING_START = re.compile(r"^(un|non|in|ab|a|hyper|hypo)(?=[a-z]{4})")
 HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
 MURMUR_LETTERS = frozenset("ahmou")
 
@@ -18,7 +20,12 @@ def is_negation(word: str) -> bool:
 
 def is_critical(word: str) -> bool:
     """Whether getting it wrong can change a dose or reverse an instruction."""
-    return word in NUMBERS or is_negation(word)
+    return word in NUMBERS or word in UNITS or is_negation(word)
+
+
+def are_opposites(a: str, b: str) -> bool:
+    """Like safe and unsafe, or hypertension and hypotension."""
+    return a != b and OPPOSING_START.sub("", a) == OPPOSING_START.sub("", b)
 
 
 def is_hesitation(word: str, after: str = "") -> bool:

@@ -1,6 +1,7 @@
 """What several test files share."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -24,16 +25,24 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 DEMO = soundfile.read(CONSULTATION, dtype="float32")[0]
 SCRIPT = [line.split(maxsplit=2) for line in CONSULTATION.with_name("script.txt").read_text().splitlines()]
 SPOKEN = " ".join(text for speaker, _, text in SCRIPT if speaker == "doctor")
-DOCTOR_SAYS = (
-    SPOKEN.replace(",", "").replace("five hundred milligrams", "500 mg").replace("three", "3").split()
-)
+DEMO_CAPTIONS = SPOKEN.replace(",", "").replace("five hundred milligrams", "500 mg").replace("three", "3")
+
+
+def words_of(text):
+    """Without capitals or marks, which a word's timing can move."""
+    return re.findall(r"[\w']+", text.lower())
+
+
+DOCTOR_SAYS = words_of(DEMO_CAPTIONS)
 GREETING, GREETING_WORDS = DEMO[: int(3.6 * RATE)], DOCTOR_SAYS[:7]  # the doctor's first turn
 
 
+def caption_of(events):
+    return re.sub(r" ([.?])", r"\1", " ".join(event.text for event in events if isinstance(event, Word)))
+
+
 def texts(events):
-    """The words as they are read, each with its mark."""
-    caption = " ".join(event.text for event in events if isinstance(event, Word))
-    return caption.replace(" .", ".").replace(" ?", "?").split()
+    return words_of(caption_of(events))
 
 
 def telecaption(*arguments, **environment):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess
+from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity
 from daemon.search.ear import Claim, Ear
 from daemon.search.spellings import likeliest_spellings
 from daemon.word_kinds import is_critical, is_murmur, is_negation
@@ -17,8 +17,7 @@ LONGEST_RUN = 5  # words
 LONGEST_GAP = 6  # frames between two parts of one term
 MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
 DOUBTFUL, FAINT = 0.6, 0.15
-ODD = -11.0  # the log-probability below which a word is out of place, like "docks" in "docks a cycline"
-OVER_CLAIM = 2.0
+OVER_CLAIM = 2.0  # the log-odds by which a claim must beat one for a rival term on the same words
 
 Frames = tuple[int, int]
 
@@ -46,26 +45,25 @@ class ByEar:
 
     def guesses(self, *, final: bool) -> list[Guess]:
         found = self._decoder.guesses(final=final)
-        path = [self._as_heard(found, n) for n in range(len(found))]
+        texts = [self._as_heard(found, n) for n in range(len(found))]
+        path = [
+            replace(guess, text=texts[n], rarity=self._ear.rarity(texts[n], after=texts[:n]))
+            for n, guess in enumerate(found)
+        ]
         for claim in sorted(self._granted_claims(path), key=lambda claim: -claim.run.start):
             parts = path[claim.run.start : claim.run.stop]
             certainty = min(part.certainty for part in parts)
-            whole = Guess(
-                claim.term, parts[0].first_frame, parts[-1].last_frame, certainty, True, is_term=True
-            )
+            whole = Guess(claim.term, parts[0].first_frame, parts[-1].last_frame, certainty, Rarity.TERM)
             path[claim.run.start : claim.run.stop] = [whole]
         return path
 
-    def _as_heard(self, path: list[Guess], n: int) -> Guess:
+    def _as_heard(self, path: list[Guess], n: int) -> str:
         """Undo the language model's pull: it can drop letters, pick the commoner drug, or make up a "no"."""
-        ear, text = self._ear, path[n].text
+        text = path[n].text
         is_made_up = is_negation(text) and path[n].certainty < FAINT
-        if ear.language.knows(text) and not (ear.is_medicine(text) or is_made_up):
-            return replace(
-                path[n], is_rare=ear.language.score([text], [each.text for each in path[:n]]) < ODD
-            )
-        heard = next(iter(self._spellings(self._frames(path, range(n, n + 1))))).replace(" ", "") or text
-        return replace(path[n], text=heard, is_rare=True, is_term=ear.is_medicine(heard))
+        if self._ear.language.knows(text) and not (self._ear.is_medicine(text) or is_made_up):
+            return text
+        return next(iter(self._spellings(self._frames(path, range(n, n + 1))))).replace(" ", "") or text
 
     def _granted_claims(self, path: list[Guess]) -> Iterator[Claim]:
         """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import pairwise
 from typing import Protocol
 
@@ -18,6 +19,15 @@ CLOSING_BLANKS = 3
 KEPT_FRAMES = 96  # more than are ever open, so a word is shown long before it is forgotten
 
 
+class Rarity(Enum):
+    """Later sound may well change any word but a usual one."""
+
+    USUAL = auto()
+    OUT_OF_PLACE = auto()  # like "docks" in "docks a cycline"
+    UNKNOWN = auto()
+    TERM = auto()  # a medicine, or another listed term that was found by ear
+
+
 @dataclass(frozen=True)
 class Guess:
     """A word on the best path. Frames count from the start of the record."""
@@ -26,9 +36,16 @@ class Guess:
     first_frame: int
     last_frame: int
     certainty: float  # the probability of its least likely piece
-    is_rare: bool = False  # unknown, out of place or a term, so later sound may well change it
-    is_term: bool = False  # a medicine, or another listed term found by ear
+    rarity: Rarity = Rarity.USUAL
     corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
+
+    @property
+    def is_rare(self) -> bool:
+        return self.rarity is not Rarity.USUAL
+
+    @property
+    def is_term(self) -> bool:
+        return self.rarity is Rarity.TERM
 
 
 class Decoder(Protocol):

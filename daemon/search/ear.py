@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, log
 
-from daemon.search.decoder import Guess
+from daemon.search.decoder import Guess, Rarity
 from daemon.search.language import Language
 from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
@@ -16,8 +16,9 @@ from models.spelling.sound_alikes import SoundAlikes, sound_of
 
 UNLISTED_MEDICINE, UNLISTED_OTHER = 0.05, 0.5  # how often a rare term is one that its class's list lacks
 LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
+OUT_OF_PLACE = -11.0  # a log-probability
 OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
-LEAST_FIT = 4.0  # however well it suits the sentence
+LEAST_FIT = 3.0  # however well it suits the sentence
 LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
 
 
@@ -42,6 +43,13 @@ class Ear:
 
     def is_medicine(self, word: str) -> bool:
         return word in self.terms and self.terms[word].word_class is WordClass.MEDICINE
+
+    def rarity(self, word: str, after: Sequence[str]) -> Rarity:
+        if self.is_medicine(word):
+            return Rarity.TERM
+        if not self.language.knows(word):
+            return Rarity.UNKNOWN
+        return Rarity.OUT_OF_PLACE if self.language.score([word], after) < OUT_OF_PLACE else Rarity.USUAL
 
     def claim(self, path: list[Guess], run: range, fits: Mapping[str, float]) -> Claim | None:
         """`fits` says how well the nearest terms suit the run's sound."""

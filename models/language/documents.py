@@ -58,7 +58,8 @@ def text_files(folder: Path) -> list[Path]:
     ]
 
 
-def read_lines(path: Path) -> Iterator[Line]:
+def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
+    """Unless `needs_doctor`, a dialogue that does not say who the doctor is reads as a note."""
     lines = [(*_labelled(text), text) for text in _split(read_text(path)) if text.strip()]
     turns = Counter(speaker for speaker, _, _ in lines if speaker)
     doctors, headings = (
@@ -69,7 +70,7 @@ def read_lines(path: Path) -> Iterator[Line]:
         return _transcript(lines)
     spoken = sum(not TIMING.fullmatch(text) for _, _, text in lines)
     regulars = [speaker for speaker, count in turns.most_common(2) if count > max(1, headings, spoken / 8)]
-    if len(regulars) == 2:
+    if needs_doctor and len(regulars) == 2:
         raise ModelError(
             f"{path}: cannot tell if {regulars[0]!r} or {regulars[1]!r} is the doctor; "
             'start the doctor\'s turns with "Doctor:"'

@@ -37,10 +37,12 @@ class Source:
 
 def read_sources(folder: Path, without: Collection[str] = ()) -> list[Source]:
     """One for each subfolder. Dialogues are in-domain; if there are none, everything is."""
+    if not folder.is_dir():
+        raise ModelError(f"found no words: {folder} is not a folder")
     lines: dict[str, list[Line]] = defaultdict(list)
     for path in text_files(folder):
         top, *below = path.relative_to(folder).parts
-        lines[top if below else "."] += read_lines(path)
+        lines[top if below else "."] += read_lines(path, needs_doctor=False)
     if missing := set(without).difference(lines):
         raise ModelError(f"{folder} has no subfolder {min(missing)!r} with text in it")
     sources = [

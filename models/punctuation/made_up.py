@@ -12,8 +12,8 @@ from models.punctuation.text import Sentence
 
 # Each {part} is replaced by one of its choices, which may be empty, or by a word of that class.
 PARTS = {
-    "statement": "{lead} {order}|{lead} {order}|{condition} {order}|{order} {condition}|{report}|{finding}"
-    "|{finding}|{never} {verb} {what} {how}|{never} {verb} more than {dose} {often}",
+    "statement": "{reply}|{lead} {order}|{lead} {order}|{condition} {order}|{order} {condition}"
+    "|{report}|{finding}|{finding}|{never} {verb} {what} {how}|{never} {verb} more than {dose} {often}",
     "question": "{ask} {what} {how} {often}|{ask} {what}|is that {dose} or {dose}|{offer} {order}"
     "|{which} {symptom}|{which} {symptom}|{confirm} {illness}",
     "order": "{verb} {what} {how} {often} {until}|{verb} {what} {often}|{verb} {what}|{chore} {often} {until}"
@@ -34,6 +34,7 @@ PARTS = {
     "shows": "shows|showed no|rules out|points to",
     "outlook": "will do|can help|is fine|could cause it",
     "symptom": "is worse|feels {symptom-adjective}|bothers you more|aches the most|works best|came first",
+    "reply": "no|no|yes|good morning|good afternoon|hello",
     "never": "do not|don't|never",
     "verb": "take|take|use|inject|give her|give him|apply|inhale|swallow|chew|add|start|try|keep taking",
     "chore": "do the exercises|do your stretches|have a snack|have the {method}|check your sugar"

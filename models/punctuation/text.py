@@ -7,6 +7,10 @@ from models.language.text import spoken_words
 
 # A stop that ends no sentence: a title, the letters of "p.o.", or a trailing off.
 FALSE_STOP = re.compile(r"\b(?:dr|mr|mrs|ms|vs|st)\.|\b(?:[a-z]\.){2,}|\.{2,}", re.IGNORECASE)
+# Captions have no commas, and without a break "No, take it" reads as "no take it".
+OPENING = re.compile(
+    r"((?:^\s*(?:[DP]:)?|[.?!])\s*(?:no|yes|hi|hello|good (?:morning|afternoon|evening))\s*),", re.IGNORECASE
+)
 MARK = re.compile(r"([.?!])[.?!]*(?!\d)")
 
 
@@ -23,4 +27,5 @@ def phrases_in(line: str) -> list[tuple[str, str]]:
 
 
 def sentences_in(line: str) -> list[Sentence]:
-    return [Sentence(words, mark) for phrase, mark in phrases_in(line) if (words := spoken_words(phrase))]
+    phrases = phrases_in(OPENING.sub(r"\1.", line))
+    return [Sentence(words, mark) for phrase, mark in phrases if (words := spoken_words(phrase))]

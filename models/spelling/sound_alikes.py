@@ -14,6 +14,7 @@ from models.spelling.mishearing import Mishearing
 SHORTEST = 5  # letters; a shorter term sounds like too much else
 SHORTLIST, FINALISTS = 40, 8
 HOPELESS = -6  # if the likeliest spelling fits no term this well, the others will not either
+FIRMNESS = 6  # a word that the model spells without wavering is more often one that it knows
 SAME_SOUND = (("ph", "f"), ("y", "i"), ("[ao]e", "e"), (r"(.)\1", r"\1"), ("e?s?$", ""))
 NEAR_SOUND = str.maketrans("eiouycqgzxdbvm", "aaaaakkksstpfn", " 'h")
 
@@ -41,6 +42,7 @@ class SoundAlikes:
             for spelling in term.spellings
         ]
         self._words = [word for word, _ in entries]
+        self._spellings = [spelling.replace(" ", "") for _, spelling in entries]
         self._outlines = [_outline(spelling) for _, spelling in entries]
         self._letters = [padded(spelling) for _, spelling in entries]
         self._taught = {each.replace(" ", "") for term in terms.values() for each in term.sounds_like}
@@ -64,6 +66,8 @@ class SoundAlikes:
             return {}
         entries = entries[np.argsort(-fits)[:FINALISTS]]
         fits = np.sum([prob * self._fits(each, entries) for each, prob in spellings.items()], axis=0)
+        if " " not in likeliest:
+            fits -= [FIRMNESS * spellings[likeliest] * (self._spellings[n] != likeliest) for n in entries]
         return {self._words[entries[n]]: float(fits[n]) for n in np.argsort(fits)}  # a word's best comes last
 
     def _fits(self, spelling: str, entries: np.ndarray) -> np.ndarray:

@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 
 from daemon.commit import CAREFUL_WAIT, OVERDUE, SURE_WAIT, Committer
-from daemon.search.decoder import Guess
+from daemon.search.decoder import Guess, Rarity
 
 
 def path(text, certainty=1.0):
-    """From words with their frames: "take@3 two@6". A capital marks a rare one."""
+    """From words with their frames: "take@3 two@6". A capital marks a drug."""
     pairs = (word.split("@") for word in text.split())
     return [
-        Guess(word.lower(), int(frame), int(frame), certainty, word.istitle(), word.istitle())
+        Guess(
+            word.lower(), int(frame), int(frame), certainty, Rarity.TERM if word.istitle() else Rarity.USUAL
+        )
         for word, frame in pairs
     ]
 
@@ -61,6 +63,10 @@ def test_passes_that_never_agree_cannot_stall_the_captions():
         ("no@2 love@4", "no@4 Lovacet@6 on@12", "lovacet on"),
         ("a@3", "Lisinopril@3", "a>lisinopril"),
         ("Prednisone@3", "Prednisolone@3", "prednisone>prednisolone"),
+        ("take@1 two@4", "take@1 two@12 tablets@15", "tablets"),
+        ("milligrams@3", "micrograms@3", "milligrams>micrograms"),
+        ("safe@3", "unsafe@3", "safe>unsafe"),
+        ("Hydralazine@3", "hydrate@3", "hydralazine>hydrate"),
         ("hyper@3", "hypertension@3 is@12", "hyper>hypertension is"),
         ("six@3", "sixty@3", "six>sixty"),
         ("can@3", "can't@3 drive@7", "can>can't drive"),

@@ -9,7 +9,17 @@ from daemon.events import Gap, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
 from daemon.separation.echo_rule import EchoRule
 from daemon.units import RATE, WINDOW
-from tests.support import DEMO, DOCTOR_SAYS, GREETING, GREETING_WORDS, lapel_only, needs_shared, texts
+from tests.support import (
+    DEMO,
+    DEMO_CAPTIONS,
+    DOCTOR_SAYS,
+    GREETING,
+    GREETING_WORDS,
+    caption_of,
+    lapel_only,
+    needs_shared,
+    texts,
+)
 from tools.measure import yardstick
 from tools.measure.decoding import decode_each_way
 from tools.measure.trials import noises
@@ -23,6 +33,7 @@ def replay(models, *blocks):
 def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(models, gain):
     events = replay(models, (DEMO * [gain, 1]).clip(-1, 1))
     assert texts(events) == DOCTOR_SAYS
+    assert DEMO_CAPTIONS[DEMO_CAPTIONS.index("I am") :] in caption_of(events)
     words = [event for event in events if isinstance(event, Word) and event.text not in ".?"]
     assert all(word.start < word.end <= word.shown for word in words)
     assert np.median([word.shown - word.end for word in words]) < 0.8

@@ -4,7 +4,7 @@ import pytest
 from daemon.acoustics.passes import Pass
 from daemon.listener import Heard
 from daemon.separation.speakers import Speaker
-from tests.support import frames_of, texts
+from tests.support import caption_of, frames_of
 from tools.measure.greedy import GreedyDecoder
 
 PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
@@ -26,14 +26,14 @@ def test_a_record_needs_one_credible_word(models, heard, shown):
     record = Heard(Speaker.PAUSE, Pass(0, np.log(probabilities), settles=0), ends_record=True)
     transcriber = models.words.transcriber(GreedyDecoder(PIECES))
     events = transcriber.transcribe(record, now=1) + transcriber.finish(now=1)
-    assert " ".join(texts(events)).rstrip(".?") == shown
+    assert caption_of(events).rstrip(".?") == shown
 
 
 def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
     transcriber = models.words.transcriber(GreedyDecoder(PIECES))
     record = Heard(Speaker.PAUSE, Pass(0, frames_of(PIECES, "▁take", "▁five"), settles=0), ends_record=True)
     events = transcriber.transcribe(record, now=0.8)
-    assert texts(events) == ["Take"]
+    assert caption_of(events).split() == ["Take"]
     events += [event for n in range(9, 60) for event in transcriber.transcribe(Heard(Speaker.PAUSE), n / 10)]
-    assert texts(events) == ["Take", "5."]
+    assert caption_of(events).split() == ["Take", "5."]
     assert [event.type for event in events] == ["word", "word", "word", "record_end"]

@@ -10,6 +10,7 @@ from models.acoustic import store as store_module
 from models.acoustic.network import Memory
 from models.acoustic.shape import CONVOLUTION_REACH
 from models.acoustic.store import GRAPH, MANIFEST, WEIGHTS, ModelStore
+from models.clinic.knowledge import Knowledge
 from models.files import ModelError
 
 
@@ -64,7 +65,7 @@ def test_weights_that_load_but_hear_nothing_are_never_ready(store, tmp_path):
     assert store.is_intact()
     assert not damaged.is_intact()
     with pytest.raises(ModelError, match="known clip"):
-        load_models(damaged)
+        load_models(damaged, Knowledge.shipped())
 
 
 def test_memory_is_trimmed_to_the_frames_before_the_open_ones(models):

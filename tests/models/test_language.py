@@ -69,3 +69,9 @@ def test_subfolders_are_sources_and_dialogues_are_in_domain(tmp_path):
         (".", False),
     ]
     assert sources[3].doctors(slice(None)) == [["any", "pain"]] * 2
+
+
+def test_a_dialogue_that_names_no_doctor_is_still_text(tmp_path):
+    (tmp_path / "visit.txt").write_text("Ann: Any pain?\nBob: No.\n" * 5)
+    [source] = read_sources(tmp_path)
+    assert source.sentences[0][-2:] == ["any", "pain"]

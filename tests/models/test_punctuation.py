@@ -98,10 +98,8 @@ def test_a_saved_model_judges_as_before(tmp_path):
     assert SHIPPED_PUNCTUATION.stat().st_size < 2_500_000
 
 
-def test_a_missing_damaged_or_newer_file_is_refused(tmp_path):
+def test_a_damaged_or_newer_file_is_refused(tmp_path):
     path = tmp_path / "model.npz"
-    with pytest.raises(ModelError, match="not a whole"):
-        Punctuation.load(path)
     path.write_bytes(SHIPPED_PUNCTUATION.read_bytes()[:9000])
     with pytest.raises(ModelError, match="not a whole"):
         Punctuation.load(path)

@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from tests.support import DOCTOR_SAYS, GREETING_WORDS, PROJECT, assert_refused, telecaption
+from tests.support import DOCTOR_SAYS, GREETING_WORDS, PROJECT, assert_refused, telecaption, words_of
 from tools.commands.bench import STAGES
 
 
@@ -16,7 +16,7 @@ def test_the_demo_plays_and_captions_the_doctor(virtual_card):
     result = telecaption("demo", **virtual_card.environment)
     assert result.stdout.count("[the patient speaks]") >= 3
     # A busy machine takes longer hops, which can move a word. test_pipeline.py pins them all.
-    assert Levenshtein.distance(result.stdout.replace("[the patient speaks]", "").split(), DOCTOR_SAYS) <= 2
+    assert Levenshtein.distance(words_of(result.stdout.replace("[the patient speaks]", "")), DOCTOR_SAYS) <= 2
     assert "silently" not in result.stderr
 
 
@@ -33,7 +33,7 @@ def test_a_model_from_lm_build_captions(greeting, tmp_path):
     (tmp_path / "visit.txt").write_text("D: Good morning.\nP: Hello.\n")
     report = telecaption("lm", "build", tmp_path, "--output", tmp_path / "own").stdout
     assert len(re.findall(r"(word|class|ICOW) +(EM|forward selection) +\d+\.\d\d", report)) == 6
-    assert telecaption("replay", greeting, "--lm", tmp_path / "own").stdout.split() == GREETING_WORDS
+    assert words_of(telecaption("replay", greeting, "--lm", tmp_path / "own").stdout) == GREETING_WORDS
     assert_refused(telecaption("lm", "build", tmp_path / "absent", "--output", tmp_path / "own"), "no words")
 
 
@@ -65,6 +65,6 @@ def test_a_wheel_runs_outside_the_checkout(greeting, tmp_path):
     environment = os.environ | {"PYTHONPATH": f"{installed}:{sysconfig.get_path('purelib')}"}
     command = [sys.executable, "-S", installed / "bin/telecaption", "replay", greeting]
     assert (
-        subprocess.check_output(command, env=environment, cwd=tmp_path, text=True).split() == GREETING_WORDS
+        words_of(subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)) == GREETING_WORDS
     )
     assert (installed / "tools/demo/consultation.flac").is_file()

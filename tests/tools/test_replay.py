@@ -7,7 +7,7 @@ import soundfile
 import soxr
 
 from daemon.units import RATE
-from tests.support import DEMO, GREETING, GREETING_WORDS, TELECAPTION, assert_refused, telecaption
+from tests.support import DEMO, GREETING, GREETING_WORDS, TELECAPTION, assert_refused, telecaption, words_of
 
 
 def word_events(path):
@@ -18,16 +18,16 @@ def test_replay_is_repeatable_and_writes_private_events(greeting, tmp_path):
     first, second = tmp_path / "first.jsonl", tmp_path / "second.jsonl"
     result = telecaption("replay", greeting, "--events", first)
     telecaption("replay", greeting, "--events", second, "--threads", 1)
-    assert (result.returncode, result.stdout.split(), result.stderr) == (0, GREETING_WORDS, "")
+    assert (result.returncode, words_of(result.stdout), result.stderr) == (0, GREETING_WORDS, "")
     assert first.read_text() == second.read_text()
-    assert "".join(word["text"] for word in word_events(first)) == "".join(GREETING_WORDS)
+    assert words_of(" ".join(word["text"] for word in word_events(first))) == GREETING_WORDS
     assert set(word_events(first)[0]) == {"type", "text", "start", "end", "shown", "confidence", "corrects"}
     assert first.stat().st_mode & 0o077 == 0
 
 
 def test_realtime_shows_words_by_the_clock(greeting, tmp_path):
     result = telecaption("replay", greeting, "--realtime", "--events", tmp_path / "out.jsonl")
-    assert result.stdout.split() == GREETING_WORDS
+    assert words_of(result.stdout) == GREETING_WORDS
     assert all(word["shown"] > word["start"] for word in word_events(tmp_path / "out.jsonl"))
 
 
@@ -36,13 +36,13 @@ def test_channels_rate_and_rule_can_all_differ(tmp_path):
     result = telecaption(
         "replay", tmp_path / "a.flac", "--lapel-channel=2", "--line-channel=0", "--separation=energy"
     )
-    assert result.stdout.split() == GREETING_WORDS
+    assert words_of(result.stdout) == GREETING_WORDS
 
 
 def test_a_mono_file_is_the_lapel_and_the_command_says_so(tmp_path):
     soundfile.write(tmp_path / "a.mp3", GREETING[:, 0], RATE)
     result = telecaption("replay", tmp_path / "a.mp3")
-    assert result.stdout.split() == GREETING_WORDS
+    assert words_of(result.stdout) == GREETING_WORDS
     assert "mono" in result.stderr
 
 
@@ -75,7 +75,7 @@ def test_captioning_opens_no_socket_leaves_no_file_and_cannot_dump_core(store, t
     # Not the test's own environment, where CI=true or an earlier import may have turned telemetry off.
     environment = {"HOME": home, "TMPDIR": home, "PATH": os.defpath, "TELECAPTION_MODEL_DIR": store.home}
     command = ["strace", "-f", "-o", trace, "-e", "trace=socket,prctl", TELECAPTION, "replay", sound]
-    assert subprocess.check_output(command, env=environment, cwd=home, text=True).split() == GREETING_WORDS
+    assert words_of(subprocess.check_output(command, env=environment, cwd=home, text=True)) == GREETING_WORDS
     assert "PR_SET_DUMPABLE" in trace.read_text()
     assert "socket(" not in trace.read_text()
     assert not list(home.iterdir())
@@ -83,7 +83,7 @@ def test_captioning_opens_no_socket_leaves_no_file_and_cannot_dump_core(store, t
 
 def test_a_full_disk_is_reported_but_does_not_stop_the_captions(greeting):
     result = telecaption("replay", greeting, "--events", "/dev/full")
-    assert (result.returncode, result.stdout.split()) == (1, GREETING_WORDS)
+    assert (result.returncode, words_of(result.stdout)) == (1, GREETING_WORDS)
     assert result.stderr == "telecaption: /dev/full is incomplete: No space left on device\n"
 
 

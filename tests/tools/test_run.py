@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from daemon.units import RATE
-from tests.support import DEMO, DOCTOR_SAYS, TELECAPTION, assert_refused, telecaption
+from tests.support import DEMO, DOCTOR_SAYS, TELECAPTION, assert_refused, telecaption, words_of
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def test_a_live_call_is_captioned_until_ctrl_c(virtual_card, device, lapel, line
         virtual_card.play(tmp_path / "call.wav")
         process.send_signal(signal.SIGINT)
         captions, complaints = process.communicate(timeout=120)
-    assert captions.split()[:13] == DOCTOR_SAYS[:13]  # the turns on either side of the patient's first
+    assert words_of(captions)[:13] == DOCTOR_SAYS[:13]  # the turns on either side of the patient's first
     assert (process.returncode, complaints) == (0, "")
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from daemon.assembly import WordModels
+from daemon.search.decoder import Guess
 from daemon.search.spellings import likeliest_spellings
 from models.language.classes import Term, WordClass
 from tests.support import frames_of
@@ -42,9 +43,9 @@ def test_a_term_is_found_from_its_spelling_by_ear(models, heard, shown):
 @pytest.mark.parametrize(
     "heard",
     [
-        "we will start [prednislone] today",  # prednisone, or prednisolone
-        "we will start [hydralyzine] today",  # hydralazine, or hydroxyzine
-        "we will start [vorasidenib] today",  # real, but in no list
+        "we will start [clonazapine] today",  # clonazepam, or clozapine
+        "we will start [avacopan] today",  # real, but in no list
+        "it was [mm] [hmm] today",
         "we will start [prednisolone] today",
         "take [a] [leave] of absence",
     ],
@@ -53,15 +54,22 @@ def test_what_the_sound_does_not_settle_stays_as_it_was_heard(models, heard):
     assert captioned(models.words, heard) == heard.replace("[", "").replace("]", "")
 
 
+@pytest.mark.parametrize(("rival_fit", "is_settled"), [(5, True), (13, False), (16, False)])
+def test_the_commoner_drug_never_wins_on_commonness(models, rival_fit, is_settled):
+    path = [Guess("take", 0, 0, 1), Guess("prednislone", 2, 9, 0.5)]
+    claim = models.words.ear.claim(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
+    assert (claim.term, claim.is_settled) == ("prednisone", is_settled)
+
+
 def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge):
     own = {
-        "vorasidenib": Term("vorasidenib", WordClass.MEDICINE, is_local=True),
+        "belumosudil": Term("belumosudil", WordClass.MEDICINE, is_local=True),
         "xywvq": Term("Xywvq", WordClass.MEDICINE, ("sky wave",), is_local=True),
     }
     taught = WordModels.of(replace(knowledge, terms={**knowledge.terms, **own}), models.network.pieces)
-    heard = "start [vorra] [sidenip] and take your sky wave at night"
-    assert captioned(taught, heard) == "start vorasidenib and take your xywvq at night"
-    assert "vorasidenib" not in captioned(models.words, heard)
+    heard = "start [bellu] [mosudill] and take your sky wave at night"
+    assert captioned(taught, heard) == "start belumosudil and take your xywvq at night"
+    assert "belumosudil" not in captioned(models.words, heard)
 
 
 def test_spellings_sum_over_the_ways_to_write_them():

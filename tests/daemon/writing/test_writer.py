@@ -7,7 +7,7 @@ from daemon.writing.sentences import Sentences
 from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
 from models.language.classes import casing_of, shipped_terms
 from models.punctuation.model import Punctuation
-from tests.support import texts
+from tests.support import caption_of
 
 PUNCTUATION, CASING = Punctuation.shipped(), casing_of(shipped_terms())
 
@@ -47,7 +47,7 @@ def written(speech):
 )
 def test_what_the_patient_reads(speech, caption):
     events = written(speech)
-    assert " ".join(texts(events)) == caption
+    assert caption_of(events) == caption
     assert not any(event.corrects for event in events)
 
 
@@ -62,19 +62,24 @@ def test_a_correction_after_the_mark_names_the_word_and_is_not_lost():
 
 
 def test_a_corrected_word_can_begin_a_prohibition():
-    assert texts(written("do now >not 6 take two tablets"))[2:] == ["not", "take", "2", "tablets."]
+    assert caption_of(written("do now >not 6 take two tablets")).split()[2:] == [
+        "not",
+        "take",
+        "2",
+        "tablets.",
+    ]
 
 
 def test_endless_counting_is_shown_as_it_goes():
     speech = "one two three twenty five hundred " * 200
     events = written(speech)
-    assert " ".join(texts(events)).lower().rstrip(".?").split() == speech.split()
+    assert caption_of(events).lower().rstrip(".?").split() == speech.split()
     assert max(event.shown - event.start for event in events) < 0.3 * (MOST_HELD + 2)
 
 
 def test_a_last_number_and_its_mark_do_not_wait_for_ever():
     events = written("your pressure is one fifty over ninety 60")
-    assert texts(events)[-1] == "150/90."
+    assert caption_of(events).split()[-1] == "150/90."
     assert events[-1].shown - events[-1].end <= LONGEST_WAIT_S + 0.1
 
 
@@ -82,6 +87,6 @@ def test_a_last_number_and_its_mark_do_not_wait_for_ever():
 def test_no_pause_makes_a_numeral_unsafe_or_loses_a_no(seed):
     words = ["twenty", "five", "hundred", "point", "no", "take", "milligrams", "a", "0.9", "2", "5"]
     speech = " ".join(np.random.default_rng(seed).choice(words, 150))
-    caption = " ".join(texts(written(speech)))
+    caption = caption_of(written(speech))
     assert not re.search(r"\d[.?]? \d|(?<!\d)\.\d|\.\d*0\b", caption)
     assert caption.lower().count("no") == speech.count("no")
