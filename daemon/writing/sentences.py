@@ -22,6 +22,12 @@ PROHIBITION = re.compile(
     r"|^(?:(?:and|but|so|please) )?never$"
 )
 PROHIBITION_WORDS = 3
+# After any other "not", a stop could reverse the meaning too, so it needs a plain new start.
+NEW_START = re.compile(r"(?:i|you|we|he|she|they|it|there|but|and|okay|let's|please)(?:'\w+)?")
+# A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
+THING_DENIED = re.compile(r"\b(?:it|that|this) \w+(?: not|n't)$")
+DOSE_ORDERED = re.compile(rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b")
+BREATH_S = 0.2
 # Nor may a stop leave "Five milligrams." of "take point five milligrams".
 OPEN_DECIMAL = re.compile(rf"\b(?:{'|'.join(COUNTING)}|oh|take|give|use|inject) point$")
 # After any other word a long silence ends the sentence, or two orders could read as one.
@@ -65,7 +71,10 @@ class Sentences:
         odds = self._model.wording.odds(self._state, coming)
         chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_pause(pause_s))
         self._rhythm.hear(pause_s, chance)
-        if not self._may_end() or (self._may_be_denying(odds) and odds.ends < CONCEIVABLE):
+        is_dose_next = pause_s >= BREATH_S and DOSE_ORDERED.match(" ".join(coming))
+        if is_dose_next and THING_DENIED.search(" ".join(self._last_words)):
+            return self._closed(odds)
+        if not self._may_end() or (self._may_be_denying(odds) and not NEW_START.fullmatch(coming[0])):
             return None
         return self._closed(odds) if chance >= LIKELY[_mark(odds)] else None
 
