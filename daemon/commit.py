@@ -90,5 +90,6 @@ def _is_worth_correcting(shown: Guess, now: Guess) -> bool:
 
 
 def _has_swallowed(guess: Guess, shown: Guess) -> bool:
-    """Whether several words, of which only the first were shown, have turned out to be one rare term."""
-    return guess.is_term and guess.last_frame > shown.last_frame + 1
+    """Whether several words, of which only the first were shown, have turned out to be one rare word."""
+    is_news = guess.is_term or (guess.rarity is Rarity.UNKNOWN and not shown.is_rare)
+    return is_news and guess.last_frame > shown.last_frame + 1

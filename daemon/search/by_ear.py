@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity
+from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity, words_along
 from daemon.search.ear import Claim, Ear
 from daemon.search.spellings import likeliest_spellings
 from daemon.word_kinds import is_critical, is_murmur, is_negation
@@ -45,11 +45,9 @@ class ByEar:
 
     def guesses(self, *, final: bool) -> list[Guess]:
         found = self._decoder.guesses(final=final)
-        texts = [self._as_heard(found, n) for n in range(len(found))]
-        path = [
-            replace(guess, text=texts[n], rarity=self._ear.rarity(texts[n], after=texts[:n]))
-            for n, guess in enumerate(found)
-        ]
+        heard = [guess for n in range(len(found)) for guess in self._as_heard(found, n)]
+        texts = [guess.text for guess in heard]
+        path = [replace(each, rarity=self._ear.rarity(each.text, texts[:n])) for n, each in enumerate(heard)]
         for claim in sorted(self._granted_claims(path), key=lambda claim: -claim.run.start):
             parts = path[claim.run.start : claim.run.stop]
             certainty = min(part.certainty for part in parts)
@@ -57,13 +55,20 @@ class ByEar:
             path[claim.run.start : claim.run.stop] = [whole]
         return path
 
-    def _as_heard(self, path: list[Guess], n: int) -> str:
-        """Undo the language model's pull: it can drop letters, pick the commoner drug, or make up a "no"."""
-        text = path[n].text
-        is_made_up = is_negation(text) and path[n].certainty < FAINT
-        if self._ear.language.knows(text) and not (self._ear.is_medicine(text) or is_made_up):
-            return text
-        return next(iter(self._spellings(self._frames(path, range(n, n + 1))))).replace(" ", "") or text
+    def _as_heard(self, path: list[Guess], n: int) -> list[Guess]:
+        """Undo the language model's pull.
+
+        It can run a number into an unknown word, drop letters, pick the commoner drug, or make up a "no".
+        """
+        guess, frames = path[n], self._frames(path, range(n, n + 1))
+        is_known = self._ear.language.knows(guess.text)
+        is_made_up = is_negation(guess.text) and guess.certainty < FAINT
+        if is_known and not (self._ear.is_medicine(guess.text) or is_made_up):
+            return [guess]
+        parts = self._greedy_words(frames)
+        if not is_known and any(is_critical(part.text) for part in parts):
+            return parts
+        return [replace(guess, text=next(iter(self._spellings(frames))).replace(" ", "") or guess.text)]
 
     def _granted_claims(self, path: list[Guess]) -> Iterator[Claim]:
         """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""
@@ -97,9 +102,19 @@ class ByEar:
         start = max(start, path[run.start - 1].last_frame + 1 if run.start else self._first)
         return start, min(stop, path[run.stop].first_frame) if run.stop < len(path) else stop
 
+    def _rows(self, frames: Frames) -> np.ndarray:
+        return self._log_probs[frames[0] - self._first : frames[1] - self._first]
+
     def _spellings(self, frames: Frames) -> dict[str, float]:
-        start, stop = (frame - self._first for frame in frames)
-        return likeliest_spellings(self._log_probs[start:stop], self._ear.pieces)
+        return likeliest_spellings(self._rows(frames), self._ear.pieces)
+
+    def _greedy_words(self, frames: Frames) -> list[Guess]:
+        rows, start = self._rows(frames), frames[0]
+        words = words_along(rows.argmax(axis=1), np.exp(rows.max(axis=1)), self._ear.pieces, 0)
+        return [
+            replace(each, first_frame=start + each.first_frame, last_frame=start + each.last_frame)
+            for each in words
+        ]
 
     def _fits(self, frames: Frames) -> dict[str, float]:
         if frames in self._settled_fits:

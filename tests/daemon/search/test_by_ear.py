@@ -61,6 +61,14 @@ def test_the_commoner_drug_never_wins_on_commonness(models, rival_fit, is_settle
     assert (claim.term, claim.is_settled) == ("prednisone", is_settled)
 
 
+def test_a_number_is_not_lost_inside_an_unknown_word(models):
+    pieces, decoder = models.network.pieces, models.words.decoder()
+    decoder.hear(
+        frames_of(pieces, "▁take", "z", "▁k", "z", "▁", "z", {"▁t": 0.55, "t": 0.45}, "en"), settles=0
+    )
+    assert decoder.guesses(final=True)[-1].text == "ten"
+
+
 def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge):
     own = {
         "belumosudil": Term("belumosudil", WordClass.MEDICINE, is_local=True),
