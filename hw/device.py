@@ -1,0 +1,68 @@
+"""The one interface to every device in the room, and to its section of the config file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from pydantic import BaseModel, ConfigDict
+
+from hw.views import Layout, View
+
+
+class Control(Enum):
+    """Something that the doctor did."""
+
+    PAUSE = auto()  # or resume
+    NEW_VISIT = auto()
+    MUTE_KEY = auto()  # pressed; a key does not say whether the call is now muted
+    MUTED = auto()  # a contact's state, reported when it is first known and whenever it changes
+    UNMUTED = auto()
+
+
+Report = Callable[[Control], None]
+
+
+@dataclass(frozen=True)
+class Wait:
+    """When a device wants its next update, if the view has not changed by then."""
+
+    seconds: float = 1.0
+    readable: tuple[int, ...] = ()  # or as soon as one of these descriptors has input
+
+
+class Device(Protocol):
+    """It has a thread to itself. After a DeviceError or an OSError it is closed, and opened anew."""
+
+    def update(self, view: View) -> Wait:
+        """Move towards `view`, and return at once. Views in between may have been skipped."""
+
+    def close(self) -> None:
+        """Let go, within a second and without raising. If it still works, leave it blank and dark."""
+
+
+class Settings(BaseModel):
+    """A section of the config file. A key's docstring is its entry in the manual."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class DeviceSettings(Settings, ABC):
+    @property
+    @abstractmethod
+    def path(self) -> str:
+        """Where it is plugged in."""
+
+    @abstractmethod
+    def open(self, report: Report) -> Device:
+        """Raises a DeviceError or an OSError if it is absent."""
+
+    def layout(self) -> Layout | None:
+        """Only the patient's outputs have one."""
+        return None
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether it has a pause button."""
+        return False

@@ -1,0 +1,70 @@
+"""What the room's devices show. Each is a whole state, never a change, so a late device loses nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The room that one of the patient's outputs has for text."""
+
+    rows: int
+    width: Callable[[str], float]  # the share of a row that a text takes
+    widest: float = 1.0  # a picture can squeeze in a phrase that must not be broken
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # rises by one for each new row, and is never used again
+    text: str  # only ever grows
+    is_notice: bool = False  # such as "Captions paused"
+
+
+@dataclass(frozen=True)
+class Page:
+    """The patient's captions. Rows leave from the top, or all at once."""
+
+    rows: tuple[Row, ...] = ()
+    pinned: tuple[str, ...] = ()  # a sentence with a dose, as phrases that must not be broken
+
+
+class Signal(Enum):
+    """What the doctor's light means. Each kind of light has its own way to say it."""
+
+    DARK = auto()
+    QUIET = auto()  # live, and the doctor is silent
+    EASY = auto()
+    BRISK = auto()
+    TOO_FAST = auto()
+    PAUSED = auto()
+    UNHEARD = auto()  # paused, and the doctor is talking to a far end
+    ENDING = auto()  # the visit is about to end, for silence
+    FAULT = auto()
+
+
+class Mode(StrEnum):
+    LIVE = "Live"
+    PAUSED = "Paused"
+    FAULT = "Fault"
+
+
+@dataclass(frozen=True)
+class Status:
+    """The doctor's display."""
+
+    mode: Mode = Mode.PAUSED
+    message: str = ""  # up to 42 characters, such as "No sound from lapel mic"; it matters more than the caption
+    speaker: str = ""  # "Doctor", "Patient", "Both", or nobody
+    level: float = 0.0  # of the lapel microphone, from 0 for silence to 1 for clipping
+    words_a_minute: int | None = None  # None in silence
+    reader_behind_s: int = 0
+    caption: str = ""  # the latest words; a display shows as much of its end as fits
+    is_idle: bool = False  # paused, and nobody has spoken or pressed anything for minutes
+
+
+@dataclass(frozen=True)
+class View:
+    page: Page = Page()
+    status: Status = Status()
+    signal: Signal = Signal.DARK
