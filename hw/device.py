@@ -30,6 +30,7 @@ class Wait:
 
     seconds: float = 1.0
     readable: tuple[int, ...] = ()  # or as soon as one of these descriptors has input
+    trouble: str = ""  # a fault that it works on through, in words for the doctor's display
 
 
 class Device(Protocol):
