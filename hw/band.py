@@ -1,0 +1,197 @@
+"""The patient's captions as pixels: a band of rows on one side of the doctor's face, a dose on the other.
+
+Lengths are shares of the height of the frame, the central part of the picture that a call does not crop.
+So a row holds the same words on every screen.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Self
+
+from PIL import Image, ImageColor, ImageDraw
+from pydantic import AfterValidator, Field, model_validator
+
+from hw import typeface
+from hw.device import Settings
+from hw.views import Layout, Page, Row
+
+Size = tuple[int, int]
+
+
+class Preset(NamedTuple):
+    aspect: float  # of the frame
+    pitch: float  # from one row to the next
+
+
+PRESETS = {"standard": Preset(4 / 3, 0.08), "phone": Preset(9 / 16, 0.054)}
+MOUTH_TOP, MOUTH_BOTTOM = 0.45, 0.62
+CONTROLS = {"top": 0.08, "bottom": 0.12}  # what a call's own buttons cover at each edge
+BOX_WIDTH = 0.97  # of the frame's width
+PADDING = 0.01  # above and below a box's rows
+ROWS_HEIGHT = 1 - CONTROLS["bottom"] - MOUTH_BOTTOM - 2 * PADDING
+EM = 0.78  # of the pitch
+INDENT = 0.4  # ems on each side of a row
+OVERHANG = 0.35  # ems of the right indent that a row may use, so that a late full stop squeezes nothing
+WIDEST = 1.4
+PINNED_SCALES = (0.9, 0.8, 0.7)
+PINNED_HEIGHT = 0.2  # a taller box covers the eyes, so smaller text is tried first
+LEAST_CONTRAST = 4.5  # as WCAG asks of text
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    try:
+        red, green, blue = ImageColor.getrgb(colour)  # type: ignore[misc]
+    except ValueError:
+        raise ValueError('use the name of a colour, such as "yellow", or "#rrggbb"') from None
+    return red, green, blue
+
+
+def checked_colour(colour: str) -> str:
+    return "#{:02x}{:02x}{:02x}".format(*rgb(colour))
+
+
+Colour = Annotated[str, AfterValidator(checked_colour)]
+
+
+def contrast(*colours: str) -> float:
+    def luminance(colour: str) -> float:
+        shares = [each / 255 for each in rgb(colour)]
+        red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in shares)
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+    dark, light = sorted(map(luminance, colours))
+    return (light + 0.05) / (dark + 0.05)
+
+
+class Look(Settings):
+    preset: Literal["standard", "phone"] = "standard"
+    """Captions stay in the central 4:3, or for a "phone" held upright, in the central 9:16."""
+    rows: int = Field(3, ge=2, le=4)
+    """Rows of captions, from 2 to 4. Four are set smaller, to stay clear of the doctor's mouth."""
+    size: int = Field(100, ge=60, le=150)
+    """The size of the text in percent, from 60 to 150. Above 100, use 2 rows to keep the mouth in view."""
+    position: Literal["bottom", "top"] = "bottom"
+    """The side of the doctor's face that the captions are on. A pinned dose takes the other."""
+    margin: int | None = Field(None, ge=0, le=30)
+    """The gap from captions to edge, in percent of the height. Unset, 12 at the bottom or 8 at the top."""
+    text_colour: Colour = "white"
+    """A name or "#rrggbb". Its contrast with band_colour must be at least 4.5 to 1."""
+    band_colour: Colour = "black"
+    """The colour behind the text."""
+    font: Path = typeface.TIRESIAS
+    """A TrueType or OpenType file. The default, made for low vision, is in the package fonts-tiresias."""
+
+    @model_validator(mode="after")
+    def _is_readable(self) -> Self:
+        if (ratio := contrast(self.text_colour, self.band_colour)) < LEAST_CONTRAST:
+            raise ValueError(
+                f"text_colour on band_colour has a contrast of {ratio:.1f} to 1; "
+                f"make one lighter or the other darker, to reach {LEAST_CONTRAST}"
+            )
+        return self
+
+    @property
+    def pitch(self) -> float:
+        return min(PRESETS[self.preset].pitch, ROWS_HEIGHT / self.rows) * self.size / 100
+
+    def row_ems(self, scale: float = 1.0) -> float:
+        return PRESETS[self.preset].aspect * BOX_WIDTH / (self.pitch * scale * EM) - 2 * INDENT
+
+    def layout(self) -> Layout:
+        """Raises a DeviceError if the font is missing."""
+        typeface.load(self.font, typeface.MEASURED_AT)
+        room = self.row_ems()
+        return Layout(self.rows, lambda text: typeface.ems(self.font, text) / room, WIDEST)
+
+
+class Patch(NamedTuple):
+    """An opaque part of the picture. Its edges are on even pixels, where video keeps its colour samples."""
+
+    image: Image.Image
+    left: int
+    top: int
+
+
+def even(pixels: float) -> int:
+    return 2 * round(pixels / 2)
+
+
+@dataclass(frozen=True)
+class Painter:
+    look: Look
+    size: Size  # of the whole picture
+
+    def patches(self, page: Page) -> list[Patch]:
+        return [patch for patch in (self.pinned(page.pinned), self.band(page.rows)) if patch]
+
+    def paint(self, page: Page, picture: Image.Image) -> Image.Image:
+        """Returns `picture`, with the page now on it."""
+        for image, left, top in self.patches(page):
+            picture.paste(image, (left, top))
+        return picture
+
+    def band(self, rows: tuple[Row, ...]) -> Patch | None:
+        if not rows:
+            return None
+        look = self.look
+        margin = CONTROLS[look.position] if look.margin is None else look.margin / 100
+        return self._placed(self._box(rows[-look.rows :], look.rows, 1.0), look.position, margin)
+
+    def pinned(self, phrases: tuple[str, ...]) -> Patch | None:
+        """The whole sentence or nothing, since a part of it could lack a "not"."""
+        if not phrases:
+            return None
+        edge = "top" if self.look.position == "bottom" else "bottom"
+        room = (MOUTH_TOP if edge == "top" else 1 - MOUTH_BOTTOM) - CONTROLS[edge]
+        for scale in PINNED_SCALES:
+            lines = self._wrapped(phrases, scale)
+            if self._height(len(lines), scale) <= PINNED_HEIGHT:
+                break
+        longest = max(typeface.ems(self.look.font, line) for line in lines)
+        if self._height(len(lines), scale) > room or longest > WIDEST * self.look.row_ems(scale):
+            return None
+        box = self._box(tuple(Row(0, line) for line in lines), len(lines), scale)
+        outline = max(1, round(self._frame_height * PADDING / 2.5))
+        ImageDraw.Draw(box).rectangle(
+            (0, 0, box.width - 1, box.height - 1), None, self.look.text_colour, outline
+        )
+        return self._placed(box, edge, CONTROLS[edge])
+
+    @property
+    def _frame_height(self) -> float:
+        return min(self.size[1], self.size[0] / PRESETS[self.look.preset].aspect)
+
+    def _height(self, rows: int, scale: float) -> float:
+        return rows * self.look.pitch * scale + 2 * PADDING
+
+    def _wrapped(self, phrases: tuple[str, ...], scale: float) -> list[str]:
+        lines = [phrases[0]]
+        for phrase in phrases[1:]:
+            if typeface.ems(self.look.font, longer := f"{lines[-1]} {phrase}") <= self.look.row_ems(scale):
+                lines[-1] = longer
+            else:
+                lines.append(phrase)
+        return lines
+
+    def _box(self, rows: tuple[Row, ...], room_for: int, scale: float) -> Image.Image:
+        look, frame = self.look, self._frame_height
+        size = PRESETS[look.preset].aspect * BOX_WIDTH * frame, self._height(room_for, scale) * frame
+        box = Image.new("RGB", (even(size[0]), even(size[1])), look.band_colour)
+        pitch = look.pitch * scale * frame
+        em, height = pitch * EM, max(1, round(pitch))
+        widest = round((look.row_ems(scale) + OVERHANG) * em)
+        for n, row in enumerate(rows):
+            top = round(PADDING * frame + n * pitch)
+            line = typeface.set_line(look.font, row.text, em, height)
+            if line.width > widest:
+                line = line.resize((widest, height), Image.Resampling.LANCZOS)
+            if row.is_notice:  # inverse video, which needs no eye for colour
+                box.paste(look.text_colour, (0, top, box.width, top + height))
+            ink = look.band_colour if row.is_notice else look.text_colour
+            box.paste(ink, (round(INDENT * em), top), line)
+        return box
+
+    def _placed(self, box: Image.Image, edge: str, margin: float) -> Patch:
+        width, height = self.size
+        top = height * margin if edge == "top" else height * (1 - margin) - box.height
+        return Patch(box, even((width - box.width) / 2), even(top))

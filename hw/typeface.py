@@ -1,0 +1,54 @@
+"""Text, set one letter at a time: a letter's place depends only on those before it, at every size alike."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from hw.errors import DeviceError
+
+TIRESIAS = Path("/usr/share/fonts/truetype/tiresias/tiresias_pcfont_bold.ttf")
+MEASURED_AT = 1000  # pixels to the em; so large that hinting rounds nothing away
+BASELINE = 0.3  # ems below the middle of a line
+
+
+def load(font: Path, size: float) -> ImageFont.FreeTypeFont:
+    """Each call gets a face of its own, because threads cannot share one."""
+    try:
+        # Not ImageFont.truetype, which looks elsewhere for a file that is missing.
+        return ImageFont.FreeTypeFont(font, size, layout_engine=ImageFont.Layout.BASIC)
+    except OSError:
+        raise DeviceError(
+            f"cannot read the font {font}; the default one comes in the package fonts-tiresias"
+        ) from None
+
+
+@lru_cache(maxsize=1024)
+def advance(font: Path, letter: str) -> float:
+    return load(font, MEASURED_AT).getlength(letter) / MEASURED_AT
+
+
+@lru_cache(maxsize=1024)
+def glyph(font: Path, letter: str, em: float) -> tuple[Image.Image, int, int]:
+    """Its ink, and where that starts from the pen, which is on the baseline."""
+    face = load(font, em)
+    left, top, right, bottom = map(round, face.getbbox(letter, anchor="ls"))
+    ink = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(ink).text((-left, -top), letter, 255, face, anchor="ls")
+    return ink, left, top
+
+
+def ems(font: Path, text: str) -> float:
+    return sum(advance(font, letter) for letter in text)
+
+
+def set_line(font: Path, text: str, em: float, height: int) -> Image.Image:
+    """A mask of the text, as wide as it needs."""
+    line = Image.new("L", (round(ems(font, text) * em) + 1, height))
+    pen, baseline = 0.0, round(height / 2 + BASELINE * em)
+    for letter in text:
+        if not letter.isspace():
+            ink, left, top = glyph(font, letter, em)
+            line.paste(255, (round(pen) + left, baseline + top), ink)
+        pen += advance(font, letter) * em
+    return line
