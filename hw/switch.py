@@ -1,0 +1,40 @@
+"""A bouncing button or contact. It turns on at the first touch, and off only after it has come to rest."""
+
+from math import inf
+
+from hw.device import Control, Report
+
+SETTLE_S = 0.05
+
+
+class Switch:
+    """With no control for `off` it is a button, and then being found on is not a press."""
+
+    def __init__(self, report: Report, on: Control, off: Control | None = None, on_level: int = 0) -> None:
+        self._report, self._on, self._off, self._on_level = report, on, off, on_level
+        self._is_on: bool | None = None
+        self.settles_at = inf
+
+    def see(self, level: int, now: float) -> None:
+        if level == self._on_level:
+            self.settles_at = inf
+            self._turn(True)
+        elif self._is_on:
+            self.settles_at = min(self.settles_at, now + SETTLE_S)
+        else:
+            self._turn(False)
+
+    def settle(self, now: float) -> None:
+        """Call it after seeing every level up to `now`, so that a bounce read late is still a bounce."""
+        if now >= self.settles_at:
+            self.settles_at = inf
+            self._turn(False)
+
+    def _turn(self, is_on: bool) -> None:
+        was_on, self._is_on = self._is_on, is_on
+        if is_on == was_on:
+            return
+        if self._off:
+            self._report(self._on if is_on else self._off)
+        elif is_on and was_on is not None:
+            self._report(self._on)
