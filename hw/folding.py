@@ -1,0 +1,94 @@
+"""Any text, rewritten in the few characters that a caption decoder has, with every dose meaning the same."""
+
+import re
+import unicodedata
+
+# CEA-608 gives these ASCII codes to other characters: a backslash would show as é.
+PLAIN = frozenset(map(chr, range(0x20, 0x7F))) - frozenset("*\\^_`{|}~")
+UNKNOWN = "?"  # never nothing, which would join the digits on its two sides
+
+GAP = "\0"  # becomes a space wherever one is missing
+NEEDLESS_GAP = re.compile(r"(?<![^ (\[])\0+|\0+(?=[.,;:?!)\]]*(?: |$)|[-/][A-Za-z])")
+
+WORDS = {
+    "≤⩽≦": "at most",
+    "≥⩾≧": "at least",
+    "≠": "not",
+    "~≈": "about",
+    "±": "plus or minus",
+    "÷": "divided by",
+    "^": "to the power",
+    "*": "star",
+    "°º˚": "degrees",
+    "‰": "per thousand",
+    "→": "to",
+    "\N{GREEK SMALL LETTER ALPHA}": "alpha",
+    "β": "beta",
+    "\N{GREEK SMALL LETTER GAMMA}": "gamma",
+}
+LOOKALIKES = {
+    "`´‘’ʼ′": "'",  # noqa: RUF001
+    "“”„«»″": '"',
+    "‐‑‒–−": "-",  # noqa: RUF001
+    "—―": "--",
+    "\\⁄∕": "/",  # noqa: RUF001
+    "×": "x",  # noqa: RUF001
+    "{": "(",
+    "}": ")",
+    "_": " ",
+    "µμ": "micro",
+    "\N{SCRIPT SMALL L}": "L",
+    "ß": "ss",
+    "æ": "ae",
+    "œ": "oe",
+    "ø": "o",
+    "Ø": "O",
+}
+SPELLINGS = {sign: GAP + word + GAP for signs, word in WORDS.items() for sign in signs} | {
+    sign: plain for signs, plain in LOOKALIKES.items() for sign in signs
+}
+
+MICROGRAMS = re.compile("[µμ]g|㎍")
+RAISED = "[⁰¹²³⁴-⁹]+"
+BUILT_FRACTION = re.compile(f"{RAISED}[/\N{FRACTION SLASH}][₀-₉]+")
+POWER = re.compile(f"(?<=\\d)[⁺⁻]?{RAISED}")
+INDEX = re.compile(f"(?<=[A-Za-z])(?:[⁺⁻]?{RAISED}|[₀-₉]+)")  # as in m² and B₁₂
+
+
+def fold(text: str, showable: frozenset[str] = PLAIN) -> str:
+    """Gives only `showable` characters, which must include the plain ones."""
+    if showable.issuperset(text):
+        return text
+    text = "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)
+    text = MICROGRAMS.sub("mcg", unicodedata.normalize("NFC", text))
+    text = BUILT_FRACTION.sub(lambda fraction: GAP + _levelled(fraction[0]) + GAP, text)
+    text = POWER.sub(lambda power: "^" + _levelled(power[0]) + GAP, text)
+    text = INDEX.sub(lambda index: _levelled(index[0]) + GAP, text)
+    text = "".join(_fold_character(each, showable) for each in text)
+    return re.sub(f"{GAP}+", " ", NEEDLESS_GAP.sub("", text))
+
+
+def _levelled(text: str) -> str:
+    return unicodedata.normalize("NFKD", text)
+
+
+def _fold_character(character: str, showable: frozenset[str]) -> str:
+    if character in showable or character == GAP:
+        return character
+    if character in SPELLINGS:
+        return SPELLINGS[character]
+    if character.isdecimal():
+        return str(int(character))
+    if character.isspace():
+        return " "
+    if unicodedata.category(character) == "Cf":  # invisible
+        return ""
+    parts = _levelled(character)
+    if parts == character:
+        return UNKNOWN
+    if parts[0].isalpha():
+        parts = "".join(part for part in parts if not unicodedata.combining(part))
+    elif any(map(unicodedata.combining, parts)):  # the stroke in ≮ is no accent
+        return UNKNOWN
+    folded = "".join(_fold_character(part, showable) for part in parts)
+    return GAP + folded + GAP if any(map(str.isdigit, folded)) else folded  # or 1½ would be 11/2
