@@ -4,9 +4,8 @@ import gc
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
-from daemon.events import Word
+from daemon.events import MARKS, Word
 from daemon.listener import Listener
 from daemon.pipeline import Pipeline
 from daemon.search.beam import Graph, Settings
@@ -14,9 +13,7 @@ from daemon.search.by_ear import ByEar
 from daemon.search.decoder import Decoder, TreeDecoder, build_graph
 from daemon.search.ear import Ear
 from daemon.search.language import Language
-from daemon.separation.echo_rule import EchoRule
-from daemon.separation.energy_rule import EnergyRule
-from daemon.separation.speakers import Separator
+from daemon.separation.rules import Separation
 from daemon.transcriber import Transcriber
 from daemon.wiring import Wiring
 from daemon.writing.sentences import Sentences
@@ -33,14 +30,6 @@ from models.spelling.sound_alikes import SoundAlikes
 
 KNOWN_CLIP, KNOWN_WORDS = SHIPPED / "known_clip.flac", "Take 2 tablets"
 MOST_THREADS = 4  # a pass is too small to keep more busy
-
-
-class Separation(StrEnum):
-    ECHO = "echo"
-    ENERGY = "energy"
-
-    def separator(self) -> Separator:
-        return EchoRule() if self is Separation.ECHO else EnergyRule()
 
 
 @dataclass(frozen=True)
@@ -63,6 +52,7 @@ class WordModels:
         return ByEar(TreeDecoder(self.graph, self.ear.pieces), self.ear)
 
     def transcriber(self, decoder: Decoder | None = None) -> Transcriber:
+        self.graph.tables.cache.clear()  # its keys are pairs of the last visit's words
         return Transcriber(decoder or self.decoder(), Writer(Sentences(self.punctuation), self.casing))
 
 
@@ -72,7 +62,7 @@ class Models:
     words: WordModels
 
     def pipeline(self, separation: Separation = Separation.ECHO) -> Pipeline:
-        return Pipeline(Listener(separation.separator(), self.network), self.words.transcriber())
+        return Pipeline(Listener(separation.separator(), self.network), self.words.transcriber)
 
 
 def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
@@ -92,4 +82,4 @@ def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = N
 
 def _recognise_known_clip(models: Models) -> str:
     events = models.pipeline().replay(Wiring(lapel=0, line=None).blocks(Recording(KNOWN_CLIP)))
-    return " ".join(event.text for event in events if isinstance(event, Word)).rstrip(" .?")
+    return " ".join(event.text for event in events if isinstance(event, Word) and event.text not in MARKS)

@@ -1,17 +1,19 @@
 """What the pipeline tells its outputs. Times are seconds from the start of the sound."""
 
 import json
-from dataclasses import asdict, dataclass
-from typing import ClassVar
+from dataclasses import asdict, dataclass, field
+from typing import Literal
 
 from daemon.separation.speakers import Speaker
+
+MARKS = (".", "?")
 
 
 @dataclass(frozen=True)
 class Word:
     """A word of the doctor's, added to the captions for good."""
 
-    type: ClassVar[str] = "word"
+    type: Literal["word"] = field(default="word", kw_only=True)
     text: str
     start: float
     end: float
@@ -22,7 +24,7 @@ class Word:
 
 @dataclass(frozen=True)
 class SpeakerChange:
-    type: ClassVar[str] = "speaker"
+    type: Literal["speaker"] = field(default="speaker", kw_only=True)
     speaker: Speaker
     start: float
 
@@ -31,7 +33,7 @@ class SpeakerChange:
 class RecordEnd:
     """The doctor has paused, and every word so far is shown."""
 
-    type: ClassVar[str] = "record_end"
+    type: Literal["record_end"] = field(default="record_end", kw_only=True)
     shown: float
 
 
@@ -39,15 +41,41 @@ class RecordEnd:
 class Gap:
     """Sound was lost here, so words may be missing."""
 
-    type: ClassVar[str] = "gap"
+    type: Literal["gap"] = field(default="gap", kw_only=True)
     shown: float
 
 
-Event = Word | SpeakerChange | RecordEnd | Gap
+@dataclass(frozen=True)
+class Unclear:
+    """The doctor spoke, and no words were made out."""
+
+    type: Literal["unclear"] = field(default="unclear", kw_only=True)
+    start: float
+    shown: float
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Of the doctor's latest speech, in words that may not be shown yet."""
+
+    type: Literal["rate"] = field(default="rate", kw_only=True)
+    words_a_minute: int
+    shown: float
+
+
+@dataclass(frozen=True)
+class NewVisit:
+    """All that was said before is forgotten."""
+
+    type: Literal["new_visit"] = field(default="new_visit", kw_only=True)
+    shown: float
+
+
+Event = Word | SpeakerChange | RecordEnd | Gap | Unclear | Rate | NewVisit
 
 
 def json_line(event: Event) -> str:
     fields = {
         name: round(value, 3) if isinstance(value, float) else value for name, value in asdict(event).items()
     }
-    return json.dumps({"type": event.type, **fields}) + "\n"
+    return json.dumps(fields) + "\n"

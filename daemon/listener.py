@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from daemon.acoustics.passes import Pass, Passes
+from daemon.acoustics.syllables import Syllables
 from daemon.separation.records import Recorder, RecordPart
-from daemon.separation.speakers import Separator, Speaker
+from daemon.separation.speakers import Separator, Speaker, Window
 from daemon.units import FRAME, RATE
 from models.acoustic.network import Network
 
@@ -19,19 +20,34 @@ class Heard:
     speaker: Speaker
     new_pass: Pass | None = None
     ends_record: bool = False
+    syllables: int = 0
 
 
 class Listener:
     def __init__(self, separator: Separator, network: Network) -> None:
-        self._separator = separator
-        self._recorder = Recorder(separator.lag)
+        self._separator, self._network = separator, network
+        self._recorder, self._syllables = Recorder(separator.lag), Syllables()
         self._passes = Passes(network)
         self._hop = FIRST_HOP
 
-    def hear(self, lapel: np.ndarray, line: np.ndarray, backlog_s: float = 0, *, cut: bool = False) -> Heard:
-        """Take one window. `backlog_s` more are waiting; `cut` ends any record here."""
+    def forget(self) -> None:
+        self._recorder.forget()
+        self._passes = Passes(self._network)
+
+    def hear(
+        self,
+        lapel: np.ndarray,
+        line: np.ndarray,
+        backlog_s: float = 0,
+        *,
+        cut: bool = False,
+        is_private: bool = False,
+    ) -> Heard:
+        """Take one window. `backlog_s` more are waiting. `cut` or private sound ends any record."""
         window = self._separator.separate(lapel, line)
-        part = self._recorder.add(window, cut=cut)
+        kept = Window(Speaker.PAUSE, np.zeros_like(window.sound)) if is_private else window
+        cut |= is_private
+        part = self._recorder.add(kept, cut=cut)
         if part is None:
             return Heard(window.speaker)
         if part.is_first:
@@ -43,7 +59,8 @@ class Listener:
             new_pass, self._hop = self._passes.run(), HOP
         if part.is_last:
             self._passes.end()
-        return Heard(window.speaker, new_pass, part.is_last)
+        syllables = self._syllables.count(kept.sound, is_doctor=kept.speaker is Speaker.DOCTOR)
+        return Heard(window.speaker, new_pass, part.is_last, syllables)
 
     def _is_pass_due(self, part: RecordPart, backlog_s: float, cut: bool) -> bool:
         unheard = self._passes.unheard_frames

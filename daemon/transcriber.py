@@ -1,10 +1,14 @@
 """The pipeline's second half: acoustic passes in, shown words out."""
 
-from daemon.commit import Committer
-from daemon.events import Event, RecordEnd, Word
+from collections import deque
+
+from daemon.commit import OVERDUE, Committer
+from daemon.events import Event, Rate, RecordEnd
 from daemon.listener import Heard
 from daemon.search.decoder import Decoder, Guess
 from daemon.separation.speakers import Speaker
+from daemon.speech_rate import MOST_WORDS, words_a_minute
+from daemon.unclear import UnclearSpeech
 from daemon.units import FRAME, RATE
 from daemon.word_kinds import is_hesitation, is_murmur
 from daemon.writing.writer import Spoken, Writer
@@ -15,32 +19,41 @@ CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a
 
 
 class Transcriber:
+    """For one visit."""
+
     def __init__(self, decoder: Decoder, writer: Writer) -> None:
         self._decoder, self._writer = decoder, writer
+        self._committed: deque[Spoken] = deque(maxlen=MOST_WORDS)
         self._coming: list[Guess] = []  # on the best path, but not yet committed
+        self._sounds: list[Spoken] = []  # all that the best path makes out, hesitations included
         self._owes_record_end = False
         self._begin_record()
 
     def transcribe(self, heard: Heard, now: float) -> list[Event]:
-        words: list[Word] = []
+        events: list[Event] = []
+        self._unclear.hear(heard.syllables, now)
         if new := heard.new_pass:
             self._record_start, self._owes_record_end = new.record_start, False
             self._decoder.hear(new.log_probs, new.settles)
             frames = self._settled + len(new.log_probs)
             self._settled += new.settles
             if not heard.ends_record:
-                guesses = self._guesses(final=False)
-                ready, self._coming = self._committer.commit(guesses, frames)
-                words += self._write(ready, now)
+                ready, self._coming = self._committer.commit(self._guesses(now, final=False), frames)
+                events += self._write(ready, now)
+                if not self._coming:
+                    events += self._mark_unclear(now - OVERDUE * FRAME_S, now)
         if heard.ends_record:
             self._coming = []
-            words += self._write(self._committer.unshown(self._guesses(final=True)), now)
+            events += self._write(self._committer.unshown(self._guesses(now, final=True)), now)
+            events += self._mark_unclear(now, now)
             self._owes_record_end = True
             self._begin_record()
         if not self._coming:
             is_paused = self._owes_record_end and heard.speaker in (Speaker.PAUSE, Speaker.PATIENT)
-            words += self._writer.wait(now, is_paused=is_paused, is_answered=heard.speaker is Speaker.PATIENT)
-        return [*words, *self._record_end(now)]
+            events += self._writer.wait(
+                now, is_paused=is_paused, is_answered=heard.speaker is Speaker.PATIENT
+            )
+        return [*events, *self._record_end(now)]
 
     def finish(self, now: float) -> list[Event]:
         """Show all that is held back, because the sound ends or breaks here."""
@@ -48,7 +61,7 @@ class Transcriber:
 
     def _begin_record(self) -> None:
         self._decoder.begin()
-        self._committer = Committer()
+        self._committer, self._unclear = Committer(), UnclearSpeech()
         self._record_start, self._settled = 0.0, 0
 
     def _record_end(self, now: float) -> list[RecordEnd]:
@@ -58,23 +71,38 @@ class Transcriber:
         self._owes_record_end = False
         return [RecordEnd(now)]
 
-    def _guesses(self, *, final: bool) -> list[Guess]:
+    def _guesses(self, now: float, *, final: bool) -> list[Guess]:
         path = self._decoder.guesses(final=final)
         before = ["", *(guess.text for guess in path)]
         guesses = [
             guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)
         ]
         is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
+        self._sounds = [self._spoken(guess, now) for guess in path if is_speech or is_murmur(guess.text)]
         return guesses if is_speech else []
 
-    def _write(self, ready: list[Guess], now: float) -> list[Word]:
-        def seconds(frame: int) -> float:
-            return min(self._record_start + frame * FRAME_S, now)
+    def _spoken(self, guess: Guess, now: float) -> Spoken:
+        frames = guess.first_frame, guess.last_frame + LAST_PIECE_FRAMES
+        return Spoken(guess.text, *(min(self._record_start + frame * FRAME_S, now) for frame in frames))
 
-        texts, words = [guess.text for guess in (*ready, *self._coming)], []
+    def _write(self, ready: list[Guess], now: float) -> list[Event]:
+        events: list[Event] = []
+        texts = [guess.text for guess in (*ready, *self._coming)]
         for n, guess in enumerate(ready, 1):
-            spoken = Spoken(
-                guess.text, seconds(guess.first_frame), seconds(guess.last_frame + LAST_PIECE_FRAMES)
-            )
-            words += (self._writer.correct if guess.corrects else self._writer.add)(spoken, texts[n:], now)
-        return words + self._writer.release(texts[len(ready) :], now)
+            spoken = self._spoken(guess, now)
+            if guess.corrects:
+                self._committed.pop()
+                events += self._writer.correct(spoken, texts[n:], now)
+            else:
+                events += self._mark_unclear(spoken.start, now) + self._writer.add(spoken, texts[n:], now)
+            self._committed.append(spoken)
+        return events + self._writer.release(texts[len(ready) :], now) + (self._rate(now) if texts else [])
+
+    def _mark_unclear(self, before: float, now: float) -> list[Event]:
+        marks = self._unclear.mark_before(before, self._sounds, now)
+        return [*self._writer.release([], now, is_last=True), *marks] if marks else []
+
+    def _rate(self, now: float) -> list[Event]:
+        words = [*self._committed, *(self._spoken(guess, now) for guess in self._coming)]
+        rate = words_a_minute(words)
+        return [Rate(round(rate), now)] if rate else []

@@ -7,7 +7,14 @@ NUMBERS = frozenset(
     "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
     "hundred thousand million point half quarter once twice".split()
 )
-UNITS = frozenset("milligram milligrams microgram micrograms gram grams milliliters units".split())
+DOSE_UNITS = frozenset(
+    unit + ending
+    for unit in (
+        "milligram mg microgram mcg gram unit milliliter millilitre ml cc teaspoon tablespoon "
+        "millimole milliequivalent"
+    ).split()
+    for ending in ("", "s")
+)
 NEGATIONS = frozenset("no not never none nothing without cannot".split())
 OPPOSING_START = re.compile(r"^(un|non|in|ab|a|hyper|hypo)(?=[a-z]{4})")
 HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
@@ -20,7 +27,7 @@ def is_negation(word: str) -> bool:
 
 def is_critical(word: str) -> bool:
     """Whether getting it wrong can change a dose or reverse an instruction."""
-    return word in NUMBERS or word in UNITS or is_negation(word)
+    return word in NUMBERS or word in DOSE_UNITS or is_negation(word)
 
 
 def are_opposites(a: str, b: str) -> bool:

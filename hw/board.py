@@ -127,7 +127,7 @@ class Board:
         seconds = self._check_pulse(now)
         if self._parts:
             seconds = min(seconds, self._parts.update(view, now))
-        return Wait(seconds, (self._line.fileno(),))
+        return Wait(seconds, (self._line.fileno(),), "" if self._parts else "Waiting for the button board")
 
     def close(self) -> None:
         if self._parts:

@@ -12,7 +12,7 @@ from hw import cea608, folding
 from hw.control_a import PROBE, Packet, PassThrough, Realtime, command
 from hw.device import Device, DeviceSettings, Report, Wait
 from hw.errors import DeviceError
-from hw.roll_up import Move, RollUp, Step
+from hw.roll_up_steps import Move, RollUpSteps, Step
 from hw.serial_line import SerialLine
 from hw.views import Layout, Page, View
 
@@ -53,7 +53,7 @@ class EncoderSettings(DeviceSettings):
     """Put CEA-608's parity in the eighth data bit, for an encoder that does not add it itself."""
     probe: bool = True
     """Ask the encoder for its version now and then, and report a fault if it does not answer."""
-    refresh_s: float = Field(default=15.0, ge=1)
+    refresh_seconds: float = Field(default=15.0, ge=1)
     """Seconds between setting the mode again, or redrawing still text, in case the encoder lost power."""
 
     @model_validator(mode="after")
@@ -85,8 +85,8 @@ class EncoderSettings(DeviceSettings):
             raise
         return encoder
 
-    def roll_up(self) -> RollUp:
-        return RollUp(cea608.fold if self.protocol == "cea608" else folding.fold, self.protocol == "eeg")
+    def roll_up(self) -> RollUpSteps:
+        return RollUpSteps(cea608.fold if self.protocol == "cea608" else folding.fold, self.protocol == "eeg")
 
     def mode(self) -> PassThrough | Realtime:
         window = cea608.Window(self.rows, self.base_row)
@@ -141,15 +141,15 @@ class CaptionEncoder:
 
     def _advance(self, page: Page, now: float) -> None:
         """An encoder that lost power has lost its mode and its text, and does not say so."""
-        refresh_s = self._settings.refresh_s
+        refresh_seconds = self._settings.refresh_seconds
         step = self._roll_up.next_step(page)
-        if step is None and now > self._ready_at + refresh_s:
+        if step is None and now > self._ready_at + refresh_seconds:
             self._roll_up.forget()
             step = self._roll_up.next_step(page)
         if step is None:
             return
         renewal = b""
-        if step.move is not Move.SAME_ROW and now > self._renewed_at + refresh_s:
+        if step.move is not Move.SAME_ROW and now > self._renewed_at + refresh_seconds:
             renewal, self._renewed_at = self._mode.leave + self._probe, now
         self._send(self._mode.packet(step, renewal))
 

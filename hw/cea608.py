@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from hw import folding
-from hw.roll_up import Move, RollUp, Step
+from hw.roll_up_steps import Move, RollUpSteps, Step
 from hw.views import Layout
 
 FRAME_S = 1001 / 30_000
@@ -38,7 +38,7 @@ def fold(text: str) -> str:
 
 
 def layout(rows: int) -> Layout:
-    return RollUp(fold).layout(rows)
+    return RollUpSteps(fold).layout(rows)
 
 
 def with_parity(data: bytes) -> bytes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hw import cea608
-from hw.roll_up import Move, Step
+from hw.roll_up_steps import Move, Step
 
 LEAVE_MODE = b"\x03"
 ROW_FRAMES = 6  # the three doubled codes with which an encoder starts a row

@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
-from typing import Protocol
+from enum import Enum, EnumType, auto
+from typing import Any, Literal, Protocol, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 from hw.views import Layout, View
 
@@ -47,6 +47,21 @@ class Settings(BaseModel):
     """A section of the config file. A key's docstring is its entry in the manual."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choice_in_any_case(cls, value: object, info: ValidationInfo) -> object:
+        choices = choices_of(cls.model_fields[str(info.field_name)].annotation)
+        return next((each for each in choices if str(each).lower() == str(value).lower()), value)
+
+
+def choices_of(kind: Any) -> tuple[object, ...]:
+    """The values that a key may have, if they are few."""
+    if get_origin(kind) is Literal:
+        return get_args(kind)
+    if get_origin(kind) is Union:
+        return tuple(choice for each in get_args(kind) for choice in choices_of(each))
+    return tuple(kind) if isinstance(kind, EnumType) else ()
 
 
 class DeviceSettings(Settings, ABC):

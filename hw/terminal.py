@@ -5,6 +5,7 @@ from typing import TextIO
 
 WIDEST = 80
 DIM, PLAIN = "\x1b[2m", "\x1b[0m"
+ERASE_WITH_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
 
 
 class Terminal:
@@ -34,6 +35,11 @@ class Terminal:
         """A line that nobody said."""
         self.end_line()
         self._write(f"{DIM}[{note}]{PLAIN}\n" if self._stream.isatty() else f"[{note}]\n")
+
+    def clear(self) -> None:
+        self.end_line()
+        if self._stream.isatty():
+            self._write(ERASE_WITH_SCROLLBACK)
 
     def _write(self, text: str) -> None:
         self._stream.write(text)

@@ -54,7 +54,9 @@ class Status:
     """The doctor's display."""
 
     mode: Mode = Mode.PAUSED
-    message: str = ""  # up to 42 characters, such as "No sound from lapel mic"; it matters more than the caption
+    message: str = (
+        ""  # up to 42 characters, such as "No sound from lapel mic"; it matters more than the caption
+    )
     speaker: str = ""  # "Doctor", "Patient", "Both", or nobody
     level: float = 0.0  # of the lapel microphone, from 0 for silence to 1 for clipping
     words_a_minute: int | None = None  # None in silence

@@ -37,6 +37,11 @@ DOCTOR_SAYS = words_of(DEMO_CAPTIONS)
 GREETING, GREETING_WORDS = DEMO[: int(3.6 * RATE)], DOCTOR_SAYS[:7]  # the doctor's first turn
 
 
+def said(text, at=0.0):
+    """Events for written words. A dose is one, as the writer makes it."""
+    return [Word(each, at, at, at) for each in re.findall(r"\d\S* mg|\S+", text)]
+
+
 def caption_of(events):
     return re.sub(r" ([.?])", r"\1", " ".join(event.text for event in events if isinstance(event, Word)))
 

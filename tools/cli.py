@@ -3,6 +3,7 @@
 import os
 import sys
 
+from daemon.errors import ConfigError
 from daemon.privacy import forbid_core_dumps
 from hw.errors import DeviceError
 from models.files import ModelError
@@ -20,7 +21,7 @@ def main() -> None:
         app(prog_name="telecaption")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except (DeviceError, ModelError) as error:
+    except (ConfigError, DeviceError, ModelError) as error:
         sys.exit(f"telecaption: {error}")
     except OSError as error:
         sys.exit(f"telecaption: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")

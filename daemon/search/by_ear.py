@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity, words_along
+from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity, greedy_words
 from daemon.search.ear import Claim, Ear
 from daemon.search.spellings import likeliest_spellings
 from daemon.word_kinds import is_critical, is_murmur, is_negation
@@ -65,8 +65,8 @@ class ByEar:
         is_made_up = is_negation(guess.text) and guess.certainty < FAINT
         if is_known and not (self._ear.is_medicine(guess.text) or is_made_up):
             return [guess]
-        parts = self._greedy_words(frames)
-        if not is_known and any(is_critical(part.text) for part in parts):
+        parts = [] if is_known else self._greedy_words(frames)
+        if any(is_critical(part.text) for part in parts):
             return parts
         return [replace(guess, text=next(iter(self._spellings(frames))).replace(" ", "") or guess.text)]
 
@@ -109,8 +109,7 @@ class ByEar:
         return likeliest_spellings(self._rows(frames), self._ear.pieces)
 
     def _greedy_words(self, frames: Frames) -> list[Guess]:
-        rows, start = self._rows(frames), frames[0]
-        words = words_along(rows.argmax(axis=1), np.exp(rows.max(axis=1)), self._ear.pieces, 0)
+        words, start = greedy_words(self._rows(frames), self._ear.pieces), frames[0]
         return [
             replace(each, first_frame=start + each.first_frame, last_frame=start + each.last_frame)
             for each in words

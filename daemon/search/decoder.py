@@ -103,6 +103,11 @@ class TreeDecoder:
         return words_along(path["symbol"][1:], probabilities, self._pieces, self._heard - len(probabilities))
 
 
+def greedy_words(log_probs: np.ndarray, pieces: Sequence[str]) -> list[Guess]:
+    """As the model alone hears them."""
+    return words_along(log_probs.argmax(axis=1), np.exp(log_probs.max(axis=1)), pieces, 0)
+
+
 def words_along(
     symbols: np.ndarray, probabilities: np.ndarray, pieces: Sequence[str], first: int
 ) -> list[Guess]:

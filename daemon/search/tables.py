@@ -40,6 +40,10 @@ class Cache(NamedTuple):
     score_keys: np.ndarray  # a history with a node or a word
     scores: np.ndarray
 
+    def clear(self) -> None:
+        for array in self:
+            array.fill(ABSENT)
+
 
 class Tables(NamedTuple):
     weights: np.ndarray

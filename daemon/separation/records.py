@@ -26,6 +26,10 @@ class Recorder:
         self._recent: deque[np.ndarray] = deque(maxlen=LEAD_IN + 1)
         self._pauses = ENDING_PAUSES
 
+    def forget(self) -> None:
+        self._recent.clear()
+        self._pauses = ENDING_PAUSES
+
     def add(self, window: Window, *, cut: bool = False) -> RecordPart | None:
         """The sound that this window adds to a record, if one is open or it opens one. `cut` ends it."""
         was_open = self._pauses < ENDING_PAUSES

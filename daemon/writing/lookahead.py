@@ -7,8 +7,6 @@ it, so no result can depend on such a word, and a rule that asks for less decide
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-MARKS = (".", "?")
-
 
 @dataclass(frozen=True)
 class Written:

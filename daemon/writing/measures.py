@@ -1,5 +1,6 @@
 """What a number measures or counts."""
 
+from daemon.word_kinds import DOSE_UNITS
 from daemon.writing.joins import joined_at
 from daemon.writing.lookahead import Speech, Written, word_set
 
@@ -33,12 +34,12 @@ def _with_plurals(nouns: str) -> frozenset[str]:
 
 
 UNITS = (
-    _with_plurals(
-        "microgram gram kilogram kilo unit liter litre millimole milliequivalent millimeter millimetre "
-        "centimeter centimetre meter metre degree pound ounce teaspoon tablespoon calorie cc"
+    DOSE_UNITS
+    | _with_plurals(
+        "kilogram kilo liter litre millimeter millimetre centimeter centimetre meter metre degree pound "
+        "ounce calorie"
     )
-    | word_set("mg kg mm cm inch inches")
-    | SYMBOLS.keys()
+    | word_set("kg mm cm inch inches percent")
 )
 DOSE_FORMS = _with_plurals(
     "tablet tab pill capsule caplet puff drop spray dose injection shot sachet packet vial pen syringe "

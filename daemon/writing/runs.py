@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+from daemon.events import MARKS
 from daemon.word_kinds import NUMBERS
 from daemon.writing.cardinals import (
     BELOW_HUNDRED,
@@ -18,7 +19,7 @@ from daemon.writing.cardinals import (
     exact,
     pair,
 )
-from daemon.writing.lookahead import MARKS, Speech, word_set
+from daemon.writing.lookahead import Speech, word_set
 
 COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})
 FRACTIONS = word_set("half halves quarter quarters third thirds fourth fourths fifths eighths tenths")

@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from daemon.events import Word
-from daemon.writing.lookahead import MARKS
+from daemon.events import MARKS, Word
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
 

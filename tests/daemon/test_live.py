@@ -1,10 +1,14 @@
 import threading
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from daemon.events import Gap
 from daemon.handover import Handover
-from daemon.live import caption_live
+from daemon.link import Orders
+from daemon.live import caption_live, under_orders
+from daemon.units import RATE
 from hw.errors import DeviceError
 from tests.support import GREETING, GREETING_WORDS, texts
 
@@ -31,3 +35,17 @@ def test_words_heard_before_a_device_fails_are_still_shown(models):
         events.extend(caption_live(models.pipeline(), failing_card(), threading.Event()))
     assert texts(events) == GREETING_WORDS
     assert isinstance(events[-1], Gap)
+
+
+def test_sound_that_waited_in_the_card_during_a_pause_stays_private(monkeypatch):
+    clock, room = SimpleNamespace(now=0.0), SimpleNamespace(orders=lambda: Orders(visit=0, live_since=0))
+    monkeypatch.setattr("daemon.live.time", SimpleNamespace(monotonic=lambda: clock.now))
+
+    def card():
+        """This process is stopped from 0.1 s to 1.1 s. The doctor pauses, and resumes at 0.75 s."""
+        for n in range(1, 14):
+            clock.now = 0.1 if n == 1 else max(1.1, n / 10)
+            yield np.zeros((RATE // 10, 2))
+            room.orders = lambda: Orders(visit=0, live_since=0.75)
+
+    assert [each.is_private for each in under_orders(card(), room)] == [False] + 7 * [True] + 5 * [False]

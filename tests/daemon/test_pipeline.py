@@ -5,8 +5,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.events import Gap, Word
+from daemon.events import Gap, Rate, SpeakerChange, Unclear, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
+from daemon.pipeline import Pipeline
 from daemon.separation.echo_rule import EchoRule
 from daemon.units import RATE, WINDOW
 from tests.support import (
@@ -38,6 +39,8 @@ def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(model
     assert all(word.start < word.end <= word.shown for word in words)
     assert np.median([word.shown - word.end for word in words]) < 0.8
     assert all(a.start < b.start and a.shown <= b.shown for a, b in pairwise(words))
+    assert 130 < np.median([event.words_a_minute for event in events if isinstance(event, Rate)]) < 220
+    assert not any(isinstance(event, Unclear) for event in events)
 
 
 @pytest.mark.parametrize("block", [160, 4001])
@@ -47,7 +50,9 @@ def test_block_size_changes_no_event(models, block):
 
 def test_noise_gives_no_words_and_does_not_harm_the_speech_after_it(models):
     noise = lapel_only(np.concatenate(list(noises(8).values())))
-    assert texts(replay(models, noise, GREETING, noise, GREETING)) == 2 * GREETING_WORDS
+    events = replay(models, noise, GREETING, noise, GREETING)
+    assert texts(events) == 2 * GREETING_WORDS
+    assert not any(isinstance(event, Unclear) for event in events)
 
 
 def test_sound_that_starts_and_ends_with_the_speech_loses_no_word(models):
@@ -92,3 +97,44 @@ def test_a_real_interview_by_the_yardstick(scene, figure, limit, tmp_path):
     figures = yardstick.score([wav], ".jsonl")
     assert figures["patient_words"] > 30
     assert figures[figure] <= limit
+
+
+@pytest.mark.parametrize("backlog_s", [0, 60])
+def test_nothing_said_in_private_is_shown_but_all_around_it_is(models, backlog_s):
+    pipeline = models.pipeline()
+    before = pipeline.feed(GREETING, backlog_s)
+    private = pipeline.feed(DEMO[len(GREETING) : 14 * RATE + 777], backlog_s, is_private=True)
+    after = pipeline.feed(GREETING, backlog_s) + pipeline.flush()
+    assert texts(before + private) == texts(after) == GREETING_WORDS
+    assert {"doctor", "patient"} <= {event.speaker for event in private if isinstance(event, SpeakerChange)}
+    assert not any(isinstance(event, Gap) for event in before + private + after)
+
+
+def test_a_pause_in_mid_speech_says_that_words_are_missing(models):
+    pipeline, (heard, unheard) = models.pipeline(), np.split(GREETING, [int(2.3 * RATE)])
+    events = pipeline.feed(heard) + pipeline.feed(unheard, is_private=True)
+    assert texts(events)[:3] == GREETING_WORDS[:3]
+    assert "today" not in texts(events)
+    assert sum(isinstance(event, Gap) for event in events) == 1
+
+
+def test_a_new_visit_starts_as_if_nothing_had_been_said(models):
+    pipeline = models.pipeline()
+    pipeline.feed(DEMO[: int(11.5 * RATE)])  # to the middle of a sentence
+    assert (models.words.graph.tables.cache.histories >= 0).any()
+    pipeline.forget()
+    assert not (models.words.graph.tables.cache.histories >= 0).any()
+    assert caption_of(pipeline.replay([GREETING])).startswith("Good morning")
+
+
+def test_speech_that_the_model_makes_nothing_of_is_marked_unclear(models):
+    class Deaf:
+        pieces = models.network.pieces
+
+        def run(self, features, memory):
+            log_probs, memory = models.network.run(features, memory)
+            log_probs[:, :-1], log_probs[:, -1] = -30, 0
+            return log_probs, memory
+
+    events = Pipeline(Listener(EchoRule(), Deaf()), models.words.transcriber).replay([GREETING])
+    assert [event.type for event in events if isinstance(event, Unclear | Word)] == ["unclear"]

@@ -146,7 +146,7 @@ def test_a_replugged_encoder_loses_its_stale_text(connect):
 
 
 def test_still_text_returns_after_a_power_cut(connect):
-    rig = connect("eeg", protocol="eeg", refresh_s=1)
+    rig = connect("eeg", protocol="eeg", refresh_seconds=1)
     rig.show(page_of("Captions paused"))
     rig.encoder.power_off()
     rig.encoder.power_on()
@@ -155,7 +155,7 @@ def test_still_text_returns_after_a_power_cut(connect):
 
 @pytest.mark.parametrize("protocol", ["evertz", "cea608"])
 def test_unbroken_speech_returns_after_a_power_cut(connect, protocol):
-    rig = connect(protocol=protocol, refresh_s=1)
+    rig = connect(protocol=protocol, refresh_seconds=1)
     rig.show(page_of("Row 0"))
     rig.encoder.power_off()
     rig.encoder.power_on()
@@ -168,7 +168,7 @@ def test_unbroken_speech_returns_after_a_power_cut(connect, protocol):
 
 
 def test_an_encoder_that_stays_off_is_a_fault(connect, monkeypatch):
-    rig = connect(refresh_s=1)
+    rig = connect(refresh_seconds=1)
     monkeypatch.setattr(caption_encoder, "PATIENCE_S", 0.1)
     rig.encoder.power_off()
     with pytest.raises(DeviceError, match="does not answer"):

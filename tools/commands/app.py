@@ -2,7 +2,7 @@
 
 import typer
 
-from tools.commands import bench, demo, lm, models, profile, replay, run, words
+from tools.commands import bench, demo, lm, models, profile, replay, room, run, words
 
 app = typer.Typer(
     help="Live captions of the doctor's speech, and only the doctor's, on a video visit.",
@@ -10,7 +10,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they can print variables, and variables hold speech
 )
-for command in (demo.demo, run.run, replay.replay, profile.profile, bench.bench):
+for command in (demo.demo, run.run, room.room, replay.replay, profile.profile, bench.bench):
     app.command()(command)
 app.add_typer(words.app, name="words")
 app.add_typer(models.app, name="models")

@@ -10,11 +10,11 @@ import typer
 from rich.console import Console
 from rich.table import Column, Table
 
-from daemon.assembly import Separation
 from daemon.listener import Listener
 from daemon.pipeline import Pipeline
 from daemon.search.by_ear import ByEar
 from daemon.search.decoder import TreeDecoder
+from daemon.separation.rules import Separation
 from hw.recording import Recording
 from tools.commands import options
 from tools.commands.demo import CONSULTATION
@@ -69,7 +69,7 @@ class Stopwatch:
 
 def bench(
     file: Annotated[Path | None, typer.Argument(help="A recording to use instead of the demo's.")] = None,
-    separation: options.SeparationRule = Separation.ECHO,
+    separation: options.SeparationRule = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
@@ -83,10 +83,12 @@ def bench(
 
     stopwatch = Stopwatch()
     watch = stopwatch.watch
-    listener = Listener(watch(separation.separator(), SEPARATION), watch(models.network, PASSES))
+    listener = Listener(
+        watch((separation or Separation.ECHO).separator(), SEPARATION), watch(models.network, PASSES)
+    )
     search = watch(TreeDecoder(models.words.graph, models.network.pieces), SEARCH)
     transcriber = models.words.transcriber(watch(ByEar(search, models.words.ear), BY_EAR))
-    for _ in Pipeline(watch(listener, FEATURES), watch(transcriber, COMMIT)).replay(blocks):
+    for _ in Pipeline(watch(listener, FEATURES), lambda: watch(transcriber, COMMIT)).replay(blocks):
         pass
 
     console = Console(highlight=False)

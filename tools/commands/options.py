@@ -1,11 +1,14 @@
 """The options that several subcommands share, and what they turn into."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from daemon.assembly import Models, Separation, load_models
+from daemon.assembly import Models, load_models
+from daemon.config import Config, load_config
+from daemon.separation.rules import Separation
 from daemon.wiring import Source, Wiring
 from hw.errors import DeviceError
 from hw.recording import Recording
@@ -14,13 +17,22 @@ from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from models.files import ModelError
 
-LapelChannel = Annotated[
-    int, typer.Option(min=0, max=63, help="The doctor's microphone: 0 is left, 1 right.")
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="The room's devices and settings.")
 ]
-LineChannel = Annotated[int, typer.Option(min=0, max=63, help="The call's line-out.")]
+LapelChannel = Annotated[
+    int | None,
+    typer.Option(min=0, max=63, show_default="0", help="The doctor's microphone: 0 is left, 1 right."),
+]
+LineChannel = Annotated[
+    int | None, typer.Option(min=0, max=63, show_default="1", help="The call's line-out.")
+]
 SeparationRule = Annotated[
-    Separation,
-    typer.Option(help="Cancel the loudspeaker's echo, or use the plain energy rule with a headset."),
+    Separation | None,
+    typer.Option(
+        show_default="echo",
+        help="Cancel the loudspeaker's echo, or use the plain energy rule with a headset.",
+    ),
 ]
 EventsFile = Annotated[
     Path | None,
@@ -57,6 +69,10 @@ def say(message: str) -> None:
     typer.echo(message, err=True)
 
 
+def config_from(path: Path | None) -> Config:
+    return load_config(path) if path else Config()
+
+
 def model_store(model_dir: Path | None) -> ModelStore:
     return ModelStore(model_dir or default_home())
 
@@ -79,7 +95,7 @@ def ready_models(
 
 def wire(source: Source, name: str, lapel: int, line: int) -> Wiring:
     if lapel == line:
-        raise DeviceError(f"--lapel-channel and --line-channel are both {lapel}; give each its own")
+        raise DeviceError(f"the lapel's channel and the line's are both {lapel}; give each its own")
     if max(lapel, line) >= source.channels:
         has = "one channel" if source.channels == 1 else f"channels 0 to {source.channels - 1}"
         raise DeviceError(f"{name} has only {has}, but the lapel is set to {lapel} and the line to {line}")
@@ -92,3 +108,13 @@ def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Wirin
     kind = "mono" if recording.channels == 1 else "mono (its channels are the same)"
     say(f"{recording.path} is {kind}: taking it as the lapel alone, so every voice in it is captioned.")
     return Wiring(lapel=0, line=None)
+
+
+def refuse_to_overwrite(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
+    taken = list(filter(None, inputs))
+    for output in filter(None, outputs):
+        for other in taken:
+            is_linked = output.exists() and other.exists() and output.samefile(other)
+            if is_linked or output.resolve() == other.resolve():
+                raise DeviceError(f"writing {output} would overwrite {other}; give it another name")
+        taken.append(output)

@@ -1,14 +1,14 @@
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from daemon.assembly import Separation
-from daemon.live import caption_live, paced
-from hw.errors import DeviceError
+from daemon.live import caption_live, linger, paced
+from daemon.room.service import room_in_this_process
 from hw.recording import Recording
 from tools.commands import options
+from tools.commands.caption_files import CaptionFiles
 from tools.commands.showing import logged, show, stop_on_signal
 
 
@@ -16,11 +16,19 @@ def replay(
     file: Annotated[
         Path, typer.Argument(help="WAV, FLAC or MP3: the lapel on the left, the line on the right.")
     ],
-    realtime: Annotated[bool, typer.Option("--realtime", help="Pace it, and count compute time.")] = False,
+    realtime: Annotated[
+        bool, typer.Option("--realtime", help="Pace it, count compute time, and use any --config's devices.")
+    ] = False,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Also write captions: .scc, .srt, .vtt, .txt or .mp4. May repeat."),
+    ] = None,
+    video: Annotated[Path | None, typer.Option(metavar="IN", help="The picture for an .mp4.")] = None,
+    config_file: options.ConfigFile = None,
     events: options.EventsFile = None,
-    lapel_channel: options.LapelChannel = 0,
-    line_channel: options.LineChannel = 1,
-    separation: options.SeparationRule = Separation.ECHO,
+    lapel_channel: options.LapelChannel = None,
+    line_channel: options.LineChannel = None,
+    separation: options.SeparationRule = None,
     profile: options.ProfileName = None,
     clinic_dir: options.ClinicDir = None,
     lm: options.LanguageModel = None,
@@ -28,13 +36,22 @@ def replay(
     threads: options.Threads = None,
 ) -> None:
     """Caption a two-channel recording."""
-    recording = Recording(file)
-    if events and events.exists() and events.samefile(file):
-        raise DeviceError(f"--events would overwrite the recording {file}; give it another name")
-    blocks = options.wire_recording(recording, lapel_channel, line_channel).blocks(recording)
-    pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(separation)
-    if realtime:
-        with closing(caption_live(pipeline, paced(blocks), stop_on_signal())) as captions:
-            show(logged(captions, events))
-    else:
-        show(logged(pipeline.replay(blocks), events))
+    config, recording = options.config_from(config_file), Recording(file)
+    capture = config.capture.overridden(
+        lapel_channel=lapel_channel, line_channel=line_channel, separation=separation
+    )
+    options.refuse_to_overwrite(inputs=[file, video, config_file, lm], outputs=[events, *(output or [])])
+    files = CaptionFiles(output or [], config, file, video)
+    blocks = options.wire_recording(recording, capture.lapel_channel, capture.line_channel).blocks(recording)
+    pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(capture.separation)
+    with ExitStack() as opened:
+        captions = pipeline.replay(blocks)
+        if config_file and (realtime or not output):
+            stop = stop_on_signal()
+            room = opened.enter_context(room_in_this_process(config.starting_live(), options.say))
+            opened.callback(linger, room, stop)
+            captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop, room)))
+        elif realtime:
+            captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop_on_signal())))
+        show(logged(files.kept(captions), events))
+    files.write()

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from daemon.events import Event, Gap, RecordEnd, Word, json_line
+from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word, json_line
+from daemon.room.phrases import UNCLEAR, text_of
 from hw.errors import DeviceError
 from hw.terminal import Terminal
 
@@ -41,12 +42,15 @@ def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
     try:
         for event in events:
             match event:
-                case Word(text="." | "?"):
+                case Word() if event.text in MARKS:
                     terminal.add_mark(event.text)
-                case Word(corrects=None):
-                    terminal.add_word(event.text)
                 case Word():
-                    terminal.add_word(f'[not "{event.corrects}" but "{event.text}"]')
+                    terminal.add_word(text_of(event))
+                case Unclear():
+                    terminal.add_word(UNCLEAR)
+                case NewVisit():
+                    terminal.clear()
+                    terminal.add_note("new visit")
                 case RecordEnd():
                     terminal.end_line()
                 case Gap():

@@ -13,10 +13,11 @@ from typing import Annotated
 
 import typer
 
-from daemon.assembly import Separation
+from daemon.separation.rules import Separation
 from tools.measure import yardstick
 from tools.measure.decoding import decode_each_way
 from tools.measure.questions import question_figures
+from tools.measure.rates import rate_figures
 from tools.measure.trials import TRIALS
 from tools.measure.yardstick import Staged
 
@@ -75,7 +76,8 @@ def measure(
         events, more = ".jsonl", {"greedy_wer": yardstick.score(wavs, ".greedy")["wer"]}
         if other_lm:
             more["other_lm_wer"] = yardstick.score(wavs, ".other")["wer"]
-    print(json.dumps({**yardstick.score(wavs, events), **question_figures(wavs, events), **more}))
+    figures = yardstick.score(wavs, events) | question_figures(wavs, events) | rate_figures(wavs, events)
+    print(json.dumps(figures | more))
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from daemon.assembly import Separation, WordModels, load_models
+from daemon.assembly import WordModels, load_models
 from daemon.events import Event, json_line
 from daemon.listener import Heard, Listener
 from daemon.pipeline import Pipeline
+from daemon.separation.rules import Separation
 from daemon.transcriber import Transcriber
 from models.clinic.knowledge import Knowledge
 from models.language.mixture import Mixture
@@ -46,6 +47,7 @@ def decode_each_way(
         other = WordModels.of(replace(shipped, mixture=Mixture.load(other_lm)), pieces)
         transcribers[".other"] = other.transcriber()
     ways = SideBySide(transcribers)
-    list(Pipeline(Listener(separation.separator(), models.network), ways).replay([Staged.read(wav).sound]))
+    pipeline = Pipeline(Listener(separation.separator(), models.network), lambda: ways)
+    list(pipeline.replay([Staged.read(wav).sound]))
     for suffix, events in ways.events.items():
         wav.with_suffix(suffix).write_text("".join(map(json_line, events)))

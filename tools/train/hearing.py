@@ -7,7 +7,7 @@ import numpy as np
 
 from daemon.acoustics.mel import MelStream
 from daemon.acoustics.normaliser import Normaliser
-from daemon.search.decoder import words_along
+from daemon.search.decoder import greedy_words
 from daemon.search.spellings import likeliest_spellings
 from daemon.units import FRAME
 from models.acoustic.network import Memory, Network
@@ -37,7 +37,7 @@ class Hearing:
 
     def spellings(self, pieces: Sequence[str]) -> dict[str, float]:
         """Of what stands in the term's place. None, if the words around it were misheard too."""
-        words = words_along(self.log_probs.argmax(axis=1), np.exp(self.log_probs.max(axis=1)), pieces, 0)
+        words = greedy_words(self.log_probs, pieces)
         before, after = (part.split() for part in self.sentence.split("{}"))
         first, last = words[: len(before)], words[len(before) :][-len(after) :]
         if [word.text for word in first + last] != before + after:

@@ -29,7 +29,7 @@ class Line(NamedTuple):
     text: str
 
 
-class RollUp:
+class RollUpSteps:
     """A roll-up screen can only add to its lowest row, roll, or be erased.
 
     So a row that leaves the top of the page stays on the screen until it rolls off, or all are erased.

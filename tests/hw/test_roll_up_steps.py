@@ -4,7 +4,7 @@ import pytest
 
 from hw import cea608
 from hw.folding import fold
-from hw.roll_up import Move, RollUp, Step
+from hw.roll_up_steps import Move, RollUpSteps, Step
 from hw.views import Page, Row
 from tests.emulated_encoder import Screen, page_of
 
@@ -16,7 +16,7 @@ def steps(roll_up, page):
 
 
 def showing(page, spaces_words=False):
-    roll_up = RollUp(fold, spaces_words)
+    roll_up = RollUpSteps(fold, spaces_words)
     steps(roll_up, page)
     return roll_up
 
@@ -59,7 +59,7 @@ def test_the_space_after_each_word_never_alters_a_number(shown, whole, is_redraw
 
 def test_width_is_that_of_the_folded_text():
     assert cea608.layout(3).width("≤5 µg") == len("at most 5 mcg") / 32
-    assert RollUp(fold, spaces_words=True).layout(3).width("2.5 mg?") == len("2.5 mg ?") / 32
+    assert RollUpSteps(fold, spaces_words=True).layout(3).width("2.5 mg?") == len("2.5 mg ?") / 32
 
 
 def test_hello_is_the_known_bytes():
@@ -71,7 +71,7 @@ def test_hello_is_the_known_bytes():
 def test_a_decoder_ends_with_the_page_however_far_the_writer_lags(seed):
     chance, letters = random.Random(seed), [*sorted(cea608.SHOWABLE - {" "}), "♪♪", "üü", "½", "\\", "\x14,"]
     depth, base_row = 2 + seed % 3, 15 - seed % 12
-    roll_up, window, screen = RollUp(cea608.fold), cea608.Window(depth, base_row), Screen()
+    roll_up, window, screen = RollUpSteps(cea608.fold), cea608.Window(depth, base_row), Screen()
 
     def send(page, most_steps):
         for _ in range(most_steps):

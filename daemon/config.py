@@ -1,0 +1,127 @@
+"""The config file: one TOML section for each device in the room, and a few for its rules."""
+
+import tomllib
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from daemon.errors import ConfigError
+from daemon.room.settings import Pace, Reading, VisitRules
+from daemon.separation.rules import Separation
+from hw.board import BoardSettings
+from hw.burn_in import BurnInSettings
+from hw.caption_encoder import EncoderSettings
+from hw.device import DeviceSettings, Settings
+from hw.framebuffer import FramebufferSettings
+from hw.keypad import KeypadSettings
+from hw.oled import OledSettings
+from hw.tower_light import TowerSettings
+from models.language.documents import read_text
+
+LARGEST_BYTES = 100_000
+UNKNOWN = "extra_forbidden"
+
+Section = TypeVar("Section")
+Several = Annotated[
+    tuple[Section, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
+]
+
+
+class Capture(Settings):
+    """The sound card. An option of `run` overrides the key of the same name."""
+
+    device: str = "default"
+    """An ALSA capture device, such as `hw:CARD=USB,DEV=0`."""
+    lapel_channel: int = Field(0, ge=0, le=63)
+    """The doctor's microphone: 0 is left, 1 right."""
+    line_channel: int = Field(1, ge=0, le=63)
+    """The call's line-out."""
+    separation: Separation = Separation.ECHO
+    """`energy` is only for a doctor who wears a headset."""
+
+    def overridden(self, **options: object) -> Self:
+        return self.model_copy(update={key: value for key, value in options.items() if value is not None})
+
+
+class Config(Settings):
+    version: Literal[1] = 1
+    capture: Capture = Capture()
+    visit: VisitRules = VisitRules()
+    reading: Reading = Reading()
+    pace: Pace = Pace()
+    burn_in: Several[BurnInSettings] = Field((), title="video output")
+    framebuffer: Several[FramebufferSettings] = Field((), title="HDMI output")
+    encoder: Several[EncoderSettings] = Field((), title="caption encoder")
+    board: Several[BoardSettings] = Field((), title="button board")
+    tower_light: Several[TowerSettings] = Field((), title="tower light")
+    oled: Several[OledSettings] = Field((), title="display")
+    keypad: Several[KeypadSettings] = Field((), title="pedal or keypad")
+
+    def devices(self) -> Iterator[tuple[str, DeviceSettings]]:
+        """Each with its name in plain words."""
+        for key, field in type(self).model_fields.items():
+            if field.title:
+                yield from ((field.title, settings) for settings in getattr(self, key))
+
+    def starting_live(self) -> Self:
+        return self.model_copy(update={"visit": self.visit.model_copy(update={"start_paused": False})})
+
+    @model_validator(mode="after")
+    def _one_device_a_port(self) -> Self:
+        paths = [settings.path for _, settings in self.devices()]
+        if twice := next((path for path in paths if paths.count(path) > 1), None):
+            raise ValueError(f"two devices are at {twice}; give each its own")
+        return self
+
+
+def load_config(path: Path) -> Config:
+    if path.stat().st_size > LARGEST_BYTES or not path.is_file():
+        raise ConfigError(f"{path} is not a config file of at most {LARGEST_BYTES:,} bytes")
+    try:
+        return Config.model_validate(_in_lower_case(tomllib.loads(read_text(path))))
+    except ValidationError as error:
+        # Another version, or a misspelt key, causes other errors.
+        cause = max(error.errors(), key=lambda each: (each["loc"] == ("version",), each["type"] == UNKNOWN))
+        raise ConfigError(f"{path}: {_explained(cause)}") from None
+    except ValueError as error:
+        raise ConfigError(
+            f'{path}: {error}; each line is a [section], or key = "text", a number or true'
+        ) from None
+
+
+def section_of(key: str) -> type[BaseModel]:
+    kind: Any = Config.model_fields[key].annotation
+    return next(iter(get_args(kind)), kind)
+
+
+def _in_lower_case(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return list(map(_in_lower_case, value)) if isinstance(value, list) else value
+    lowered: dict[str, Any] = {}
+    for key, inner in value.items():
+        if (plain := key.lower().replace("-", "_")) in lowered:
+            raise ValueError(f"{plain} is given twice")
+        lowered[plain] = _in_lower_case(inner)
+    return lowered
+
+
+def _explained(error: ErrorDetails) -> str:
+    names = [part for part in error["loc"] if isinstance(part, str)][:2]
+    place = f"[{names[0]}] {names[1]}" if len(names) == 2 else "".join(names)
+    if error["type"] == UNKNOWN:
+        known = list((section_of(names[0]) if len(names) == 2 else Config).model_fields)
+        close = get_close_matches(names[-1], known, n=1)
+        return f"{place} is unknown; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
+    if error["type"] == "missing":
+        return f"{place} is missing"
+    if error["type"] == "value_error":
+        return f"{place}{': ' if place else ''}{error['ctx']['error']}"
+    if names == ["version"]:
+        return f"it is a version {error['input']} config, and this release reads version 1"
+    if len(names) == 1:
+        return f"{place} must be a section: write [{place}], with its keys below"
+    return f"{place} is {error['input']!r}; {error['msg'].replace('Input should', 'it must')}"

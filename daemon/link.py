@@ -1,0 +1,86 @@
+"""The local socket between recognition and the room. Times are the machine's monotonic clock."""
+
+import socket
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from daemon.events import Event
+from daemon.separation.speakers import Speaker
+
+LONGEST_MESSAGE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Orders:
+    """From the room, which owns the buttons."""
+
+    visit: float  # when it began
+    live_since: float | None  # None while paused
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """From recognition: with any events, and ten times a second for as long as it works."""
+
+    visit: float
+    sent: float
+    speaker: Speaker = Speaker.PAUSE
+    lapel_db: float = 0.0  # its peak, against full scale
+    events: tuple[Event, ...] = ()
+    fault: str = ""  # why it is stopping
+
+
+ORDERS, PULSE = TypeAdapter(Orders), TypeAdapter(Pulse)
+
+
+def new_socket() -> socket.socket:
+    return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
+
+
+class RoomLink:
+    """Recognition's end. It never waits, and with no room to say otherwise the box is paused."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._socket: socket.socket | None = None
+        self._orders = Orders(visit=0.0, live_since=None)
+        self._lock = threading.Lock()
+
+    def orders(self) -> Orders:
+        """The latest that the room has sent."""
+        with self._lock:
+            try:
+                while message := self._connected().recv(LONGEST_MESSAGE):
+                    self._orders = ORDERS.validate_json(message)
+                self._hang_up()
+            except BlockingIOError:
+                pass
+            except OSError:
+                self._hang_up()
+            return self._orders
+
+    def send(self, pulse: Pulse) -> None:
+        with self._lock:
+            try:
+                self._connected().send(PULSE.dump_json(pulse))
+            except OSError:
+                self._hang_up()
+
+    def close(self) -> None:
+        with self._lock:
+            self._hang_up()
+
+    def _connected(self) -> socket.socket:
+        if self._socket is None:
+            self._socket = new_socket()
+            if self._socket.connect_ex(str(self._path)):
+                raise ConnectionError
+        return self._socket
+
+    def _hang_up(self) -> None:
+        if self._socket:
+            self._socket.close()
+        self._socket, self._orders = None, Orders(self._orders.visit, live_since=None)

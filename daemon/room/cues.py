@@ -1,0 +1,56 @@
+"""Captions for a file, which can appear as the words are spoken and not a moment after."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from daemon.events import MARKS, Event
+from daemon.room.phrases import NEW_LINE, Phrase, cut_to_fit, phrases_of, with_marks_joined
+from hw.subtitles import Cue
+from hw.views import Layout
+
+LAYOUT = Layout(rows=2, width=lambda text: len(text) / 42)
+LONGEST_PAUSE_S = 1.5  # inside a cue
+LINGER_S, SHORTEST_S = 1.5, 0.7
+
+
+def cues_of(events: Iterable[Event]) -> Iterator[Cue]:
+    cues = list(_as_spoken(events))
+    start = 0.0
+    for cue, next_start in zip(cues, [*(each.start for each in cues[1:]), math.inf], strict=False):
+        start = max(start, cue.start)
+        end = max(start + SHORTEST_S, min(cue.end + LINGER_S, next_start))
+        yield Cue(start, end, cue.text)
+        start = end
+
+
+def lines_of(events: Iterable[Event]) -> list[str]:
+    """A line for each of the doctor's turns."""
+    text = " ".join(phrase.text for phrase in with_marks_joined(phrases_of(events)))
+    return [line.strip() for line in text.split(NEW_LINE) if line.strip()]
+
+
+def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
+    """A sentence each, or as much of it as fits."""
+    cue = None
+    for phrase in with_marks_joined(phrases_of(events)):
+        if phrase.text == NEW_LINE:
+            continue
+        for text in cut_to_fit(phrase.text, LAYOUT):
+            if cue and (longer := _extended(cue, replace(phrase, text=text))):
+                cue = longer
+                continue
+            if cue:
+                yield cue
+            cue = Cue(phrase.start, phrase.end, text)
+    if cue:
+        yield cue
+
+
+def _extended(cue: Cue, phrase: Phrase) -> Cue | None:
+    if cue.text.endswith(MARKS) or phrase.start - cue.end > LONGEST_PAUSE_S:
+        return None
+    rows = cue.text.splitlines()
+    if LAYOUT.width(f"{rows[-1]} {phrase.text}") <= 1:
+        return Cue(cue.start, phrase.end, f"{cue.text} {phrase.text}")
+    return Cue(cue.start, phrase.end, f"{cue.text}\n{phrase.text}") if len(rows) < LAYOUT.rows else None

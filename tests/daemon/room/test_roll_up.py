@@ -1,0 +1,143 @@
+import random
+from itertools import pairwise
+
+import pytest
+
+from daemon.events import Gap, RecordEnd, Unclear, Word
+from daemon.room.captions import Captions, timed_pages
+from daemon.room.settings import Reading
+from hw.views import Layout, Page
+from tests.support import said
+
+VOCABULARY = ["take", "the", "hydrochlorothiazide", "a", "of", "morning", "with", "25 mg", "1,500 mg"]
+COUNTS = [("2", "tablets"), ("8", "hours"), ("one", "puff"), ("half a", "tablet"), ("fifty", "milligrams")]
+
+
+def columns(count, rows=3, widest=1.0):
+    return Layout(rows, lambda text: len(text) / count, widest)
+
+
+def texts_of(page):
+    return [row.text for row in page.rows]
+
+
+def random_speech(rng, seconds_a_word):
+    events, now = [], 0.0
+    for _ in range(150):
+        now += rng.uniform(0, 2 * seconds_a_word)
+        if rng.random() < 0.2:
+            number, unit = rng.choice(COUNTS)
+            events += said(number, now)
+            now += rng.choice([0, 0, 2])  # a unit can come long after its number
+            events += [RecordEnd(now), *said(unit, now)][rng.random() < 0.8 :]
+        else:
+            events.append(Word(rng.choice(VOCABULARY), now, now, now))
+        if rng.random() < 0.15:
+            events += [Word(rng.choice(".?"), now, now, now), RecordEnd(now)][: rng.randint(1, 2)]
+    return events
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_rows_only_grow_lose_no_word_and_keep_a_number_with_its_unit(seed):
+    rng = random.Random(seed)
+    width, height = rng.randint(24, 40), rng.randint(2, 4)
+    events = random_speech(rng, seconds_a_word=rng.choice([0.05, 0.3, 1]))
+    rows = {}
+    for _, page in timed_pages(events, columns(width, height), Reading()):
+        assert len(page.rows) <= height
+        for row in page.rows:
+            assert row.text.startswith(rows.get(row.number, ""))
+            assert len(row.text) <= width
+            rows[row.number] = row.text
+    whole = " ".join(event.text for event in events if isinstance(event, Word))
+    assert " ".join(rows.values()) == whole.replace(" .", ".").replace(" ?", "?")
+    numbers = ("25", "1,500", " half", *(number for number, _ in COUNTS))
+    assert not [text for text in rows.values() if text.endswith(numbers)]
+
+
+def test_a_burst_waits_until_the_top_row_has_been_read():
+    pages = list(timed_pages(said("aaaa bbbb cccc dddd"), columns(6, rows=2), Reading()))
+    assert [(time, texts_of(page)) for time, page in pages] == [
+        (0, ["aaaa", "bbbb"]),
+        (2, ["cccc", "dddd"]),
+        (12, []),
+    ]
+
+
+def test_speech_too_fast_for_the_rows_does_not_fall_ever_further_behind():
+    events = [word for n in range(3000) for word in said("word", n / 5)]
+    pages = list(timed_pages(events, columns(10, rows=2), Reading(hold_seconds=5)))
+    assert pages[-2][0] < events[-1].shown + 15
+    assert min(b - a for (a, _), (b, _) in pairwise(pages)) > 0
+
+
+def test_a_turn_starts_a_row_and_a_late_stop_starts_none():
+    captions = Captions(columns(32), Reading())
+    captions.add([*said("Okay ."), RecordEnd(0), *said("Take 5")], 0)
+    assert texts_of(captions.page(0)) == ["Okay.", "Take 5"]
+    assert captions.page(10) == Page()
+    captions.add(said(". 25 mg"), 11)
+    assert texts_of(captions.page(11)) == ["25 mg"]
+
+
+@pytest.mark.parametrize(
+    ("text", "widest", "rows"),
+    [
+        ("one fifty milligram", 1.0, ["one", "fifty milligram"]),
+        ("1,000 international units", 1.7, ["1,000 international units"]),
+        ("pseudohypoparathyroidism", 1.0, ["pseudohypopa-", "rathyroidism"]),
+    ],
+)
+def test_a_phrase_wider_than_a_row_parts_where_it_does_least_harm(text, widest, rows):
+    captions = Captions(columns(16, widest=widest), Reading())
+    captions.add([Word(text, 0, 0, 0)], 0)
+    assert texts_of(captions.page(0)) == rows
+
+
+def test_a_notice_stays_last_and_leaves_the_words_behind_it():
+    captions = Captions(columns(32), Reading())
+    captions.add(said("Take two"), 0)
+    first = captions.page(0, "Paused")
+    captions.add(said("tablets ."), 1)
+    second, third = captions.page(1, "Paused"), captions.page(2)
+    assert [texts_of(each) for each in (first, second, third)] == [
+        ["Take two", "Paused"],
+        ["Take two tablets.", "Paused"],
+        ["Take two tablets."],
+    ]
+    assert first.rows[-1].number < second.rows[0].number < second.rows[-1].number < third.rows[0].number
+    assert texts_of(captions.page(600, "Paused")) == ["Paused"]
+
+
+def pinned_after(*batches):
+    captions = Captions(columns(32), Reading())
+    for now, events in enumerate(batches):
+        captions.add(events, now)
+    return " ".join(captions.page(len(batches)).pinned)
+
+
+@pytest.mark.parametrize(
+    ("batches", "pinned"),
+    [
+        ([said("Hello . Do not take 2 tablets . Bye .")], "Do not take 2 tablets."),
+        ([said("Take half a tablet .")], "Take half a tablet."),
+        ([said("Come back in 2 weeks . You weigh 80 kg .")], ""),
+        ([said("Take 5 mg . No take 10 mg")], ""),
+        ([said("Take 5 mg . No take 10 mg"), [RecordEnd(1)], said("weekly")], "No take 10 mg weekly"),
+        ([said("Take 14 mg ."), [Word("40 mg", 0, 0, 0, corrects="14 mg")]], "Take 40 mg."),
+        ([[*said("Take 20 mg ."), Gap(0)]], "Take 20 mg. [words missing]"),
+        ([said("Hi ."), [], [Gap(2)], said("Take 1 pill .")], "[words missing] Take 1 pill."),
+        ([[Unclear(0, 0), *said("take 1 pill .")]], "[unclear] take 1 pill."),
+    ],
+)
+def test_the_latest_sentence_with_a_dose_is_pinned_whole(batches, pinned):
+    assert pinned_after(*batches) == pinned
+
+
+def test_a_dose_stays_pinned_for_twenty_seconds():
+    pages = list(timed_pages(said("Take 5 mg .", 1), columns(32), Reading()))
+    assert [(round(time), bool(page.rows), page.pinned) for time, page in pages] == [
+        (1, True, ("Take", "5 mg.")),
+        (11, False, ("Take", "5 mg.")),
+        (21, False, ()),
+    ]

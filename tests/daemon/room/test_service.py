@@ -1,0 +1,161 @@
+"""The room with emulated devices on ptys, and the test in recognition's place."""
+
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from daemon.config import Config
+from daemon.errors import ConfigError
+from daemon.events import Rate
+from daemon.link import Pulse, RoomLink
+from daemon.room.service import RoomService, room_in_this_process
+from hw.device import DeviceSettings
+from hw.errors import DeviceError
+from hw.light import AMBER, DIM_BLUE, DIM_GREEN, MAGENTA, duty_cycles
+from hw.views import Layout
+from tests.emulated_encoder import EmulatedEncoder
+from tests.hw.driving import eventually
+from tests.support import said
+from tools.emulated_board import EmulatedBoard
+
+PAUSE_PIN, NEW_VISIT_PIN = 4, 7
+
+
+class Speaking:
+    """Pulses as recognition does, for the length of a `with` block."""
+
+    def __init__(self, link):
+        self.link, self._stop = link, threading.Event()
+        self._thread = threading.Thread(target=self._pulse)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._stop.set()
+        self._thread.join()
+
+    def say(self, *events):
+        self.link.send(Pulse(self.link.orders().visit, time.monotonic(), lapel_db=-30, events=events))
+
+    def _pulse(self):
+        while not self._stop.wait(0.1):
+            self.say()
+
+
+def encoder_section(encoder):
+    return {"port": str(encoder.port), "protocol": "cea608", "framing": "8N1"}
+
+
+@contextmanager
+def live_room(log, *more_devices, **sections):
+    config = Config.model_validate(sections).starting_live()
+    with room_in_this_process(config, log.append, more_devices) as link, Speaking(link) as doctor:
+        eventually(lambda: link.orders().live_since)
+        yield doctor
+
+
+def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
+    with EmulatedBoard(tmp_path / "board") as board, EmulatedEncoder(tmp_path / "encoder") as encoder:
+        config = Config.model_validate(
+            {"board": {"port": str(board.port)}, "encoder": encoder_section(encoder)}
+        )
+        with room_in_this_process(config, print) as link:
+            with Speaking(link) as doctor:
+                encoder.wait_for(["Captions paused"])
+                eventually(lambda: board.colour == duty_cycles(DIM_BLUE))
+                assert link.orders().live_since is None
+                board.press(PAUSE_PIN)
+                eventually(lambda: link.orders().live_since and board.colour == duty_cycles(DIM_GREEN))
+                doctor.say(*said("Take 5 mg ."), Rate(170, 0))
+                eventually(lambda: board.colour == duty_cycles(AMBER))
+                encoder.wait_for(["Take 5 mg."])
+                board.press(NEW_VISIT_PIN)
+                encoder.wait_for(["Captions paused"])
+            encoder.wait_for(["Captions unavailable"])
+            eventually(lambda: board.colour == duty_cycles(MAGENTA))
+        eventually(lambda: board.colour == (0, 0, 0) and not board.picture.getbbox())
+        encoder.wait_for([])
+
+
+@pytest.mark.parametrize(("fault", "remedy"), [("unplug", "plug"), ("stall", "resume")])
+def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, remedy, tmp_path):
+    log, lines = [], [" ".join([letter * 5] * 5) for letter in "abcdefghij"]
+    with EmulatedEncoder(tmp_path / "good") as good, EmulatedEncoder(tmp_path / "bad") as bad:
+        encoders = [encoder_section(bad), encoder_section(good)]
+        with live_room(log, encoder=encoders, reading={"clear_seconds": 99}) as doctor:
+            doctor.say(*said(lines[0]))
+            bad.wait_for(lines[:1])
+            getattr(bad, fault)()
+            for n in range(1, len(lines)):
+                doctor.say(*said(lines[n]))
+                good.wait_for(lines[: n + 1][-3:])
+            eventually(lambda: log)
+            getattr(bad, remedy)()
+            eventually(lambda: log[-1].endswith("works"))
+            bad.wait_for(lines[-3:])
+    assert not set(lines[3:-3]) & set(bad.screen.history)  # its own buffer may have held the first two
+    assert all(str(bad.port) in line and "aaa" not in line for line in log)
+
+
+def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(tmp_path):
+    log, released = [], threading.Event()
+
+    class Faulty(DeviceSettings):
+        hangs: bool
+
+        @property
+        def path(self):
+            return "nowhere"
+
+        def layout(self):
+            return Layout(2, lambda text: len(text) / 32)
+
+        def open(self, report):
+            return self
+
+        def update(self, view):
+            if self.hangs:
+                released.wait()
+            raise KeyError("secret")
+
+        def close(self):
+            pass
+
+    faulty = ("hung screen", Faulty(hangs=True)), ("crashing screen", Faulty(hangs=False))
+    with (
+        EmulatedEncoder(tmp_path / "encoder") as encoder,
+        live_room(log, *faulty, encoder=encoder_section(encoder)) as doctor,
+    ):
+        doctor.say(*said("Hello"))
+        encoder.wait_for(["Hello"])
+        eventually(lambda: len(log) == 2)
+        assert log == [
+            "crashing screen at nowhere: failed with KeyError",
+            "hung screen at nowhere: Check the hung screen",
+        ]
+        released.set()
+
+
+def test_a_box_that_could_never_be_started_is_refused(tmp_path):
+    with pytest.raises(ConfigError, match="no pause button"):
+        RoomService(Config(), tmp_path / "room", print)
+
+
+def test_the_socket_is_private_and_has_one_owner(tmp_path_factory):
+    path, config = tmp_path_factory.mktemp("s") / "room", Config().starting_live()
+    first, stop = RoomService(config, path, print), threading.Event()
+    assert path.stat().st_mode & 0o077 == 0
+    with pytest.raises(DeviceError, match="another room"):
+        RoomService(config, path, print)
+    stop.set()
+    first.serve(stop)
+    RoomService(config, path, print).serve(stop)
+
+
+def test_with_no_room_the_box_is_paused():
+    assert RoomLink(Path("absent")).orders().live_since is None

@@ -1,0 +1,65 @@
+"""The files that `replay --output` writes."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from daemon.config import Config
+from daemon.events import Event
+from daemon.room.captions import timed_pages
+from daemon.room.cues import cues_of, lines_of
+from hw import cea608
+from hw.band import Look
+from hw.errors import DeviceError
+from hw.scc import write_scc
+from hw.subtitles import write_srt, write_vtt
+from hw.video_file import burn_into_video, check_video
+from models.files import written_whole
+
+KINDS = (".scc", ".srt", ".vtt", ".txt", ".mp4")
+SCC_ROWS = 3
+
+
+class CaptionFiles:
+    """Refuses what it could not write now, and not after minutes of recognition."""
+
+    def __init__(self, paths: Sequence[Path], config: Config, sound: Path, video: Path | None) -> None:
+        self._paths, self._config, self._sound, self._video = paths, config, sound, video
+        self._events: list[Event] = []
+        self._look: Look = next(iter(config.burn_in + config.framebuffer), Look())
+        for path in paths:
+            if path.suffix.lower() not in KINDS:
+                raise DeviceError(f"--output {path} must end in {', '.join(KINDS[:-1])} or {KINDS[-1]}")
+            if (path.exists() and not path.is_file()) or not os.access(f"{path.parent}/", os.W_OK):
+                raise DeviceError(f"cannot write {path}: it is not a file in a folder that you can write to")
+        if any(path.suffix.lower() == ".mp4" for path in paths) != bool(video):
+            raise DeviceError("--video IN and --output X.mp4 only go together")
+        if video:
+            check_video(video)
+            self._look.layout()
+
+    def kept(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if self._paths:
+                self._events.append(event)
+            yield event
+
+    def write(self) -> None:
+        for path in self._paths:
+            with written_whole(path) as draft:
+                draft.touch(0o600)  # it holds speech
+                self._write(draft)
+
+    def _write(self, path: Path) -> None:
+        events, reading, kind = self._events, self._config.reading, path.suffix.lower()
+        if self._video and kind == ".mp4":
+            pages = timed_pages(events, self._look.layout(), reading)
+            burn_into_video(self._video, pages, self._look, path, self._sound)
+            return
+        with path.open("w", encoding="utf-8") as file:
+            if kind == ".scc":
+                write_scc(timed_pages(events, cea608.layout(SCC_ROWS), reading), file)
+            elif kind == ".txt":
+                file.writelines(f"{line}\n" for line in lines_of(events))
+            else:
+                (write_srt if kind == ".srt" else write_vtt)(cues_of(events), file)

@@ -1,0 +1,89 @@
+"""The patient's band, the doctor's display and the light, on a terminal. It is a device like any other."""
+
+import time
+
+import numpy as np
+from luma.core.device import dummy
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from hw.device import DeviceSettings, Report, Wait
+from hw.light import COLOURS, Blinker, Colour
+from hw.status_picture import draw_status
+from hw.views import Layout, Page, Signal, Status, View
+
+ROWS, COLUMNS = 3, 36
+BRAILLE, DOTS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # a cell is 2 pixels by 4
+
+
+class TerminalRoomSettings(DeviceSettings):
+    @property
+    def path(self) -> str:
+        return "standard output"
+
+    def layout(self) -> Layout:
+        return Layout(ROWS, lambda text: len(text) / COLUMNS)
+
+    def open(self, report: Report) -> "TerminalRoom":
+        return TerminalRoom()
+
+
+class TerminalRoom:
+    def __init__(self) -> None:
+        self._blinker = Blinker(COLOURS)
+        self._live = Live(auto_refresh=False)
+        self._live.start()
+
+    def update(self, view: View) -> Wait:
+        colour, stays_s = self._blinker.look(view.signal, time.monotonic())
+        doctor = Table.grid(padding=(0, 1))
+        doctor.add_row(_display(view.status), _light(colour, view.signal))
+        self._live.update(Group(_patient(view.page), doctor), refresh=True)
+        return Wait(min(stays_s, 1.0))
+
+    def close(self) -> None:
+        self._live.stop()
+
+
+def _patient(page: Page) -> RenderableType:
+    rows = (Text(row.text, "reverse" if row.is_notice else "") for row in page.rows)
+    both = Table.grid()
+    both.add_row(
+        Panel(
+            Group(*rows),
+            title="The patient's band",
+            style="bold white on black",
+            width=COLUMNS + 4,
+            height=ROWS + 2,
+        ),
+        Panel(
+            Text(" ".join(page.pinned)),
+            title="Pinned dose",
+            style="white on black",
+            width=COLUMNS + 4,
+            height=ROWS + 2,
+        ),
+    )
+    return both
+
+
+def _display(status: Status) -> RenderableType:
+    device = dummy(128, 64, mode="1")
+    draw_status(device, status)
+    cells = np.einsum("rycx,yx->rc", np.asarray(device.image).reshape(16, 4, 64, 2), DOTS)
+    picture = "\n".join("".join(chr(BRAILLE + cell) for cell in row) for row in cells)
+    return Panel(
+        Text(picture, no_wrap=True),
+        title="The doctor's display",
+        style="cyan on black",
+        padding=0,
+        expand=False,
+    )
+
+
+def _light(colour: Colour, signal: Signal) -> RenderableType:
+    lamp = Text("\n".join([" " * 9] * 4), "on #{:02x}{:02x}{:02x}".format(*colour))
+    return Panel(Group(lamp, signal.name.lower().replace("_", " ")), title="Light", padding=0, width=11)
