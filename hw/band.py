@@ -23,18 +23,19 @@ class Preset(NamedTuple):
     pitch: float  # from one row to the next
 
 
-PRESETS = {"standard": Preset(4 / 3, 0.08), "phone": Preset(9 / 16, 0.054)}
+PRESETS = {"standard": Preset(4 / 3, 0.08), "phone": Preset(9 / 16, 0.052)}
 MOUTH_TOP, MOUTH_BOTTOM = 0.45, 0.62
 CONTROLS = {"top": 0.08, "bottom": 0.12}  # what a call's own buttons cover at each edge
 BOX_WIDTH = 0.97  # of the frame's width
-PADDING = 0.01  # above and below a box's rows
+PADDING = 0.0125  # above and below a box's rows
 ROWS_HEIGHT = 1 - CONTROLS["bottom"] - MOUTH_BOTTOM - 2 * PADDING
-EM = 0.78  # of the pitch
-INDENT = 0.4  # ems on each side of a row
-OVERHANG = 0.35  # ems of the right indent that a row may use, so that a late full stop squeezes nothing
+EM = 0.88  # of the pitch
+INDENT = 0.8  # ems on the left of a row; a poor call smears the video over the edge of a box
+OVERHANG = 0.55  # ems that a row may run over, so that a late question mark squeezes nothing
+SIDES = INDENT + OVERHANG + 0.15
 WIDEST = 1.4
-PINNED_SCALES = (0.9, 0.8, 0.7)
-PINNED_HEIGHT = 0.2  # a taller box covers the eyes, so smaller text is tried first
+PINNED_SCALES = (1.0, 0.9, 0.8, 0.7)
+PINNED_HEIGHT = 0.22  # a taller box covers the eyes, so smaller text is tried first
 LEAST_CONTRAST = 4.5  # as WCAG asks of text
 
 
@@ -95,7 +96,7 @@ class Look(Settings):
         return min(PRESETS[self.preset].pitch, ROWS_HEIGHT / self.rows) * self.size / 100
 
     def row_ems(self, scale: float = 1.0) -> float:
-        return PRESETS[self.preset].aspect * BOX_WIDTH / (self.pitch * scale * EM) - 2 * INDENT
+        return PRESETS[self.preset].aspect * BOX_WIDTH / (self.pitch * scale * EM) - SIDES
 
     def layout(self) -> Layout:
         """Raises a DeviceError if the font is missing."""
@@ -178,17 +179,17 @@ class Painter:
         size = PRESETS[look.preset].aspect * BOX_WIDTH * frame, self._height(room_for, scale) * frame
         box = Image.new("RGB", (even(size[0]), even(size[1])), look.band_colour)
         pitch = look.pitch * scale * frame
-        em, height = pitch * EM, max(1, round(pitch))
+        em = pitch * EM
         widest = round((look.row_ems(scale) + OVERHANG) * em)
         for n, row in enumerate(rows):
-            top = round(PADDING * frame + n * pitch)
-            line = typeface.set_line(look.font, row.text, em, height)
+            top = PADDING * frame + n * pitch
+            line = typeface.set_line(look.font, row.text, em)
             if line.width > widest:
-                line = line.resize((widest, height), Image.Resampling.LANCZOS)
+                line = line.resize((widest, line.height), Image.Resampling.LANCZOS)
             if row.is_notice:  # inverse video, which needs no eye for colour
-                box.paste(look.text_colour, (0, top, box.width, top + height))
+                box.paste(look.text_colour, (0, round(top), box.width, round(top + pitch)))
             ink = look.band_colour if row.is_notice else look.text_colour
-            box.paste(ink, (round(INDENT * em), top), line)
+            box.paste(ink, (round(INDENT * em), round(top + (pitch - line.height) / 2)), line)
         return box
 
     def _placed(self, box: Image.Image, edge: str, margin: float) -> Patch:

@@ -9,6 +9,7 @@ from hw.errors import DeviceError
 
 TIRESIAS = Path("/usr/share/fonts/truetype/tiresias/tiresias_pcfont_bold.ttf")
 MEASURED_AT = 1000  # pixels to the em; so large that hinting rounds nothing away
+WORD_GAP = 0.16  # ems added to a space, so that blurred words do not run together
 BASELINE = 0.3  # ems below the middle of a line
 
 
@@ -25,7 +26,7 @@ def load(font: Path, size: float) -> ImageFont.FreeTypeFont:
 
 @lru_cache(maxsize=1024)
 def advance(font: Path, letter: str) -> float:
-    return load(font, MEASURED_AT).getlength(letter) / MEASURED_AT
+    return load(font, MEASURED_AT).getlength(letter) / MEASURED_AT + WORD_GAP * (letter == " ")
 
 
 @lru_cache(maxsize=1024)
@@ -42,8 +43,9 @@ def ems(font: Path, text: str) -> float:
     return sum(advance(font, letter) for letter in text)
 
 
-def set_line(font: Path, text: str, em: float, height: int) -> Image.Image:
-    """A mask of the text, as wide as it needs."""
+def set_line(font: Path, text: str, em: float) -> Image.Image:
+    """A mask of the text, as wide as it needs, with room above and below for any accent."""
+    height = round(1.6 * em) + 1
     line = Image.new("L", (round(ems(font, text) * em) + 1, height))
     pen, baseline = 0.0, round(height / 2 + BASELINE * em)
     for letter in text:

@@ -1,0 +1,136 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from PIL import Image
+from pydantic import ValidationError
+
+from hw.band import Look, Painter
+from hw.errors import DeviceError
+from hw.views import Page, Row
+
+HD = (1280, 720)
+SCREENS = [HD, (1920, 1080), (1024, 768), (1280, 1024), (720, 1280), (721, 481)]
+DOSE = ("Do", "not", "take", "more", "than", "3,000 mg", "of", "Tylenol", "in", "a", "day.")
+
+
+def band(*texts, size=HD, **look):
+    rows = tuple(Row(n, text) for n, text in enumerate(texts))
+    return np.asarray(Painter(Look(**look), size).band(rows).image.convert("L"))
+
+
+def inked_columns(pixels):
+    return np.flatnonzero((pixels > 127).any(axis=0))
+
+
+def strokes(pixels):
+    """How many bars a line of "|" shows."""
+    return 1 + np.count_nonzero(np.diff(inked_columns(pixels)) > 1)
+
+
+def bars(share, **look):
+    return "|" * int(share / Look(**look).layout().width("|"))
+
+
+def test_an_empty_page_draws_nothing():
+    assert Painter(Look(), HD).patches(Page()) == []
+
+
+@pytest.mark.parametrize("size", SCREENS)
+def test_boxes_keep_to_the_frame_and_off_the_mouth_and_the_controls(size):
+    width, height = size
+    for (preset, aspect), rows, position in product(
+        [("standard", 4 / 3), ("phone", 9 / 16)], [2, 3, 4], ["bottom", "top"]
+    ):
+        painter = Painter(Look(preset=preset, rows=rows, position=position), size)
+        patches = painter.patches(Page((Row(0, "Hello"),), DOSE))
+        upper, lower = patches if position == "bottom" else reversed(patches)
+        for (image, left, top), (least, most) in [(upper, (0.08, 0.45)), (lower, (0.62, 0.88))]:
+            assert least * height - 2 <= top < top + image.height <= most * height + 2
+            assert max(0, width - aspect * height) / 2 <= left
+            assert left + image.width <= min(width, (width + aspect * height) / 2)
+
+
+def test_the_largest_band_stays_in_the_picture():
+    image, _, top = Painter(Look(rows=4, size=150, margin=30), HD).band((Row(0, "Hello"),))
+    assert top >= 0
+    assert top + image.height == pytest.approx(0.7 * 720, abs=1)
+
+
+@pytest.mark.parametrize("size", [HD, (1280, 1024)])
+def test_nothing_drawn_moves_as_the_rows_grow(size):
+    first = "AVAST, take 7.5 mL of fluff"
+    while Look().layout().width(first + "i") <= 1:
+        first += "i"
+    first += "?"  # a late mark on a full row
+    steps = [(first[:n],) for n in range(1, len(first) + 1)] + [(first, "Then"), (first, "Then", "rest")]
+    before = band("", size=size)
+    for texts in steps:
+        after = band(*texts, size=size)
+        assert (after >= before).all()
+        before = after
+    assert before.any()
+
+
+@pytest.mark.parametrize(("size", "preset"), list(product(SCREENS, ["standard", "phone"])))
+def test_a_full_row_by_the_layout_fills_the_band_on_any_screen(size, preset):
+    pixels = band(bars(1, preset=preset), size=size, preset=preset)
+    assert 0.9 < inked_columns(pixels)[-1] / pixels.shape[1] < 0.99
+
+
+def test_the_widest_row_is_squeezed_and_not_cut():
+    text = bars(Look().layout().widest)
+    assert len(text) > len(bars(1))
+    assert strokes(band(text)) == len(text)
+
+
+def test_a_notice_is_in_inverse_video():
+    image = Painter(Look(), HD).band((Row(0, "Captions paused"), Row(1, "Captions paused", True))).image
+    speech, notice, empty = np.array_split(np.asarray(image.convert("L")), 3)
+    assert [np.median(each) for each in (speech, notice, empty)] == [0, 255, 0]
+    assert (notice[10:-10] == 0).any()
+
+
+def test_a_pinned_sentence_is_whole_or_absent():
+    painter, heights = Painter(Look(), HD), []
+    for words in range(1, 90, 4):
+        patch, other = (painter.pinned(("tablet",) * words + (last,)) for last in ("not", "now"))
+        if patch:
+            assert patch.image != other.image
+            assert patch.top + patch.image.height <= 0.45 * 720 + 2
+        heights.append(patch and patch.image.height)
+    assert heights[0] < heights[8]
+    assert heights[-1] is None
+    assert painter.pinned(("m" * 80,)) is None
+
+
+def test_markup_and_control_characters_are_only_text():
+    assert inked_columns(band("<b>a</b>"))[-1] > 3 * inked_columns(band("a"))[-1]
+    assert not band("a\nb\x00\u202e\U0001f48a")[80:].any()
+
+
+def test_colours_are_used():
+    look = Look(text_colour="yellow", band_colour="#000080")
+    picture = Painter(look, HD).paint(Page((Row(0, "Hello"),)), Image.new("RGB", HD, "red"))
+    commonest = [colour for _, colour in sorted(picture.getcolors(1000), reverse=True)[:3]]
+    assert commonest == [(255, 0, 0), (0, 0, 128), (255, 255, 0)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ({"text_colour": "blue"}, "contrast of 2.4 to 1"),
+        ({"band_colour": "white"}, "contrast of 1.0 to 1"),
+        ({"band_colour": "#00000080"}, "#rrggbb"),
+        ({"text_colour": "whitish"}, "#rrggbb"),
+        ({"rows": 5}, "rows"),
+    ],
+)
+def test_an_unreadable_look_is_refused(keys, reason):
+    with pytest.raises(ValidationError, match=reason):
+        Look(**keys)
+
+
+def test_a_missing_font_names_its_package(tmp_path):
+    with pytest.raises(DeviceError, match="fonts-tiresias"):
+        Look(font=tmp_path / Look().font.name).layout()
