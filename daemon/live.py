@@ -97,6 +97,10 @@ def under_orders(blocks: Blocks, room: Link) -> Iterator[Captured | None]:
         spoken_after += SLOWEST_CLOCK * seconds
 
 
+def peak_db(sound: np.ndarray) -> float:
+    return float(20 * np.log10(np.ptp(sound) / 2 + 1e-9))  # a card's steady offset is no sound
+
+
 class Recognition:
     """Tells the room from its own thread, so that a stalled terminal cannot hold up the picture."""
 
@@ -138,7 +142,7 @@ class Recognition:
         events = self._pipeline.feed(captured.sound, backlog_s, is_private=is_private)
         self._lapel.append(captured.sound[:, 0])
         if is_due := sum(map(len, self._lapel)) >= WINDOW:
-            self._lapel_db = float(20 * np.log10(np.ptp(np.concatenate(self._lapel)) / 2 + 1e-9))
+            self._lapel_db = peak_db(np.concatenate(self._lapel))
             self._lapel.clear()
         return self._told(events) if events or is_due else []
 

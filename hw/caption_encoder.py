@@ -29,6 +29,8 @@ Command = Annotated[str, Field(pattern=r"^[ -~]{0,32}$")]
 
 
 class EncoderSettings(DeviceSettings):
+    """A broadcast caption encoder on a serial line."""
+
     port: str = Field(min_length=1)
     """The serial port, best by its name under /dev/serial/by-id/."""
     protocol: Literal["cea608", "eeg", "evertz"] = "cea608"

@@ -22,7 +22,7 @@ try:
     from gi.repository import GdkPixbuf, GLib, Gst
 except (ImportError, ValueError) as error:
     raise DeviceError(
-        f"burn-in needs PyGObject and the packages gir1.2-gstreamer-1.0 and gir1.2-gdkpixbuf-2.0: {error}"
+        f"burn-in needs the video extra and its Debian packages, which docs/install.md lists: {error}"
     ) from None
 
 START_S, STOP_S = 10, 0.6  # the longest that an output is waited for

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from daemon.events import MARKS
 from daemon.room.phrases import NEW_LINE, belong_together, cut_to_fit, ends_in_number
 from daemon.room.settings import Reading
+from daemon.word_kinds import is_negation
 from hw.views import Layout, Row
 
 LONGEST_UNIT = " suppositories"
@@ -63,6 +64,8 @@ class RollUp:
             return True
         if text in MARKS:
             if self._lines:  # at a row's start, a stop could pass for a decimal point
+                # On a small picture, "It should not. Take" is one dot from its opposite.
+                self._wants_new_line |= is_negation(self._lines[-1].text.split()[-1])
                 self._lines[-1].text += text
             return True
         if self._lines and self._may_follow(self._lines[-1].text, text):

@@ -12,6 +12,7 @@ from hw.burn_in import BurnInSettings
 from hw.errors import DeviceError
 from hw.views import Page, Row, View
 from tools.measure import picture
+from tools.measure.room import word_to_picture
 
 SIZE = (320, 240)
 FRAME_BYTES = 4 * SIZE[0] * SIZE[1]
@@ -168,4 +169,4 @@ def test_the_benchmark_finds_the_frames_that_it_sent(coding):
 @pytest.mark.parametrize("watch", [picture.watched_framebuffer, picture.watched_burn_in])
 def test_the_benchmark_sees_each_word(watch):
     with watch((640, 360)) as watched:
-        assert picture.caption_delay(watched, words=7)["median_ms"] > 0
+        assert word_to_picture(watched, words=4)["median_ms"] > 0

@@ -1,18 +1,15 @@
-import html
 import io
 import random
 import re
-import subprocess
 
 import pytest
-from ttconv.scc.reader import to_model
-from ttconv.srt.writer import from_model
 from ttconv.time_code import FPS_29_97, SmpteTimeCode
 
 from hw import cea608
 from hw.scc import timecode, write_scc
 from hw.views import Page, Row
 from tests.emulated_encoder import page_of
+from tests.hw.decoders import by_ffmpeg, by_ttconv, cues_in
 
 
 def scc_of(pages, rows=3):
@@ -21,21 +18,12 @@ def scc_of(pages, rows=3):
     return file.getvalue()
 
 
-def by_ffmpeg(scc):
-    command = "ffmpeg -v error -f scc -i - -f srt -".split()
-    return subprocess.run(command, input=scc, capture_output=True, encoding="utf-8", check=True).stdout
-
-
-def by_ttconv(scc):
-    return from_model(to_model(scc))
-
-
 def rows_in(srt):
     """Each once, at its longest, though cues repeat a row as it grows and rolls."""
     rows = {}
-    for line in html.unescape(re.sub(r"<.*?>|\{\\an\d\}", "", srt)).replace("’", "'").splitlines():
+    for line in (row for cue in cues_in(srt) for row in cue):
         if label := re.match(r"r\d+", line):
-            rows[label[0]] = max(rows.get(label[0], ""), line.strip(), key=len)
+            rows[label[0]] = max(rows.get(label[0], ""), line, key=len)
     return list(rows.values())
 
 

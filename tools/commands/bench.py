@@ -1,4 +1,5 @@
 import resource
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ from daemon.separation.rules import Separation
 from hw.recording import Recording
 from tools.commands import options
 from tools.commands.demo import CONSULTATION
+from tools.measure.picture import FULL_HD, HD, video_figures, watched_burn_in, watched_framebuffer
+from tools.measure.room import beside, rate_to_light, word_to_picture
 
 Part = TypeVar("Part")
 STAGES = (
@@ -69,6 +72,9 @@ class Stopwatch:
 
 def bench(
     file: Annotated[Path | None, typer.Argument(help="A recording to use instead of the demo's.")] = None,
+    room: Annotated[
+        bool, typer.Option("--room", help="Time the picture, the light and burn-in instead, for 3 minutes.")
+    ] = False,
     separation: options.SeparationRule = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
@@ -76,6 +82,11 @@ def bench(
 ) -> None:
     """Print what each stage costs for a second of audio."""
     recording = Recording(file or CONSULTATION)
+    if room:
+        options.model_store(model_dir).pieces()  # fails now if there is no model to share the machine with
+        more = ["--model-dir", str(model_dir)] if model_dir else []
+        _bench_room([sys.argv[0], "replay", "--realtime", str(recording.path), *more])
+        return
     blocks = options.wire_recording(recording).blocks(recording)
     began = time.perf_counter()
     models = options.ready_models(model_dir, lm, threads)
@@ -96,6 +107,34 @@ def bench(
     console.print(_table([stopwatch.processor, stopwatch.wall], recording.seconds))
     peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     console.print(f"Loading the models took {loading_s:.1f} s. Peak memory: {peak_gb:.2f} GB.")
+
+
+def _bench_room(recognition: list[str]) -> None:
+    figures = {}
+    with beside(recognition):
+        for name, watching in {
+            "word to framebuffer, 720p": watched_framebuffer(HD),
+            "word to framebuffer, 1080p": watched_framebuffer(FULL_HD),
+            "word to burn-in, 720p30": watched_burn_in(),
+        }.items():
+            with watching as watched:
+                figures[name] = word_to_picture(watched)
+        figures["rate to light"] = rate_to_light()
+        figures["video through burn-in, raw"] = video_figures("raw")
+        figures["video through burn-in, MJPEG"] = video_figures("mjpeg")
+    columns = {
+        "median_ms": ".0f",
+        "p95_ms": ".0f",
+        "worst_ms": ".0f",
+        "frames_a_second": ".1f",
+        "cores": ".2f",
+    }
+    table = Table("", *(Column(key.replace("_", " "), justify="right") for key in columns), box=None)
+    for name, found in figures.items():
+        table.add_row(
+            name, *(format(found[key], form) if key in found else "" for key, form in columns.items())
+        )
+    Console(highlight=False).print("With stand-in devices, while another process recognises speech:", table)
 
 
 def _table(clocks: list[dict[str, float]], seconds: float) -> Table:

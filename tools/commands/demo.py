@@ -12,6 +12,7 @@ from daemon.room.service import room_in_this_process
 from daemon.separation.speakers import Speaker
 from hw.loudspeaker import start_playing
 from hw.recording import Recording
+from hw.status_picture import status_font
 from hw.terminal import Terminal
 from tools.commands import options
 from tools.commands.showing import show, stop_on_signal
@@ -23,6 +24,8 @@ CONSULTATION = Path(__file__).parent.parent / "demo" / "consultation.flac"
 def demo(model_dir: options.ModelDir = None) -> None:
     """Caption a short synthetic consultation, as it is spoken, and show what the room would."""
     recording, terminal = Recording(CONSULTATION), Terminal(sys.stdout)
+    if sys.stdout.isatty():
+        status_font()  # fails now if it is missing
     pipeline = options.ready_models(model_dir).pipeline()
     options.say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
     options.say("Only the doctor's words appear.")

@@ -46,20 +46,8 @@ def full_page(words: int) -> View:
 
 
 def spread_ms(seconds: list[float]) -> dict[str, float]:
-    return {"median_ms": 1000 * float(np.median(seconds)), "worst_ms": 1000 * max(seconds)}
-
-
-def caption_delay(watched: Watched, words: int = 60) -> dict[str, float]:
-    """From update(view) to the pixels, with a full band and a pinned dose."""
-    delays = []
-    for word, pause in enumerate(np.random.default_rng(0).uniform(0.1, 0.2, words)):
-        time.sleep(pause)  # so that words fall anywhere between two frames
-        start = time.monotonic()
-        watched.device.update(full_page(word))
-        while (changed := watched.next_change()) < start:
-            pass
-        delays.append(changed - start)
-    return spread_ms(delays)
+    spread = 1000 * np.percentile(seconds, [50, 95, 100])
+    return dict(zip(("median_ms", "p95_ms", "worst_ms"), spread.tolist(), strict=True))
 
 
 @contextmanager

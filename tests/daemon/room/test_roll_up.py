@@ -71,6 +71,12 @@ def test_speech_too_fast_for_the_rows_does_not_fall_ever_further_behind():
     assert min(b - a for (a, _), (b, _) in pairwise(pages)) > 0
 
 
+def test_a_sentence_after_a_not_starts_a_row():
+    captions = Captions(columns(32), Reading())
+    captions.add(said("It should not . Take it . Now ."), 0)
+    assert texts_of(captions.page(0)) == ["It should not.", "Take it. Now."]
+
+
 def test_a_turn_starts_a_row_and_a_late_stop_starts_none():
     captions = Captions(columns(32), Reading())
     captions.add([*said("Okay ."), RecordEnd(0), *said("Take 5")], 0)
