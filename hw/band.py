@@ -68,9 +68,9 @@ class Look(Settings):
     preset: Literal["standard", "phone"] = "standard"
     """Captions stay in the central 4:3, or for a "phone" held upright, in the central 9:16."""
     rows: int = Field(3, ge=2, le=4)
-    """Rows of captions, from 2 to 4. Four are set smaller, to stay clear of the doctor's mouth."""
+    """Rows of captions. Four are set smaller, to stay clear of the doctor's mouth."""
     size: int = Field(100, ge=60, le=150)
-    """The size of the text in percent, from 60 to 150. Above 100, use 2 rows to keep the mouth in view."""
+    """The size of the text in percent. Above 100, use 2 rows to keep the mouth in view."""
     position: Literal["bottom", "top"] = "bottom"
     """The side of the doctor's face that the captions are on. A pinned dose takes the other."""
     margin: int | None = Field(None, ge=0, le=30)

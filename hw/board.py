@@ -53,7 +53,7 @@ class BoardSettings(DeviceSettings):
     display_address: Literal[0x3C, 0x3D] = 0x3C
     """The display's I2C address, 0x3C or 0x3D."""
     display_brightness: float = Field(0.6, ge=0.05, le=1)
-    """From 0.05 to 1; a dimmer display lasts longer."""
+    """A dimmer display lasts longer."""
     upside_down: bool = False
     """Whether the display is mounted upside down."""
     light: Literal["common-cathode", "common-anode", "none"] = "common-cathode"
@@ -61,7 +61,7 @@ class BoardSettings(DeviceSettings):
     light_pins: tuple[int, int, int] = (9, 10, 11)
     """The PWM pins of its red, green and blue legs, each through a resistor."""
     light_brightness: float = Field(1.0, ge=0.05, le=1)
-    """From 0.05 to 1."""
+    """Of the LED."""
     pause_pin: int | Literal["none"] = 4
     """The pin that the pause and resume button joins to ground, or "none"."""
     new_visit_pin: int | Literal["none"] = 7

@@ -23,6 +23,8 @@ NO_PICTURE, WRONG_MODE = "No picture from camera", "Camera lacks this size or fr
 
 
 class BurnInSettings(Look, DeviceSettings):
+    """The camera's picture, with captions burned in."""
+
     camera: str = Field("/dev/video0", min_length=1)
     """A V4L2 camera, best by its name in /dev/v4l/by-id; or a GStreamer description of a live source."""
     output: str = Field("hdmi", min_length=1)

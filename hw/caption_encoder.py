@@ -37,13 +37,13 @@ class EncoderSettings(DeviceSettings):
     """With "cea608" the box makes the roll-up, for either maker; the others send realtime text."""
     baud: Literal[1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200] = 1200
     """The speed that the encoder's port is set to."""
-    framing: str = Field(default="7O1", pattern=r"^[78][NEO][12]$")
+    framing: str = Field("7O1", pattern=r"^[78][NEO][12]$")
     """Data bits, parity (N, E or O) and stop bits, such as "8N1"."""
     xon_xoff: bool = True
     """Stop sending while the encoder says that it is full."""
-    rows: int = Field(default=3, ge=2, le=4)
-    """Rows of captions, from 2 to 4."""
-    base_row: int = Field(default=cea608.BOTTOM_ROW, le=cea608.BOTTOM_ROW)
+    rows: int = Field(3, ge=2, le=4)
+    """Rows of captions."""
+    base_row: int = Field(cea608.BOTTOM_ROW, ge=2, le=cea608.BOTTOM_ROW)
     """Where the lowest row is, from `rows` at the top of the picture to 15 at the bottom."""
     pass_through_command: Command = "3 F1"
     """What follows Control-A to make the encoder take CEA-608; "" for a device that has no commands."""
@@ -55,7 +55,7 @@ class EncoderSettings(DeviceSettings):
     """Put CEA-608's parity in the eighth data bit, for an encoder that does not add it itself."""
     probe: bool = True
     """Ask the encoder for its version now and then, and report a fault if it does not answer."""
-    refresh_seconds: float = Field(default=15.0, ge=1)
+    refresh_seconds: float = Field(15.0, ge=1)
     """Seconds between setting the mode again, or redrawing still text, in case the encoder lost power."""
 
     @model_validator(mode="after")

@@ -56,12 +56,14 @@ class Geometry:
         """From red, green and blue bytes on the last axis, to one opaque word for each pixel."""
         words = np.full(pixels.shape[:-1], ((1 << self.alpha.length) - 1) << self.alpha.offset, "<u4")
         for channel, (offset, length) in enumerate(self.colours):
-            levels = np.linspace(0, (1 << length) - 1, 256).round().astype("<u4") << offset
-            words |= levels.take(pixels[..., channel])
+            levels = pixels[..., channel].astype("<u4")
+            words |= (levels if length == 8 else (levels * ((1 << length) - 1) + 127) // 255) << offset
         return words
 
 
 class FramebufferSettings(Look, DeviceSettings):
+    """Captions alone, on the Linux framebuffer."""
+
     device: Path = Path("/dev/fb0")
     """The Linux framebuffer of the HDMI output."""
     console: Path = Path("/dev/tty1")

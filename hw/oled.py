@@ -34,7 +34,7 @@ class OledSettings(DeviceSettings):
     size: Literal["128x64", "128x32", "256x64"] = "128x64"
     """In pixels; 256x64 is for the ssd1322."""
     brightness: float = Field(0.6, ge=0.05, le=1)
-    """From 0.05 to 1; a dimmer display lasts longer."""
+    """A dimmer display lasts longer."""
     upside_down: bool = False
     """Whether it is mounted upside down."""
     address: Literal[0x3C, 0x3D] = 0x3C

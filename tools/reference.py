@@ -1,6 +1,5 @@
 """python -m tools.reference > docs/config.md: every key of the config file, from the code that reads it."""
 
-import inspect
 import json
 from collections.abc import Iterator
 
@@ -38,7 +37,7 @@ def _sections() -> Iterator[str]:
         }
         more = " It also takes the keys of [the look](#the-look)." if has_look else ""
         title = f"`[[{key}]]`" if field.title else f"`[{key}]`"
-        yield _table(title, f"{inspect.getdoc(section)}{more}", own)
+        yield _table(title, f"{section.__doc__}{more}", own)
     yield _table("The look", "How captions are drawn.", Look.model_fields)
 
 

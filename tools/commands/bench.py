@@ -126,7 +126,7 @@ def _bench_room(recognition: list[str]) -> None:
         "median_ms": ".0f",
         "p95_ms": ".0f",
         "worst_ms": ".0f",
-        "frames_a_second": ".1f",
+        "fps": ".1f",
         "cores": ".2f",
     }
     table = Table("", *(Column(key.replace("_", " "), justify="right") for key in columns), box=None)

@@ -206,5 +206,5 @@ def video_figures(coding: Coding, seconds: float = 10.0, size: Size = HD) -> dic
             delays.append(sent_at - camera.taken_at[camera.number_of(thumbnail)])
             if len(delays) % 10 == 1:
                 device.update(full_page(len(delays) // 10))
-        cost = {"cores": (busy_s() - busy_before) / elapsed, "frames_a_second": len(delays) / elapsed}
+        cost = {"cores": (busy_s() - busy_before) / elapsed, "fps": len(delays) / elapsed}
         return spread_ms(delays) | cost

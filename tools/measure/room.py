@@ -10,9 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from pydantic import InstanceOf
 
 from daemon.config import Config
-from daemon.events import MARKS, Event, Rate, Word
+from daemon.events import Event, Rate, Word
 from daemon.link import Pulse
 from daemon.room.service import Devices, room_in_this_process
 from hw.band import Look
@@ -22,16 +23,17 @@ from hw.views import Layout, View
 from tools.emulated_board import EmulatedBoard
 from tools.measure.picture import Watched, spread_ms
 
-SPEECH = "Take|25 mg|of|metoprolol|twice|a|day|with|food|.|Call|us|if|you|feel|dizzy|or|faint|.".split("|")
+SPEECH = "Take|25 mg|of|metoprolol|twice|a|day|with|food|Call|us|if|you|feel|dizzy|or|faint".split("|")
+LAST_WORDS = "food", "faint"
 SETTLING_S = 1.5
 
 Say = Callable[..., float]  # sends events, and gives the time at which it did
 
 
-class _Lent(DeviceSettings, arbitrary_types_allowed=True):
+class _Lent(DeviceSettings):
     """Puts a device that is already open into the room."""
 
-    watched: Watched
+    watched: InstanceOf[Watched]
 
     @property
     def path(self) -> str:
@@ -74,7 +76,7 @@ def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
     delays, pauses = [], np.random.default_rng(0).uniform(0.3, 0.5, words)
     with _room(Config(), [("picture", _Lent(watched=watched))]) as say:
         for text, pause in zip(islice(cycle(SPEECH), words), pauses, strict=True):
-            sent = say(Word(text, 0, 0, 0))
+            sent = say(*(Word(each, 0, 0, 0) for each in ([text, "."] if text in LAST_WORDS else [text])))
             while (changed := watched.next_change()) < sent:
                 pass
             delays.append(changed - sent)
@@ -84,7 +86,7 @@ def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
 
 def rate_to_light(changes: int = 20) -> dict[str, float]:
     """Through an emulated board at its true baud rate, while words and the level fill the same line."""
-    delays, words = [], cycle(text for text in SPEECH if text not in MARKS)
+    delays, words = [], cycle(SPEECH)
     with (
         TemporaryDirectory() as folder,
         EmulatedBoard(Path(folder) / "board") as board,
