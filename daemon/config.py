@@ -4,9 +4,9 @@ import tomllib
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from daemon.errors import ConfigError
@@ -15,7 +15,7 @@ from daemon.separation.rules import Separation
 from hw.board import BoardSettings
 from hw.burn_in import BurnInSettings
 from hw.caption_encoder import EncoderSettings
-from hw.device import DeviceSettings, Settings
+from hw.device import DeviceSettings, Settings, Several
 from hw.framebuffer import FramebufferSettings
 from hw.keypad import KeypadSettings
 from hw.oled import OledSettings
@@ -24,11 +24,6 @@ from models.language.documents import read_text
 
 LARGEST_BYTES = 100_000
 UNKNOWN = "extra_forbidden"
-
-Section = TypeVar("Section")
-Several = Annotated[
-    tuple[Section, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
-]
 
 
 class Capture(Settings):
@@ -73,6 +68,8 @@ class Config(Settings):
     @model_validator(mode="after")
     def _one_device_a_port(self) -> Self:
         paths = [settings.path for _, settings in self.devices()]
+        paths += [each.output.lower() for each in self.burn_in if " " not in each.output]
+        paths += ["hdmi" for each in self.framebuffer if each.path == "/dev/fb0"]
         if twice := next((path for path in paths if paths.count(path) > 1), None):
             raise ValueError(f"two devices are at {twice}; give each its own")
         return self
@@ -112,12 +109,14 @@ def _in_lower_case(value: Any) -> Any:
 def _explained(error: ErrorDetails) -> str:
     names = [part for part in error["loc"] if isinstance(part, str)][:2]
     place = f"[{names[0]}] {names[1]}" if len(names) == 2 else "".join(names)
+    if len(error["loc"]) > 1 and isinstance(nth := error["loc"][1], int) and nth:
+        place += f" in section {nth + 1} of its kind"
     if error["type"] == UNKNOWN:
         known = list((section_of(names[0]) if len(names) == 2 else Config).model_fields)
         close = get_close_matches(names[-1], known, n=1)
         return f"{place} is unknown; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
     if error["type"] == "missing":
-        return f"{place} is missing"
+        return f"{place} {'has too few values' if isinstance(error['loc'][-1], int) else 'is missing'}"
     if error["type"] == "value_error":
         return f"{place}{': ' if place else ''}{error['ctx']['error']}"
     if names == ["version"]:

@@ -29,6 +29,7 @@ class Listener:
         self._recorder, self._syllables = Recorder(separator.lag), Syllables()
         self._passes = Passes(network)
         self._hop = FIRST_HOP
+        self._was_private = False
 
     def forget(self) -> None:
         self._recorder.forget()
@@ -46,7 +47,9 @@ class Listener:
         """Take one window. `backlog_s` more are waiting. `cut` or private sound ends any record."""
         window = self._separator.separate(lapel, line)
         kept = Window(Speaker.PAUSE, np.zeros_like(window.sound)) if is_private else window
-        cut |= is_private
+        if self._was_private:
+            kept.sound[: self._separator.lag] = 0
+        cut, self._was_private = cut or is_private, is_private
         part = self._recorder.add(kept, cut=cut)
         if part is None:
             return Heard(window.speaker)

@@ -1,14 +1,17 @@
 """Blocks of sound in, events out. It reads no clock and touches no device, so a replay is repeatable."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from daemon.events import Event, Gap, SpeakerChange
+from daemon.events import Event, SpeakerChange
 from daemon.listener import Listener
 from daemon.separation.speakers import Speaker
 from daemon.transcriber import Transcriber
 from daemon.units import RATE, WINDOW
+
+BREATH_S = 1.5  # the doctor's speech this near both sides of a cut may be one sentence
 
 
 class Pipeline:
@@ -18,6 +21,7 @@ class Pipeline:
         self._waiting = np.zeros((0, 2), np.float32)  # less than a window
         self._taken = 0  # samples that have been through
         self._is_private = False
+        self._spoke_at = {False: -math.inf, True: -math.inf}  # by whether it was in private
         self.speaker = Speaker.PAUSE
 
     def feed(self, block: np.ndarray, backlog_s: float = 0.0, *, is_private: bool = False) -> list[Event]:
@@ -25,29 +29,32 @@ class Pipeline:
 
         Private sound tells who is speaking, and never reaches recognition.
         """
+        events: list[Event] = []
         if self._is_private and not is_private:
             self._waiting = np.zeros_like(self._waiting)
+            if self._now - self._spoke_at[True] < BREATH_S:
+                events += self._transcriber.break_off(self._now)
         self._is_private = is_private
         sound = np.concatenate([self._waiting, block], dtype=np.float32)
         whole, self._waiting = np.split(sound, [len(sound) - len(sound) % WINDOW])
-        return [event for each in whole.reshape(-1, WINDOW, 2) for event in self._step(each, backlog_s)]
+        for window in whole.reshape(-1, WINDOW, 2):
+            events += self._step(window, backlog_s)
+        return events
 
     def flush(self) -> list[Event]:
-        """Show every word heard so far, because the sound ends or breaks here."""
-        silence = np.zeros((WINDOW, 2), np.float32)  # pushes the last sound through every stage
-        events = self.feed(silence[len(self._waiting) :], is_private=self._is_private)
-        events += self._step(silence, 0.0, cut=True)
-        return events + self._transcriber.finish(now=self._taken / RATE)
+        """Show every word heard so far, because the sound ends here."""
+        return self._drain() + self._transcriber.finish(self._now)
 
     def mark_gap(self) -> list[Event]:
-        events = self.flush()
-        return events if self._is_private else [*events, Gap(self._taken / RATE)]
+        events = self._drain()
+        return events if self._is_private else events + self._transcriber.break_off(self._now)
 
     def forget(self) -> None:
         """Drop all that has been said, shown or not. What is known of the room's echo stays."""
         self._listener.forget()
         self._transcriber = self._new_transcriber()
         self._waiting = np.zeros_like(self._waiting)
+        self._spoke_at[False] = -math.inf
 
     def replay(self, blocks: Iterable[np.ndarray | None]) -> Iterator[Event]:
         """Run a whole stream as fast as possible. None marks sound that was lost."""
@@ -55,15 +62,25 @@ class Pipeline:
             yield from self.mark_gap() if block is None else self.feed(block)
         yield from self.flush()
 
+    @property
+    def _now(self) -> float:
+        return self._taken / RATE
+
+    def _drain(self) -> list[Event]:
+        silence = np.zeros((WINDOW, 2), np.float32)  # pushes the last sound through every stage
+        events = self.feed(silence[len(self._waiting) :], is_private=self._is_private)
+        return events + self._step(silence, 0.0, cut=True)
+
     def _step(self, window: np.ndarray, backlog_s: float, *, cut: bool = False) -> list[Event]:
         self._taken += WINDOW
-        now, (lapel, line) = self._taken / RATE, window.T
+        lapel, line = window.T
         heard = self._listener.hear(lapel, line, backlog_s, cut=cut, is_private=self._is_private)
-        events = self._transcriber.transcribe(heard, now)
-        if self._is_private:
-            events += self._transcriber.finish(now)
-            if heard.ends_record and heard.speaker.includes_doctor:  # "twenty" may be half of a dose
-                events.append(Gap(now))
+        events = self._transcriber.transcribe(heard, self._now)
+        if heard.speaker.includes_doctor:
+            self._spoke_at[self._is_private] = self._now
+            if self._is_private and self._now - self._spoke_at[False] < BREATH_S:
+                self._spoke_at[False] = -math.inf  # one mark is enough
+                events += self._transcriber.break_off(self._now)
         if heard.speaker != self.speaker:
             self.speaker = heard.speaker
             events.insert(0, SpeakerChange(heard.speaker, (self._taken - WINDOW) / RATE))

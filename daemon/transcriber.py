@@ -1,20 +1,23 @@
 """The pipeline's second half: acoustic passes in, shown words out."""
 
 from collections import deque
+from dataclasses import replace
 
 from daemon.commit import OVERDUE, Committer
-from daemon.events import Event, Rate, RecordEnd
+from daemon.events import Event, Gap, Rate, RecordEnd
 from daemon.listener import Heard
 from daemon.search.decoder import Decoder, Guess
 from daemon.separation.speakers import Speaker
 from daemon.speech_rate import MOST_WORDS, words_a_minute
 from daemon.unclear import UnclearSpeech
 from daemon.units import FRAME, RATE
-from daemon.word_kinds import is_hesitation, is_murmur
+from daemon.word_kinds import NUMBERS, is_hesitation, is_murmur
 from daemon.writing.writer import Spoken, Writer
 
 FRAME_S = FRAME / RATE
 LAST_PIECE_FRAMES = 2  # the model marks where a piece starts; a word ends about this long after its last
+IN_NUMBERS, NUMBER_PAUSE_S = NUMBERS | {"and", "a", "oh"}, 0.6
+UNFINISHED_S = 0.3  # a word this near the newest sound has, on average, a frame more to come
 CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a knock's about 0.1
 
 
@@ -27,6 +30,7 @@ class Transcriber:
         self._coming: list[Guess] = []  # on the best path, but not yet committed
         self._sounds: list[Spoken] = []  # all that the best path makes out, hesitations included
         self._owes_record_end = False
+        self._cut_at = float("-inf")
         self._begin_record()
 
     def transcribe(self, heard: Heard, now: float) -> list[Event]:
@@ -56,8 +60,13 @@ class Transcriber:
         return [*events, *self._record_end(now)]
 
     def finish(self, now: float) -> list[Event]:
-        """Show all that is held back, because the sound ends or breaks here."""
+        """Show all that is held back, because the sound ends here."""
         return [*self._writer.close(now), *self._record_end(now)]
+
+    def break_off(self, now: float) -> list[Event]:
+        """Speech is missing here, perhaps from the middle of a sentence or a number."""
+        self._cut_at = now
+        return [*self._writer.break_off(now), Gap(now), *self._record_end(now)]
 
     def _begin_record(self) -> None:
         self._decoder.begin()
@@ -79,7 +88,16 @@ class Transcriber:
         ]
         is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
         self._sounds = [self._spoken(guess, now) for guess in path if is_speech or is_murmur(guess.text)]
-        return guesses if is_speech else []
+        return self._less_cut_number(guesses, now) if is_speech else []
+
+    def _less_cut_number(self, guesses: list[Guess], now: float) -> list[Guess]:
+        """Just after a cut, "hundred" may be the end of "five hundred"."""
+        end, first = self._cut_at, 0
+        for n, word in enumerate(self._spoken(guess, now) for guess in guesses):
+            if word.start > end + NUMBER_PAUSE_S or (word.text not in IN_NUMBERS and n):
+                break
+            end, first = word.end, n + 1 if word.text in IN_NUMBERS else first
+        return guesses[first:]
 
     def _spoken(self, guess: Guess, now: float) -> Spoken:
         frames = guess.first_frame, guess.last_frame + LAST_PIECE_FRAMES
@@ -104,5 +122,7 @@ class Transcriber:
 
     def _rate(self, now: float) -> list[Event]:
         words = [*self._committed, *(self._spoken(guess, now) for guess in self._coming)]
+        if now - words[-1].end < UNFINISHED_S:
+            words[-1] = replace(words[-1], end=words[-1].end + FRAME_S)
         rate = words_a_minute(words)
         return [Rate(round(rate), now)] if rate else []

@@ -95,8 +95,13 @@ class BoardSettings(DeviceSettings):
         return self.port
 
     @property
-    def can_resume(self) -> bool:
-        return self.pause_pin != "none"
+    def controls(self) -> set[Control]:
+        pins = {
+            Control.PAUSE: self.pause_pin,
+            Control.NEW_VISIT: self.new_visit_pin,
+            Control.MUTED: self.mute_pin,
+        }
+        return {control for control, pin in pins.items() if pin != "none"}
 
     def open(self, report: Report) -> "Board":
         if self.display != "none":

@@ -37,8 +37,8 @@ class EncoderSettings(DeviceSettings):
     """With "cea608" the box makes the roll-up, for either maker; the others send realtime text."""
     baud: Literal[1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200] = 1200
     """The speed that the encoder's port is set to."""
-    framing: str = Field("7O1", pattern=r"^[78][NEO][12]$")
-    """Data bits, parity (N, E or O) and stop bits, such as "8N1"."""
+    framing: Literal["7O1", "7E1", "7N1", "7N2", "7O2", "7E2", "8N1", "8O1", "8E1", "8N2"] = "7O1"
+    """Data bits, parity and stop bits."""
     xon_xoff: bool = True
     """Stop sending while the encoder says that it is full."""
     rows: int = Field(3, ge=2, le=4)

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, EnumType, auto
-from typing import Any, Literal, Protocol, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Protocol, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, field_validator
 
 from hw.views import Layout, View
 
@@ -22,6 +22,11 @@ class Control(Enum):
 
 
 Report = Callable[[Control], None]
+
+Item = TypeVar("Item")
+Several = Annotated[  # in the config, one needs no brackets
+    tuple[Item, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
+]
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,8 @@ class Settings(BaseModel):
     @classmethod
     def _choice_in_any_case(cls, value: object, info: ValidationInfo) -> object:
         choices = choices_of(cls.model_fields[str(info.field_name)].annotation)
-        return next((each for each in choices if str(each).lower() == str(value).lower()), value)
+        typed = "none" if value is False else str(value).lower()
+        return next((each for each in choices if str(each).lower() == typed), value)
 
 
 def choices_of(kind: Any) -> tuple[object, ...]:
@@ -79,6 +85,6 @@ class DeviceSettings(Settings, ABC):
         return None
 
     @property
-    def can_resume(self) -> bool:
-        """Whether it has a pause button."""
-        return False
+    def controls(self) -> set[Control]:
+        """Those that it can report."""
+        return set()

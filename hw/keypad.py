@@ -6,9 +6,9 @@ from typing import Annotated, Self
 
 from evdev import InputDevice, ecodes
 from evdev.eventio import EventIO
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from hw.device import Control, DeviceSettings, Report, Wait
+from hw.device import Control, DeviceSettings, Report, Several, Wait
 from hw.errors import DeviceError
 from hw.views import View
 
@@ -22,7 +22,7 @@ def _known_key(name: str) -> str:
     return name
 
 
-KeyNames = tuple[Annotated[str, AfterValidator(_known_key)], ...]
+KeyNames = Several[Annotated[str, StringConstraints(to_upper=True), AfterValidator(_known_key)]]
 
 
 class KeypadSettings(DeviceSettings):
@@ -42,13 +42,12 @@ class KeypadSettings(DeviceSettings):
         named = len(self.pause_keys + self.new_visit_keys + self.mute_keys)
         if not named:
             raise ValueError("name a key in pause_keys, new_visit_keys or mute_keys")
-        if len(self.controls) < named:
+        if len(self.by_key_code) < named:
             raise ValueError("a key is named twice in pause_keys, new_visit_keys and mute_keys")
         return self
 
     @property
-    def controls(self) -> dict[int, Control]:
-        """By key code."""
+    def by_key_code(self) -> dict[int, Control]:
         keys = {
             Control.PAUSE: self.pause_keys,
             Control.NEW_VISIT: self.new_visit_keys,
@@ -61,20 +60,22 @@ class KeypadSettings(DeviceSettings):
         return self.port
 
     @property
-    def can_resume(self) -> bool:
-        return bool(self.pause_keys)
+    def controls(self) -> set[Control]:
+        return set(self.by_key_code.values())
 
     def open(self, report: Report) -> "Keypad":
         try:
             with ExitStack() as opened:
                 keys: InputDevice[str] = opened.enter_context(closing(InputDevice(self.port)))
-                if self.controls.keys().isdisjoint(keys.capabilities(absinfo=False).get(ecodes.EV_KEY, ())):
+                if self.by_key_code.keys().isdisjoint(
+                    keys.capabilities(absinfo=False).get(ecodes.EV_KEY, ())
+                ):
                     raise DeviceError(f"{self.port} has none of these keys; a pedal may have several ports")
                 keys.grab()  # or its letters would be typed at the console
                 opened.pop_all()
         except OSError as error:
             raise DeviceError(f"{self.port} is absent, in use or not a keypad: {error}") from None
-        return Keypad(keys, self.controls, report)
+        return Keypad(keys, self.by_key_code, report)
 
 
 class Keypad:

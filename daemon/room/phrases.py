@@ -11,8 +11,10 @@ from hw.views import Layout
 
 UNCLEAR, MISSING, NEW_LINE = "[unclear]", "[words missing]", "\n"
 NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
-ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?$", re.IGNORECASE)
+ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?]?$", re.IGNORECASE)
 DOSE_WORDS = DOSE_UNITS | DOSE_FORMS | {"international"}
+AMOUNT = rf"(?:{NUMBER})(?: more| extra| whole| of (?:the|these|those))?|\b(?:take|use|give) (?:an?|another)"
+DOSE = re.compile(rf"(?:{AMOUNT}) (?:{'|'.join(DOSE_WORDS)})\b", re.IGNORECASE)
 FOLLOW_NUMBERS = DOSE_WORDS | UNITS | COUNTED | {unit.lower() for unit in CLOCK_UNITS.values()}
 
 
@@ -70,9 +72,7 @@ def belong_together(left: str, right: str) -> bool:
 
 
 def has_dose(text: str) -> bool:
-    words = text.split()
-    units = (n for n, word in enumerate(words) if word.lower().rstrip(".?") in DOSE_WORDS)
-    return any(ends_in_number(" ".join(words[:n])) for n in units)
+    return DOSE.search(text) is not None
 
 
 def cut_to_fit(text: str, layout: Layout) -> Iterator[str]:

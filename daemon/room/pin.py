@@ -1,68 +1,70 @@
 """Keeps the latest sentence with a dose in view, after its rows have rolled away."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from daemon.events import MARKS, Event, Gap, RecordEnd, Unclear, Word
-from daemon.room.phrases import has_dose, phrases_of, with_marks_joined
+from daemon.room.phrases import NUMBER, has_dose, phrases_of, with_marks_joined
+from daemon.writing.measures import DURATIONS
 
-FRESH_S = 1.0  # a gap this soon after a sentence has cut it short
+# A pin must not outlast "sorry, I mean 15" or "no, don't take that".
+SECOND_THOUGHTS = re.compile(
+    r"^no\b|\b(?:sorry|i meant?|actually|instead|rather|wait|scratch|mistake|wrong|forget|ignore)\b"
+    r"|(?:\bnot|n't|\bnever) (?:take|use|give|inject|start|do)\b"
+    rf"|(?:{NUMBER})(?:[.?]?$| (?!{'|'.join(DURATIONS)}))",
+    re.IGNORECASE,
+)
 
 
 class Pin:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._sentence: list[Event] = []
-        self._ended_at: float | None = None
+        self._sentence: list[Word] = []
+        self._is_whole = True  # a sentence with a hole in it could lack a "not"
+        self._is_pinned = False  # whether the pin is this sentence
         self._pinned: tuple[str, ...] = ()
-        self._is_pinned = False  # whether that is this sentence
         self._until = 0.0
 
     def add(self, events: Iterable[Event], now: float) -> None:
         for event in events:
             match event:
-                case Word(text=text) if text in MARKS:
-                    self._sentence.append(event)
-                    self._ended_at = now
-                    self._pin(now)
                 case Word(corrects=str()):
-                    self._correct(event, now)
-                case Word() | Unclear() | Gap():
-                    self._grow(event, now)
+                    self._correct(event)
+                case Word():
+                    self._begin_if_ended()
+                    self._sentence.append(event)
+                case Unclear() | Gap():
+                    self._begin_if_ended()
+                    self._is_whole, self._is_pinned, self._pinned = False, False, ()
                 case RecordEnd() if not self._is_pinned:
-                    self._pin(now)
+                    pass
+                case _:
+                    continue
+            self._review(now, is_settled=self._has_ended or isinstance(event, RecordEnd))
 
     def phrases(self, now: float) -> tuple[str, ...]:
         return self._pinned if now < self._until else ()
 
-    def _grow(self, event: Event, now: float) -> None:
-        if self._ended_at is not None and not (isinstance(event, Gap) and now - self._ended_at < FRESH_S):
-            self._sentence, self._is_pinned = [], False
-        self._sentence.append(event)
-        self._ended_at = None
-        if self._is_pinned:
-            self._pin(now)
-        elif has_dose(" ".join(self._phrases())):
-            self._pinned = ()  # the older dose must not stand beside a newer one
+    @property
+    def _has_ended(self) -> bool:
+        return bool(self._sentence) and self._sentence[-1].text in MARKS
 
-    def _correct(self, word: Word, now: float) -> None:
+    def _begin_if_ended(self) -> None:
+        if self._has_ended:
+            self._sentence, self._is_whole, self._is_pinned = [], True, False
+
+    def _correct(self, word: Word) -> None:
         """Here the wrong word can simply go."""
-        places = [
-            n
-            for n, each in enumerate(self._sentence)
-            if isinstance(each, Word) and each.text == word.corrects
-        ]
+        places = [n for n, each in enumerate(self._sentence) if each.text == word.corrects]
         if places:
             self._sentence[places[-1]] = replace(word, corrects=None)
-            if self._is_pinned or self._ended_at is not None:
-                self._pin(now)
 
-    def _pin(self, now: float) -> None:
-        phrases = self._phrases()
-        if has_dose(" ".join(phrases)):
+    def _review(self, now: float, *, is_settled: bool) -> None:
+        phrases = tuple(phrase.text for phrase in with_marks_joined(phrases_of(self._sentence)))
+        text = " ".join(phrases)
+        is_dose = has_dose(text)
+        if is_dose and self._is_whole and (is_settled or self._is_pinned):
             self._pinned, self._is_pinned, self._until = phrases, True, now + self._seconds
-        elif self._is_pinned:
+        elif is_dose or self._is_pinned or (is_settled and SECOND_THOUGHTS.search(text)):
             self._pinned, self._is_pinned = (), False
-
-    def _phrases(self) -> tuple[str, ...]:
-        return tuple(phrase.text for phrase in with_marks_joined(phrases_of(self._sentence)))

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
+from daemon.config import Config
 from daemon.events import MARKS, Event, Gap, Rate, Word
 from daemon.link import Orders, Pulse
 from daemon.room.captions import Captions
 from daemon.room.pace import RateLight, Reader
 from daemon.room.phrases import NEW_LINE, Phrase, phrases_of, with_marks_joined
-from daemon.room.settings import Pace, Reading, VisitRules
 from daemon.room.visit import NEVER, Visit
 from daemon.separation.speakers import Speaker
-from hw.device import Control
-from hw.views import Layout, Mode, Page, Signal, Status, View
+from hw.device import Control, DeviceSettings
+from hw.views import Mode, Page, Signal, Status, View
 
 PAUSED, UNAVAILABLE = "Captions paused", "Captions unavailable"
 STARTING, STOPPED, DEAD_LAPEL = (
@@ -20,7 +20,6 @@ STARTING, STOPPED, DEAD_LAPEL = (
     "No sound from lapel mic",
 )
 LOST_AFTER_S = 1.5  # with no pulse
-STALE_S = 2.0
 DEAD_DB, QUIETEST_DB = -80, -60  # a few bits of a 16-bit card; the foot of the level bar
 LEVEL_STEPS = 20
 MOST_PHRASES, KEPT_PHRASES = 200, 20  # for the display, whose rows wrap anew at each trim
@@ -28,18 +27,17 @@ NO_BREAK = "\xa0"
 
 
 class Room:
-    """`layouts` has an entry for each device: None for the doctor's."""
-
-    def __init__(
-        self, layouts: Sequence[Layout | None], reading: Reading, pace: Pace, rules: VisitRules, now: float
-    ) -> None:
-        self._captions = [Captions(layout, reading) if layout else None for layout in layouts]
-        self._pace, self._rules = pace, rules
-        self._muting: set[int] = set()  # the devices whose contact says so
+    def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
+        layouts = (device.layout() for device in devices)
+        self._captions = [Captions(layout, config.reading) if layout else None for layout in layouts]
+        self._pace, self._rules = config.pace, config.visit
+        # Until a mute contact has been read, the call may be muted.
+        self._muting = {n for n, device in enumerate(devices) if Control.MUTED in device.controls}
+        self._troubles: Sequence[str] = [""] * len(devices)
         self._pulse = Pulse(visit=0.0, sent=NEVER, fault=STARTING)
         self._lapel_heard_at = now
         self._has_missed_words = False
-        self._begin_visit(now)
+        self._begin_visit(now, is_paused=False)
 
     @property
     def orders(self) -> Orders:
@@ -49,7 +47,9 @@ class Room:
         is_paused = self._visit.is_paused
         match control:
             case Control.NEW_VISIT:
-                return self._begin_visit(now)
+                return self._begin_visit(now, is_paused=is_paused)
+            case Control.PAUSE if self._muting and all(self._troubles[n] for n in self._muting):
+                self._muting, is_paused = set(), False  # or an unplugged contact would mute for good
             case Control.PAUSE:
                 is_paused = not is_paused
             case Control.MUTE_KEY:  # if it could resume too, one missed press would invert it
@@ -60,22 +60,17 @@ class Room:
                 self._muting.discard(device)
         return self._visit.switch(now, is_paused=is_paused, is_muted=bool(self._muting))
 
-    def lose(self, device: int, now: float) -> None:
-        """A mute contact that can no longer be read becomes a pause, which another button can end."""
-        if device in self._muting:
-            self.press(Control.MUTE_KEY, device, now)
-            self.press(Control.UNMUTED, device, now)
+    def recover(self, now: float) -> None:
+        """This process was held up, so a press of pause may have gone unseen for a while."""
+        self._has_missed_words |= self._visit.is_live and self._pulse.sent > NEVER
+        self._visit.disown_speech(now)
 
     def hear(self, pulse: Pulse, now: float) -> None:
-        is_of_this_visit = pulse.visit == self.orders.visit
-        if now - pulse.sent > STALE_S:  # this process was held up, and may have missed a button
-            self._has_missed_words |= is_of_this_visit and bool(phrases_of(pulse.events))
-            return
         if pulse.lapel_db > DEAD_DB or self._is_lost(now):
             self._lapel_heard_at = now
         self._pulse = pulse
         self._visit.hear(pulse.speaker, now)
-        if is_of_this_visit:
+        if pulse.visit == self.orders.visit:
             self._show([Gap(0.0), *pulse.events] if self._has_missed_words else pulse.events, now)
             self._has_missed_words = False
 
@@ -87,7 +82,8 @@ class Room:
     def views(self, troubles: Sequence[str], now: float) -> list[View]:
         """`troubles` has each device's, or "" if it works."""
         if self._visit.has_started and self._visit.seconds_left(now) <= 0:
-            self._begin_visit(now)
+            self._begin_visit(now, is_paused=self._visit.is_paused)
+        self._troubles = troubles
         fault = self._fault(now)
         notice = UNAVAILABLE if fault else "" if self._visit.is_live else PAUSED
         # A patient's output that is down is a fault too, though the others carry on.
@@ -98,8 +94,8 @@ class Room:
         signal = self._signal(fault, now)
         return [View(each.page(now, notice) if each else Page(), status, signal) for each in self._captions]
 
-    def _begin_visit(self, now: float) -> None:
-        self._visit = Visit(self._rules, now, is_muted=bool(self._muting))
+    def _begin_visit(self, now: float, *, is_paused: bool) -> None:
+        self._visit = Visit(self._rules, now, is_paused=is_paused, is_muted=bool(self._muting))
         self._light, self._reader = RateLight(self._pace), Reader()
         self._latest: list[Phrase] = []
         self._has_missed_words = False

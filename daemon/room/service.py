@@ -22,9 +22,10 @@ from hw.device import Control, DeviceSettings
 from hw.errors import DeviceError
 
 CLOSING_S = 3.0
+HELD_UP_S = 1.0
 NO_BUTTON = (
-    "the box starts paused, and the config has no pause button; add a [[board]] or a [[keypad]], "
-    "or set start_paused = false under [visit]"
+    "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
+    "or use no mute key and set start_paused = false under [visit]"
 )
 
 Devices = Sequence[tuple[str, DeviceSettings]]
@@ -34,10 +35,10 @@ Log = Callable[[str], None]  # takes a line about a device, and never speech
 class RoomService:
     def __init__(self, config: Config, path: Path, log: Log, more_devices: Devices = ()) -> None:
         devices = [*config.devices(), *more_devices]
-        if config.visit.start_paused and not any(settings.can_resume for _, settings in devices):
+        controls = {control for _, settings in devices for control in settings.controls}
+        if Control.PAUSE not in controls and (config.visit.start_paused or Control.MUTE_KEY in controls):
             raise ConfigError(NO_BUTTON)
-        layouts = [settings.layout() for _, settings in devices]
-        self._room = Room(layouts, config.reading, config.pace, config.visit, time.monotonic())
+        self._room = Room(config, [settings for _, settings in devices], time.monotonic())
         self._log = log
         self._door = _listening_at(path)
         self._recognition: socket.socket | None = None
@@ -48,8 +49,12 @@ class RoomService:
         self._logged = [""] * len(devices)
 
     def serve(self, stop: threading.Event) -> None:
+        last_turn = time.monotonic()
         try:
             while not stop.is_set():
+                if (now := time.monotonic()) - last_turn > HELD_UP_S:
+                    self._room.recover(now)
+                last_turn = now
                 self._take_presses()
                 self._take_pulses()
                 self._show()
@@ -101,8 +106,6 @@ class RoomService:
             zip(self._stations, self._room.views(troubles, now), strict=True)
         ):
             station.show(view)
-            if troubles[n]:
-                self._room.lose(n, now)
             if (detail := station.failure or troubles[n]) != self._logged[n]:
                 self._logged[n] = detail
                 self._log(f"{station.name} at {station.settings.path}: {detail or 'works'}")

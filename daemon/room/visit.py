@@ -14,9 +14,9 @@ NEVER = float("-inf")
 
 
 class Visit:
-    def __init__(self, rules: VisitRules, now: float, *, is_muted: bool = False) -> None:
+    def __init__(self, rules: VisitRules, now: float, *, is_paused: bool, is_muted: bool) -> None:
         self._rules, self._began = rules, now
-        self.is_paused, self.is_muted = rules.start_paused, is_muted
+        self.is_paused, self.is_muted = is_paused or rules.start_paused, is_muted
         self._live_since = now if self.is_live else None
         self.has_started = self.is_live
         self._active_at = self._silent_at = now
@@ -36,6 +36,10 @@ class Visit:
             self._live_since = now if self.is_live else None
         self.has_started |= not is_paused
         self._active_at = now
+
+    def disown_speech(self, now: float) -> None:
+        """To recognition this is a new visit, so it drops all that it has heard and not shown."""
+        self._began, self._live_since = now, now if self.is_live else None
 
     def hear(self, speaker: Speaker, now: float) -> None:
         if speaker is Speaker.PAUSE:

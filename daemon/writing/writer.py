@@ -79,6 +79,15 @@ class Writer:
     def close(self, now: float) -> list[Word]:
         return self._marked(self._sentences.close(), now)
 
+    def break_off(self, now: float) -> list[Word]:
+        """Speech is cut here. A stop would make it look whole, and "twenty" may be half of a dose."""
+        if self._holds_number:
+            self._held = []
+        words = self.release([], now, is_last=True)
+        if mark := self._sentences.close():
+            self._shown.append(mark)
+        return words
+
     @property
     def _holds_number(self) -> bool:
         return any(is_number_word(word.text) for word in self._held)

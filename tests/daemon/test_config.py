@@ -60,6 +60,11 @@ def test_a_file_as_people_save_it_means_the_same(text, encoding, tmp_path):
         ('[board]\nport = "a"\n[encoder]\nport = "a"', "two devices are at a"),
         ("[pace]\nred_above = 200\nRed_Above = 210", "red_above is given twice"),
         ("version = 2\n[sound]", "version 2 config"),
+        ("[burn_in]\n[framebuffer]", "two devices are at hdmi"),
+        (
+            '[[board]]\nport = "a"\n[[board]]\nport = "b"\nlight_pins = [9]',
+            "2 of its kind has too few values",
+        ),
         ("pace = 150", "pace must be a section"),
         ("[capture]\ndevice = hw:0", "line 2"),
         ("#" * 200_000, "at most 100,000 bytes"),

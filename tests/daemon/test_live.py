@@ -1,16 +1,17 @@
+import math
 import threading
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from daemon.events import Gap
+from daemon.events import Gap, NewVisit
 from daemon.handover import Handover
 from daemon.link import Orders
-from daemon.live import caption_live, under_orders
+from daemon.live import Captured, Recognition, caption_live, under_orders
 from daemon.units import RATE
 from hw.errors import DeviceError
-from tests.support import GREETING, GREETING_WORDS, texts
+from tests.support import DEMO, GREETING, GREETING_WORDS, texts
 
 
 def test_a_stalled_reader_never_holds_up_the_writer_and_is_told_of_the_loss():
@@ -49,3 +50,21 @@ def test_sound_that_waited_in_the_card_during_a_pause_stays_private(monkeypatch)
             room.orders = lambda: Orders(visit=0, live_since=0.75)
 
     assert [each.is_private for each in under_orders(card(), room)] == [False] + 7 * [True] + 5 * [False]
+
+
+def test_a_new_visit_drops_the_open_sentence_and_the_backlog(models):
+    pulses, first, pipeline = [], Orders(visit=1, live_since=-math.inf), models.pipeline()
+    room = SimpleNamespace(orders=lambda: first, send=pulses.append)
+
+    class Backlog:
+        waiting = 0
+
+        def __iter__(self):
+            yield Captured(DEMO[: int(11.5 * RATE)], visit=1, is_private=False)
+            room.orders = lambda: Orders(visit=2, live_since=-math.inf)
+            yield Captured(DEMO[int(11.5 * RATE) : 17 * RATE], visit=1, is_private=False)
+            yield Captured(GREETING, visit=2, is_private=False)
+
+    events = list(Recognition(pipeline, room).run(Backlog()))
+    assert sum(isinstance(event, NewVisit) for event in events) == 1
+    assert texts([event for pulse in pulses if pulse.visit == 2 for event in pulse.events]) == GREETING_WORDS

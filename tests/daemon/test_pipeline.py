@@ -1,5 +1,6 @@
 """The whole pipeline, with the real model."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from daemon.events import Gap, Rate, SpeakerChange, Unclear, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
 from daemon.pipeline import Pipeline
+from daemon.room.phrases import phrases_of
 from daemon.separation.echo_rule import EchoRule
 from daemon.units import RATE, WINDOW
 from tests.support import (
@@ -103,19 +105,24 @@ def test_a_real_interview_by_the_yardstick(scene, figure, limit, tmp_path):
 def test_nothing_said_in_private_is_shown_but_all_around_it_is(models, backlog_s):
     pipeline = models.pipeline()
     before = pipeline.feed(GREETING, backlog_s)
-    private = pipeline.feed(DEMO[len(GREETING) : 14 * RATE + 777], backlog_s, is_private=True)
+    private = pipeline.feed(DEMO[len(GREETING) : 17 * RATE + 777], backlog_s, is_private=True)
     after = pipeline.feed(GREETING, backlog_s) + pipeline.flush()
     assert texts(before + private) == texts(after) == GREETING_WORDS
     assert {"doctor", "patient"} <= {event.speaker for event in private if isinstance(event, SpeakerChange)}
     assert not any(isinstance(event, Gap) for event in before + private + after)
 
 
-def test_a_pause_in_mid_speech_says_that_words_are_missing(models):
-    pipeline, (heard, unheard) = models.pipeline(), np.split(GREETING, [int(2.3 * RATE)])
-    events = pipeline.feed(heard) + pipeline.feed(unheard, is_private=True)
-    assert texts(events)[:3] == GREETING_WORDS[:3]
-    assert "today" not in texts(events)
-    assert sum(isinstance(event, Gap) for event in events) == 1
+LAST_TURN = DEMO[30 * RATE : 37 * RATE]  # "It should not. Take five hundred milligrams of amoxicillin..."
+
+
+@pytest.mark.parametrize("cut_s", [2.1, 2.3])
+@pytest.mark.parametrize("private_half", [0, 1])
+def test_a_button_in_the_middle_of_a_dose_shows_a_gap_and_no_other_dose(models, cut_s, private_half):
+    pipeline, halves = models.pipeline(), enumerate(np.split(LAST_TURN, [int(cut_s * RATE)]))
+    events = [event for n, half in halves for event in pipeline.feed(half, is_private=n == private_half)]
+    caption = " ".join(phrase.text for phrase in phrases_of(events + pipeline.flush())).strip()
+    assert (caption.endswith if private_half else caption.startswith)("[words missing]")
+    assert not re.search(r"\b(5|100|five|hundred)\b|\. \[", caption, re.IGNORECASE)
 
 
 def test_a_new_visit_starts_as_if_nothing_had_been_said(models):

@@ -222,5 +222,5 @@ def test_a_wrong_pin_is_refused(settings, complaint):
 
 
 def test_an_absent_part_frees_its_pins():
-    assert BoardSettings(port="board", light="none", pause_pin=9).can_resume
-    assert not BoardSettings(port="board", pause_pin="none", mute_pin=4).can_resume
+    assert Control.PAUSE in BoardSettings(port="board", light="none", pause_pin=9).controls
+    assert Control.PAUSE not in BoardSettings(port="board", pause_pin="none", mute_pin=4).controls

@@ -80,7 +80,7 @@ def test_what_is_not_an_event_device_is_a_fault(tmp_path, name):
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
-        ({"pause_keys": ["b"]}, "no key is called 'b'"),
+        ({"pause_keys": ["b"]}, "no key is called 'B'"),
         ({"pause_keys": ["LED_MUTE"]}, "no key is called"),
         ({"mute_keys": ["KEY_B"]}, "named twice"),
         ({"pause_keys": [], "mute_keys": []}, "name a key"),
@@ -92,5 +92,5 @@ def test_wrong_keys_are_refused(settings, complaint):
 
 
 def test_a_mute_button_cannot_resume():
-    assert KeypadSettings(port="pedal").can_resume
-    assert not KeypadSettings(port="button", pause_keys=[]).can_resume
+    assert Control.PAUSE in KeypadSettings(port="pedal").controls
+    assert Control.PAUSE not in KeypadSettings(port="button", pause_keys=[]).controls

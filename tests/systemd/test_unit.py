@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from daemon.config import load_config
+from hw.device import Control
 from tests.support import PROJECT, TELECAPTION
 
 
@@ -18,4 +19,4 @@ def test_systemd_accepts_the_unit(name, tmp_path):
 def test_the_sample_config_starts_paused_and_can_be_resumed():
     config = load_config(PROJECT / "systemd/config.toml")
     assert config.visit.start_paused
-    assert any(settings.can_resume for _, settings in config.devices())
+    assert any(Control.PAUSE in settings.controls for _, settings in config.devices())

@@ -51,6 +51,8 @@ def run(
         room: Link = NoRoom()
         if socket:
             room = opened.enter_context(closing(RoomLink(socket)))
+            if not socket.is_socket():
+                options.say(f"No room is at {socket} yet. Captions are paused until one is.")
         elif config_file:
             room = opened.enter_context(room_in_this_process(config, options.say))
         # Opened once to fail early, and again afterwards: a card left waiting would overrun.

@@ -15,6 +15,7 @@ from daemon.room.room import Room
 from daemon.units import RATE, WINDOW
 from hw import typeface
 from hw.band import Look, Painter
+from hw.burn_in import BurnInSettings
 from hw.device import Control
 from hw.light import COLOURS, Blinker, Colour
 from hw.recording import Recording
@@ -28,12 +29,12 @@ SKIPPED_S = 4, 20  # from after the greeting to the diagnosis
 PAUSED_FRAMES, LAST_FRAMES = 15, 30
 
 
-def views(look: Look) -> Iterator[tuple[float, View]]:
+def views(look: BurnInSettings) -> Iterator[tuple[float, View]]:
     sound = np.concatenate(list(Recording(CONSULTATION).blocks()))
     windows = sound[: len(sound) - len(sound) % WINDOW].reshape(-1, WINDOW, 2)
     hiss = np.random.default_rng(0).normal(0, 1e-3, (LAST_FRAMES, WINDOW, 2)) * [1, 0]
-    config, pipeline = Config(), ready_models(None).pipeline()
-    room = Room([look.layout()], config.reading, config.pace, config.visit, now=0.0)
+    pipeline = ready_models(None).pipeline()
+    room = Room(Config(), [look], now=0.0)
     for n, window in enumerate([*hiss[:PAUSED_FRAMES], *windows, *hiss]):
         now = n * WINDOW / RATE
         if n == PAUSED_FRAMES:
@@ -78,7 +79,7 @@ def frame(view: View, light: Colour, picture: Image.Image, look: Look) -> Image.
 
 
 def animate(output: Path) -> None:
-    look, picture, blinker = Look(), camera_picture(), Blinker(COLOURS)
+    look, picture, blinker = BurnInSettings(), camera_picture(), Blinker(COLOURS)
     first, *rest = (
         frame(view, blinker.look(view.signal, now)[0], picture, look) for now, view in views(look)
     )

@@ -115,6 +115,14 @@ def test_a_notice_stays_last_and_leaves_the_words_behind_it():
     assert texts_of(captions.page(600, "Paused")) == ["Paused"]
 
 
+def test_a_notice_never_parts_a_sentence_from_its_not():
+    captions = Captions(columns(20, rows=2), Reading())
+    captions.add(said("Please do not take more aspirin ."), 0)
+    before = texts_of(captions.page(0))
+    assert texts_of(captions.page(1, "Paused")) == before
+    assert texts_of(captions.page(1.5, "Paused")) == ["Paused"]
+
+
 def pinned_after(*batches):
     captions = Captions(columns(32), Reading())
     for now, events in enumerate(batches):
@@ -131,9 +139,14 @@ def pinned_after(*batches):
         ([said("Take 5 mg . No take 10 mg")], ""),
         ([said("Take 5 mg . No take 10 mg"), [RecordEnd(1)], said("weekly")], "No take 10 mg weekly"),
         ([said("Take 14 mg ."), [Word("40 mg", 0, 0, 0, corrects="14 mg")]], "Take 40 mg."),
-        ([[*said("Take 20 mg ."), Gap(0)]], "Take 20 mg. [words missing]"),
-        ([said("Hi ."), [], [Gap(2)], said("Take 1 pill .")], "[words missing] Take 1 pill."),
-        ([[Unclear(0, 0), *said("take 1 pill .")]], "[unclear] take 1 pill."),
+        ([[*said("Take 20 mg ."), Gap(0)]], ""),
+        ([said("Hi ."), [Gap(2)], said("Take 1 pill .")], ""),
+        ([[Unclear(0, 0), *said("take 1 pill . Use 2 extra puffs .")]], "Use 2 extra puffs."),
+        ([said("Take 5 mg . Come back in 2 weeks . Any questions ?")], "Take 5 mg."),
+        ([said("Take 50 mg . Sorry I mean 15 .")], ""),
+        ([said("Take 50 mg . Make that fifteen .")], ""),
+        ([said("Take 50 mg . Well don't take that .")], ""),
+        ([said("Take 2 tablets . Take one and a half .")], ""),
     ],
 )
 def test_the_latest_sentence_with_a_dose_is_pinned_whole(batches, pinned):

@@ -3,24 +3,25 @@ from itertools import groupby
 
 import pytest
 
+from daemon.config import Config
 from daemon.events import Rate
 from daemon.link import Pulse
 from daemon.room.room import Room
-from daemon.room.settings import Pace, Reading, VisitRules
 from daemon.separation.speakers import Speaker
+from hw.board import BoardSettings
+from hw.caption_encoder import EncoderSettings
 from hw.device import Control
-from hw.views import Layout, Mode, Signal
+from hw.views import Mode, Signal
 from tests.support import said
 
 
 class Scene:
     """A room with one output for the patient and one for the doctor, and a clock."""
 
-    def __init__(self, *controls):
+    def __init__(self, *controls, board=None, **sections):
         self.now, self.troubles = 1000.0, ["", ""]
-        self.room = Room(
-            [Layout(3, lambda text: len(text) / 32), None], Reading(), Pace(), VisitRules(), self.now
-        )
+        devices = [EncoderSettings(port="a"), BoardSettings(port="b", **board or {})]
+        self.room = Room(Config(**sections), devices, self.now)
         self.press(*controls)
 
     def press(self, *controls):
@@ -102,10 +103,17 @@ def test_muting_pauses_and_never_starts_captions(controls, is_live):
     assert Scene(*(Control[name] for name in controls.split())).is_live == is_live
 
 
-def test_a_mute_contact_that_is_unplugged_leaves_a_pause_that_a_pedal_can_end(live):
-    live.press(Control.MUTED).room.lose(1, live.now)
-    assert not live.is_live
+def test_a_mute_contact_that_is_unplugged_holds_until_a_pedal_overrules_it(live):
+    live.press(Control.MUTED).troubles = ["", "Unplugged"]
+    assert not live.pass_time(9).is_live
     assert live.press(Control.PAUSE).is_live
+
+
+def test_a_box_that_starts_live_still_keeps_a_pause_and_waits_for_its_mute_contact():
+    scene = Scene(board={"mute_pin": 8}, visit={"start_paused": False})
+    assert not scene.is_live
+    assert scene.press(Control.UNMUTED).is_live
+    assert not scene.press(Control.MUTE_KEY, Control.NEW_VISIT).pass_time(400).is_live
 
 
 def test_the_light_flashes_only_if_the_doctor_talks_to_a_far_end_while_paused():
@@ -136,9 +144,10 @@ def test_lost_recognition_is_shown_within_two_seconds_and_the_gap_marked(live):
     assert live.pass_time(0.1, said("daily")).rows == ["Take [words missing] daily"]
 
 
-def test_words_that_waited_in_the_socket_are_not_shown(live):
-    live.pass_time(0.1, said("private"), sent=live.now - 5)
-    assert live.pass_time(0.1).rows == ["[words missing]"]
+def test_words_heard_while_the_buttons_went_unread_are_not_shown(live):
+    before = live.pass_time(0.1, said("Hello")).room.orders.visit
+    live.room.recover(live.now)
+    assert live.pass_time(0.1, said("private"), visit=before).pass_time(0.1).rows == ["Hello [words missing]"]
 
 
 def test_a_dead_lapel_is_a_fault_only_while_live(live):
