@@ -9,9 +9,9 @@ from typing import Any, Literal, Self, get_args
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
+from daemon.capture.settings import Capture
 from daemon.errors import ConfigError
 from daemon.room.settings import Pace, Reading, VisitRules
-from daemon.separation.rules import Separation
 from hw.board import BoardSettings
 from hw.burn_in import BurnInSettings
 from hw.caption_encoder import EncoderSettings
@@ -22,24 +22,9 @@ from hw.oled import OledSettings
 from hw.tower_light import TowerSettings
 from models.language.documents import read_text
 
+INSTALLED = Path("/etc/telecaption/config.toml")
 LARGEST_BYTES = 100_000
 UNKNOWN = "extra_forbidden"
-
-
-class Capture(Settings):
-    """The sound card. An option of `run` overrides the key of the same name."""
-
-    device: str = "default"
-    """An ALSA capture device, such as `hw:CARD=USB,DEV=0`."""
-    lapel_channel: int = Field(0, ge=0, le=63)
-    """The doctor's microphone: 0 is left, 1 right."""
-    line_channel: int = Field(1, ge=0, le=63)
-    """The call's line-out."""
-    separation: Separation = Separation.ECHO
-    """`energy` is only for a doctor who wears a headset."""
-
-    def overridden(self, **options: object) -> Self:
-        return self.model_copy(update={key: value for key, value in options.items() if value is not None})
 
 
 class Config(Settings):

@@ -19,6 +19,20 @@ class Orders:
 
     visit: float  # when it began
     live_since: float | None  # None while paused
+    profile: str | None = None  # "" for none, and None to leave it to recognition's own option
+    lends_card: bool = False  # to a technician's test
+
+
+@dataclass(frozen=True)
+class Health:
+    """Recognition's account of itself. It holds no speech."""
+
+    lag_s: float = 0.0  # of sound that waits to be recognised
+    line_db: float = -180.0
+    gaps: int = 0  # times that sound was lost, since it started
+    profile: str = ""  # the one in use
+    profiles: tuple[str, ...] = ()
+    warning: str = ""  # for the doctor, though captions go on
 
 
 @dataclass(frozen=True)
@@ -30,7 +44,8 @@ class Pulse:
     speaker: Speaker = Speaker.PAUSE
     lapel_db: float = 0.0  # its peak, against full scale
     events: tuple[Event, ...] = ()
-    fault: str = ""  # why it is stopping
+    fault: str = ""  # why there can be no captions
+    health: Health = Health()
 
 
 ORDERS, PULSE = TypeAdapter(Orders), TypeAdapter(Pulse)

@@ -20,6 +20,10 @@ from models.files import ModelError
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The room's devices and settings.")
 ]
+ControlSocket = Annotated[
+    Path,
+    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The running box's socket."),
+]
 LapelChannel = Annotated[
     int | None,
     typer.Option(min=0, max=63, show_default="0", help="The doctor's microphone: 0 is left, 1 right."),

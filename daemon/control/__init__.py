@@ -1,0 +1,1 @@
+"""The socket through which a technician asks and tells a running box."""
