@@ -53,9 +53,14 @@ class EchoCanceller:
         self._coupling_sums = np.zeros(2)
         self._coupling = 0.0  # lapel power over line power: the most that the echo's gain can be
 
+    @property
+    def has_echo_left(self) -> bool:
+        """Whether the line has spoken so lately that the room may still ring with it."""
+        return self._slices_of_echo_left > 0
+
     def cancel(self, lapel: np.ndarray, line_shapes: np.ndarray, line_speaks: bool) -> Cancelled:
         """Take one slice of the lapel, and `shapes_of` the same slice of the line."""
-        self._remember_line(line_shapes)
+        self.remember_line(line_shapes)
         self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
         if not (self._slices_of_echo_left and lapel.any() and self._line_power.any()):
             return Cancelled(lapel, np.zeros(BINS), np.zeros(BINS))  # digital silence teaches nothing
@@ -77,7 +82,8 @@ class EchoCanceller:
         """Learn faster, and claim less, because echo has been seen to get through."""
         self._doubt = np.maximum(self._doubt, np.minimum(4 * self._doubt, FIRST_DOUBT))
 
-    def _remember_line(self, shapes: np.ndarray) -> None:
+    def remember_line(self, shapes: np.ndarray) -> None:
+        """Take a slice of the line alone, as one that has no echo to cancel."""
         self._line = np.concatenate([self._line[:, SLICE:], shapes], axis=1)
         self._line_spectra[:, 1:] = self._line_spectra[:, :-1]
         self._line_spectra[:, 0] = np.fft.rfft(self._line)

@@ -1,11 +1,13 @@
 """Speech levels, and a threshold that follows them by a running histogram (Gur, 4.5)."""
 
 import numpy as np
+from numba import njit
 
 from daemon.separation.slices import SLICE, SliceSpectra
 from daemon.units import RATE
 
-SPEECH_BAND = slice(8, 200)  # 160 Hz to 4 kHz, in the spectrum of two slices
+LOWEST_BIN, HIGHEST_BIN = 8, 200  # 160 Hz to 4 kHz, in the spectrum of two slices
+SPEECH_BAND = slice(LOWEST_BIN, HIGHEST_BIN)
 
 SILENCE_DB = -110  # below the last bit of a 16-bit card: a muted input, not a quiet room
 WORST_LINE_NOISE_DB = -46  # assumed at first, in case a call is joined in mid-word
@@ -22,6 +24,30 @@ def decibels(power: np.ndarray) -> np.ndarray:
     return 10 * np.log10(power[..., SPEECH_BAND].sum(axis=-1) / SLICE**2 + 1e-20)
 
 
+@njit(cache=True)
+def levels_of(spectra: np.ndarray) -> tuple[np.ndarray, float]:
+    """The `decibels` of each spectrum's power, and of their mean."""
+    band = spectra[:, LOWEST_BIN:HIGHEST_BIN]
+    power = (band.real**2 + band.imag**2).sum(axis=1) / SLICE**2 + 1e-20
+    return 10 * np.log10(power), 10 * np.log10(power.mean())
+
+
+@njit(cache=True)
+def count_levels(counts: np.ndarray, levels: np.ndarray, noise: float) -> tuple[float, float]:
+    """Age `counts` and add the audible `levels`, in place. Returns the new noise and loud levels."""
+    audible = levels[levels > SILENCE_DB]
+    counts *= np.exp(-len(audible) * SLICE / RATE / MEMORY_S)
+    for level in audible:
+        at = min(int((level - SILENCE_DB) * BINS_PER_DB), len(counts) - 1)
+        counts[at] += HUSH_WEIGHT if level < noise - HUSH_DB else 1
+    below = np.cumsum(counts)
+    low, high = (
+        np.searchsorted(below, below[-1] * NOISE_SHARE),
+        np.searchsorted(below, below[-1] * LOUD_SHARE),
+    )
+    return float(low / BINS_PER_DB + SILENCE_DB), float(high / BINS_PER_DB + SILENCE_DB)
+
+
 class LevelHistogram:
     """How often each level has been heard of late, on one channel.
 
@@ -31,24 +57,16 @@ class LevelHistogram:
 
     def __init__(self) -> None:
         self._counts = np.zeros(-SILENCE_DB * BINS_PER_DB)
+        self._noise = self._loud = float(SILENCE_DB)
 
     def add(self, levels: np.ndarray) -> None:
-        audible = levels[levels > SILENCE_DB]
-        self._counts *= np.exp(-len(audible) * SLICE / RATE / MEMORY_S)
-        bins = ((audible - SILENCE_DB) * BINS_PER_DB).astype(int)
-        weights = np.where(audible < self._quantiles()[0] - HUSH_DB, HUSH_WEIGHT, 1)
-        np.add.at(self._counts, np.minimum(bins, len(self._counts) - 1), weights)
+        self._noise, self._loud = count_levels(self._counts, levels, self._noise)
 
     @property
     def threshold(self) -> float:
         """The level above which a window holds a voice."""
-        noise, loud = self._quantiles()
-        return float(noise + np.clip(loud - UNDER_LOUD_DB - noise, *OVER_NOISE_DB))
-
-    def _quantiles(self) -> np.ndarray:
-        below = np.cumsum(self._counts)
-        bins = np.searchsorted(below, below[-1] * np.array([NOISE_SHARE, LOUD_SHARE]))
-        return bins / BINS_PER_DB + SILENCE_DB
+        least, most = OVER_NOISE_DB
+        return self._noise + min(max(self._loud - UNDER_LOUD_DB - self._noise, least), most)
 
 
 class VoiceMeter:
@@ -56,11 +74,10 @@ class VoiceMeter:
 
     def __init__(self, assumed_noise_db: float = SILENCE_DB) -> None:
         self._spectra, self._levels = SliceSpectra(), LevelHistogram()
-        self._levels.add(np.full(2, assumed_noise_db))  # outweighed within a second
+        self._levels.add(np.full(2, assumed_noise_db, float))  # outweighed within a second
         self.level: float = SILENCE_DB  # of the latest window
 
     def hears_voice(self, window: np.ndarray) -> bool:
-        power = np.abs(self._spectra(window)) ** 2
-        self._levels.add(decibels(power))
-        self.level = float(decibels(power.mean(axis=0)))
+        levels, self.level = levels_of(self._spectra(window))
+        self._levels.add(levels)
         return self.level > self._levels.threshold

@@ -16,18 +16,20 @@ class SliceSpectra:
         # Mirrored at first, since silence before the stream would pass for the room's noise.
         before = sound[SLICE:0:-1] if self._last is None else self._last
         self._last = sound[-SLICE:]
-        pairs = np.lib.stride_tricks.sliding_window_view(np.concatenate([before, sound]), 2 * SLICE)
-        return np.fft.rfft(pairs[::SLICE] * TAPER)
+        slices = np.concatenate([before, sound]).reshape(-1, SLICE)
+        return np.fft.rfft(np.concatenate([slices[:-1], slices[1:]], axis=1) * TAPER)
 
 
 class SliceJoiner:
     """Undoes SliceSpectra, one slice late."""
 
     def __init__(self) -> None:
-        self._overlap = np.zeros((1, SLICE))
+        self._overlap = np.zeros(SLICE)
 
     def __call__(self, spectra: np.ndarray) -> np.ndarray:
-        earlier, later = np.hsplit(np.fft.irfft(spectra) * TAPER, 2)
-        sound = earlier + np.concatenate([self._overlap, later[:-1]])
-        self._overlap = later[-1:]
-        return sound.ravel().astype(np.float32)
+        pairs = np.fft.irfft(spectra) * TAPER
+        sound = pairs[:, :SLICE]
+        sound[0] += self._overlap
+        sound[1:] += pairs[:-1, SLICE:]
+        self._overlap = pairs[-1, SLICE:]
+        return sound.astype(np.float32).ravel()
