@@ -66,17 +66,21 @@ class Models:
 
 
 def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
-    """Returns only once they have recognised a known clip, which also compiles the search."""
     words = WordModels.of(knowledge, store.pieces())
     del knowledge  # its arrays are laid out anew in the tables
-    models = Models(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
-    if _recognise_known_clip(models) != KNOWN_WORDS:
-        # Damaged weights, or a processor whose int8 sums overflow, give blanks and no error.
-        remedy = f"try without any --lm, or {FETCH_AGAIN}"
-        raise ModelError(f"the model in {store.folder} fails to recognise a known clip; {remedy}")
-    words.ear.warm_up()
+    models = proven(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
     gc.collect()
     gc.freeze()  # so that no later collection pauses to walk them
+    return models
+
+
+def proven(network: Network, words: WordModels) -> Models:
+    """Returns only once they have recognised a known clip, which also compiles the search."""
+    models = Models(network, words)
+    if _recognise_known_clip(models) != KNOWN_WORDS:
+        # Damaged weights, or a processor whose int8 sums overflow, give blanks and no error.
+        raise ModelError(f"the model fails to recognise a known clip; try without any --lm, or {FETCH_AGAIN}")
+    words.ear.warm_up()
     return models
 
 

@@ -1,5 +1,11 @@
-"""Apart from the config's reader, so that the command can catch it before anything large is imported."""
+"""The failures that are the user's to mend."""
+
+from hw.errors import DeviceError
+from models.files import ModelError
 
 
 class ConfigError(Exception):
     """The message is one line for the user."""
+
+
+REFUSALS = (ConfigError, DeviceError, ModelError, OSError)

@@ -1,16 +1,19 @@
 """The local socket between recognition and the room. Times are the machine's monotonic clock."""
 
+import math
 import socket
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from pydantic import TypeAdapter
 
 from daemon.events import Event
 from daemon.separation.speakers import Speaker
+from daemon.sockets import LONGEST_MESSAGE, new_socket
 
-LONGEST_MESSAGE = 1 << 16
+SILENCE_DB = -180.0
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Health:
     """Recognition's account of itself. It holds no speech."""
 
     lag_s: float = 0.0  # of sound that waits to be recognised
-    line_db: float = -180.0
+    line_db: float = SILENCE_DB
     gaps: int = 0  # times that sound was lost, since it started
     profile: str = ""  # the one in use
     profiles: tuple[str, ...] = ()
@@ -49,10 +52,6 @@ class Pulse:
 
 
 ORDERS, PULSE = TypeAdapter(Orders), TypeAdapter(Pulse)
-
-
-def new_socket() -> socket.socket:
-    return socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK)
 
 
 class RoomLink:
@@ -98,4 +97,19 @@ class RoomLink:
     def _hang_up(self) -> None:
         if self._socket:
             self._socket.close()
-        self._socket, self._orders = None, Orders(self._orders.visit, live_since=None)
+        self._socket, self._orders = None, replace(self._orders, live_since=None, lends_card=False)
+
+
+class Link(Protocol):
+    def orders(self) -> Orders: ...
+    def send(self, pulse: Pulse) -> None: ...
+
+
+class NoRoom:
+    """With no buttons, there is one visit and no pause."""
+
+    def orders(self) -> Orders:
+        return Orders(visit=0.0, live_since=-math.inf)
+
+    def send(self, pulse: Pulse) -> None:
+        pass

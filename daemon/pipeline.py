@@ -56,6 +56,11 @@ class Pipeline:
         self._waiting = np.zeros_like(self._waiting)
         self._spoke_at[False] = -math.inf
 
+    def renew(self, new_transcriber: Callable[[], Transcriber]) -> None:
+        """Use other words, from the next record on."""
+        self._new_transcriber = new_transcriber
+        self._transcriber.take_words_of(new_transcriber())
+
     def replay(self, blocks: Iterable[np.ndarray | None]) -> Iterator[Event]:
         """Run a whole stream as fast as possible. None marks sound that was lost."""
         for block in blocks:

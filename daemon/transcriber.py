@@ -25,7 +25,9 @@ class Transcriber:
     """For one visit."""
 
     def __init__(self, decoder: Decoder, writer: Writer) -> None:
-        self._decoder, self._writer = decoder, writer
+        self._decoder = self._next_decoder = decoder
+        self._is_in_record = False
+        self._writer = writer
         self._committed: deque[Spoken] = deque(maxlen=MOST_WORDS)
         self._coming: list[Guess] = []  # on the best path, but not yet committed
         self._sounds: list[Spoken] = []  # all that the best path makes out, hesitations included
@@ -37,6 +39,8 @@ class Transcriber:
         events: list[Event] = []
         self._unclear.hear(heard.syllables, now)
         if new := heard.new_pass:
+            if not self._is_in_record:
+                self._decoder, self._is_in_record = self._next_decoder, True
             self._record_start, self._owes_record_end = new.record_start, False
             self._decoder.hear(new.log_probs, new.settles)
             frames = self._settled + len(new.log_probs)
@@ -50,7 +54,7 @@ class Transcriber:
             self._coming = []
             events += self._write(self._committer.unshown(self._guesses(now, final=True)), now)
             events += self._mark_unclear(now, now)
-            self._owes_record_end = True
+            self._owes_record_end, self._is_in_record = True, False
             self._begin_record()
         if not self._coming:
             is_paused = self._owes_record_end and heard.speaker in (Speaker.PAUSE, Speaker.PATIENT)
@@ -67,6 +71,10 @@ class Transcriber:
         """Speech is missing here, perhaps from the middle of a sentence or a number."""
         self._cut_at = now
         return [*self._writer.break_off(now), Gap(now), *self._record_end(now)]
+
+    def take_words_of(self, other: "Transcriber") -> None:
+        """The open sentence goes on, and an open record keeps the search that it began with."""
+        self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
 
     def _begin_record(self) -> None:
         self._decoder.begin()

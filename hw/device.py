@@ -16,11 +16,13 @@ class Control(Enum):
 
     PAUSE = auto()  # or resume
     NEW_VISIT = auto()
+    NEXT_PROFILE = auto()  # new visit, held down
     MUTE_KEY = auto()  # pressed; a key does not say whether the call is now muted
     MUTED = auto()  # a contact's state, reported when it is first known and whenever it changes
     UNMUTED = auto()
 
 
+LONG_PRESS_S = 1.5
 Report = Callable[[Control], None]
 
 Item = TypeVar("Item")

@@ -1,18 +1,20 @@
 """A USB pedal, keypad or mute button."""
 
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
+from math import inf
 from typing import Annotated, Self
 
 from evdev import InputDevice, ecodes
 from evdev.eventio import EventIO
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from hw.device import Control, DeviceSettings, Report, Several, Wait
+from hw.device import LONG_PRESS_S, Control, DeviceSettings, Report, Several, Wait
 from hw.errors import DeviceError
 from hw.views import View
 
-PRESSED = 1  # 0 is a release, and 2 is auto-repeat
+RELEASED, PRESSED = 0, 1  # 2 is auto-repeat
 NOTHING_TO_DO_S = 60.0
 
 
@@ -81,13 +83,21 @@ class KeypadSettings(DeviceSettings):
 class Keypad:
     def __init__(self, keys: EventIO, controls: Mapping[int, Control], report: Report) -> None:
         self._keys, self._controls, self._report = keys, controls, report
+        self._held_at = inf
 
     def update(self, view: View) -> Wait:
+        now = time.monotonic()
         with suppress(BlockingIOError):
             for event in self._keys.read():
-                if event.type == ecodes.EV_KEY and event.value == PRESSED and event.code in self._controls:
-                    self._report(self._controls[event.code])
-        return Wait(NOTHING_TO_DO_S, (self._keys.fileno(),))
+                control = self._controls.get(event.code) if event.type == ecodes.EV_KEY else None
+                if control is Control.NEW_VISIT and event.value in (RELEASED, PRESSED):
+                    self._held_at = now + LONG_PRESS_S if event.value == PRESSED else inf
+                if control and event.value == PRESSED:
+                    self._report(control)
+        if now >= self._held_at:
+            self._held_at = inf
+            self._report(Control.NEXT_PROFILE)
+        return Wait(min(NOTHING_TO_DO_S, self._held_at - now), (self._keys.fileno(),))
 
     def close(self) -> None:
         with suppress(OSError):

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from hw.device import Control, Report
+from hw.device import LONG_PRESS_S, Control, Report
 
 SETTLE_S = 0.05
 
@@ -13,22 +13,31 @@ class Switch:
     def __init__(self, report: Report, on: Control, off: Control | None = None, on_level: int = 0) -> None:
         self._report, self._on, self._off, self._on_level = report, on, off, on_level
         self._is_on: bool | None = None
-        self.settles_at = inf
+        self._off_at = self._held_at = inf
+
+    @property
+    def settles_at(self) -> float:
+        return min(self._off_at, self._held_at)
 
     def see(self, level: int, now: float) -> None:
         if level == self._on_level:
-            self.settles_at = inf
+            if self._is_on is False and self._on is Control.NEW_VISIT:
+                self._held_at = now + LONG_PRESS_S
+            self._off_at = inf
             self._turn(True)
         elif self._is_on:
-            self.settles_at = min(self.settles_at, now + SETTLE_S)
+            self._off_at = min(self._off_at, now + SETTLE_S)
         else:
             self._turn(False)
 
     def settle(self, now: float) -> None:
         """Call it after seeing every level up to `now`, so that a bounce read late is still a bounce."""
-        if now >= self.settles_at:
-            self.settles_at = inf
+        if now >= self._off_at:
+            self._off_at = self._held_at = inf
             self._turn(False)
+        elif now >= self._held_at:
+            self._held_at = inf
+            self._report(Control.NEXT_PROFILE)
 
     def _turn(self, is_on: bool) -> None:
         was_on, self._is_on = self._is_on, is_on

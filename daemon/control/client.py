@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 from daemon.control.messages import REPLY, REQUEST, BoxStatus, Refusal, Request
-from daemon.link import LONGEST_MESSAGE
+from daemon.sockets import LONGEST_MESSAGE
 from hw.errors import DeviceError
 
 USUAL_PATH = Path("/run/telecaption/control")

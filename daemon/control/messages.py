@@ -15,7 +15,7 @@ Action = Literal["status", "words", "pause", "resume", "new-visit", "profile", "
 class Request:
     """Each is answered with the status. Only `words` has speech in its answer.
 
-    `test` pauses the box, and until its connection closes, shows `text` and `signal` and frees the sound card.
+    Until its connection closes, a `test` shows `text` and `signal`, and frees the sound card.
     """
 
     action: Action

@@ -1,86 +1,109 @@
-"""Joins the room to its devices, to the clock and to recognition's socket."""
+"""Joins the room to its devices, to the clock and to its two sockets."""
 
-import os
 import select
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from daemon.config import Config
-from daemon.errors import ConfigError
-from daemon.link import LONGEST_MESSAGE, ORDERS, PULSE, Orders, RoomLink, new_socket
+from daemon.control.server import ControlServer
+from daemon.errors import REFUSALS, ConfigError
+from daemon.link import ORDERS, PULSE, Orders, RoomLink
 from daemon.room.captions import TICK_S
+from daemon.room.keeping import KeptPause, KeptProfile
 from daemon.room.room import Room
-from daemon.room.station import Station
-from hw.device import Control, DeviceSettings
-from hw.errors import DeviceError
+from daemon.room.stations import Devices, Stations
+from daemon.sockets import LONGEST_MESSAGE, listening_at
+from daemon.supervision import Priority, log
+from hw.device import Control
 
-CLOSING_S = 3.0
 HELD_UP_S = 1.0
 NO_BUTTON = (
     "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
     "or use no mute key and set start_paused = false under [visit]"
 )
 
-Devices = Sequence[tuple[str, DeviceSettings]]
-Log = Callable[[str], None]  # takes a line about a device, and never speech
+
+def require_pause_button(config: Config) -> None:
+    controls = {control for _, settings in config.devices() for control in settings.controls}
+    if Control.PAUSE not in controls and (config.visit.start_paused or Control.MUTE_KEY in controls):
+        raise ConfigError(NO_BUTTON)
 
 
 class RoomService:
-    def __init__(self, config: Config, path: Path, log: Log, more_devices: Devices = ()) -> None:
-        devices = [*config.devices(), *more_devices]
-        controls = {control for _, settings in devices for control in settings.controls}
-        if Control.PAUSE not in controls and (config.visit.start_paused or Control.MUTE_KEY in controls):
-            raise ConfigError(NO_BUTTON)
-        self._room = Room(config, [settings for _, settings in devices], time.monotonic())
-        self._log = log
-        self._door = _listening_at(path)
+    """Recognition's socket is `path`. The control socket and the kept pause lie beside it."""
+
+    def __init__(
+        self, read_config: Callable[[], Config], path: Path, state: Path, more: Devices = ()
+    ) -> None:
+        self._read_config, self._more = read_config, more
+        config, now = read_config(), time.monotonic()
+        require_pause_button(config)
+        devices = [*config.devices(), *more]
+        self._room, self._stations = Room(config, [settings for _, settings in devices], now), Stations()
+        self._door = listening_at(path, 0o600)
+        self._control = ControlServer(path.with_name("control"), self._room, self._stations)
         self._recognition: socket.socket | None = None
         self._orders_sent: Orders | None = None
-        self._presses: SimpleQueue[tuple[Control, int]] = SimpleQueue()
-        self._wake = os.eventfd(0, os.EFD_NONBLOCK)
-        self._stations = [Station(*device, partial(self._report, n)) for n, device in enumerate(devices)]
-        self._logged = [""] * len(devices)
+        self._pause, self._profile = KeptPause(path.with_name("pause")), KeptProfile(state / "profile.json")
+        self._room.profile = self._profile.name
+        if (was_paused := self._pause.recall(now)) is not None:
+            self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
+        self._stations.arrange(devices)
 
-    def serve(self, stop: threading.Event) -> None:
+    def serve(
+        self,
+        stop: threading.Event,
+        wants_reload: threading.Event,
+        on_progress: Callable[[str], None] = lambda _: None,
+    ) -> None:
         last_turn = time.monotonic()
-        try:
+        with closing(self._stations), closing(self._control), self._door:
             while not stop.is_set():
                 if (now := time.monotonic()) - last_turn > HELD_UP_S:
                     self._room.recover(now)
                 last_turn = now
-                self._take_presses()
-                self._take_pulses()
-                self._show()
-                self._send_orders()
+                if wants_reload.is_set():
+                    wants_reload.clear()
+                    self._reload(now)
+                self._turn(now)
+                on_progress(self._room.fault(now) or self._room.visit.state)
                 # One recognition at a time: a second waits at the door, paused.
-                select.select([(self._recognition or self._door).fileno(), self._wake], [], [], TICK_S)
-        finally:
-            self._close()
+                watched = [each.fileno() for each in (self._recognition or self._door, self._stations)]
+                self._control.serve(select.select([*watched, *self._control.descriptors], [], [], TICK_S)[0])
+            self._hang_up()
 
-    def _report(self, device: int, control: Control) -> None:
-        self._presses.put((control, device))
-        os.eventfd_write(self._wake, 1)
+    def _turn(self, now: float) -> None:
+        for control, device in self._stations.presses():
+            self._room.press(control, device, time.monotonic())
+        self._take_pulses(now)
+        self._stations.show(self._room.views(self._stations.troubles(now), now))
+        self._send_orders()
+        self._pause.keep(self._room.visit.is_paused, now)
+        self._profile.keep(self._room.profile)
 
-    def _take_presses(self) -> None:
-        with suppress(BlockingIOError):
-            os.eventfd_read(self._wake)
-        while not self._presses.empty():
-            self._room.press(*self._presses.get(), time.monotonic())
+    def _reload(self, now: float) -> None:
+        try:
+            require_pause_button(config := self._read_config())
+            devices = [*config.devices(), *self._more]
+            self._room.arrange(config, [settings for _, settings in devices], now)
+        except REFUSALS as error:
+            log(f"The room keeps its old config: {error}", Priority.ERROR)
+        else:
+            self._stations.arrange(devices)
+            log("The room has reloaded its config")
 
-    def _take_pulses(self) -> None:
+    def _take_pulses(self, now: float) -> None:
         try:
             if self._recognition is None:
                 self._recognition, self._orders_sent = self._door.accept()[0], None
                 self._recognition.setblocking(False)
             while message := self._recognition.recv(LONGEST_MESSAGE):
-                self._room.hear(PULSE.validate_json(message), time.monotonic())
+                self._room.hear(PULSE.validate_json(message), now)
         except BlockingIOError:
             return
         except (ConnectionError, ValueError):  # the second is another release's message, and may quote speech
@@ -99,49 +122,13 @@ class RoomService:
         self._recognition = None
         self._room.hang_up()
 
-    def _show(self) -> None:
-        now = time.monotonic()
-        troubles = [station.trouble(now) for station in self._stations]
-        for n, (station, view) in enumerate(
-            zip(self._stations, self._room.views(troubles, now), strict=True)
-        ):
-            station.show(view)
-            if (detail := station.failure or troubles[n]) != self._logged[n]:
-                self._logged[n] = detail
-                self._log(f"{station.name} at {station.settings.path}: {detail or 'works'}")
-
-    def _close(self) -> None:
-        self._hang_up()
-        self._door.close()
-        for station in self._stations:
-            station.stop()
-        deadline = time.monotonic() + CLOSING_S
-        for station in self._stations:
-            station.join(deadline)
-
-
-def _listening_at(path: Path) -> socket.socket:
-    if path.is_socket():
-        with new_socket() as probe:
-            if probe.connect_ex(str(path)) == 0:
-                raise DeviceError(f"another room is running at {path}")
-        path.unlink()
-    door = new_socket()
-    os.fchmod(door.fileno(), 0o600)  # speech passes through it
-    try:
-        door.bind(str(path))
-    except OSError as error:
-        raise DeviceError(f"cannot make the socket {path}: {error.strerror or error}") from None
-    door.listen()
-    return door
-
 
 @contextmanager
-def room_in_this_process(config: Config, log: Log, more_devices: Devices = ()) -> Iterator[RoomLink]:
+def room_in_this_process(config: Config, more: Devices = ()) -> Iterator[RoomLink]:
     with TemporaryDirectory(prefix="telecaption-") as folder:
         path, stop = Path(folder) / "room", threading.Event()
-        service = RoomService(config, path, log, more_devices)
-        thread = threading.Thread(target=service.serve, args=[stop], name="room")
+        service = RoomService(lambda: config, path, path.parent, more)
+        thread = threading.Thread(target=service.serve, args=[stop, threading.Event()], name="room")
         thread.start()
         try:
             with closing(RoomLink(path)) as link:

@@ -4,6 +4,7 @@ import os
 import select
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from hw.device import DeviceSettings, Report
@@ -16,14 +17,16 @@ MENDED_S = 1.0  # of work after a failure, before it counts as working
 
 
 class Station:
-    def __init__(self, name: str, settings: DeviceSettings, report: Report) -> None:
+    def __init__(
+        self, name: str, settings: DeviceSettings, report: Report, replaces: Sequence["Station"]
+    ) -> None:
         self.name, self.settings, self._report = name, settings, report
         self.failure = ""  # for the technician
         self._trouble = ""
         self._view = View()
         self._busy_since: float | None = None
         self._wake, self._stop = os.eventfd(0, os.EFD_NONBLOCK), threading.Event()
-        self._thread = threading.Thread(target=self._keep_open, name=name, daemon=True)
+        self._thread = threading.Thread(target=self._keep_open, args=[list(replaces)], name=name, daemon=True)
         self._thread.start()
 
     def show(self, view: View) -> None:
@@ -43,10 +46,14 @@ class Station:
 
     def join(self, deadline: float) -> None:
         self._thread.join(max(0.0, deadline - time.monotonic()))
-        if not self._thread.is_alive():
-            os.close(self._wake)
 
-    def _keep_open(self) -> None:
+    def __del__(self) -> None:
+        os.close(self._wake)
+
+    def _keep_open(self, replaces: list["Station"]) -> None:
+        deadline = time.monotonic() + STALLED_S
+        while replaces:  # they may hold the same port
+            replaces.pop().join(deadline)
         while not self._stop.is_set():
             try:
                 self._serve()

@@ -1,8 +1,8 @@
 """One patient's visit: whether the box listens, and when silence ends it."""
 
 import math
+from typing import Literal
 
-from daemon.link import Orders
 from daemon.room.settings import VisitRules
 from daemon.separation.speakers import Speaker
 
@@ -15,9 +15,9 @@ NEVER = float("-inf")
 
 class Visit:
     def __init__(self, rules: VisitRules, now: float, *, is_paused: bool, is_muted: bool) -> None:
-        self._rules, self._began = rules, now
+        self.rules, self.began = rules, now
         self.is_paused, self.is_muted = is_paused or rules.start_paused, is_muted
-        self._live_since = now if self.is_live else None
+        self.live_since = now if self.is_live else None
         self.has_started = self.is_live
         self._active_at = self._silent_at = now
         self._doctor_at = self._patient_at = NEVER
@@ -27,19 +27,19 @@ class Visit:
         return not (self.is_paused or self.is_muted)
 
     @property
-    def orders(self) -> Orders:
-        return Orders(self._began, self._live_since)
+    def state(self) -> Literal["live", "paused", "muted"]:
+        return "paused" if self.is_paused else "muted" if self.is_muted else "live"
 
     def switch(self, now: float, *, is_paused: bool, is_muted: bool) -> None:
         was_live, self.is_paused, self.is_muted = self.is_live, is_paused, is_muted
         if self.is_live != was_live:
-            self._live_since = now if self.is_live else None
+            self.live_since = now if self.is_live else None
         self.has_started |= not is_paused
         self._active_at = now
 
     def disown_speech(self, now: float) -> None:
         """To recognition this is a new visit, so it drops all that it has heard and not shown."""
-        self._began, self._live_since = now, now if self.is_live else None
+        self.began, self.live_since = now, now if self.is_live else None
 
     def hear(self, speaker: Speaker, now: float) -> None:
         if speaker is Speaker.PAUSE:
@@ -55,7 +55,7 @@ class Visit:
         return not self.is_live and now - self._doctor_at < TALKING_S and now - self._patient_at < CALL_S
 
     def seconds_left(self, now: float) -> float:
-        return self._rules.end_after_seconds - (now - self._active_at)
+        return self.rules.end_after_seconds - (now - self._active_at)
 
     def is_ending(self, now: float) -> bool:
         return self.has_started and self.seconds_left(now) <= WARNING_S

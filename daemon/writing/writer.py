@@ -25,7 +25,7 @@ class Writer:
     """`casing` gives the words that have capitals of their own."""
 
     def __init__(self, sentences: Sentences, casing: Mapping[str, str]) -> None:
-        self._sentences, self._casing = sentences, casing
+        self._sentences, self.casing = sentences, casing
         self._held: list[Spoken] = []  # until later words settle how they are written
         self._behind_last_text: list[Spoken] = []
         self._shown: deque[str] = deque(maxlen=REMEMBERED)
@@ -107,7 +107,7 @@ class Writer:
         return written if written and written.length == 1 else None
 
     def _cased(self, text: str) -> str:
-        text = self._casing.get(text, text)
+        text = self.casing.get(text, text)
         is_plain = text.split()[0].islower()  # unlike eGFR
         return text[0].upper() + text[1:] if self._starts_sentence and is_plain else text
 

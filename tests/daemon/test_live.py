@@ -8,7 +8,8 @@ import pytest
 from daemon.events import Gap, NewVisit
 from daemon.handover import Handover
 from daemon.link import Orders
-from daemon.live import Captured, Recognition, caption_live, under_orders
+from daemon.live import caption_live, under_orders
+from daemon.recognition import Captured, Recognition
 from daemon.units import RATE
 from hw.errors import DeviceError
 from tests.support import DEMO, GREETING, GREETING_WORDS, texts

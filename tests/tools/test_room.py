@@ -38,7 +38,7 @@ def test_only_live_speech_is_shown_and_the_picture_outlives_recognition(
 ):
     folder = tmp_path_factory.mktemp("room")
     private, frames = folder / "private.wav", folder / "frames"
-    soundfile.write(private, DEMO[9 * RATE : 14 * RATE], RATE)
+    soundfile.write(private, DEMO[9 * RATE : 17 * RATE], RATE)
     config = write_config(
         folder,
         '[capture]\ndevice = "room"\n[visit]\ndead_lapel_seconds = 999',  # a null sink has no hiss
@@ -66,8 +66,6 @@ def test_only_live_speech_is_shown_and_the_picture_outlives_recognition(
         encoder.wait_until(lambda: encoder.rows[-1:] == ["Captions unavailable"])
         size = frames.stat().st_size
         eventually(lambda: frames.stat().st_size > size + 10 * 320 * 240 * 4)
-        with started("run", *both, environment=environment):
-            encoder.wait_until(lambda: "[words missing]" in " ".join(encoder.rows))
         room.send_signal(signal.SIGTERM)
         assert room.wait(timeout=30) == 0
         assert "morning" not in room.stdout.read() + room.stderr.read()

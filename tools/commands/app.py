@@ -2,7 +2,22 @@
 
 import typer
 
-from tools.commands import bench, demo, lm, models, profile, replay, room, run, words
+from tools.commands import (
+    bench,
+    box,
+    check,
+    config,
+    demo,
+    lm,
+    models,
+    profile,
+    replay,
+    room,
+    run,
+    setup,
+    support,
+    words,
+)
 
 app = typer.Typer(
     help="Live captions of the doctor's speech, and only the doctor's, on a video visit.",
@@ -10,8 +25,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they can print variables, and variables hold speech
 )
+ON_A_BOX = "On an installed box"
 for command in (demo.demo, run.run, room.room, replay.replay, profile.profile, bench.bench):
     app.command()(command)
+for tool in (
+    setup.setup,
+    check.check,
+    box.status,
+    box.monitor,
+    box.pause,
+    box.resume,
+    box.new_visit,
+    box.doctor,
+    support.support,
+):
+    app.command(rich_help_panel=ON_A_BOX)(tool)
+app.add_typer(config.app, name="config", rich_help_panel=ON_A_BOX)
 app.add_typer(words.app, name="words")
 app.add_typer(models.app, name="models")
 app.add_typer(lm.app, name="lm")

@@ -38,7 +38,7 @@ def demo(model_dir: options.ModelDir = None) -> None:
             show(_noting_the_patient(captions, terminal), terminal)
         return
     devices = [("terminal", TerminalRoomSettings())]
-    with room_in_this_process(Config().starting_live(), options.say, devices) as room:
+    with room_in_this_process(Config().starting_live(), devices) as room:
         for _ in caption_live(pipeline, blocks, stop, room):
             pass
         linger(room, stop)

@@ -48,7 +48,7 @@ def replay(
         captions = pipeline.replay(blocks)
         if config_file and (realtime or not output):
             stop = stop_on_signal()
-            room = opened.enter_context(room_in_this_process(config.starting_live(), options.say))
+            room = opened.enter_context(room_in_this_process(config.starting_live()))
             opened.callback(linger, room, stop)
             captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop, room)))
         elif realtime:

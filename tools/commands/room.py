@@ -1,12 +1,16 @@
+import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from daemon.config import load_config
+from daemon.privacy import keep_speech_out_of_tracebacks
 from daemon.room.service import RoomService
-from tools.commands.options import say
-from tools.commands.showing import stop_on_signal
+from daemon.supervision import Watchdog, announce_ready
+from models.files import data_home
+from tools.commands.showing import reload_on_signal, stop_on_signal
 
 
 def room(
@@ -14,7 +18,9 @@ def room(
     socket: Annotated[Path, typer.Option(metavar="PATH", help="Where `run --socket` finds this process.")],
 ) -> None:
     """Drive the room's devices in a process of their own, so that they outlive recognition."""
-    stop = stop_on_signal()
-    service = RoomService(load_config(config), socket, say)
-    say(f"Ready: the room is at {socket}. Ctrl-C stops.")
-    service.serve(stop)
+    keep_speech_out_of_tracebacks()
+    stop, state = stop_on_signal(), Path(os.environ.get("STATE_DIRECTORY") or data_home())
+    wants_reload = reload_on_signal()
+    service = RoomService(partial(load_config, config), socket, state)
+    announce_ready(f"the room is at {socket}")
+    service.serve(stop, wants_reload, Watchdog().feed)

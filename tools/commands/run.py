@@ -1,17 +1,27 @@
+import threading
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from daemon.assembly import Models
+from daemon.capture.inputs import open_inputs
+from daemon.capture.lasting import NoSound, lasting_blocks
+from daemon.capture.settings import Capture
+from daemon.errors import REFUSALS
 from daemon.link import Pulse, RoomLink
-from daemon.live import NO_CARD, Link, NoRoom, caption_live
+from daemon.live import caption_live
+from daemon.privacy import keep_speech_out_of_tracebacks
 from daemon.room.service import room_in_this_process
-from hw.errors import DeviceError
-from hw.sound_card import SoundCard, open_capture
+from daemon.supervision import announce_ready, log
+from daemon.upkeep import Upkeep
 from tools.commands import options
-from tools.commands.showing import logged, show, stop_on_signal
+from tools.commands.showing import logged, reload_on_signal, show, stop_on_signal
 
 
 def run(
@@ -34,34 +44,50 @@ def run(
     threads: options.Threads = None,
 ) -> None:
     """Caption a sound card to the terminal and the room's devices, until Ctrl-C."""
-    config = options.config_from(config_file)
-    capture = config.capture.overridden(
-        device=device, lapel_channel=lapel_channel, line_channel=line_channel, separation=separation
-    )
-    channels = capture.lapel_channel, capture.line_channel
 
-    def open_card() -> SoundCard:
-        try:
-            return SoundCard(capture.device, open_capture(capture.device, channels=max(*channels, 1) + 1))
-        except DeviceError:
-            room.send(Pulse(visit=0.0, sent=time.monotonic(), fault=NO_CARD))
-            raise
-
-    with ExitStack() as opened:
-        room: Link = NoRoom()
-        if socket:
-            room = opened.enter_context(closing(RoomLink(socket)))
-            if not socket.is_socket():
-                options.say(f"No room is at {socket} yet. Captions are paused until one is.")
-        elif config_file:
-            room = opened.enter_context(room_in_this_process(config, options.say))
-        # Opened once to fail early, and again afterwards: a card left waiting would overrun.
-        wiring = options.wire(open_card(), capture.device, *channels)
-        models = options.ready_models(model_dir, lm, threads, clinic_dir, profile)
-        pipeline, card, stop = models.pipeline(capture.separation), open_card(), stop_on_signal()
-        captions = opened.enter_context(closing(caption_live(pipeline, wiring.blocks(card), stop, room)))
-        shown = logged(captions, events)
-        options.say(
-            f"Ready: listening to {capture.device} ({card.rate} Hz, {card.format_name}). Ctrl-C stops."
+    def read_capture() -> Capture:
+        return options.config_from(config_file).capture.overridden(
+            device=device, lapel_channel=lapel_channel, line_channel=line_channel, separation=separation
         )
+
+    keep_speech_out_of_tracebacks()
+    load_models = partial(options.ready_models, model_dir, lm, threads, clinic_dir, profile)
+    if not (socket or config_file):
+        _run_alone(read_capture(), load_models, events)
+        return
+    wants_reload = reload_on_signal() if socket else threading.Event()
+    with _room(config_file, socket) as room:
+        read_capture()  # fails before the long load
+        try:
+            clinic = options.clinic_folder(clinic_dir)
+            upkeep = Upkeep(room, load_models(), read_capture, wants_reload, clinic, profile, lm)
+        except REFUSALS:
+            room.send(Pulse(visit=0.0, sent=time.monotonic(), fault="Recognition cannot start"))
+            raise
+        # The doctor may be in mid-sentence, if this is a restart.
+        blocks = chain([NoSound("")] if socket else [], lasting_blocks(upkeep.wanted_capture))
+        with closing(caption_live(upkeep.pipeline, blocks, stop_on_signal(), upkeep)) as captions:
+            shown = logged(captions, events)
+            announce_ready("the known clip was recognised")
+            show(shown)
+
+
+def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManager[RoomLink]:
+    if socket is None:
+        return room_in_this_process(options.config_from(config_file))
+    if not socket.is_socket():
+        log(f"No room is at {socket} yet. Captions are paused until one is.")
+    return closing(RoomLink(socket))
+
+
+def _run_alone(capture: Capture, load_models: Callable[[], Models], events: Path | None) -> None:
+    """Somebody is at the terminal, so a card that fails ends it."""
+    open_inputs(capture).close()  # to fail early; a card left open while the models load would overrun
+    pipeline = load_models().pipeline(capture.separation)
+    with (
+        closing(open_inputs(capture)) as inputs,
+        closing(caption_live(pipeline, inputs.blocks(), stop_on_signal())) as captions,
+    ):
+        shown = logged(captions, events)
+        options.say(f"Ready: listening to {inputs.description}. Ctrl-C stops.")
         show(shown)

@@ -70,3 +70,9 @@ def stop_on_signal() -> threading.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, ask_to_stop)
     return stop
+
+
+def reload_on_signal() -> threading.Event:
+    wants_reload = threading.Event()
+    signal.signal(signal.SIGHUP, lambda *_: wants_reload.set())
+    return wants_reload

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from daemon.config import Config
 from daemon.link import Pulse
-from daemon.live import peak_db
+from daemon.recognition import peak_db
 from daemon.room.room import Room
 from daemon.units import RATE, WINDOW
 from hw import typeface
@@ -38,10 +38,10 @@ def views(look: BurnInSettings) -> Iterator[tuple[float, View]]:
     for n, window in enumerate([*hiss[:PAUSED_FRAMES], *windows, *hiss]):
         now = n * WINDOW / RATE
         if n == PAUSED_FRAMES:
-            room.press(Control.PAUSE, 0, now)
+            room.press(Control.PAUSE, None, now)
         events = tuple(pipeline.feed(window)) if n >= PAUSED_FRAMES else ()
         room.hear(Pulse(room.orders.visit, now, pipeline.speaker, peak_db(window[:, 0]), events), now)
-        view = room.views([""], now)[0]
+        view = room.views({look: ""}, now)[look]
         if not SKIPPED_S[0] <= (n - PAUSED_FRAMES) * WINDOW / RATE < SKIPPED_S[1]:
             yield now, view
 

@@ -15,7 +15,8 @@ from pydantic import InstanceOf
 from daemon.config import Config
 from daemon.events import Event, Rate, Word
 from daemon.link import Pulse
-from daemon.room.service import Devices, room_in_this_process
+from daemon.room.service import room_in_this_process
+from daemon.room.stations import Devices
 from hw.band import Look
 from hw.device import Device, DeviceSettings, Report, Wait
 from hw.light import GREEN, RED, duty_cycles
@@ -54,7 +55,7 @@ class _Lent(DeviceSettings):
 
 @contextmanager
 def _room(config: Config, devices: Devices = ()) -> Iterator[Say]:
-    with room_in_this_process(config.starting_live(), lambda _: None, devices) as link:
+    with room_in_this_process(config.starting_live(), devices) as link:
 
         def say(*events: Event) -> float:
             level = np.random.default_rng().uniform(-40, -10)  # keeps the display's line busy

@@ -5,7 +5,7 @@ import pytest
 
 from daemon.config import Config
 from daemon.events import Rate
-from daemon.link import Pulse
+from daemon.link import Health, Pulse
 from daemon.room.room import Room
 from daemon.separation.speakers import Speaker
 from hw.board import BoardSettings
@@ -20,14 +20,14 @@ class Scene:
 
     def __init__(self, *controls, board=None, **sections):
         self.now, self.troubles = 1000.0, ["", ""]
-        devices = [EncoderSettings(port="a"), BoardSettings(port="b", **board or {})]
-        self.room = Room(Config(**sections), devices, self.now)
+        self.devices = [EncoderSettings(port="a"), BoardSettings(port="b", **board or {})]
+        self.room = Room(Config(**sections), self.devices, self.now)
         self.press(*controls)
 
     def press(self, *controls):
         for control in controls:
             self.now += 0.01
-            self.room.press(control, 1, self.now)
+            self.room.press(control, self.devices[1], self.now)
         return self.pass_time(0.1)
 
     def pass_time(self, seconds, events=(), **pulse):
@@ -45,7 +45,7 @@ class Scene:
         return self
 
     def look(self):
-        view = self.room.views(self.troubles, self.now)[0]
+        view = self.room.views(dict(zip(self.devices, self.troubles, strict=True)), self.now)[self.devices[0]]
         self.rows, self.pinned = [row.text for row in view.page.rows], view.page.pinned
         self.status, self.signal = view.status, view.signal
         return self
@@ -192,3 +192,28 @@ def test_a_rate_that_hovers_at_a_limit_does_not_flicker(live):
 def test_a_slow_reader_falls_behind_and_catches_up(live):
     assert live.pass_time(1, said("word " * 21)).status.reader_behind_s == 7
     assert live.pass_time(8).status.reader_behind_s == 0
+
+
+def test_a_long_press_goes_round_the_profiles_and_names_each():
+    scene, health = Scene(), Health(profiles=("dr lee", "okafor"))
+    messages = []
+    for _ in range(3):
+        scene.pass_time(0.1, health=health).press(Control.NEXT_PROFILE)
+        messages.append((scene.room.orders.profile, scene.status.message))
+    assert messages == [("dr lee", "Profile: Dr Lee"), ("okafor", "Profile: Okafor"), ("", "Profile: none")]
+
+
+def test_a_new_config_keeps_the_visit_and_gives_a_new_output_the_current_text(live):
+    orders = live.pass_time(0.1, said("Old .")).pass_time(15).pass_time(1, said("Take 5 mg .")).room.orders
+    live.devices[0] = EncoderSettings(port="a", rows=2)
+    live.room.arrange(Config(), live.devices, live.now)
+    assert (live.pass_time(0.1).rows, live.pinned, live.room.orders) == (
+        ["Take 5 mg."],
+        ("Take", "5 mg."),
+        orders,
+    )
+
+
+def test_a_warning_reaches_the_doctor_and_captions_go_on(live):
+    live.pass_time(0.1, said("Hello"), health=Health(warning="Check the line"))
+    assert (live.rows, live.status.message, live.signal) == (["Hello"], "Check the line", Signal.FAULT)

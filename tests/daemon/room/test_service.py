@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -51,10 +52,17 @@ def encoder_section(encoder):
     return {"port": str(encoder.port), "protocol": "cea608", "framing": "8N1"}
 
 
+@pytest.fixture
+def log(monkeypatch):
+    lines = []
+    monkeypatch.setattr("daemon.room.stations.log", lambda line, *_, **__: lines.append(line))
+    return lines
+
+
 @contextmanager
-def live_room(log, *more_devices, **sections):
+def live_room(*more_devices, **sections):
     config = Config.model_validate(sections).starting_live()
-    with room_in_this_process(config, log.append, more_devices) as link, Speaking(link) as doctor:
+    with room_in_this_process(config, more_devices) as link, Speaking(link) as doctor:
         eventually(lambda: link.orders().live_since)
         yield doctor
 
@@ -64,7 +72,7 @@ def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
         config = Config.model_validate(
             {"board": {"port": str(board.port)}, "encoder": encoder_section(encoder)}
         )
-        with room_in_this_process(config, print) as link:
+        with room_in_this_process(config) as link:
             with Speaking(link) as doctor:
                 encoder.wait_for(["Captions paused"])
                 eventually(lambda: board.colour == duty_cycles(DIM_BLUE))
@@ -83,11 +91,11 @@ def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
 
 
 @pytest.mark.parametrize(("fault", "remedy"), [("unplug", "plug"), ("stall", "resume")])
-def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, remedy, tmp_path):
-    log, lines = [], [" ".join([letter * 5] * 5) for letter in "abcdefghij"]
+def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, remedy, log, tmp_path):
+    lines = [" ".join([letter * 5] * 5) for letter in "abcdefghij"]
     with EmulatedEncoder(tmp_path / "good") as good, EmulatedEncoder(tmp_path / "bad") as bad:
         encoders = [encoder_section(bad), encoder_section(good)]
-        with live_room(log, encoder=encoders, reading={"clear_seconds": 99}) as doctor:
+        with live_room(encoder=encoders, reading={"clear_seconds": 99}) as doctor:
             doctor.say(*said(lines[0]))
             bad.wait_for(lines[:1])
             getattr(bad, fault)()
@@ -102,8 +110,8 @@ def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, 
     assert all(str(bad.port) in line and "aaa" not in line for line in log)
 
 
-def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(tmp_path):
-    log, released = [], threading.Event()
+def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(log, tmp_path):
+    released = threading.Event()
 
     class Faulty(DeviceSettings):
         hangs: bool
@@ -129,7 +137,7 @@ def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(tmp_
     faulty = ("hung screen", Faulty(hangs=True)), ("crashing screen", Faulty(hangs=False))
     with (
         EmulatedEncoder(tmp_path / "encoder") as encoder,
-        live_room(log, *faulty, encoder=encoder_section(encoder)) as doctor,
+        live_room(*faulty, encoder=encoder_section(encoder)) as doctor,
     ):
         doctor.say(*said("Hello"))
         encoder.wait_for(["Hello"])
@@ -143,18 +151,19 @@ def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(tmp_
 
 def test_a_box_that_could_never_be_started_is_refused(tmp_path):
     with pytest.raises(ConfigError, match="no pause button"):
-        RoomService(Config(), tmp_path / "room", print)
+        RoomService(Config, tmp_path / "room", tmp_path)
 
 
-def test_the_socket_is_private_and_has_one_owner(tmp_path_factory):
-    path, config = tmp_path_factory.mktemp("s") / "room", Config().starting_live()
-    first, stop = RoomService(config, path, print), threading.Event()
-    assert path.stat().st_mode & 0o077 == 0
+def test_the_sockets_are_private_and_have_one_owner(tmp_path_factory):
+    folder, stop = tmp_path_factory.mktemp("s"), threading.Event()
+    start = partial(RoomService, Config().starting_live, folder / "room", folder)
+    first = start()
+    assert [(folder / name).stat().st_mode & 0o777 for name in ("room", "control")] == [0o600, 0o660]
     with pytest.raises(DeviceError, match="another room"):
-        RoomService(config, path, print)
+        start()
     stop.set()
-    first.serve(stop)
-    RoomService(config, path, print).serve(stop)
+    first.serve(stop, threading.Event())
+    start().serve(stop, threading.Event())
 
 
 def test_with_no_room_the_box_is_paused():

@@ -1,0 +1,99 @@
+"""The room's end of the control socket."""
+
+import socket
+import struct
+import time
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+
+from daemon.control.messages import REPLY, REQUEST, BoxStatus, Refusal, Request
+from daemon.room.room import Room, Test
+from daemon.room.stations import Stations
+from daemon.sockets import LONGEST_MESSAGE, listening_at
+from daemon.supervision import Priority, log
+from hw.device import Control
+from hw.views import Signal
+
+IS_LIVE = "captions are live; if no patient is on the call, run telecaption pause first"
+MOST_CLIENTS = 16
+CREDENTIALS = struct.Struct("iII")  # process, user and group
+
+
+class ControlServer:
+    def __init__(self, path: Path, room: Room, stations: Stations) -> None:
+        self._door, self._room, self._stations = listening_at(path, 0o660), room, stations
+        self._clients: dict[socket.socket, set[str]] = {}  # with the actions that each has used
+        self._tester: socket.socket | None = None
+
+    @property
+    def descriptors(self) -> list[int]:
+        return [each.fileno() for each in (self._door, *self._clients)]
+
+    def serve(self, readable: Container[int]) -> None:
+        for client in [each for each in self._clients if each.fileno() in readable]:
+            try:
+                request = REQUEST.validate_json(client.recv(LONGEST_MESSAGE))
+                client.send(REPLY.dump_json(self._answer(request, client)))
+            except (OSError, ValueError):  # it has left, reads no replies, or is of another release
+                self._dismiss(client)
+        if self._door.fileno() in readable:
+            with suppress(OSError):
+                self._admit(self._door.accept()[0])
+
+    def close(self) -> None:
+        for each in (self._door, *self._clients):
+            each.close()
+
+    def _admit(self, client: socket.socket) -> None:
+        client.setblocking(False)
+        self._clients[client] = set()
+        if len(self._clients) > MOST_CLIENTS:
+            self._dismiss(client)
+
+    def _dismiss(self, client: socket.socket) -> None:
+        if client is self._tester:
+            self._room.test, self._tester = None, None
+        del self._clients[client]
+        client.close()
+
+    def _answer(self, request: Request, client: socket.socket) -> BoxStatus | Refusal:
+        room, now = self._room, time.monotonic()
+        match request.action:
+            case "pause" | "resume":
+                if room.visit.is_paused != (request.action == "pause"):
+                    room.press(Control.PAUSE, None, now)
+            case "new-visit":
+                room.press(Control.NEW_VISIT, None, now)
+            case "profile":
+                name, known = request.text.strip().casefold(), room.recognition.health.profiles
+                if name not in ("", *known):
+                    return Refusal(f"there is no profile {name!r}; the box has {', '.join(known) or 'none'}")
+                room.choose_profile(name, now)
+            case "test":
+                if room.visit.is_live or self._tester not in (None, client):
+                    return Refusal(IS_LIVE if room.visit.is_live else "another test is running")
+                room.visit.switch(now, is_paused=True, is_muted=room.visit.is_muted)
+                room.test, self._tester = Test(request.text, request.signal or Signal.PAUSED), client
+        self._note(request.action, client)
+        status = room.status(now)
+        return BoxStatus(
+            room.visit.state,
+            room.fault(now),
+            room.warning(),
+            status.speaker.lower(),
+            room.recognition.sound(now)[1],
+            status.words_a_minute,
+            room.recognition.health,
+            self._stations.healths,
+            status.caption if request.action == "words" else "",
+        )
+
+    def _note(self, action: str, client: socket.socket) -> None:
+        if action != "status" and action not in self._clients[client]:
+            self._clients[client].add(action)
+            _, user, _ = CREDENTIALS.unpack(
+                client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
+            )
+            did = "is reading the captions" if action == "words" else f"asked for {action}"
+            log(f"User {user} {did}", Priority.NOTICE, action=action, user=user)

@@ -1,0 +1,115 @@
+"""The thread that feeds the pipeline, follows the room's orders, and reports to it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from daemon.capture.lasting import NoSound
+from daemon.events import Event, NewVisit, SpeakerChange
+from daemon.handover import Handover
+from daemon.link import SILENCE_DB, Health, Link, Pulse
+from daemon.pipeline import Pipeline
+from daemon.separation.speakers import Speaker
+from daemon.signal_watch import SignalWatch
+from daemon.supervision import Priority, log
+from daemon.units import RATE, WINDOW
+from hw.errors import DeviceError
+
+LATE_S = 3
+NO_CARD = "No sound from the sound card"
+
+
+@dataclass(frozen=True)
+class Captured:
+    sound: np.ndarray
+    visit: float
+    is_private: bool
+
+
+def peak_db(sound: np.ndarray) -> float:
+    return float(20 * np.log10(np.ptp(sound) / 2 + 1e-9))  # a card's steady offset is no sound
+
+
+class Recognition:
+    """Tells the room from its own thread, so that a stalled terminal cannot hold up the picture."""
+
+    def __init__(self, pipeline: Pipeline, room: Link) -> None:
+        self._pipeline, self._room = pipeline, room
+        self._began, self._visit = time.monotonic(), room.orders().visit
+        self._has_listened = False
+        self._no_sound: NoSound | None = None
+        self._unreported: list[np.ndarray] = []  # the sound since the last pulse
+        self._watch, self._lapel_db, self._health = SignalWatch(), SILENCE_DB, Health()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def run(self, sound: Handover[Captured | NoSound]) -> Iterator[Event]:
+        try:
+            for captured in sound:
+                yield from self._follow_visit()
+                if isinstance(captured, NoSound):
+                    yield from self._wait(captured)
+                elif captured:
+                    yield from self._hear(captured, sound.waiting / RATE)
+                elif not self._no_sound:
+                    yield from self._told(self._mark_gap())
+        except DeviceError:
+            yield from self._told(self._mark_gap())  # what came before is still shown
+            raise
+        yield from self._told(self._pipeline.flush())
+
+    def _follow_visit(self) -> Iterator[Event]:
+        if (visit := self._room.orders().visit) != self._visit:
+            self._visit = visit
+            if self._has_listened:
+                self._pipeline.forget()
+                self._has_listened = False
+                yield NewVisit(self.seconds)
+
+    def _mark_gap(self) -> list[Event]:
+        self._health = replace(self._health, gaps=self._health.gaps + 1)
+        return self._pipeline.mark_gap()
+
+    def _wait(self, no_sound: NoSound) -> list[Event]:
+        events = self._mark_gap() if self._has_listened and not self._no_sound else []
+        if no_sound.reason and no_sound != self._no_sound:
+            log(no_sound.reason, Priority.ERROR)
+        self._no_sound, self._lapel_db = no_sound, SILENCE_DB
+        self._health = Health(gaps=self._health.gaps)
+        return self._told(events)
+
+    def _hear(self, captured: Captured, backlog_s: float) -> list[Event]:
+        is_private = captured.is_private or captured.visit != self._visit
+        events = self._pipeline.mark_gap() if self._no_sound and not is_private else []
+        if self._no_sound and self._no_sound.reason:
+            log("The sound card works again")
+        self._no_sound, self._has_listened = None, self._has_listened or not is_private
+        events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private)
+        self._unreported.append(captured.sound)
+        if is_due := sum(map(len, self._unreported)) >= WINDOW:
+            self._measure(np.concatenate(self._unreported), backlog_s)
+            self._unreported.clear()
+        return self._told(events) if events or is_due else []
+
+    def _measure(self, sound: np.ndarray, backlog_s: float) -> None:
+        self._watch.add(sound, self._pipeline.speaker)
+        self._lapel_db, line_db = map(peak_db, sound.T)
+        warning = f"Captions are {backlog_s:.0f} s late" if backlog_s >= LATE_S else self._watch.warning
+        self._health = Health(backlog_s, line_db, self._health.gaps, warning=warning)
+
+    def _told(self, events: list[Event]) -> list[Event]:
+        events = [
+            each if isinstance(each, SpeakerChange) else replace(each, shown=self.seconds) for each in events
+        ]
+        speaker, fault = self._pipeline.speaker, self._watch.fault
+        if self._no_sound:
+            speaker, fault = Speaker.PAUSE, NO_CARD if self._no_sound.reason else ""
+        pulse = Pulse(
+            self._visit, time.monotonic(), speaker, self._lapel_db, tuple(events), fault, self._health
+        )
+        self._room.send(pulse)
+        return events
