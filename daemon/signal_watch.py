@@ -5,33 +5,44 @@ from collections import deque
 import numpy as np
 
 from daemon.separation.speakers import Speaker
-from daemon.separation.static import is_static
+from daemon.separation.static import Static
+from daemon.separation.stray_echo import StrayEcho
 from daemon.units import WINDOW
 
 STATIC = "Microphone static: change its battery"
-STATIC_WINDOWS, STATIC_SPAN, CLEAN_WINDOWS = 10, 18, 5
+NO_LINE = "Check line cable: patient may be captioned"
+CLIPPING = "Microphone too loud: turn it down"
+FULL_SCALE, CLIPPED_SHARE = 0.98, 0.05
+CLIPPED_WINDOWS, CLIPPING_SPAN = 15, 100
 
 
 class SignalWatch:
     def __init__(self) -> None:
-        self._waiting = np.zeros((0, 2), np.float32)
-        self._static: deque[bool] = deque(maxlen=STATIC_SPAN)
+        self._waiting = np.zeros((2, 0), np.float32)
+        self._static, self._stray_echo = Static(), StrayEcho()
+        self._clipped: deque[bool] = deque(maxlen=CLIPPING_SPAN)
 
     @property
     def fault(self) -> str:
         """Why no captions are possible, or ""."""
-        return STATIC if sum(self._static) >= STATIC_WINDOWS else ""
+        return STATIC if self._static.is_lasting else ""
 
     @property
     def warning(self) -> str:
         """Why the captions may be wrong, or ""."""
-        return ""
+        if self._stray_echo.is_heard:
+            return NO_LINE
+        return CLIPPING if sum(self._clipped) >= CLIPPED_WINDOWS else ""
 
     def add(self, sound: np.ndarray, speaker: Speaker) -> None:
         """Take any number of raw (lapel, line) samples, and who the pipeline hears in them."""
-        self._waiting = np.concatenate([self._waiting, sound], dtype=np.float32)
-        while len(self._waiting) >= WINDOW:
-            window, self._waiting = self._waiting[:WINDOW], self._waiting[WINDOW:]
-            self._static.append(is_static(window[:, 0]))
-            if not any(list(self._static)[-CLEAN_WINDOWS:]):
-                self._static.clear()
+        self._waiting = np.concatenate([self._waiting, sound.T], axis=1, dtype=np.float32)
+        while self._waiting.shape[1] >= WINDOW:
+            (lapel, line), self._waiting = self._waiting[:, :WINDOW], self._waiting[:, WINDOW:]
+            voice = Speaker.PAUSE if self._static.fills(lapel) or self._static.is_lasting else speaker
+            self._stray_echo.add(lapel, line, voice)
+            self._clipped.append(voice.includes_doctor and _is_clipped(lapel))
+
+
+def _is_clipped(window: np.ndarray) -> bool:
+    return bool(np.count_nonzero(np.abs(window) > FULL_SCALE) > CLIPPED_SHARE * WINDOW)

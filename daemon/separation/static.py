@@ -1,4 +1,7 @@
-"""Tells a radio microphone's static from speech: it is loud, and fills the whole band evenly."""
+"""Tells a radio microphone's static from speech: it is loud, fills the whole band evenly, and lasts."""
+
+import math
+from collections import deque
 
 import numpy as np
 
@@ -6,16 +9,36 @@ from daemon.units import RATE, WINDOW
 
 BAND = slice(200 * WINDOW // RATE, 4000 * WINDOW // RATE)
 TAPER = np.minimum(1, 4 * np.hanning(WINDOW)).astype(np.float32)  # flat-topped, so that no crack hides
-LOUD = 0.02  # -34 dB: a room's own noise stays well under this
+LOUD_DB = -32  # a room's own noise stays well under this
 FLAT = 0.3  # geometric over arithmetic mean of the spectrum: 0.56 for white noise, 0.4 for pink
+LASTING, SPAN = 10, 18  # windows; a run of speech sounds can pass for static in 5
+OVER = 5  # clean windows in a row
+
+
+def level_of(window: np.ndarray) -> float:
+    """In decibels against full scale. A card's steady offset is no sound."""
+    sound = window - float(window.sum()) / len(window)
+    return 10 * math.log10(float(sound @ sound) / len(window) + 1e-20)
 
 
 def power_spectrum(window: np.ndarray) -> np.ndarray:
     return np.abs(np.fft.rfft(window * TAPER)) ** 2 + 1e-12
 
 
-def is_static(window: np.ndarray) -> bool:
-    if float(window @ window) - float(window.sum()) ** 2 / WINDOW < LOUD**2 * WINDOW:
-        return False
-    power = power_spectrum(window)[BAND]
-    return bool(np.exp(np.log(power).mean()) > FLAT * power.mean())
+class Static:
+    def __init__(self) -> None:
+        self._recent: deque[bool] = deque(maxlen=SPAN)
+        self._clean_for = OVER
+        self.is_lasting = False
+
+    def fills(self, window: np.ndarray) -> bool:
+        """Take the lapel's next window, and say whether it sounds like static."""
+        is_static = level_of(window) > LOUD_DB and _flatness(power_spectrum(window)[BAND]) > FLAT
+        self._recent.append(is_static)
+        self._clean_for = 0 if is_static else self._clean_for + 1
+        self.is_lasting = self._clean_for < OVER and (self.is_lasting or sum(self._recent) >= LASTING)
+        return is_static
+
+
+def _flatness(power: np.ndarray) -> float:
+    return float(np.exp(np.log(power).mean()) / power.mean())
