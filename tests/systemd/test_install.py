@@ -1,0 +1,240 @@
+"""tools/install, from bundles made here. All but the last test install a tiny program in place of ours."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from daemon.config import load_config
+from tests.support import GREETING_WORDS, PROJECT, words_of
+
+UNIT = "etc/systemd/system/telecaption.service"
+CONFIG = "etc/telecaption/config.toml"
+PROFILE = "opt/telecaption/clinic/lee.profile"
+TINY_STORE = """
+class ModelStore:
+    def __init__(self, home):
+        self.folder = home / "tiny"
+    def is_intact(self):
+        return any(path.read_text() == "whole" for path in self.folder.glob("weights"))
+"""
+
+
+def make_bundle(folder, files):
+    (folder / "wheels").mkdir(parents=True)
+    (folder / "tools").mkdir()
+    shutil.copy(PROJECT / "tools/install", folder / "tools")
+    shutil.copytree(PROJECT / "systemd", folder / "systemd")
+    metadata = {
+        "METADATA": "Metadata-Version: 2.1\nName: telecaption\nVersion: 1\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        "entry_points.txt": "[console_scripts]\ntelecaption = tools.cli:main\n",
+        "RECORD": "",
+    }
+    files = files | {f"telecaption-1.dist-info/{name}": text for name, text in metadata.items()}
+    with zipfile.ZipFile(folder / "wheels/telecaption-1-py3-none-any.whl", "w") as wheel:
+        for name, content in files.items():
+            wheel.writestr(name, content)
+    seal = '. /etc/os-release; echo "$VERSION_CODENAME $(dpkg --print-architecture)" >platform'
+    subprocess.run(["sh", "-ec", f"{seal}; sha256sum wheels/* >SHA256SUMS"], cwd=folder, check=True)
+    return folder
+
+
+def tiny_bundle(folder, says, on_fetch="pass"):
+    program = f"import os, sys\ndef main():\n    print({says!r})\n    if 'fetch' in sys.argv: {on_fetch}\n"
+    make_bundle(folder, {"tools/cli.py": program, "models/acoustic/store.py": TINY_STORE})
+    write(folder / "model/tiny/weights", "whole")
+    return folder
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def install(bundle, root, *options, succeeds=True):
+    command = [bundle / "tools/install", "--root", root, *options]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, start_new_session=True)
+    assert (result.returncode == 0) == succeeds, result.stderr
+    return result.stderr
+
+
+def run_installed(root, *arguments, environment=(), **how):
+    environment = {"PATH": os.defpath, "TELECAPTION_ROOT": str(root), **dict(environment)}
+    command = [root / "usr/local/bin/telecaption", *arguments]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=False, **how)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+def contents(root):
+    paths = (path for path in root.rglob("*") if path.is_symlink() or path.is_file())
+    return {
+        str(path.relative_to(root)): bytes(path.readlink()) if path.is_symlink() else path.read_bytes()
+        for path in paths
+    }
+
+
+def account(root):
+    [line] = [line for line in (root / "etc/passwd").read_text().splitlines() if "telecaption:" in line]
+    return tuple(map(int, line.split(":")[2:4]))
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    install(tiny_bundle(folder / "bundle", "first"), folder / "root")
+    return folder
+
+
+@pytest.fixture
+def box(first, tmp_path):
+    """An installed box that a clinic has used. Being a copy, it also shows that an image can be moved."""
+    root = tmp_path / "a box"
+    shutil.copytree(first / "root", root, symlinks=True)
+    write(root / CONFIG, "the clinic's")
+    write(root / PROFILE, "the doctor's")
+    return root
+
+
+def assert_clinic_kept(root):
+    assert (root / CONFIG).read_text() == "the clinic's"
+    assert (root / PROFILE).read_text() == "the doctor's"
+
+
+def test_a_fresh_install_is_enabled_and_right_for_when_its_folder_is_the_root(first):
+    root = first / "root"
+    files = contents(root)
+    assert run_installed(root) == "first"
+    assert files[CONFIG] == (PROJECT / "systemd/config.toml").read_bytes()
+    assert files["etc/systemd/system/multi-user.target.wants/telecaption.service"] == f"/{UNIT}".encode()
+    assert files["etc/systemd/system/getty@tty1.service"] == b"/dev/null"
+    assert all(account(root))
+    # Python corrects the paths in its compiled files as it loads them, and nothing reads pip's notes.
+    named = [name for name, content in files.items() if bytes(root) in content]
+    assert [name for name in named if not name.endswith((".pyc", "direct_url.json"))] == []
+
+
+def test_a_repeat_mends_the_model_and_leaves_one_release(first, box):
+    write(box / "opt/telecaption/model/tiny/weights", "damaged")
+    install(first / "bundle", box)
+    assert (box / "opt/telecaption/model/tiny/weights").read_text() == "whole"
+    assert len(list((box / "opt/telecaption/releases").iterdir())) == 1
+
+
+def test_a_killed_upgrade_leaves_the_old_release_and_the_next_keeps_config_and_profiles(box, tmp_path):
+    killer = tiny_bundle(tmp_path / "killer", "killer", f"os.killpg(0, {signal.SIGKILL:d})")
+    install(killer, box, succeeds=False)
+    assert run_installed(box) == "first"
+    install(tiny_bundle(tmp_path / "second", "second"), box)
+    assert run_installed(box) == "second"
+    assert_clinic_kept(box)
+
+
+def test_a_release_that_cannot_recognise_changes_nothing(box, tmp_path):
+    before = contents(box)
+    install(tiny_bundle(tmp_path / "deaf", "deaf", "sys.exit(1)"), box, succeeds=False)
+    assert contents(box) == before
+
+
+def test_a_failure_in_mid_switch_puts_everything_back(box, tmp_path):
+    before = contents(box)
+    bundle = tiny_bundle(tmp_path / "second", "second")
+    write(bundle / "systemd/telecaption.service", "changed")
+    (bundle / "systemd/70-telecaption.rules").unlink()
+    assert "Putting back" in install(bundle, box, succeeds=False)
+    assert contents(box) == before
+
+
+def test_a_damaged_bundle_is_refused(tmp_path):
+    bundle = tiny_bundle(tmp_path / "bundle", "first")
+    next(bundle.glob("wheels/*")).write_text("cut short")
+    assert "the bundle is damaged" in install(bundle, tmp_path / "root", succeeds=False)
+    assert not (tmp_path / "root").exists()
+
+
+def test_a_hand_made_box_keeps_its_card_channels_and_screen(first, tmp_path):
+    write(tmp_path / "opt/telecaption/bin/telecaption", "old")
+    write(tmp_path / "opt/telecaption/lib/old.py", "")
+    write(tmp_path / PROFILE, "the doctor's")
+    start = "ExecStart=/opt/telecaption/bin/telecaption run --device ${DEVICE} $OPTIONS"
+    write(tmp_path / UNIT, f"[Service]\nEnvironment=DEVICE=default OPTIONS=\n{start}\n")
+    settings = 'DEVICE=hw:CARD=USB,DEV=0 "OPTIONS=--lapel-channel 1 --line-channel=0 --profile=lee"'
+    write(tmp_path / f"{UNIT}.d/override.conf", f"[Service]\nEnvironment={settings}\n")
+    assert "choose the profile again" in install(first / "bundle", tmp_path)
+    config = load_config(tmp_path / CONFIG)
+    assert config.capture.device == "hw:CARD=USB,DEV=0"
+    assert (config.capture.lapel_channel, config.capture.line_channel) == (1, 0)
+    assert [settings.path for _, settings in config.devices()] == ["/dev/fb0"]
+    assert not (tmp_path / "opt/telecaption/lib").exists()
+    assert (tmp_path / "opt/telecaption/bin").samefile(tmp_path / "opt/telecaption/current/bin")
+    assert (tmp_path / PROFILE).read_text() == "the doctor's"
+    assert "telecaption" in next(
+        line for line in (tmp_path / "etc/group").open() if line.startswith("audio:")
+    )
+
+
+def test_uninstall_keeps_the_clinic_unless_told_to_purge(first, box):
+    def left():
+        return {name for name in contents(box) if Path(name).parent != Path("etc")}  # the accounts stay
+
+    install(first / "bundle", box, "--uninstall")
+    assert left() == {CONFIG, PROFILE}
+    assert_clinic_kept(box)
+    install(first / "bundle", box, "--uninstall", "--purge")
+    assert left() == set()
+
+
+@pytest.fixture
+def public_folder():
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+def link_or_copy(source, destination):
+    try:
+        os.link(source, destination)
+    except OSError:
+        shutil.copy(source, destination)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become the service's user")
+def test_the_service_user_captions_from_a_read_only_install(public_folder, store, greeting):
+    root, libraries, scratch = (public_folder / name for name in ("root", "libraries", "run"))
+    shutil.copytree(sysconfig.get_path("platlib"), libraries, copy_function=link_or_copy)
+    paths = (
+        path for package in ("daemon", "hw", "models", "tools") for path in (PROJECT / package).rglob("*")
+    )
+    files = {
+        str(path.relative_to(PROJECT)): path.read_bytes()
+        for path in paths
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+    bundle = make_bundle(public_folder / "bundle", files | {"libraries.pth": str(libraries)})
+    (bundle / "model").symlink_to(store.home)
+    install(bundle, root)
+    user, group = account(root)
+
+    run_installed(root, "words", "add", "Rezurock", umask=0o077)
+    assert (root / "opt/telecaption/clinic/words.json").stat().st_gid == group
+
+    # As the unit does.
+    subprocess.run(["cp", "-r", root / "opt/telecaption/current/kernels", scratch], check=True)
+    subprocess.run(["chown", "-R", str(user), scratch], check=True)
+    as_service = {"user": user, "group": group, "extra_groups": [], "cwd": "/"}
+    compiled = contents(scratch)
+    clip = shutil.copy(greeting, public_folder)
+    captions = run_installed(
+        root, "replay", clip, environment={"NUMBA_CACHE_DIR": str(scratch)}, **as_service
+    )
+    assert words_of(captions) == GREETING_WORDS
+    assert contents(scratch) == compiled, "the installer left kernels for the service to compile"
+    writable = subprocess.check_output(["find", root, "!", "-type", "l", "-writable"], **as_service)
+    assert writable == b""
