@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from daemon.acoustics.doze import Doze
 from daemon.acoustics.passes import Pass, Passes
 from daemon.acoustics.syllables import Syllables
 from daemon.separation.records import Recorder, RecordPart
 from daemon.separation.speakers import Separator, Speaker, Window
+from daemon.separation.static import Static
 from daemon.units import FRAME, RATE
 from models.acoustic.network import Network
 
@@ -28,6 +30,7 @@ class Listener:
         self._separator, self._network = separator, network
         self._recorder, self._syllables = Recorder(separator.lag), Syllables()
         self._passes = Passes(network)
+        self._static, self._doze = Static(), Doze()
         self._hop = FIRST_HOP
         self._was_private = False
 
@@ -45,12 +48,17 @@ class Listener:
         is_private: bool = False,
     ) -> Heard:
         """Take one window. `backlog_s` more are waiting. `cut` or private sound ends any record."""
+        self._static.add(lapel)
+        if self._static.drowns_lapel:
+            lapel = np.zeros_like(lapel)  # or the thresholds and the canceller would learn from it
         window = self._separator.separate(lapel, line)
+        if not is_private and self._doze.ignores(window.speaker, window.sound):
+            window = Window(Speaker.PAUSE, window.sound)
         kept = Window(Speaker.PAUSE, np.zeros_like(window.sound)) if is_private else window
         if self._was_private:
             kept.sound[: self._separator.lag] = 0
         cut, self._was_private = cut or is_private, is_private
-        part = self._recorder.add(kept, cut=cut)
+        part = self._recorder.add(kept, cut=cut, is_late=self._doze.is_dozing)
         if part is None:
             return Heard(window.speaker)
         if part.is_first:
@@ -60,6 +68,7 @@ class Listener:
         new_pass = None
         if self._is_pass_due(part, backlog_s, cut):
             new_pass, self._hop = self._passes.run(), HOP
+            self._doze.count_pass(found_speech=self._passes.holds_speech)
         if part.is_last:
             self._passes.end()
         syllables = self._syllables.count(kept.sound, is_doctor=kept.speaker is Speaker.DOCTOR)

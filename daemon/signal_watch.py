@@ -39,7 +39,7 @@ class SignalWatch:
         self._waiting = np.concatenate([self._waiting, sound.T], axis=1, dtype=np.float32)
         while self._waiting.shape[1] >= WINDOW:
             (lapel, line), self._waiting = self._waiting[:, :WINDOW], self._waiting[:, WINDOW:]
-            voice = Speaker.PAUSE if self._static.fills(lapel) or self._static.is_lasting else speaker
+            voice = Speaker.PAUSE if self._static.add(lapel) or self._static.is_lasting else speaker
             self._stray_echo.add(lapel, line, voice)
             self._clipped.append(voice.includes_doctor and _is_clipped(lapel))
 

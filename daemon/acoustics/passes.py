@@ -44,7 +44,7 @@ class Passes:
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
         self._memory = self._memory_of_speech
         self._open_frames = 0
-        self._holds_speech = False
+        self.holds_speech = False  # in the latest pass
 
     @property
     def unheard_frames(self) -> int:
@@ -59,8 +59,8 @@ class Passes:
         log_probs, memory = self._network.run(features, self._memory)
         self._open_frames = min(frames, OPEN_FRAMES)
         self._memory = memory.trimmed(drop_newest=self._open_frames, keep=REMEMBERED_FRAMES)
-        self._holds_speech = self._spells_speech(log_probs)
-        if self._holds_speech:
+        self.holds_speech = self._spells_speech(log_probs)
+        if self.holds_speech:
             closing = min(frames, CLOSING_FRAMES)
             self._memory_of_speech = memory.trimmed(drop_newest=closing, keep=REMEMBERED_FRAMES)
         self._settle(frames - self._open_frames)
@@ -75,5 +75,5 @@ class Passes:
 
     def _settle(self, frames: int) -> None:
         settled, self._mels = np.split(self._mels, [frames * MELS_PER_FRAME])
-        if self._holds_speech:
+        if self.holds_speech:
             self._normaliser.learn(settled)

@@ -50,7 +50,8 @@ class EchoRule:
         sound, echo, doubt = self._cancel(lapel, line, patient and self._expects_echo)
         spectra = self._spectra(sound)
         levels, level = levels_of(spectra)
-        self._lapel_levels.add(levels)
+        if lapel.any():  # or the filters' dying tails would pass for a very quiet room
+            self._lapel_levels.add(levels)
         self._likeness.add(sound, line, patient)
         threshold = self._lapel_levels.threshold
         if echo is NO_ECHO and level < threshold - PLAINLY_QUIET_DB:

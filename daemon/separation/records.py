@@ -9,6 +9,7 @@ from daemon.separation.speakers import Window
 from daemon.units import WINDOW
 
 LEAD_IN = 4  # windows kept from before the doctor is heard, since a word's first sound is often faint
+LONGEST_LEAD_IN = 10
 ENDING_PAUSES = 8  # windows without the doctor that end a record; its last sounds fade inside them
 
 
@@ -23,15 +24,18 @@ class RecordPart:
 class Recorder:
     def __init__(self, lag: int) -> None:
         self._position = -lag
-        self._recent: deque[np.ndarray] = deque(maxlen=LEAD_IN + 1)
+        self._recent: deque[np.ndarray] = deque(maxlen=LONGEST_LEAD_IN + 1)
         self._pauses = ENDING_PAUSES
 
     def forget(self) -> None:
         self._recent.clear()
         self._pauses = ENDING_PAUSES
 
-    def add(self, window: Window, *, cut: bool = False) -> RecordPart | None:
-        """The sound that this window adds to a record, if one is open or it opens one. `cut` ends it."""
+    def add(self, window: Window, *, cut: bool = False, is_late: bool = False) -> RecordPart | None:
+        """The sound that this window adds to a record, if one is open or it opens one.
+
+        `cut` ends the record. `is_late` says that the doctor may have begun well before this label.
+        """
         was_open = self._pauses < ENDING_PAUSES
         self._pauses = 0 if window.speaker.includes_doctor else self._pauses + 1
         self._position += WINDOW
@@ -40,7 +44,8 @@ class Recorder:
             return None
         if cut:
             self._pauses = ENDING_PAUSES
-        sound = window.sound if was_open else np.concatenate(self._recent)
+        lead_in = 0 if was_open else LONGEST_LEAD_IN if is_late else LEAD_IN
+        sound = np.concatenate(list(self._recent)[-lead_in - 1 :])
         return RecordPart(
             sound, self._position - len(sound), is_first=not was_open, is_last=self._pauses == ENDING_PAUSES
         )

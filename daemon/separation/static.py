@@ -12,7 +12,7 @@ TAPER = np.minimum(1, 4 * np.hanning(WINDOW)).astype(np.float32)  # flat-topped,
 LOUD_DB = -32  # a room's own noise stays well under this
 FLAT = 0.3  # geometric over arithmetic mean of the spectrum: 0.56 for white noise, 0.4 for pink
 LASTING, SPAN = 10, 18  # windows; a run of speech sounds can pass for static in 5
-OVER = 5  # clean windows in a row
+LULL, OVER = 3, 5  # clean windows in a row
 
 
 def level_of(window: np.ndarray) -> float:
@@ -31,8 +31,13 @@ class Static:
         self._clean_for = OVER
         self.is_lasting = False
 
-    def fills(self, window: np.ndarray) -> bool:
-        """Take the lapel's next window, and say whether it sounds like static."""
+    @property
+    def drowns_lapel(self) -> bool:
+        """Ends sooner than `is_lasting`, so that the next word is not cut."""
+        return self.is_lasting and self._clean_for < LULL
+
+    def add(self, window: np.ndarray) -> bool:
+        """Take the lapel's next window, and say whether it alone sounds like static."""
         is_static = level_of(window) > LOUD_DB and _flatness(power_spectrum(window)[BAND]) > FLAT
         self._recent.append(is_static)
         self._clean_for = 0 if is_static else self._clean_for + 1
