@@ -11,6 +11,10 @@ from daemon.supervision import Priority, log
 EVERY_S = 300
 
 
+def memory_mb(process: int) -> float:
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+
 class Counters:
     def __init__(self) -> None:
         self._since, self._busy_before = time.monotonic(), time.process_time()
@@ -21,13 +25,12 @@ class Counters:
         self._worst_lag_s = max(self._worst_lag_s, pulse.health.lag_s)
         if (seconds := pulse.sent - self._since) < EVERY_S:
             return
-        pages = int(Path("/proc/self/statm").read_text().split()[1])
         counters = {
             "words": self._words,
             "worst_lag_s": round(self._worst_lag_s, 1),
             "gaps": pulse.health.gaps,
             "cores": round((time.process_time() - self._busy_before) / seconds, 2),
-            "memory_mb": pages * os.sysconf("SC_PAGESIZE") // 10**6,
+            "memory_mb": round(memory_mb(os.getpid())),
         }
         log(" ".join(f"{name}={value}" for name, value in counters.items()), Priority.INFO, **counters)
         self._since, self._busy_before, self._words, self._worst_lag_s = (

@@ -32,8 +32,8 @@ class Pipeline:
         events: list[Event] = []
         if self._is_private and not is_private:
             self._waiting = np.zeros_like(self._waiting)
-            if self._now - self._spoke_at[True] < BREATH_S:
-                events += self._transcriber.break_off(self._now)
+            if self.seconds - self._spoke_at[True] < BREATH_S:
+                events += self._transcriber.break_off(self.seconds)
         self._is_private = is_private
         sound = np.concatenate([self._waiting, block], dtype=np.float32)
         whole, self._waiting = np.split(sound, [len(sound) - len(sound) % WINDOW])
@@ -43,11 +43,14 @@ class Pipeline:
 
     def flush(self) -> list[Event]:
         """Show every word heard so far, because the sound ends here."""
-        return self._drain() + self._transcriber.finish(self._now)
+        return self._drain() + self._transcriber.finish(self.seconds)
 
     def mark_gap(self) -> list[Event]:
         events = self._drain()
-        return events if self._is_private else events + self._transcriber.break_off(self._now)
+        if self._is_private:
+            self._spoke_at[True] = self.seconds  # the doctor may have resumed, and spoken, in the lost sound
+            return events
+        return events + self._transcriber.break_off(self.seconds)
 
     def forget(self) -> None:
         """Drop all that has been said, shown or not. What is known of the room's echo stays."""
@@ -68,7 +71,7 @@ class Pipeline:
         yield from self.flush()
 
     @property
-    def _now(self) -> float:
+    def seconds(self) -> float:
         return self._taken / RATE
 
     def _drain(self) -> list[Event]:
@@ -80,12 +83,12 @@ class Pipeline:
         self._taken += WINDOW
         lapel, line = window.T
         heard = self._listener.hear(lapel, line, backlog_s, cut=cut, is_private=self._is_private)
-        events = self._transcriber.transcribe(heard, self._now)
+        events = self._transcriber.transcribe(heard, self.seconds)
         if heard.speaker.includes_doctor:
-            self._spoke_at[self._is_private] = self._now
-            if self._is_private and self._now - self._spoke_at[False] < BREATH_S:
+            self._spoke_at[self._is_private] = self.seconds
+            if self._is_private and self.seconds - self._spoke_at[False] < BREATH_S:
                 self._spoke_at[False] = -math.inf  # one mark is enough
-                events += self._transcriber.break_off(self._now)
+                events += self._transcriber.break_off(self.seconds)
         if heard.speaker != self.speaker:
             self.speaker = heard.speaker
             events.insert(0, SpeakerChange(heard.speaker, (self._taken - WINDOW) / RATE))

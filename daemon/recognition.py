@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
 from daemon.capture.lasting import NoSound
 from daemon.events import Event, NewVisit, SpeakerChange
-from daemon.handover import Handover
 from daemon.link import SILENCE_DB, Health, Link, Pulse
 from daemon.pipeline import Pipeline
 from daemon.separation.speakers import Speaker
@@ -26,6 +26,15 @@ class Captured:
     sound: np.ndarray
     visit: float
     is_private: bool
+
+
+class Sound(Protocol):
+    @property
+    def waiting(self) -> float:
+        """Samples that are yet to be taken."""
+
+    def __iter__(self) -> Iterator[Captured | NoSound | None]:
+        """None marks sound that was lost."""
 
 
 def peak_db(sound: np.ndarray) -> float:
@@ -47,7 +56,7 @@ class Recognition:
     def seconds(self) -> float:
         return time.monotonic() - self._began
 
-    def run(self, sound: Handover[Captured | NoSound]) -> Iterator[Event]:
+    def run(self, sound: Sound) -> Iterator[Event]:
         try:
             for captured in sound:
                 yield from self._follow_visit()

@@ -15,7 +15,7 @@ from daemon.control.client import Box
 from daemon.control.messages import Action, BoxStatus, Request
 
 TELECAPTION = str(Path(sys.executable).with_name("telecaption"))
-PATIENCE_S = 120
+PATIENCE_S = 90
 
 
 def seconds_until(condition: Callable[[], object]) -> float:

@@ -1,4 +1,4 @@
-"""A sound card for a machine with none: ALSA's device "room" captures what is played into a PulseAudio sink."""
+"""A stand-in sound card: ALSA's device "room" captures what is played into a PulseAudio sink."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ SINK = "module-null-sink sink_name=room format=s16le rate=16000 channels=2 norew
 
 
 class VirtualCard:
-    """`folder` must have a short path, since a socket's is limited. A program needs `environment` to use it."""
+    """`folder` must have a short path, as a socket must. A program needs `environment` to use it."""
 
     server: subprocess.Popen[bytes]
 

@@ -3,7 +3,7 @@
 import socket
 import struct
 import time
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +21,10 @@ CREDENTIALS = struct.Struct("iII")  # process, user and group
 
 
 class ControlServer:
-    def __init__(self, path: Path, room: Room, stations: Stations) -> None:
+    """`carry_out` is called before each reply, so that a pause that was confirmed outlasts a crash."""
+
+    def __init__(self, path: Path, room: Room, stations: Stations, carry_out: Callable[[], None]) -> None:
+        self._carry_out = carry_out
         self._door, self._room, self._stations = listening_at(path, 0o660), room, stations
         self._clients: dict[socket.socket, set[str]] = {}  # with the actions that each has used
         self._tester: socket.socket | None = None
@@ -75,6 +78,7 @@ class ControlServer:
                     return Refusal(IS_LIVE if room.visit.is_live else "another test is running")
                 room.visit.switch(now, is_paused=True, is_muted=room.visit.is_muted)
                 room.test, self._tester = Test(request.text, request.signal or Signal.PAUSED), client
+        self._carry_out()
         self._note(request.action, client)
         status = room.status(now)
         return BoxStatus(

@@ -46,7 +46,7 @@ class RoomService:
         devices = [*config.devices(), *more]
         self._room, self._stations = Room(config, [settings for _, settings in devices], now), Stations()
         self._door = listening_at(path, 0o600)
-        self._control = ControlServer(path.with_name("control"), self._room, self._stations)
+        self._control = ControlServer(path.with_name("control"), self._room, self._stations, self._keep)
         self._recognition: socket.socket | None = None
         self._orders_sent: Orders | None = None
         self._pause, self._profile = KeptPause(path.with_name("pause")), KeptProfile(state / "profile.json")
@@ -80,10 +80,13 @@ class RoomService:
     def _turn(self, now: float) -> None:
         for control, device in self._stations.presses():
             self._room.press(control, device, time.monotonic())
+        self._keep()
         self._take_pulses(now)
         self._stations.show(self._room.views(self._stations.troubles(now), now))
         self._send_orders()
-        self._pause.keep(self._room.visit.is_paused, now)
+
+    def _keep(self) -> None:
+        self._pause.keep(self._room.visit.is_paused, time.monotonic())
         self._profile.keep(self._room.profile)
 
     def _reload(self, now: float) -> None:

@@ -9,7 +9,6 @@ import threading
 import time
 import zipfile
 from contextlib import closing, contextmanager
-from glob import glob
 from pathlib import Path
 
 import numpy as np
@@ -176,7 +175,7 @@ def test_a_reload_in_mid_sentence_loses_nothing_and_a_bad_one_changes_nothing(bo
             unit.process.send_signal(signal.SIGHUP)
 
     good, before = box.config.read_text(), reloads(box.recognition)
-    assert box.command("words", "add", "MorninG").returncode == 0
+    assert box.command("words", "add", "amoxiCILLIN").returncode == 0
     box.config.write_text(f"{good}rows = 4")
     threading.Timer(1.2, reload).start()
     assert box.hears_the_greeting()
@@ -189,8 +188,9 @@ def test_a_reload_in_mid_sentence_loses_nothing_and_a_bad_one_changes_nothing(bo
     box.config.write_text(good)
     (box.folder / "clinic/words.json").unlink()
     box.begin_visit()
-    assert box.hears_the_greeting()
-    assert ("MorninG" in box.captions_up_to("today"), box.encoder.screen.depth) == (True, 4)
+    box.play(DEMO[30 * RATE : 37 * RATE])
+    assert "of amoxiCILLIN" in box.captions_up_to("food")
+    assert box.encoder.screen.depth == 4
 
 
 def test_the_commands_tell_and_ask(box):
@@ -234,11 +234,11 @@ def test_a_chosen_profile_is_loaded_and_outlasts_a_restart(box):
 def test_no_card_at_start_no_disk_and_a_jumping_clock_stop_nothing(unstarted):
     box, clock = unstarted, unstarted.folder / "clock"
     clock.write_text("+0")
-    (box.folder / "pause").symlink_to("/dev/full")
+    (box.folder / "pause").mkdir()
     for unit in (box.room, box.recognition):
         unit.environment |= {
             "STATE_DIRECTORY": "/proc/read-only",
-            "LD_PRELOAD": glob("/usr/lib/*/faketime/libfaketimeMT.so.1")[0],
+            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
             "FAKETIME_TIMESTAMP_FILE": str(clock),
             "FAKETIME_CACHE_DURATION": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
