@@ -15,7 +15,7 @@ from contextlib import closing
 import alsaaudio
 
 WANTED_RATE = 48_000  # most cards' own; asking for less would bring in ALSA's crude resampler
-PERIOD_FRAMES, PERIODS = 1200, 40  # 25 ms each, and a second in all
+BUFFER_S = 1.0
 RETRY_S = 0.25
 LONGEST_START_S, LONGEST_SILENCE_S = 2.5, 0.9
 
@@ -38,17 +38,21 @@ def tell(link: socket.socket, kind: int, body: bytes, at: float = 0.0) -> bool:
     return True
 
 
-def open_capture(device: str, channels: int) -> alsaaudio.PCM:
-    return alsaaudio.PCM(
+def open_capture(device: str, channels: int, period_s: float, rate: int = WANTED_RATE) -> alsaaudio.PCM:
+    pcm = alsaaudio.PCM(
         alsaaudio.PCM_CAPTURE,
         alsaaudio.PCM_NONBLOCK,
         device=device,
-        rate=WANTED_RATE,
+        rate=rate,
         channels=channels,
         format=alsaaudio.PCM_FORMAT_S16_LE,
-        periodsize=PERIOD_FRAMES,
-        periods=PERIODS,
+        periodsize=round(period_s * rate),
+        periods=round(BUFFER_S / period_s),
     )
+    if rate == WANTED_RATE and (given := pcm.info()["rate"]) != rate:  # so the period is of the wrong length
+        pcm.close()
+        return open_capture(device, channels, period_s, given)
+    return pcm
 
 
 def relay(pcm: alsaaudio.PCM, link: socket.socket) -> None:
@@ -79,11 +83,11 @@ def wait_for_sound(pcm: alsaaudio.PCM) -> None:
     pcm.polldescriptors_revents([(each, ready.get(each, 0)) for each, _ in descriptors])
 
 
-def serve(device: str, channels: int, link: socket.socket) -> None:
+def serve(device: str, channels: int, period_s: float, link: socket.socket) -> None:
     """Ends only when the link's other end is closed."""
     while True:
         try:
-            pcm = open_capture(device, channels)
+            pcm = open_capture(device, channels, period_s)
         except alsaaudio.ALSAAudioError as error:
             cards = ", ".join(f"hw:CARD={card},DEV=0" for card in alsaaudio.cards())
             choice = f"the device can be {cards}" if cards else "this machine has no sound card"
@@ -99,4 +103,4 @@ def serve(device: str, channels: int, link: socket.socket) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to the whole service; it is no fault
-    serve(sys.argv[1], int(sys.argv[2]), socket.socket(fileno=0))
+    serve(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), socket.socket(fileno=0))

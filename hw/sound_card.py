@@ -17,6 +17,7 @@ from hw.card_reader import FAILED, HEADER, OPENED, SOUND_AFTER_LOSS
 from hw.errors import DeviceError, library_chatter_muted
 from hw.pcm import sample_decoder
 
+PERIOD_S = 0.025
 QUEUE_BYTES = 1 << 18  # which the kernel doubles: about a second of stereo
 STUCK_AFTER_S, RESTART_AFTER_S = 5.0, 0.5
 
@@ -36,11 +37,17 @@ class Block:
     follows_loss: bool
 
 
+def from_16_bits(data: bytes) -> np.ndarray:
+    """The usual format, at a fraction of the general decoder's cost."""
+    return np.frombuffer(data, "<i2") * np.float32(2**-15)
+
+
 class LastingCard:
     """No call waits for the device. After a DeviceError it goes on trying, until it is closed."""
 
-    def __init__(self, name: str, channels: int, patience_s: float) -> None:
-        self.name, self._channels, self._patience_s = name, channels, patience_s
+    def __init__(self, name: str, channels: int, patience_s: float, period_s: float = PERIOD_S) -> None:
+        self.name, self._patience_s = name, patience_s
+        self._command = [sys.executable, "-P", card_reader.__file__, name, str(channels), str(period_s)]
         self.format: Format | None = None  # once it has opened
         self.link: socket.socket | None = None  # readable when there is something to receive
         self._reader: subprocess.Popen[bytes] | None = None
@@ -60,7 +67,7 @@ class LastingCard:
             if kind == OPENED:
                 rate, channels, name = body.decode().split()
                 self.format, self._is_new = Format(int(rate), int(channels), name), True
-                self._decode = sample_decoder(name)
+                self._decode = from_16_bits if name == "S16_LE" else sample_decoder(name)
             elif self.format:
                 self._soundless_s = 0
                 if self._decode is None:
@@ -93,14 +100,13 @@ class LastingCard:
     def _restart(self) -> None:
         self.close()
         self._restart_in_s = STUCK_AFTER_S
-        command = [sys.executable, "-P", card_reader.__file__, self.name, str(self._channels)]
         try:
             self.link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, QUEUE_BYTES)
                 # ALSA's own complaints would bury our one line, and Ctrl-C is not meant for the reader.
                 self._reader = subprocess.Popen(
-                    command, stdin=theirs.fileno(), stderr=subprocess.DEVNULL, start_new_session=True
+                    self._command, stdin=theirs.fileno(), stderr=subprocess.DEVNULL, start_new_session=True
                 )
         except (OSError, ValueError) as error:
             raise self._reader_lost(f"cannot start to read {self.name}: {error}") from None

@@ -14,8 +14,8 @@ from daemon.units import RATE
 
 LAPEL, LINE = 0, 1
 LINE_LEAD_S = 0.010  # cards have delays that they do not report, and the line must never lag its echo
-SETTLE_S = 0.2  # of arrivals, before a card's clock is believed
-GLIDE_SHARE, SLOWEST_GLIDE_S = 0.25, 20.0  # an error is made up over this share of the younger clock's age
+SETTLE_S = 0.25  # of arrivals, before a card's clock is believed
+GLIDE_SHARE, SLOWEST_GLIDE_S = 0.5, 20.0  # an error is made up over this share of the younger clock's age
 
 REACH, PHASES = 16, 1024
 _DISTANCES = np.arange(1 - REACH, REACH + 1) - np.linspace(0, 1, PHASES + 1)[:, None]
@@ -25,8 +25,11 @@ KERNELS = (np.sinc(_DISTANCES) * np.i0(7 * np.sqrt(1 - (_DISTANCES / REACH) ** 2
 def between_samples(sound: np.ndarray, places: np.ndarray) -> np.ndarray:
     """By a windowed sinc, which needs REACH samples on either side. soxr cannot be told where to read."""
     whole = places.astype(int)
-    nearby = np.lib.stride_tricks.sliding_window_view(sound, 2 * REACH)[whole + 1 - REACH]
-    return np.einsum("ij,ij->i", nearby, KERNELS[np.rint((places - whole) * PHASES).astype(int)])
+    nearby = np.ndarray(
+        (len(sound) + 1 - 2 * REACH, 2 * REACH), sound.dtype, sound, strides=sound.strides * 2
+    )
+    kernels = KERNELS.take(((places - whole) * PHASES + 0.5).astype(int), axis=0)
+    return np.einsum("ij,ij->i", nearby[whole + (1 - REACH)], kernels)
 
 
 class Track:

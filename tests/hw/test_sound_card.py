@@ -1,13 +1,16 @@
-"""What a virtual card cannot do. tests/tools/test_run.py captures through real ALSA."""
+"""What a virtual card cannot do. tests/daemon/capture/ captures through real ALSA."""
 
-from itertools import islice
+from contextlib import closing
+from itertools import islice, pairwise
 
 import numpy as np
 import pytest
 
+from daemon.capture.inputs import open_inputs
+from daemon.capture.settings import Capture
 from hw.errors import DeviceError
 from hw.pcm import sample_decoder
-from hw.sound_card import SoundCard
+from hw.sound_card import from_16_bits
 
 
 @pytest.mark.parametrize(
@@ -30,27 +33,70 @@ def test_each_linear_format_is_decoded(name, minus_a_half_then_a_quarter):
     assert sample_decoder(name)(bytes.fromhex(minus_a_half_then_a_quarter)).tolist() == [-0.5, 0.25]
 
 
-class StubbornPcm:
-    """Gives its own format whatever was asked, as a hw: device does."""
+def test_the_quick_decoder_agrees_with_the_general_one():
+    every_sample = np.arange(2**16, dtype="<u2").tobytes()
+    assert np.array_equal(from_16_bits(every_sample), sample_decoder("S16_LE")(every_sample))
 
-    def __init__(self, format_name, reads=()):
-        self.format_name, self.reads = format_name, iter(reads)
+
+STUBBORN_ALSA = """
+import struct, time
+PCM_CAPTURE = PCM_NONBLOCK = PCM_FORMAT_S16_LE = 0
+ALSAAudioError = LookupError
+
+class PCM:
+    def __init__(self, *_, device, periodsize, **asked):
+        self.format, channels = device.split(",")
+        self.channels, self.period, self.reads = int(channels), periodsize, 0
 
     def info(self):
-        return {"rate": 44_100, "channels": 4, "format_name": self.format_name}
+        return dict(rate=16_000, channels=self.channels, format_name=self.format, period_size=self.period)
 
     def read(self):
-        return next(self.reads)
+        time.sleep(self.period / 16_000)
+        self.reads += 1
+        overruns, since = divmod(self.reads, 20)
+        frame = struct.pack("<4i", 1 << 30, overruns << 20, 0, -(1 << 30))[: 4 * self.channels]
+        return (self.period, frame * self.period) if since else (-32, b"")
+
+    def avail(self): return 0
+    def polldescriptors(self): return [(0, 4)]
+    def polldescriptors_revents(self, events): pass
+    def close(self): pass
+"""
 
 
+@pytest.fixture
+def stubborn_cards(tmp_path, monkeypatch):
+    """Each gives 16 kHz and the format and channels in its name, whatever was asked, as a hw: device does.
+
+    Every twentieth read is an overrun, and channel 1 counts them.
+    """
+    (tmp_path / "alsaaudio.py").write_text(STUBBORN_ALSA)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+
+@pytest.mark.usefixtures("stubborn_cards")
 def test_the_cards_real_format_is_used_and_an_overrun_is_marked():
-    frame = (1, np.array([0, 1 << 30, 0, -(1 << 30)], "<i4").tobytes())
-    card = SoundCard("hw:X", StubbornPcm("S32_LE", [frame, (-32, b""), frame]))
-    before, overrun, after = islice(card.blocks(), 3)
-    assert (card.rate, card.channels, overrun) == (44_100, 4, None)
-    assert before.tolist() == after.tolist() == [[0, 0.5, 0, -0.5]]
+    with closing(open_inputs(Capture(device="S32_LE,4", lapel_channel=3), patience_s=20)) as inputs:
+        assert inputs.description == "S32_LE,4 (16000 Hz, S32_LE)"
+        blocks = list(islice(inputs.blocks(), 45))
+    sound = [block for block in blocks if block is not None]
+    assert all(block.shape == (400, 2) and (block[:, 0] == -0.5).all() for block in sound)
+    assert sound[-1][0, 1] > sound[0][0, 1]
+    assert all(a is None or b is None or a[0, 1] == b[0, 1] for a, b in pairwise(blocks))
 
 
-def test_a_format_that_is_not_linear_is_refused():
-    with pytest.raises(DeviceError, match=r"MU_LAW.*plughw"):
-        SoundCard("hw:X", StubbornPcm("MU_LAW"))
+@pytest.mark.usefixtures("stubborn_cards")
+def test_a_mono_card_can_be_the_lapels():
+    capture = Capture(device="S32_LE,1", line_device="S32_LE,4", line_channel=3)
+    with closing(open_inputs(capture, patience_s=20)) as inputs:
+        assert next(inputs.blocks())[0] == pytest.approx([0.5, -0.5], abs=0.001)
+
+
+@pytest.mark.usefixtures("stubborn_cards")
+@pytest.mark.parametrize(
+    ("device", "complaint"), [("MU_LAW,2", "MU_LAW samples.*plughw"), ("S32_LE,1", "only one channel")]
+)
+def test_a_card_that_will_not_do_is_refused(device, complaint):
+    with pytest.raises(DeviceError, match=complaint):
+        open_inputs(Capture(device=device), patience_s=20)
