@@ -1,0 +1,1 @@
+"""What the technician's `setup` and `check` do."""
