@@ -4,6 +4,7 @@ It is a process because pyalsaaudio holds the interpreter's lock while it opens 
 can take half a minute. It imports little, so that it starts at once.
 """
 
+import os
 import select
 import signal
 import socket
@@ -17,6 +18,7 @@ import alsaaudio
 WANTED_RATE = 48_000  # most cards' own; asking for less would bring in ALSA's crude resampler
 BUFFER_S = 1.0
 RETRY_S = 0.25
+MOST_OPENS = 10_000  # each that fails leaks a few bytes, so the program then starts afresh
 LONGEST_START_S, LONGEST_SILENCE_S = 2.5, 0.9
 
 OPENED, SOUND, SOUND_AFTER_LOSS, FAILED = range(4)
@@ -84,8 +86,8 @@ def wait_for_sound(pcm: alsaaudio.PCM) -> None:
 
 
 def serve(device: str, channels: int, period_s: float, link: socket.socket) -> None:
-    """Ends only when the link's other end is closed."""
-    while True:
+    """Raises when the link's other end is closed, which ends the program."""
+    for _ in range(MOST_OPENS):
         try:
             pcm = open_capture(device, channels, period_s)
         except alsaaudio.ALSAAudioError as error:
@@ -103,4 +105,6 @@ def serve(device: str, channels: int, period_s: float, link: socket.socket) -> N
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to the whole service; it is no fault
-    serve(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), socket.socket(fileno=0))
+    with socket.socket(fileno=0) as standard_input:
+        serve(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), standard_input)
+        os.execv(sys.executable, sys.orig_argv)
