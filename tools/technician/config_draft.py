@@ -41,21 +41,22 @@ class ConfigDraft:
         if not self._tables(section):
             header = f"[[{section}]]" if is_device else f"[{section}]"
             self._reparse(f"{self._document.as_string().rstrip()}\n\n{header}\n")
-        table = self._tables(section)[0]
         for key, value in values.items():
+            table = self._tables(section)[0]
+            typed, (lines, own) = _as_typed(table, key), self._lines_of(section)
             if value is None:
-                table.pop(_as_typed(table, key), None)
+                table.pop(typed, None)
+            elif typed in table or not own:
+                table[typed] = value
             else:
-                table[_as_typed(table, key)] = value
+                end = next((n for n in own[1:] if HEADER.match(lines[n])), len(lines))
+                lines.insert(max(n for n in own if n < end) + 1, tomlkit.dumps({key: value}))
+                self._reparse("".join(lines))
 
     def remove(self, section: str) -> None:
-        """By commenting it out: to tomlkit, the comments above the next section are part of this one."""
-        lines, is_inside = [], False
-        for line in self._document.as_string().splitlines(keepends=True):
-            if header := HEADER.match(line):
-                is_inside = _plain(header[1]) == section
-            lines.append(f"# {line}" if is_inside and line.strip()[:1] not in ("", "#") else line)
-        self._reparse("".join(lines))
+        """By commenting it out."""
+        lines, own = self._lines_of(section)
+        self._reparse("".join(f"# {line}" if n in own else line for n, line in enumerate(lines)))
         self._document.pop(_as_typed(self._document, section), None)  # if it was written inline
 
     def validated(self) -> Config:
@@ -78,6 +79,20 @@ class ConfigDraft:
             return load_config(draft)
         except ConfigError as error:
             raise ConfigError(str(error).replace(str(draft), f"{self._path} is unchanged")) from None
+
+    def _lines_of(self, section: str) -> tuple[list[str], list[int]]:
+        """Every line, and which are such sections' headers and keys.
+
+        To tomlkit, the comments above a section belong to the one before, so it would drop or split them.
+        """
+        lines = [f"{line}\n" for line in self._document.as_string().removesuffix("\n").split("\n")]
+        own, is_inside = [], False
+        for n, line in enumerate(lines):
+            if header := HEADER.match(line):
+                is_inside = _plain(header[1]) == section
+            if is_inside and line.strip()[:1] not in ("", "#"):
+                own.append(n)
+        return lines, own
 
     def _reparse(self, text: str) -> None:
         try:

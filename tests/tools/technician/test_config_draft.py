@@ -27,6 +27,7 @@ def test_comments_other_sections_the_mode_and_a_link_are_kept(path):
     assert (config.capture.lapel_channel, config.pace.red_above, config.board) == (1, 200, ())
     assert config.keypad[0].port == "/dev/pedal"
     assert [line for line in SAMPLE.splitlines() if "#" in line and line[line.index("#") :] not in text] == []
+    assert text.index("line_channel") < text.index("# The camera's picture")
     assert link.is_symlink()
     assert path.stat().st_mode & 0o777 == 0o640
 
