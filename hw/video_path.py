@@ -22,7 +22,7 @@ try:
     from gi.repository import GdkPixbuf, GLib, Gst
 except (ImportError, ValueError) as error:
     raise DeviceError(
-        f"burn-in needs the video extra and its Debian packages, which docs/install.md lists: {error}"
+        f"burn-in needs the video extra and its Debian packages, which tools/install puts in place: {error}"
     ) from None
 
 START_S, STOP_S = 10, 0.6  # the longest that an output is waited for

@@ -13,3 +13,11 @@ def test_no_folder_imports_one_above_it(folder, forbidden):
     source = "".join(path.read_text() for path in (PROJECT / folder).rglob("*.py"))
     assert "import" in source
     assert not re.findall(rf"^ *(?:from|import) (?:{forbidden})\b.*", source, re.MULTILINE)
+
+
+def test_nothing_that_runs_on_a_box_reads_the_clock_that_can_jump():
+    source = "".join(
+        path.read_text() for folder in ("daemon", "hw") for path in (PROJECT / folder).rglob("*.py")
+    )
+    assert "time.monotonic()" in source
+    assert not re.findall(r"time\.time|datetime|st_[acm]time|CLOCK_REALTIME|localtime", source)

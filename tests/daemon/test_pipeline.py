@@ -1,11 +1,13 @@
 """The whole pipeline, with the real model."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from daemon.assembly import WordModels
 from daemon.events import Gap, Rate, SpeakerChange, Unclear, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
 from daemon.pipeline import Pipeline
@@ -145,3 +147,16 @@ def test_speech_that_the_model_makes_nothing_of_is_marked_unclear(models):
 
     events = Pipeline(Listener(EchoRule(), Deaf()), models.words.transcriber).replay([GREETING])
     assert [event.type for event in events if isinstance(event, Unclear | Word)] == ["unclear"]
+
+
+def test_new_words_in_mid_sentence_lose_nothing_and_serve_the_next_record(models, knowledge):
+    terms = {**knowledge.terms, "amoxicillin": replace(knowledge.terms["amoxicillin"], written="AMOXICILLIN")}
+    words = WordModels.of(replace(knowledge, terms=terms), models.network.pieces)
+    pipeline, (first, second) = models.pipeline(), np.split(GREETING, [2 * RATE])
+    events = pipeline.feed(first)
+    pipeline.renew(words.transcriber)
+    events += pipeline.feed(second) + pipeline.feed(DEMO[len(GREETING) : 8 * RATE])
+    assert texts(events) == GREETING_WORDS
+    assert (words.graph.tables.cache.histories < 0).all()
+    assert "AMOXICILLIN" in caption_of(pipeline.replay([LAST_TURN]))
+    assert (words.graph.tables.cache.histories >= 0).any()

@@ -175,7 +175,7 @@ def test_a_reload_in_mid_sentence_loses_nothing_and_a_bad_one_changes_nothing(bo
             unit.process.send_signal(signal.SIGHUP)
 
     good, before = box.config.read_text(), reloads(box.recognition)
-    assert box.command("words", "add", "amoxiCILLIN").returncode == 0
+    assert box.command("words", "add", "Rezurock").returncode == 0
     box.config.write_text(f"{good}rows = 4")
     threading.Timer(1.2, reload).start()
     assert box.hears_the_greeting()
@@ -188,8 +188,7 @@ def test_a_reload_in_mid_sentence_loses_nothing_and_a_bad_one_changes_nothing(bo
     box.config.write_text(good)
     (box.folder / "clinic/words.json").unlink()
     box.begin_visit()
-    box.play(DEMO[30 * RATE : 37 * RATE])
-    assert "of amoxiCILLIN" in box.captions_up_to("food")
+    assert box.hears_the_greeting()
     assert box.encoder.screen.depth == 4
 
 
@@ -231,28 +230,18 @@ def test_a_chosen_profile_is_loaded_and_outlasts_a_restart(box):
     assert box.command("doctor").stdout == "dr lee (in use)\n"
 
 
-def test_no_card_at_start_no_disk_and_a_jumping_clock_stop_nothing(unstarted):
-    box, clock = unstarted, unstarted.folder / "clock"
-    clock.write_text("+0")
+def test_no_card_at_start_and_a_disk_that_takes_nothing_stop_nothing(unstarted):
+    box = unstarted
     (box.folder / "pause").mkdir()
-    for unit in (box.room, box.recognition):
-        unit.environment |= {
-            "STATE_DIRECTORY": "/proc/read-only",
-            "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
-            "FAKETIME_TIMESTAMP_FILE": str(clock),
-            "FAKETIME_CACHE_DURATION": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        }
+    box.room.environment["STATE_DIRECTORY"] = "/proc/read-only"
     box.card.unplug()
     box.start()
     seconds_until(lambda: box.ask().fault == "No sound from the sound card")
     assert box.command("status").returncode == 2
     box.card.plug_in()
     box.ask("profile", "")
-    for jump in ("+400d", "-400d"):
-        box.begin_visit()
-        clock.write_text(jump)
-        assert box.hears_the_greeting()
+    box.begin_visit()
+    assert box.hears_the_greeting()
     assert "will not outlast a restart" in box.room.journal.read_text()
 
 

@@ -62,11 +62,12 @@ def _idle(box: RunningBox, card: VirtualCard) -> Figures:
     """Live, with a room's noise on the lapel and a converter's on the line."""
 
     def busy_s() -> float:
-        groups, ticks = {str(unit.process.pid) for unit in (box.recognition, box.room)}, 0
+        """Of both processes and their children."""
+        units, ticks = {str(unit.process.pid) for unit in (box.recognition, box.room)}, 0
         for path in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):
                 fields = path.read_text().rpartition(")")[2].split()
-                ticks += int(fields[11]) + int(fields[12]) if fields[2] in groups else 0
+                ticks += int(fields[11]) + int(fields[12]) if units & {path.parent.name, fields[1]} else 0
         return ticks / os.sysconf("SC_CLK_TCK")
 
     Staged(np.random.default_rng(0).normal(0, [2e-3, 1e-4], (IDLE_S * RATE, 2)), []).write(
@@ -120,9 +121,8 @@ def _lap(box: RunningBox, card: VirtualCard, staged: Staged, fault: str) -> Figu
                     shown.append((event["text"].lower(), now))
             time.sleep(0.02)
     said = [(word.text.lower().strip(".,?"), word.end) for word in staged.words if word.speaker == "doctor"]
-    runs = SequenceMatcher(
-        None, *([text for text, _ in each] for each in (said, shown)), autojunk=False
-    ).get_matching_blocks()
+    true_words, shown_words = ([text for text, _ in each] for each in (said, shown))
+    runs = SequenceMatcher(None, true_words, shown_words, autojunk=False).get_matching_blocks()
     delays = [shown[run.b + n][1] - said[run.a + n][1] for run in runs for n in range(run.size)]
     spread = np.percentile(delays, [50, 95, 100]).round(2).tolist()
     return {
