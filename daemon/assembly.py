@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from daemon.events import MARKS, Word
 from daemon.listener import Listener
+from daemon.memory import return_free_memory
 from daemon.pipeline import Pipeline
 from daemon.search.beam import Graph, Settings
 from daemon.search.by_ear import ByEar
@@ -70,6 +71,7 @@ def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = N
     del knowledge  # its arrays are laid out anew in the tables
     models = proven(Network(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
     gc.collect()
+    return_free_memory()
     gc.freeze()  # so that no later collection pauses to walk them
     return models
 

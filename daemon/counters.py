@@ -2,17 +2,13 @@
 
 import os
 import time
-from pathlib import Path
 
 from daemon.events import Word
 from daemon.link import Pulse
+from daemon.memory import memory_mb
 from daemon.supervision import Priority, log
 
 EVERY_S = 300
-
-
-def memory_mb(process: int) -> float:
-    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
 class Counters:

@@ -19,6 +19,7 @@ from daemon.units import RATE, WINDOW
 LONGEST_BACKLOG_S = 30
 MOST_UNREAD_EVENTS = 10_000
 SLOWEST_CLOCK = 1.02  # a sound card's second, at worst
+OLDEST_AFTER_BREAK_S = 0.2  # capture drops older sound
 LINGER_S, HISS_DB = 3, -60
 
 Blocks = Iterable[np.ndarray | NoSound | None]
@@ -63,13 +64,13 @@ def caption_live(
 
 def under_orders(blocks: Blocks, room: Link) -> Iterator[Captured | NoSound | None]:
     """Sound is private or not by when it was spoken, however long it then waits, here or in the card."""
-    spoken_after = math.inf  # unknown: the card has just started, so its first block is new
+    spoken_after, margin_s = math.inf, 0.0
     for block in blocks:
         if not isinstance(block, np.ndarray):
-            spoken_after = math.inf
+            spoken_after, margin_s = math.inf, OLDEST_AFTER_BREAK_S
             yield block
             continue
         orders, seconds = room.orders(), len(block) / RATE
-        spoken_after = min(spoken_after, time.monotonic() - seconds)
+        spoken_after, margin_s = min(spoken_after, time.monotonic() - seconds - margin_s), 0.0
         yield Captured(block, orders.visit, orders.live_since is None or spoken_after < orders.live_since)
         spoken_after += SLOWEST_CLOCK * seconds

@@ -10,6 +10,7 @@ import numpy as np
 from daemon.capture.lasting import NoSound
 from daemon.events import Event, NewVisit, SpeakerChange
 from daemon.link import SILENCE_DB, Health, Link, Pulse
+from daemon.memory import return_free_memory
 from daemon.pipeline import Pipeline
 from daemon.separation.speakers import Speaker
 from daemon.signal_watch import SignalWatch
@@ -76,6 +77,7 @@ class Recognition:
             self._visit = visit
             if self._has_listened:
                 self._pipeline.forget()
+                return_free_memory()
                 self._has_listened = False
                 yield NewVisit(self.seconds)
 

@@ -12,6 +12,7 @@ from daemon.counters import Counters
 from daemon.errors import REFUSALS
 from daemon.link import Link, Orders, Pulse
 from daemon.listener import Listener
+from daemon.memory import return_free_memory
 from daemon.pipeline import Pipeline
 from daemon.separation.rules import ChangeableRule
 from daemon.supervision import Priority, Watchdog, log
@@ -97,4 +98,5 @@ class Upkeep:
             log(f"Recognition keeps its old words: {error}", Priority.ERROR)
         else:
             self._profile = self._tried_profile
+            return_free_memory()
             log("Recognition has reloaded its words", profile=self._profile)

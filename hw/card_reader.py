@@ -4,6 +4,7 @@ It is a process because pyalsaaudio holds the interpreter's lock while it opens 
 can take half a minute. It imports little, so that it starts at once.
 """
 
+import ctypes
 import os
 import select
 import signal
@@ -17,6 +18,7 @@ import alsaaudio
 
 WANTED_RATE = 48_000  # most cards' own; asking for less would bring in ALSA's crude resampler
 BUFFER_S = 1.0
+PR_SET_DUMPABLE = 4
 RETRY_S = 0.25
 MOST_OPENS = 10_000  # each that fails leaks a few bytes, so the program then starts afresh
 LONGEST_START_S, LONGEST_SILENCE_S = 2.5, 0.9
@@ -104,6 +106,7 @@ def serve(device: str, channels: int, period_s: float, link: socket.socket) -> N
 
 
 if __name__ == "__main__":
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, *[ctypes.c_ulong(0)] * 4)  # it holds speech, and exec undid this
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to the whole service; it is no fault
     with socket.socket(fileno=0) as standard_input:
         serve(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), standard_input)

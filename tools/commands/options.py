@@ -9,7 +9,7 @@ import typer
 from daemon.assembly import Models, load_models
 from daemon.config import Config, load_config
 from daemon.separation.rules import Separation
-from daemon.wiring import Source, Wiring
+from daemon.wiring import Wiring
 from hw.errors import DeviceError
 from hw.recording import Recording
 from models.acoustic.store import ModelStore, default_home
@@ -97,21 +97,17 @@ def ready_models(
     return load_models(model_store(model_dir), Knowledge.of(clinic_folder(clinic_dir), profile, lm), threads)
 
 
-def wire(source: Source, name: str, lapel: int, line: int) -> Wiring:
+def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Wiring:
+    if recording.is_mono:
+        kind = "mono" if recording.channels == 1 else "mono (its channels are the same)"
+        say(f"{recording.path} is {kind}: taking it as the lapel alone, so every voice in it is captioned.")
+        return Wiring(lapel=0, line=None)
     if lapel == line:
         raise DeviceError(f"the lapel's channel and the line's are both {lapel}; give each its own")
-    if max(lapel, line) >= source.channels:
-        has = "one channel" if source.channels == 1 else f"channels 0 to {source.channels - 1}"
-        raise DeviceError(f"{name} has only {has}, but the lapel is set to {lapel} and the line to {line}")
+    if max(lapel, line) >= recording.channels:
+        has = f"{recording.path} has only channels 0 to {recording.channels - 1}"
+        raise DeviceError(f"{has}, but the lapel is set to {lapel} and the line to {line}")
     return Wiring(lapel, line)
-
-
-def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Wiring:
-    if not recording.is_mono:
-        return wire(recording, str(recording.path), lapel, line)
-    kind = "mono" if recording.channels == 1 else "mono (its channels are the same)"
-    say(f"{recording.path} is {kind}: taking it as the lapel alone, so every voice in it is captioned.")
-    return Wiring(lapel=0, line=None)
 
 
 def refuse_to_overwrite(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from daemon.capture.settings import Capture
 from daemon.live import caption_live, linger, paced
 from daemon.room.service import room_in_this_process
 from hw.recording import Recording
@@ -37,9 +38,8 @@ def replay(
 ) -> None:
     """Caption a two-channel recording."""
     config, recording = options.config_from(config_file), Recording(file)
-    capture = config.capture.overridden(
-        lapel_channel=lapel_channel, line_channel=line_channel, separation=separation
-    )
+    wiring = Capture(separation=config.capture.separation) if config.capture.has_two_cards else config.capture
+    capture = wiring.overridden(lapel_channel=lapel_channel, line_channel=line_channel, separation=separation)
     options.refuse_to_overwrite(inputs=[file, video, config_file, lm], outputs=[events, *(output or [])])
     files = CaptionFiles(output or [], config, file, video)
     blocks = options.wire_recording(recording, capture.lapel_channel, capture.line_channel).blocks(recording)

@@ -76,7 +76,7 @@ def add(
     for doubt, examples in doubts.items():
         if examples:
             say(f"{doubt}: {_some(examples, 50)}.")
-    say(f"Added {len(words) - len(known):,} new, to make {len(words):,}. They are used from the next start or reload.")
+    say(f"Added {len(words) - len(known):,} new, to make {len(words):,}. Restart or reload to use them.")
 
 
 @app.command()

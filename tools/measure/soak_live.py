@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from daemon.counters import memory_mb
 from daemon.events import MARKS
+from daemon.memory import memory_mb
 from daemon.units import RATE
 from models.acoustic.store import default_home
 from tools.emulated_board import EmulatedBoard

@@ -11,10 +11,10 @@ import numpy as np
 from daemon.assembly import Models, WordModels
 from daemon.capture.lasting import NoSound
 from daemon.config import Config
-from daemon.counters import memory_mb
 from daemon.events import MARKS, Word
 from daemon.link import Orders, Pulse
 from daemon.listener import Listener
+from daemon.memory import memory_mb
 from daemon.pipeline import Pipeline
 from daemon.recognition import Captured, Recognition
 from daemon.room.room import Room
