@@ -28,7 +28,7 @@ from tools.virtual_card import VirtualCard
 CONFIG = '[capture]\ndevice = "room"\n[[board]]\nport = "{}"\n[visit]\ndead_lapel_seconds = 999'
 FAULTS = ("none", "unplugged", "hung", "starved", "reloaded", "stopped")
 FAULT_AT_S, STARVED_S, HOGS = 30, 20, 24
-IDLE_S = 60
+IDLE_S = 40
 
 Figures = dict[str, float | str]
 
@@ -43,8 +43,8 @@ def reports(staged: Staged, minutes: float) -> Iterator[Figures]:
         box.recognition.command += ["--events", str(folder / "events")]
         box.start()
         staged.write(folder / "lap.wav")
-        end = time.monotonic() + 60 * minutes
         yield _idle(box, card)
+        end = time.monotonic() + 60 * minutes
         for fault in cycle(FAULTS):
             if time.monotonic() > end:
                 return
@@ -75,6 +75,7 @@ def _idle(box: RunningBox, card: VirtualCard) -> Figures:
     )
     seconds_until(lambda: not box.ask().fault)
     box.ask("resume")
+    card.play(box.folder / "idle.wav")  # once for the start to be over
     before = busy_s()
     card.play(box.folder / "idle.wav")
     return {"idle_cores": round((busy_s() - before) / IDLE_S, 3)}
