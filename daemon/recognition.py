@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from daemon.capture.lasting import NoSound
+from daemon.dropouts import Dropouts
 from daemon.events import Event, NewVisit, SpeakerChange
 from daemon.link import SILENCE_DB, Health, Link, Pulse
 from daemon.memory import return_free_memory
@@ -51,6 +52,7 @@ class Recognition:
         self._has_listened = False
         self._no_sound: NoSound | None = None
         self._unreported: list[np.ndarray] = []  # the sound since the last pulse
+        self._dropouts = Dropouts()
         self._watch, self._lapel_db, self._health = SignalWatch(), SILENCE_DB, Health()
 
     @property
@@ -102,7 +104,10 @@ class Recognition:
         events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private)
         self._unreported.append(captured.sound)
         if is_due := sum(map(len, self._unreported)) >= WINDOW:
-            self._measure(np.concatenate(self._unreported), backlog_s)
+            sound, had_static = np.concatenate(self._unreported), bool(self._watch.fault)
+            self._measure(sound, backlog_s)
+            if self._dropouts.cuts_speech(sound) or (self._watch.fault and not had_static):
+                events += self._pipeline.mark_gap()
             self._unreported.clear()
         return self._told(events) if events or is_due else []
 
