@@ -14,6 +14,7 @@ from daemon.separation.speakers import Speaker
 from daemon.sockets import LONGEST_MESSAGE, new_socket
 
 SILENCE_DB = -180.0
+CANNOT_START = "Recognition cannot start"
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Health:
     profile: str = ""  # the one in use
     profiles: tuple[str, ...] = ()
     warning: str = ""  # for the doctor, though captions go on
+    problem: str = ""  # for the technician
 
 
 @dataclass(frozen=True)

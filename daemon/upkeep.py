@@ -42,6 +42,7 @@ class Upkeep:
         self.pipeline = Pipeline(Listener(self._rule, models.network), models.words.transcriber)
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (profile or "").strip().casefold()
+        self._problem = ""
         self._loader = ThreadPoolExecutor(1, "reload")
         self._loading: Future[Models] | None = None
         self._profiles: tuple[str, ...] = ()
@@ -58,12 +59,10 @@ class Upkeep:
         self._reload_as_asked()
         if pulse.sent - self._listed_at > LISTED_FOR_S:
             self._profiles, self._listed_at = tuple(self._clinic.profile_names()), pulse.sent
-        has_failed = self._tried_profile != self._profile and not self._loading
-        warning = pulse.health.warning or ("The chosen profile cannot be loaded" if has_failed else "")
-        health = replace(pulse.health, profile=self._profile, profiles=self._profiles, warning=warning)
+        health = replace(pulse.health, profile=self._profile, profiles=self._profiles, problem=self._problem)
         self._room.send(replace(pulse, health=health))
         self._counters.add(pulse)
-        self._watchdog.feed(pulse.fault or warning or "Listening")
+        self._watchdog.feed(pulse.fault or health.warning or health.problem or "Listening")
 
     def _reload_as_asked(self) -> None:
         if self._loading:
@@ -95,8 +94,9 @@ class Upkeep:
         try:
             self.pipeline.renew(loaded.result().words.transcriber)
         except REFUSALS as error:
+            self._problem = "Cannot load the word list or profile"
             log(f"Recognition keeps its old words: {error}", Priority.ERROR)
         else:
-            self._profile = self._tried_profile
+            self._profile, self._problem = self._tried_profile, ""
             return_free_memory()
             log("Recognition has reloaded its words", profile=self._profile)

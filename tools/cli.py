@@ -9,12 +9,16 @@ from hw.errors import DeviceError
 from models.files import ModelError
 
 INTERRUPTED = 130
+# numba fails on import if it has nowhere to write, and these must work on a read-only disk.
+WITHOUT_KERNELS = "status monitor pause resume new-visit doctor config support room".split()
 
 
 def main() -> None:
     forbid_core_dumps()
     # Read when numpy loads. Its arrays here are small, and its idle threads would spin on the model's cores.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if sys.argv[1:2] and sys.argv[1] in WITHOUT_KERNELS:
+        os.environ["NUMBA_DISABLE_JIT"] = "1"
     try:
         from tools.commands.app import app  # takes a second, and Ctrl-C may come during it
 

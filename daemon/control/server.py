@@ -68,15 +68,16 @@ class ControlServer:
                     room.press(Control.PAUSE, None, now)
             case "new-visit":
                 room.press(Control.NEW_VISIT, None, now)
+            case "profile" if not room.recognition.has_listed_profiles:
+                return Refusal("recognition has not started yet; try again in a moment")
             case "profile":
                 name, known = request.text.strip().casefold(), room.recognition.health.profiles
                 if name not in ("", *known):
                     return Refusal(f"there is no profile {name!r}; the box has {', '.join(known) or 'none'}")
                 room.choose_profile(name, now)
             case "test":
-                if room.visit.is_live or self._tester not in (None, client):
-                    return Refusal(IS_LIVE if room.visit.is_live else "another test is running")
-                room.visit.switch(now, is_paused=True, is_muted=room.visit.is_muted)
+                if not room.visit.is_paused or self._tester not in (None, client):
+                    return Refusal("another test is running" if room.visit.is_paused else IS_LIVE)
                 room.test, self._tester = Test(request.text, request.signal or Signal.PAUSED), client
         self._carry_out()
         self._note(request.action, client)
@@ -84,7 +85,7 @@ class ControlServer:
         return BoxStatus(
             room.visit.state,
             room.fault(now),
-            room.warning(),
+            room.warning() or room.recognition.health.problem,
             status.speaker.lower(),
             room.recognition.sound(now)[1],
             status.words_a_minute,
@@ -96,8 +97,8 @@ class ControlServer:
     def _note(self, action: str, client: socket.socket) -> None:
         if action != "status" and action not in self._clients[client]:
             self._clients[client].add(action)
-            _, user, _ = CREDENTIALS.unpack(
+            process, user, _ = CREDENTIALS.unpack(
                 client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
             )
             did = "is reading the captions" if action == "words" else f"asked for {action}"
-            log(f"User {user} {did}", Priority.NOTICE, action=action, user=user)
+            log(f"User {user} {did}, in process {process}", Priority.NOTICE, action=action, user=user)

@@ -16,6 +16,7 @@ from hw.views import Mode, Signal, Status, View
 
 PAUSED, UNAVAILABLE = "Captions paused", "Captions unavailable"
 DEAD_LAPEL, TESTING = "No sound from lapel mic", "A technician is testing the box"
+NO_BUTTON = "No pause button: run telecaption resume"
 QUIETEST_DB, LEVEL_STEPS = -60, 20  # of the level bar
 PROFILE_SHOWN_S = 5
 
@@ -46,19 +47,23 @@ class Room:
 
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         """The visit goes on."""
-        self._screens.arrange(devices, config.reading)
+        self._screens.arrange(devices, config.reading, now)
         self._config, self.visit.rules, self._light = config, config.visit, RateLight(config.pace)
         contacts = (device for device in devices if Control.MUTED in device.controls)
         self._muting = {each for each in contacts if each in self._muting or each not in self._troubles}
-        self._troubles = {device: self._troubles.get(device, "") for device in devices}
-        self.visit.switch(now, is_paused=self.visit.is_paused, is_muted=bool(self._muting))
+        had_button, self._troubles = (
+            self._has_button,
+            {device: self._troubles.get(device, "") for device in devices},
+        )
+        stays_paused = self._has_button or not had_button or bool(self.test)  # or nobody could end the pause
+        self.visit.switch(now, is_paused=self.visit.is_paused and stays_paused, is_muted=bool(self._muting))
 
     def press(self, control: Control, device: DeviceSettings | None, now: float) -> None:
         is_paused = self.visit.is_paused
         match control:
             case Control.NEW_VISIT:
                 return self._begin_visit(now, is_paused=is_paused)
-            case Control.NEXT_PROFILE:
+            case Control.NEXT_PROFILE if self.recognition.has_listed_profiles:
                 names = ["", *self.recognition.health.profiles]
                 present = self._chosen_profile
                 return self.choose_profile(next((name for name in names if name > present), ""), now)
@@ -113,7 +118,12 @@ class Room:
         return self._caption_fault(now) or next(filter(None, outputs), "")
 
     def warning(self) -> str:
-        return self.recognition.health.warning or next(filter(None, self._troubles.values()), "")
+        """Of what does not stop captions. While they are live, the display has room only for the doctor's."""
+        health = self.recognition.health
+        warnings = [TESTING if self.test else "", health.warning, *self._troubles.values()]
+        if self.visit.is_paused:
+            warnings += ["" if self._has_button else NO_BUTTON, health.problem]
+        return next(filter(None, warnings), "")
 
     def status(self, now: float) -> Status:
         visit, fault, (speaker, lapel_db) = self.visit, self.fault(now), self.recognition.sound(now)
@@ -127,6 +137,10 @@ class Room:
             caption=self._screens.latest,
             is_idle=not visit.is_live and not fault and visit.seconds_left(now) <= 0 and not self._news(now),
         )
+
+    @property
+    def _has_button(self) -> bool:
+        return any(Control.PAUSE in device.controls for device in self._troubles)
 
     @property
     def _chosen_profile(self) -> str:

@@ -1,6 +1,9 @@
 """The words of one visit, on each of the patient's outputs and on the doctor's display."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
 
 from daemon.events import Event
 from daemon.room.captions import Captions
@@ -10,6 +13,7 @@ from hw.device import DeviceSettings
 from hw.views import Page
 
 MOST_BATCHES, KEPT_BATCHES = 300, 100  # trimmed seldom, since the display's rows then wrap anew
+STEP_S, DRAINED_S = 0.5, 30  # no row waits that long
 NO_BREAK = "\xa0"
 
 
@@ -23,7 +27,7 @@ class Screens:
     def __contains__(self, device: DeviceSettings) -> bool:
         return device in self._captions
 
-    def arrange(self, devices: Iterable[DeviceSettings], reading: Reading) -> None:
+    def arrange(self, devices: Iterable[DeviceSettings], reading: Reading, now: float) -> None:
         """A new output starts with the text that it would have had. If one is refused, nothing changes."""
         layouts = {device: layout for device in devices if (layout := device.layout())}
         kept = self._captions if reading == self._reading else {}
@@ -32,10 +36,7 @@ class Screens:
         }
         self._reading = reading
         for captions in (each for device, each in self._captions.items() if device not in kept):
-            for then, events in self._recent:
-                captions.page(then)
-                captions.add(events, then)
-                captions.page(then)
+            self._catch_up(captions, now)
 
     def add(self, events: Sequence[Event], now: float) -> None:
         if not phrases_of(events):
@@ -53,6 +54,12 @@ class Screens:
         self._recent, self.latest = [], ""
         for captions in self._captions.values():
             captions.clear()
+
+    def _catch_up(self, captions: Captions, now: float) -> None:
+        for (then, events), (until, _) in pairwise([*self._recent, (now, ())]):
+            captions.add(events, then)
+            for moment in (*np.arange(then, min(until, then + DRAINED_S), STEP_S).tolist(), until):
+                captions.page(moment)
 
     def page(self, device: DeviceSettings, now: float, notice: str) -> Page:
         return self._captions[device].page(now, notice) if device in self else Page()

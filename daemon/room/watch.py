@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from daemon.link import SILENCE_DB, Health, Pulse
+from daemon.link import CANNOT_START, SILENCE_DB, Health, Pulse
 from daemon.room.visit import NEVER
 from daemon.separation.speakers import Speaker
 
@@ -25,13 +25,19 @@ class RecognitionWatch:
     def was_working(self) -> bool:
         return self._pulse.sent > NEVER and not self._pulse.fault
 
+    @property
+    def has_listed_profiles(self) -> bool:
+        return self._pulse.fault not in (STARTING, CANNOT_START)
+
     def hear(self, pulse: Pulse, now: float) -> None:
         if pulse.lapel_db > DEAD_DB or self.fault(now):
             self._lapel_heard_at = now
         self._pulse = replace(pulse, events=())
 
     def hang_up(self) -> None:
-        self._pulse = replace(NO_PULSE, fault=self._pulse.fault, health=self.health)
+        fault = self._pulse.fault if self._pulse.fault in (STARTING, CANNOT_START) else ""
+        health = Health(profile=self.health.profile, profiles=self.health.profiles)
+        self._pulse = replace(NO_PULSE, fault=fault, health=health)
 
     def fault(self, now: float) -> str:
         return self._pulse.fault or (STOPPED if self._is_lost(now) else "")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -22,7 +23,7 @@ from hw.errors import DeviceError
 from hw.light import DIM_GREEN, GREEN, MAGENTA, RED, duty_cycles
 from hw.views import Signal
 from tests.emulated_encoder import EmulatedEncoder
-from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
+from tests.support import DEMO, GREETING, GREETING_WORDS, TELECAPTION, assert_refused, telecaption, words_of
 from tools.commands.support import is_safe
 from tools.emulated_board import EmulatedBoard
 from tools.running_box import RunningBox, seconds_until
@@ -184,12 +185,15 @@ def test_a_reload_in_mid_sentence_loses_nothing_and_a_bad_one_changes_nothing(bo
     (box.folder / "clinic/words.json").write_text("{")
     reload()
     seconds_until(lambda: "keeps its old words" in box.recognition.journal.read_text())
+    seconds_until(lambda: box.ask().warning == "Cannot load the word list or profile")
     assert "keeps its old config" in box.room.journal.read_text()
     box.config.write_text(good)
     (box.folder / "clinic/words.json").unlink()
     box.begin_visit()
     assert box.hears_the_greeting()
     assert box.encoder.screen.depth == 4
+    reload()
+    seconds_until(lambda: not box.ask().warning)
 
 
 def test_the_commands_tell_and_ask(box):
@@ -202,6 +206,24 @@ def test_the_commands_tell_and_ask(box):
     assert f"User {os.getuid()} is reading the captions" in box.room.journal.read_text()
     assert box.command("new-visit").stdout == "The box is paused.\n"
     assert_refused(box.command("doctor", "nobody"), "there is no profile 'nobody'")
+
+
+def test_the_monitor_shows_words_only_on_request_and_only_on_a_terminal(box):
+    def screen_of(*options):
+        ours, theirs = os.openpty()
+        environment, shown = os.environ | box.environment | {"TERM": "xterm", "COLUMNS": "200"}, b""
+        with subprocess.Popen([TELECAPTION, "monitor", *options], stdout=theirs, env=environment) as monitor:
+            os.close(theirs)
+            while shown.count(b"Speaker") < 3:
+                shown += os.read(ours, 4096)
+            monitor.kill()
+        os.close(ours)
+        return shown
+
+    assert box.hears_the_greeting()
+    assert b"morning" not in screen_of()
+    assert b"morning" in screen_of("--words")
+    assert_refused(box.command("monitor", "--words"), "needs a terminal")
 
 
 def test_a_test_waits_for_a_pause_and_ends_with_its_connection(box):
@@ -230,9 +252,11 @@ def test_a_chosen_profile_is_loaded_and_outlasts_a_restart(box):
     assert box.command("doctor").stdout == "dr lee (in use)\n"
 
 
-def test_no_card_at_start_and_a_disk_that_takes_nothing_stop_nothing(unstarted):
+def test_no_card_at_start_a_damaged_word_list_and_a_disk_that_takes_nothing_stop_nothing(unstarted):
     box = unstarted
     (box.folder / "pause").mkdir()
+    (box.folder / "clinic").mkdir()
+    (box.folder / "clinic/words.json").write_text("{")
     box.room.environment["STATE_DIRECTORY"] = "/proc/read-only"
     box.card.unplug()
     box.start()
@@ -242,6 +266,7 @@ def test_no_card_at_start_and_a_disk_that_takes_nothing_stop_nothing(unstarted):
     box.ask("profile", "")
     box.begin_visit()
     assert box.hears_the_greeting()
+    assert box.command("status").returncode == 1
     assert "will not outlast a restart" in box.room.journal.read_text()
 
 
@@ -298,6 +323,12 @@ def test_a_visit_leaves_no_word_behind_and_opens_no_network_socket(unstarted):
 
 def test_with_no_box_status_says_so_and_config_check_still_works(tmp_path):
     down = telecaption("status", "--json", "--control", tmp_path / "control")
+    assert (
+        telecaption(
+            "status", NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator", NUMBA_CACHE_DIR="/proc/no"
+        ).returncode
+        == 2
+    )
     assert (down.returncode, json.loads(down.stdout)["state"]) == (2, "down")
     (tmp_path / "a.toml").write_text(CONFIG)
     assert telecaption("config", "check", tmp_path / "a.toml").returncode == 0

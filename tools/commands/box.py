@@ -1,6 +1,7 @@
 """The commands that ask or tell a running box."""
 
 import json
+import sys
 import time
 from contextlib import closing
 from dataclasses import asdict
@@ -12,7 +13,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from daemon.control.client import USUAL_PATH, Box, NotRunningError
+from daemon.control.client import USUAL_PATH, Box
 from daemon.control.messages import BoxStatus, Request
 from hw.errors import DeviceError
 from tools.commands.options import ControlSocket
@@ -28,7 +29,7 @@ def status(
     """Say how the box is. Exits with 0 if all works, 1 for a warning, and 2 if captions cannot be given."""
     try:
         now = _ask(control, Request("status"))
-    except NotRunningError as error:
+    except DeviceError as error:
         typer.echo(json.dumps({"state": "down", "fault": str(error)}) if as_json else f"Fault: {error}")
         raise typer.Exit(BROKEN) from None
     fields = {key: value for key, value in asdict(now).items() if key != "caption"}
@@ -43,6 +44,8 @@ def monitor(
     control: ControlSocket = USUAL_PATH,
 ) -> None:
     """Watch levels, speaker, rate, lag and devices, until Ctrl-C."""
+    if words and not sys.stdout.isatty():
+        raise DeviceError("--words needs a terminal, so that speech reaches no file")
     with (
         closing(Box(control)) as box,
         Live(screen=True, auto_refresh=False) as screen,

@@ -9,17 +9,21 @@ from typing import Annotated
 
 import typer
 
+from daemon import assembly
 from daemon.assembly import Models
 from daemon.capture.inputs import open_inputs
 from daemon.capture.lasting import NoSound, lasting_blocks
 from daemon.capture.settings import Capture
 from daemon.errors import REFUSALS
-from daemon.link import Pulse, RoomLink
+from daemon.link import CANNOT_START, Pulse, RoomLink
 from daemon.live import caption_live
 from daemon.privacy import keep_speech_out_of_tracebacks
 from daemon.room.service import room_in_this_process
 from daemon.supervision import announce_ready, log
 from daemon.upkeep import Upkeep
+from models.clinic.folder import ClinicFolder
+from models.clinic.knowledge import Knowledge
+from models.clinic.word_list import load_words
 from tools.commands import options
 from tools.commands.showing import logged, reload_on_signal, show, stop_on_signal
 
@@ -60,9 +64,15 @@ def run(
         read_capture()  # fails before the long load
         try:
             clinic = options.clinic_folder(clinic_dir)
+            if socket and not (profile or lm) and _is_damaged(clinic):
+                # Captions without the clinic's words beat none. The reload fails, and so reports it.
+                load_models = partial(
+                    assembly.load_models, options.model_store(model_dir), Knowledge.shipped(), threads
+                )
+                wants_reload.set()
             upkeep = Upkeep(room, load_models(), read_capture, wants_reload, clinic, profile, lm)
         except REFUSALS:
-            room.send(Pulse(visit=0.0, sent=time.monotonic(), fault="Recognition cannot start"))
+            room.send(Pulse(visit=0.0, sent=time.monotonic(), fault=CANNOT_START))
             raise
         # The doctor may be in mid-sentence, if this is a restart.
         blocks = chain([NoSound("")] if socket else [], lasting_blocks(upkeep.wanted_capture))
@@ -70,6 +80,14 @@ def run(
             shown = logged(captions, events)
             announce_ready("the known clip was recognised")
             show(shown)
+
+
+def _is_damaged(clinic: ClinicFolder) -> bool:
+    try:
+        load_words(clinic.words)
+    except REFUSALS:
+        return True
+    return False
 
 
 def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManager[RoomLink]:

@@ -217,3 +217,25 @@ def test_a_new_config_keeps_the_visit_and_gives_a_new_output_the_current_text(li
 def test_a_warning_reaches_the_doctor_and_captions_go_on(live):
     live.pass_time(0.1, said("Hello"), health=Health(warning="Check the line"))
     assert (live.rows, live.status.message, live.signal) == (["Hello"], "Check the line", Signal.FAULT)
+
+
+def test_a_new_config_brings_back_no_text_that_has_cleared(live):
+    live.pass_time(120, said("word " * 60))
+    live.devices[0] = EncoderSettings(port="a", rows=2)
+    live.room.arrange(Config(), live.devices, live.now)
+    assert live.pass_time(0.1).rows == []
+
+
+def test_a_box_that_loses_its_pause_button_is_not_left_paused_unawares():
+    scene = Scene()
+    scene.devices[1] = BoardSettings(port="b", pause_pin="none")
+    scene.room.arrange(Config().starting_live(), scene.devices, scene.now)
+    assert scene.is_live
+    assert "run telecaption resume" in scene.press(Control.PAUSE).room.warning()
+
+
+def test_a_long_press_before_recognition_has_started_keeps_the_profile():
+    room = Room(Config(), [], 0)
+    room.profile = "dr lee"
+    room.press(Control.NEXT_PROFILE, None, 1)
+    assert room.orders.profile == "dr lee"
