@@ -15,6 +15,7 @@ from daemon.room.room import Room
 from daemon.units import RATE, WINDOW
 from hw import typeface
 from hw.band import Look, Painter
+from hw.board import BoardSettings
 from hw.burn_in import BurnInSettings
 from hw.device import Control
 from hw.light import COLOURS, Blinker, Colour
@@ -34,14 +35,15 @@ def views(look: BurnInSettings) -> Iterator[tuple[float, View]]:
     windows = sound[: len(sound) - len(sound) % WINDOW].reshape(-1, WINDOW, 2)
     hiss = np.random.default_rng(0).normal(0, 1e-3, (LAST_FRAMES, WINDOW, 2)) * [1, 0]
     pipeline = ready_models(None).pipeline()
-    room = Room(Config(), [look], now=0.0)
+    devices = look, BoardSettings(port="never opened")
+    room = Room(Config(), devices, now=0.0)
     for n, window in enumerate([*hiss[:PAUSED_FRAMES], *windows, *hiss]):
         now = n * WINDOW / RATE
         if n == PAUSED_FRAMES:
             room.press(Control.PAUSE, None, now)
         events = tuple(pipeline.feed(window)) if n >= PAUSED_FRAMES else ()
         room.hear(Pulse(room.orders.visit, now, pipeline.speaker, peak_db(window[:, 0]), events), now)
-        view = room.views({look: ""}, now)[look]
+        view = room.views(dict.fromkeys(devices, ""), now)[look]
         if not SKIPPED_S[0] <= (n - PAUSED_FRAMES) * WINDOW / RATE < SKIPPED_S[1]:
             yield now, view
 
