@@ -2,11 +2,20 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 from daemon.separation.speakers import Speaker
 
 MARKS = (".", "?")
+
+
+class Stake(StrEnum):
+    """Why a wrong word could do harm."""
+
+    NUMBER = "number"  # or the unit of a dose
+    DRUG = "drug"  # or a word that may be one, spelt by ear
+    NEGATION = "negation"
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,9 @@ class Word:
     shown: float
     confidence: float | None = None
     corrects: str | None = None  # the word just before it, if that was misheard and this is what was said
+    stake: Stake | None = None
+    doubtful: bool = False  # it has a stake, and may well be wrong
+    rivals: tuple[str, ...] = ()  # other texts that it may have been, likeliest first
 
 
 @dataclass(frozen=True)

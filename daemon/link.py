@@ -25,6 +25,7 @@ class Orders:
     live_since: float | None  # None while paused
     profile: str | None = None  # "" for none, and None to leave it to recognition's own option
     lends_card: bool = False  # to a technician's test
+    words_changed: float | None = None  # when the doctor last added to the clinic's list
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The pipeline's first half: windows of sound in, acoustic passes out. Search has no say in it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from daemon.acoustics.doze import Doze
 from daemon.acoustics.passes import Pass, Passes
 from daemon.acoustics.syllables import Syllables
+from daemon.separation.levels import SILENCE_DB
 from daemon.separation.records import Recorder, RecordPart
 from daemon.separation.speakers import Separator, Speaker, Window
 from daemon.separation.static import Static
@@ -23,6 +25,7 @@ class Heard:
     new_pass: Pass | None = None
     ends_record: bool = False
     syllables: int = 0
+    level_db: float = SILENCE_DB  # of what goes to the model
 
 
 class Listener:
@@ -72,7 +75,8 @@ class Listener:
         if part.is_last:
             self._passes.end()
         syllables = self._syllables.count(kept.sound, is_doctor=kept.speaker is Speaker.DOCTOR)
-        return Heard(window.speaker, new_pass, part.is_last, syllables)
+        level_db = max(SILENCE_DB, 10 * math.log10(np.mean(kept.sound**2) + 1e-20))
+        return Heard(window.speaker, new_pass, part.is_last, syllables, level_db)
 
     def _is_pass_due(self, part: RecordPart, backlog_s: float, cut: bool) -> bool:
         unheard = self._passes.unheard_frames

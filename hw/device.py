@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar, Union, get_args, 
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, field_validator
 
+from hw.desk import Request
 from hw.views import Layout, View
 
 
@@ -17,13 +18,15 @@ class Control(Enum):
     PAUSE = auto()  # or resume
     NEW_VISIT = auto()
     NEXT_PROFILE = auto()  # new visit, held down
+    HOLD = auto()  # or send; reported on release, since the same button held down is the next
+    IGNORE_LINE = auto()
     MUTE_KEY = auto()  # pressed; a key does not say whether the call is now muted
     MUTED = auto()  # a contact's state, reported when it is first known and whenever it changes
     UNMUTED = auto()
 
 
 LONG_PRESS_S = 1.5
-Report = Callable[[Control], None]
+Report = Callable[[Control | Request], None]
 
 Item = TypeVar("Item")
 Several = Annotated[  # in the config, one needs no brackets

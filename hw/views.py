@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
+from hw.desk import Desk
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -15,10 +17,20 @@ class Layout:
 
 
 @dataclass(frozen=True)
+class Rating:
+    """The recogniser's confidence in text[start:stop] of a row."""
+
+    start: int
+    stop: int
+    confidence: float
+
+
+@dataclass(frozen=True)
 class Row:
     number: int  # rises by one for each new row, and is never used again
     text: str  # only ever grows
     is_notice: bool = False  # such as "Captions paused"
+    ratings: tuple[Rating, ...] = ()  # in order, for an output that is set to shade
 
 
 @dataclass(frozen=True)
@@ -40,6 +52,9 @@ class Signal(Enum):
     PAUSED = auto()
     UNHEARD = auto()  # paused, and the doctor is talking to a far end
     ENDING = auto()  # the visit is about to end, for silence
+    DOUBT = auto()  # a doubtful number, drug or negation has just been heard
+    HOLDING = auto()  # text waits for the doctor to send it
+    OVERDUE = auto()  # and seems forgotten
     FAULT = auto()
 
 
@@ -70,3 +85,5 @@ class View:
     page: Page = Page()
     status: Status = Status()
     signal: Signal = Signal.DARK
+    desk: Desk = Desk()
+    patients_page: Page = Page()  # of the first of the patient's outputs, for the doctor to see
