@@ -7,12 +7,14 @@ from daemon.config import Config
 from daemon.events import MARKS, Event, Gap, Rate, Word
 from daemon.link import Orders, Pulse
 from daemon.room.pace import RateLight, Reader
+from daemon.room.review import Review
 from daemon.room.screens import Screens
 from daemon.room.visit import NEVER, Visit
 from daemon.room.watch import RecognitionWatch
 from daemon.separation.speakers import Speaker
+from hw.desk import Relearn, Request
 from hw.device import Control, DeviceSettings
-from hw.views import Mode, Signal, Status, View
+from hw.views import Mode, Page, Signal, Status, View
 
 PAUSED, UNAVAILABLE = "Captions paused", "Captions unavailable"
 DEAD_LAPEL, TESTING = "No sound from lapel mic", "A technician is testing the box"
@@ -31,6 +33,8 @@ class Test(NamedTuple):
 class Room:
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         self.recognition, self._screens = RecognitionWatch(), Screens()
+        self._review = Review()
+        self._words_changed: float | None = None
         self.test: Test | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
@@ -43,7 +47,9 @@ class Room:
 
     @property
     def orders(self) -> Orders:
-        return Orders(self.visit.began, self.visit.live_since, self.profile, lends_card=bool(self.test))
+        return Orders(
+            self.visit.began, self.visit.live_since, self.profile, bool(self.test), self._words_changed
+        )
 
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         """The visit goes on."""
@@ -82,6 +88,10 @@ class Room:
         self.test = self.test if is_paused else None  # the doctor comes first
         return self.visit.switch(now, is_paused=is_paused, is_muted=bool(self._muting))
 
+    def ask(self, request: Request, now: float) -> None:
+        if isinstance(request, Relearn):
+            self._words_changed = now
+
     def choose_profile(self, name: str, now: float) -> None:
         self.profile, self._profile_chosen_at = name, now
 
@@ -110,7 +120,11 @@ class Room:
         notice = UNAVAILABLE if self._caption_fault(now) else "" if self.visit.is_live else PAUSED
         notice = (self.test and self.test.caption) or notice
         status, signal = self.status(now), self._signal(now)
-        return {device: View(self._screens.page(device, now, notice), status, signal) for device in troubles}
+        pages = {device: self._screens.page(device, now, notice) for device in troubles}
+        first = next((page for device, page in pages.items() if device in self._screens), Page())
+        return {
+            device: View(page, status, signal, self._review.desk, first) for device, page in pages.items()
+        }
 
     def fault(self, now: float) -> str:
         """A patient's output that is down is a fault too, though the others carry on."""
@@ -151,9 +165,11 @@ class Room:
         self._light, self._reader = RateLight(self._config.pace), Reader()
         self._has_missed_words = False
         self._screens.clear()
+        self._review.clear()
 
     def _show(self, events: Sequence[Event], now: float) -> None:
         self._screens.add(events, now)
+        self._review.hear(events)
         for event in events:
             if isinstance(event, Rate):
                 self._light.hear(event.words_a_minute, now)

@@ -79,7 +79,10 @@ class RoomService:
 
     def _turn(self, now: float) -> None:
         for control, device in self._stations.presses():
-            self._room.press(control, device, time.monotonic())
+            if isinstance(control, Control):
+                self._room.press(control, device, time.monotonic())
+            else:
+                self._room.ask(control, time.monotonic())
         self._keep()
         self._take_pulses(now)
         self._stations.show(self._room.views(self._stations.troubles(now), now))

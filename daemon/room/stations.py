@@ -1,4 +1,4 @@
-"""All the room's devices, and the presses that come from them."""
+"""All the room's devices, and the presses and requests that come from them."""
 
 import os
 import time
@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from daemon.control.messages import DeviceHealth
 from daemon.room.station import Station
 from daemon.supervision import Priority, log
+from hw.desk import Request
 from hw.device import Control, DeviceSettings
 from hw.views import View
 
@@ -23,7 +24,7 @@ class Stations:
     def __init__(self) -> None:
         self._stations: dict[DeviceSettings, Station] = {}
         self._healths: dict[DeviceSettings, DeviceHealth] = {}
-        self._presses: SimpleQueue[tuple[Control, DeviceSettings]] = SimpleQueue()
+        self._presses: SimpleQueue[tuple[Control | Request, DeviceSettings]] = SimpleQueue()
         self._pressed = os.eventfd(0, os.EFD_NONBLOCK)
 
     def fileno(self) -> int:
@@ -46,7 +47,7 @@ class Stations:
                 self._stations[settings] = Station(name, settings, partial(self._report, settings), leaving)
                 self._healths[settings] = DeviceHealth(name, settings.path, "", bool(settings.layout()))
 
-    def presses(self) -> Iterator[tuple[Control, DeviceSettings]]:
+    def presses(self) -> Iterator[tuple[Control | Request, DeviceSettings]]:
         with suppress(BlockingIOError):
             os.eventfd_read(self._pressed)
         while not self._presses.empty():
@@ -73,6 +74,6 @@ class Stations:
         for station in self._stations.values():
             station.join(deadline)
 
-    def _report(self, device: DeviceSettings, control: Control) -> None:
+    def _report(self, device: DeviceSettings, control: Control | Request) -> None:
         self._presses.put((control, device))
         os.eventfd_write(self._pressed, 1)
