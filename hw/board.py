@@ -66,6 +66,8 @@ class BoardSettings(DeviceSettings):
     """The pin that the pause and resume button joins to ground, or "none"."""
     new_visit_pin: int | Literal["none"] = 7
     """The pin that the new-visit button joins to ground, or "none"."""
+    hold_pin: int | Literal["none"] = "none"
+    """The pin that the hold and send button joins to ground, or "none". Held down, it withdraws a line."""
     mute_pin: int | Literal["none"] = "none"
     """The pin that a mute switch's voltage-free contact joins to ground, or "none"."""
     muted_when: Literal["closed", "open"] = "closed"
@@ -78,6 +80,7 @@ class BoardSettings(DeviceSettings):
         switches = {
             "pause_pin": self.pause_pin,
             "new_visit_pin": self.new_visit_pin,
+            "hold_pin": self.hold_pin,
             "mute_pin": self.mute_pin,
         }
         uses += [(key, pin, pinout.switches) for key, pin in switches.items() if pin != "none"]
@@ -99,6 +102,7 @@ class BoardSettings(DeviceSettings):
         pins = {
             Control.PAUSE: self.pause_pin,
             Control.NEW_VISIT: self.new_visit_pin,
+            Control.HOLD: self.hold_pin,
             Control.MUTED: self.mute_pin,
         }
         return {control for control, pin in pins.items() if pin != "none"}
@@ -192,6 +196,7 @@ def _watch_switches(line: SerialLine, settings: BoardSettings, report: Report) -
     wired = [
         (settings.pause_pin, Switch(report, Control.PAUSE)),
         (settings.new_visit_pin, Switch(report, Control.NEW_VISIT)),
+        (settings.hold_pin, Switch(report, Control.HOLD)),
         (settings.mute_pin, Switch(report, Control.MUTED, Control.UNMUTED, settings.muted_when == "open")),
     ]
     switches = {pin: switch for pin, switch in wired if pin != "none"}

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing, suppress
-from math import inf
 from typing import Annotated, Self
 
 from evdev import InputDevice, ecodes
 from evdev.eventio import EventIO
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from hw.device import LONG_PRESS_S, Control, DeviceSettings, Report, Several, Wait
+from hw.button import Button
+from hw.device import Control, DeviceSettings, Report, Several, Wait
 from hw.errors import DeviceError
 from hw.views import View
 
@@ -36,16 +36,18 @@ class KeypadSettings(DeviceSettings):
     """The keys that pause and resume, as evtest names them; many pedals type a b."""
     new_visit_keys: KeyNames = ()
     """The keys that start a new visit."""
+    hold_keys: KeyNames = ()
+    """The keys that hold and send. Held down, one withdraws a line."""
     mute_keys: KeyNames = ("KEY_MICMUTE",)
     """The keys that mute the call, and so pause the captions."""
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        named = len(self.pause_keys + self.new_visit_keys + self.mute_keys)
+        named = len(self.pause_keys + self.new_visit_keys + self.hold_keys + self.mute_keys)
         if not named:
-            raise ValueError("name a key in pause_keys, new_visit_keys or mute_keys")
+            raise ValueError("name a key in pause_keys, new_visit_keys, hold_keys or mute_keys")
         if len(self.by_key_code) < named:
-            raise ValueError("a key is named twice in pause_keys, new_visit_keys and mute_keys")
+            raise ValueError("a key is named twice in pause_keys, new_visit_keys, hold_keys and mute_keys")
         return self
 
     @property
@@ -53,6 +55,7 @@ class KeypadSettings(DeviceSettings):
         keys = {
             Control.PAUSE: self.pause_keys,
             Control.NEW_VISIT: self.new_visit_keys,
+            Control.HOLD: self.hold_keys,
             Control.MUTE_KEY: self.mute_keys,
         }
         return {ecodes.ecodes[name]: control for control, names in keys.items() for name in names}
@@ -82,22 +85,22 @@ class KeypadSettings(DeviceSettings):
 
 class Keypad:
     def __init__(self, keys: EventIO, controls: Mapping[int, Control], report: Report) -> None:
-        self._keys, self._controls, self._report = keys, controls, report
-        self._held_at = inf
+        self._keys = keys
+        self._buttons = {code: Button(report, control) for code, control in controls.items()}
 
     def update(self, view: View) -> Wait:
         now = time.monotonic()
         with suppress(BlockingIOError):
             for event in self._keys.read():
-                control = self._controls.get(event.code) if event.type == ecodes.EV_KEY else None
-                if control is Control.NEW_VISIT and event.value in (RELEASED, PRESSED):
-                    self._held_at = now + LONG_PRESS_S if event.value == PRESSED else inf
-                if control and event.value == PRESSED:
-                    self._report(control)
-        if now >= self._held_at:
-            self._held_at = inf
-            self._report(Control.NEXT_PROFILE)
-        return Wait(min(NOTHING_TO_DO_S, self._held_at - now), (self._keys.fileno(),))
+                button = self._buttons.get(event.code) if event.type == ecodes.EV_KEY else None
+                if button and event.value == PRESSED:
+                    button.press(now)
+                elif button and event.value == RELEASED:
+                    button.release()
+        for button in self._buttons.values():
+            button.wait_until(now)
+        long_at = min(button.long_at for button in self._buttons.values())
+        return Wait(min(NOTHING_TO_DO_S, long_at - now), (self._keys.fileno(),))
 
     def close(self) -> None:
         with suppress(OSError):

@@ -14,7 +14,7 @@ OFF: Colour = (0, 0, 0)
 GREEN, DIM_GREEN = (0, 255, 0), (0, 90, 0)
 AMBER, DIM_AMBER = (255, 160, 0), (130, 82, 0)
 BLUE, DIM_BLUE = (0, 90, 255), (0, 55, 160)
-RED, WHITE, MAGENTA = (255, 0, 0), (255, 255, 255), (255, 0, 255)
+RED, WHITE, MAGENTA, CYAN = (255, 0, 0), (255, 255, 255), (255, 0, 255), (0, 255, 255)
 
 # Three flashes in a second can set off a seizure, so no pattern has more than two.
 COLOURS: Mapping[Signal, Pattern[Colour]] = {
@@ -26,6 +26,9 @@ COLOURS: Mapping[Signal, Pattern[Colour]] = {
     Signal.PAUSED: [(DIM_BLUE, inf)],
     Signal.UNHEARD: [(BLUE, 0.6), (OFF, 0.6)],
     Signal.ENDING: [(WHITE, 0.3), (DIM_GREEN, 1.7)],
+    Signal.DOUBT: [(WHITE, 0.8), (OFF, 0.2), (WHITE, 0.2), (OFF, 0.4)],
+    Signal.HOLDING: [(CYAN, 2.0), (OFF, 1.0)],
+    Signal.OVERDUE: [(CYAN, 0.3), (OFF, 0.3)] * 2 + [(CYAN, 0.3), (OFF, 1.0)],
     Signal.FAULT: [(MAGENTA, 0.2), (OFF, 0.2), (MAGENTA, 0.2), (OFF, 1.4)],
 }
 
@@ -38,11 +41,6 @@ def look_at(pattern: Pattern[Look], elapsed_s: float) -> tuple[Look, float]:
         if remaining_s > 0:
             return look, remaining_s
     return pattern[0]  # rounding carried it to the very end
-
-
-def colour_at(signal: Signal, elapsed_s: float) -> Colour:
-    """The RGB light, so long after the signal began."""
-    return look_at(COLOURS[signal], elapsed_s)[0]
 
 
 def duty_cycles(colour: Colour, brightness: float = 1.0) -> tuple[int, ...]:

@@ -2,7 +2,8 @@
 
 from math import inf
 
-from hw.device import LONG_PRESS_S, Control, Report
+from hw.button import Button
+from hw.device import Control, Report
 
 SETTLE_S = 0.05
 
@@ -12,38 +13,37 @@ class Switch:
 
     def __init__(self, report: Report, on: Control, off: Control | None = None, on_level: int = 0) -> None:
         self._report, self._on, self._off, self._on_level = report, on, off, on_level
+        self._button = Button(report, on)
         self._is_on: bool | None = None
-        self._off_at = self._held_at = inf
+        self._off_at = inf
 
     @property
     def settles_at(self) -> float:
-        return min(self._off_at, self._held_at)
+        return min(self._off_at, self._button.long_at)
 
     def see(self, level: int, now: float) -> None:
         if level == self._on_level:
-            if self._is_on is False and self._on is Control.NEW_VISIT:
-                self._held_at = now + LONG_PRESS_S
             self._off_at = inf
-            self._turn(True)
+            self._turn(True, now)
         elif self._is_on:
             self._off_at = min(self._off_at, now + SETTLE_S)
         else:
-            self._turn(False)
+            self._turn(False, now)
 
     def settle(self, now: float) -> None:
         """Call it after seeing every level up to `now`, so that a bounce read late is still a bounce."""
         if now >= self._off_at:
-            self._off_at = self._held_at = inf
-            self._turn(False)
-        elif now >= self._held_at:
-            self._held_at = inf
-            self._report(Control.NEXT_PROFILE)
+            self._off_at = inf
+            self._turn(False, now)
+        self._button.wait_until(now)
 
-    def _turn(self, is_on: bool) -> None:
+    def _turn(self, is_on: bool, now: float) -> None:
         was_on, self._is_on = self._is_on, is_on
         if is_on == was_on:
             return
         if self._off:
             self._report(self._on if is_on else self._off)
-        elif is_on and was_on is not None:
-            self._report(self._on)
+        elif not is_on:
+            self._button.release()
+        elif was_on is not None:
+            self._button.press(now)

@@ -24,6 +24,7 @@ class Lamps(IntFlag):
     RED = 1
     YELLOW = 2
     GREEN = 4
+    ALL = RED | YELLOW | GREEN
 
 
 LAMPS: Mapping[Signal, Pattern[Lamps]] = {  # green only while captions are live
@@ -35,6 +36,9 @@ LAMPS: Mapping[Signal, Pattern[Lamps]] = {  # green only while captions are live
     Signal.PAUSED: [(Lamps.YELLOW, 0.2), (Lamps.NONE, 3.8)],
     Signal.UNHEARD: [(Lamps.YELLOW, 0.6), (Lamps.NONE, 0.6)],
     Signal.ENDING: [(Lamps.GREEN | Lamps.YELLOW, 0.3), (Lamps.GREEN, 1.7)],
+    Signal.DOUBT: [(Lamps.ALL, 0.8), (Lamps.GREEN, 0.2), (Lamps.ALL, 0.2), (Lamps.GREEN, 0.4)],
+    Signal.HOLDING: [(Lamps.YELLOW, 2.0), (Lamps.NONE, 1.0)],
+    Signal.OVERDUE: [(Lamps.YELLOW, 0.3), (Lamps.NONE, 0.3)] * 2 + [(Lamps.YELLOW, 0.3), (Lamps.NONE, 1.0)],
     Signal.FAULT: [
         (Lamps.RED | Lamps.YELLOW, 0.2),
         (Lamps.NONE, 0.2),

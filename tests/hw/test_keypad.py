@@ -94,3 +94,14 @@ def test_wrong_keys_are_refused(settings, complaint):
 def test_a_mute_button_cannot_resume():
     assert Control.PAUSE in KeypadSettings(port="pedal").controls
     assert Control.PAUSE not in KeypadSettings(port="button", pause_keys=[]).controls
+
+
+def test_the_hold_key_sends_on_release_and_withdraws_when_held_down(pedal):
+    controls = []
+    with closing(KeypadSettings(port="pedal", hold_keys="KEY_C").open(controls.append)) as keypad:
+        pedal.send(ecodes.KEY_C, RELEASE, PRESS, RELEASE, PRESS, REPEAT)
+        drive(keypad, View(), lambda: Control.IGNORE_LINE in controls)
+        pedal.send(ecodes.KEY_C, RELEASE)
+        pedal.send(ecodes.KEY_B, PRESS)
+        drive(keypad, View(), lambda: Control.PAUSE in controls)
+    assert controls == [Control.HOLD, Control.IGNORE_LINE, Control.PAUSE]

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from hw.light import COLOURS, OFF, RED, Blinker, colour_at, duty_cycles, look_at
+from hw.light import COLOURS, OFF, RED, Blinker, duty_cycles, look_at
 from hw.tower_light import LAMPS
 from hw.views import Signal
 
@@ -13,8 +13,8 @@ def played(pattern):
     return tuple(look_at(pattern, seconds)[0] for seconds in TIMES)
 
 
-def rhythm(signal):
-    return tuple(before != after for before, after in pairwise(played(COLOURS[signal])))
+def rhythm(signal, patterns=COLOURS):
+    return tuple(before != after for before, after in pairwise(played(patterns[signal])))
 
 
 @pytest.mark.parametrize("patterns", [COLOURS, LAMPS])
@@ -30,13 +30,19 @@ def test_no_second_holds_three_flashes(patterns):
 
 
 def test_every_signal_but_dark_starts_lit():
-    assert [signal for signal in Signal if colour_at(signal, 0) == OFF] == [Signal.DARK]
+    assert [signal for signal in Signal if look_at(COLOURS[signal], 0)[0] == OFF] == [Signal.DARK]
     assert [signal for signal in Signal if not look_at(LAMPS[signal], 0)[0]] == [Signal.DARK]
 
 
 def test_a_colour_blind_doctor_can_tell_the_pace_and_the_warnings_by_rhythm():
     signals = [Signal.EASY, Signal.BRISK, Signal.TOO_FAST, Signal.UNHEARD, Signal.ENDING, Signal.FAULT]
     assert len({rhythm(signal) for signal in signals}) == len(signals)
+
+
+@pytest.mark.parametrize("patterns", [COLOURS, LAMPS])
+@pytest.mark.parametrize("signal", [Signal.DOUBT, Signal.HOLDING, Signal.OVERDUE])
+def test_doubt_and_holding_share_a_rhythm_with_nothing(patterns, signal):
+    assert [other for other in Signal if rhythm(other, patterns) == rhythm(signal, patterns)] == [signal]
 
 
 def test_a_pattern_starts_afresh_only_when_the_signal_changes():
@@ -48,5 +54,5 @@ def test_a_pattern_starts_afresh_only_when_the_signal_changes():
 
 
 def test_the_glow_is_dim_but_never_out():
-    assert duty_cycles(colour_at(Signal.QUIET, 1e6)) == (0, 26, 0)
+    assert duty_cycles(look_at(COLOURS[Signal.QUIET], 1e6)[0]) == (0, 26, 0)
     assert duty_cycles((0, 30, 0), brightness=0.05) == (0, 1, 0)
