@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from daemon.capture.settings import Capture
 from daemon.errors import ConfigError
+from daemon.page.settings import PageSettings
 from daemon.room.settings import Pace, Reading, VisitRules
 from hw.board import BoardSettings
 from hw.burn_in import BurnInSettings
@@ -40,6 +41,7 @@ class Config(Settings):
     tower_light: Several[TowerSettings] = Field((), title="tower light")
     oled: Several[OledSettings] = Field((), title="display")
     keypad: Several[KeypadSettings] = Field((), title="pedal or keypad")
+    page: Several[PageSettings] = Field((), title="doctor's page")
 
     def devices(self) -> Iterator[tuple[str, DeviceSettings]]:
         """Each with its name in plain words."""

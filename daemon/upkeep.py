@@ -43,6 +43,7 @@ class Upkeep:
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (profile or "").strip().casefold()
         self._problem = ""
+        self._words_changed: float | None = None
         self._loader = ThreadPoolExecutor(1, "reload")
         self._loading: Future[Models] | None = None
         self._profiles: tuple[str, ...] = ()
@@ -69,13 +70,14 @@ class Upkeep:
             if self._loading.done():
                 self._take_up(self._loading)
             return
-        ordered = self.orders().profile
-        profile = self._usual_profile if ordered is None else ordered
+        orders = self.orders()
+        profile = self._usual_profile if orders.profile is None else orders.profile
         if self._wants_reload.is_set():
             self._wants_reload.clear()
             self._reload_config()
-        elif profile == self._tried_profile:
+        elif profile == self._tried_profile and orders.words_changed in (None, self._words_changed):
             return
+        self._words_changed = orders.words_changed
         self._tried_profile, self._loading = profile, self._loader.submit(self._load, profile)
 
     def _reload_config(self) -> None:

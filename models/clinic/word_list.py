@@ -1,8 +1,13 @@
 """The file of a clinic's own terms."""
 
 import json
+import stat
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from models.clinic.entries import Entry
+from models.clinic.folder import ClinicFolder
 from models.files import ModelError, written_whole
 from models.language.classes import Term, Terms, WordClass
 from models.language.text import WORD
@@ -40,3 +45,19 @@ def save_words(path: Path, terms: Terms) -> None:
     ]
     with written_whole(path) as draft:
         draft.write_text(json.dumps({"format": FORMAT, "terms": rows}, indent=1) + "\n")
+        draft.chmod(draft.stat().st_mode | stat.S_IRGRP)  # the service writes it too, with a strict umask
+
+
+def add_words(clinic: ClinicFolder, taught: Iterable[tuple[Entry, list[Term]]]) -> tuple[list[Term], int]:
+    """Returns the terms that are new, and how many there are in all."""
+    with clinic.locked():
+        words = load_words(clinic.words)
+        known = set(words)
+        for entry, terms in taught:
+            for term in terms:
+                old = words.get(term.written.lower(), term)
+                sounds = tuple(dict.fromkeys(old.sounds_like + term.sounds_like))
+                kept_class = entry.word_class or old.word_class
+                words[term.written.lower()] = replace(term, word_class=kept_class, sounds_like=sounds)
+        save_words(clinic.words, words)
+    return [term for word, term in words.items() if word not in known], len(words)

@@ -1,20 +1,16 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from daemon.word_kinds import NEGATIONS, NUMBERS
-from models.clinic.entries import Entry, is_listed_medicine, rare_words
+from daemon.vocabulary import ordinary_words
+from models.clinic.entries import Entry, rare_words
 from models.clinic.formulary import read_formulary
-from models.clinic.word_list import load_words, save_words
+from models.clinic.word_list import add_words, load_words, save_words
 from models.files import ModelError
 from models.language.classes import WordClass, shipped_terms
-from models.language.mixture import SHIPPED_MIXTURE, Mixture
 from tools.commands import options
 from tools.commands.options import say
-
-ORDINARY = 2e-6  # a word at least this likely is everyday English, which needs no teaching
 
 app = typer.Typer(help="The clinic's own words.", no_args_is_help=True)
 TermArguments = Annotated[list[str] | None, typer.Argument(metavar="[TERM]...", show_default=False)]
@@ -44,7 +40,7 @@ def add(
         raise typer.BadParameter("--sounds-like goes with exactly one term")
     if word_class is WordClass.NUMBER:
         raise typer.BadParameter("the number class is closed")
-    ordinary, clinic = _ordinary_words(), options.clinic_folder(clinic_dir)
+    ordinary, clinic = ordinary_words(), options.clinic_folder(clinic_dir)
     given, passed_over = _entries(texts, file, ordinary)
     entries = [
         Entry(each.text, each.word_class or word_class, each.sounds_like or tuple(sounds_like or ()))
@@ -54,18 +50,9 @@ def add(
     skipped = [entry.text for entry, terms in taught if not terms]
     if len(skipped) == len(taught):
         raise ModelError(f"nothing to add: {_some(skipped)} has only ordinary words, which the box knows")
-    with clinic.locked():
-        words = load_words(clinic.words)
-        known = set(words)
-        for entry, terms in taught:
-            for term in terms:
-                old = words.get(term.written.lower(), term)
-                sounds = tuple(dict.fromkeys(old.sounds_like + term.sounds_like))
-                kept_class = entry.word_class or old.word_class
-                words[term.written.lower()] = replace(term, word_class=kept_class, sounds_like=sounds)
-        save_words(clinic.words, words)
+    new, total = add_words(clinic, taught)
     # Only staff can tell a new drug from a word of a title, so each doubt is put to them.
-    unlisted = (term for word, term in words.items() if word not in known and word not in shipped_terms())
+    unlisted = (term for term in new if term.written.lower() not in shipped_terms())
     doubts = {
         "Left out, as only ordinary words": skipped,
         "Left out, as titles or notes; add any that is a term": passed_over,
@@ -76,13 +63,13 @@ def add(
     for doubt, examples in doubts.items():
         if examples:
             say(f"{doubt}: {_some(examples, 50)}.")
-    say(f"Added {len(words) - len(known):,} new, to make {len(words):,}. Restart or reload to use them.")
+    say(f"Added {len(new):,} new, to make {total:,}. Restart or reload to use them.")
 
 
 @app.command()
 def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: options.ClinicDir = None) -> None:
     """Forget terms that were added."""
-    clinic, ordinary = options.clinic_folder(clinic_dir), _ordinary_words()
+    clinic, ordinary = options.clinic_folder(clinic_dir), ordinary_words()
     entries, _ = _entries(texts, file, ordinary)
     with clinic.locked():
         words = load_words(clinic.words)
@@ -104,11 +91,6 @@ def list_words(clinic_dir: options.ClinicDir = None) -> None:
     typer.echo("word\tclass\tsounds like")
     for term in words.values():
         typer.echo(f"{term.written}\t{term.word_class}\t{'; '.join(term.sounds_like)}")
-
-
-def _ordinary_words() -> set[str]:
-    common = Mixture.load(SHIPPED_MIXTURE).words_above(ORDINARY)
-    return {word for word in common if not is_listed_medicine(word)} | NUMBERS | NEGATIONS
 
 
 def _entries(texts: list[str] | None, file: Path | None, ordinary: set[str]) -> tuple[list[Entry], list[str]]:

@@ -1,0 +1,37 @@
+"""The current view, which is all of a visit that the server holds."""
+
+import asyncio
+from typing import Any
+
+from pydantic_core import to_json
+
+from daemon.page.messages import view_message
+from hw.views import View
+
+
+class Latest:
+    def __init__(self) -> None:
+        self.view = View()
+        self.watchers: set[asyncio.Event] = set()
+        self._message: dict[str, Any] = view_message(self.view)
+        self._text = ""
+
+    def take(self, view: View) -> bool:
+        """Whether a page would show it differently. The room's thread calls it."""
+        message = view_message(view)
+        is_new = message != self._message
+        self.view = view
+        if is_new:
+            self._message = message
+        return is_new
+
+    def announce(self) -> None:
+        self._text = ""
+        for watcher in self.watchers:
+            watcher.set()
+
+    @property
+    def text(self) -> str:
+        """Encoded once for all pages, and not at all if there is none."""
+        self._text = self._text or to_json(self._message).decode()
+        return self._text
