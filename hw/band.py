@@ -5,6 +5,7 @@ So a row holds the same words on every screen.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -13,6 +14,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from hw import typeface
 from hw.device import Settings
+from hw.shading import Shade, shade_of
 from hw.views import Layout, Page, Row
 
 Size = tuple[int, int]
@@ -37,6 +39,8 @@ WIDEST = 1.4
 PINNED_SCALES = (1.0, 0.9, 0.8, 0.7)
 PINNED_HEIGHT = 0.22  # a taller box covers the eyes, so smaller text is tried first
 LEAST_CONTRAST = 4.5  # as WCAG asks of text
+FAINTEST_CONTRAST = 7  # as it asks for low vision
+CONTRAST_TO_SHADE = 12  # with less, the shades could not be told apart
 
 
 def rgb(colour: str) -> tuple[int, ...]:
@@ -64,6 +68,18 @@ def contrast(*colours: str) -> float:
     return (light + 0.05) / (dark + 0.05)
 
 
+@cache
+def inks(text_colour: str, band_colour: str) -> dict[Shade, str]:
+    """Even steps from the text's colour towards the band's."""
+
+    def faded(share: float) -> str:
+        pairs = zip(rgb(text_colour), rgb(band_colour), strict=True)
+        return "#" + bytes(round(text + share * (band - text)) for text, band in pairs).hex()
+
+    most = next(n for n in range(100) if contrast(faded((n + 1) / 100), band_colour) < FAINTEST_CONTRAST)
+    return {shade: faded(most / 100 * shade / max(Shade)) for shade in Shade}
+
+
 class Look(Settings):
     preset: Literal["standard", "phone"] = "standard"
     """Captions stay in the central 4:3, or for a "phone" held upright, in the central 9:16."""
@@ -81,13 +97,16 @@ class Look(Settings):
     """The colour behind the text."""
     font: Path = typeface.TIRESIAS
     """A TrueType or OpenType file. The default, made for low vision, is in the package fonts-tiresias."""
+    shade: bool = False
+    """Show a word fainter the less sure it is, down to a contrast of 7 to 1. The colours need 12 to 1."""
 
     @model_validator(mode="after")
     def _is_readable(self) -> Self:
-        if (ratio := contrast(self.text_colour, self.band_colour)) < LEAST_CONTRAST:
+        least = CONTRAST_TO_SHADE if self.shade else LEAST_CONTRAST
+        if (ratio := contrast(self.text_colour, self.band_colour)) < least:
             raise ValueError(
                 f"text_colour on band_colour has a contrast of {ratio:.1f} to 1; "
-                f"make one lighter or the other darker, to reach {LEAST_CONTRAST}"
+                f"make one lighter or the other darker, to reach {least}{' for shading' * self.shade}"
             )
         return self
 
@@ -188,9 +207,24 @@ class Painter:
                 line = line.resize((widest, line.height), Image.Resampling.LANCZOS)
             if row.is_notice:  # inverse video, which needs no eye for colour
                 box.paste(look.text_colour, (0, round(top), box.width, round(top + pitch)))
-            ink = look.band_colour if row.is_notice else look.text_colour
+            ink = look.band_colour if row.is_notice else self._ink(row, line.size)
             box.paste(ink, (round(INDENT * em), round(top + (pitch - line.height) / 2)), line)
         return box
+
+    def _ink(self, row: Row, size: Size) -> str | Image.Image:
+        """What to paint through the mask of a row's text."""
+        look = self.look
+        whole = typeface.ems(look.font, row.text)
+        if not (look.shade and row.ratings and whole):
+            return look.text_colour
+        ink, colours = Image.new("RGB", size, look.text_colour), inks(look.text_colour, look.band_colour)
+        for rating in row.ratings:
+            left, right = (
+                round(size[0] * typeface.ems(look.font, row.text[:at]) / whole)
+                for at in (rating.start, rating.stop)
+            )
+            ink.paste(colours[shade_of(rating.confidence)], (left, 0, right, size[1]))
+        return ink
 
     def _placed(self, box: Image.Image, edge: str, margin: float) -> Patch:
         width, height = self.size

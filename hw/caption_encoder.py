@@ -45,6 +45,8 @@ class EncoderSettings(DeviceSettings):
     """Rows of captions."""
     base_row: int = Field(cea608.BOTTOM_ROW, ge=2, le=cea608.BOTTOM_ROW)
     """Where the lowest row is, from `rows` at the top of the picture to 15 at the bottom."""
+    shade: bool = False
+    """Show an unsure word in yellow, and underline the least sure. Only "cea608" can."""
     pass_through_command: Command = "3 F1"
     """What follows Control-A to make the encoder take CEA-608; "" for a device that has no commands."""
     realtime_command: Command = ""
@@ -68,6 +70,8 @@ class EncoderSettings(DeviceSettings):
             raise ValueError(f'pass_through_command is empty, and "{self.protocol}" needs it to erase')
         if self.protocol == "cea608" and self.realtime_command:
             raise ValueError('realtime_command is set, but "cea608" sends no realtime text')
+        if self.protocol != "cea608" and self.shade:
+            raise ValueError(f'shade needs protocol = "cea608"; "{self.protocol}" sends only plain text')
         return self
 
     @property
@@ -88,7 +92,9 @@ class EncoderSettings(DeviceSettings):
         return encoder
 
     def roll_up(self) -> RollUpSteps:
-        return RollUpSteps(cea608.fold if self.protocol == "cea608" else folding.fold, self.protocol == "eeg")
+        if self.protocol == "cea608":
+            return RollUpSteps(cea608.fold, shade=self.shade)
+        return RollUpSteps(folding.fold, spaces_words=self.protocol == "eeg")
 
     def mode(self) -> PassThrough | Realtime:
         window = cea608.Window(self.rows, self.base_row)

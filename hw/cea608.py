@@ -5,6 +5,7 @@ from itertools import groupby
 
 from hw import folding
 from hw.roll_up_steps import Move, RollUpSteps, Step
+from hw.shading import Shade
 from hw.views import Layout
 
 FRAME_S = 1001 / 30_000
@@ -15,6 +16,9 @@ ROLL_UP = {2: b"\x14\x25", 3: b"\x14\x26", 4: b"\x14\x27"}
 ERASE_SHOWN, CARRIAGE_RETURN, ERASE_HIDDEN = b"\x14\x2c", b"\x14\x2d", b"\x14\x2e"
 ROW_ADDRESSES = "1150 1170 1250 1270 1550 1570 1650 1670 1750 1770 1050 1350 1370 1450 1470".split()
 ROW_START = {row: bytes.fromhex(code) for row, code in enumerate(ROW_ADDRESSES, 1)}  # white, column 1
+# CEA-608 has no grey, so a word is white, yellow, or yellow and underlined.
+STYLES = {Shade.PLAIN: 0x0, Shade.UNSURE: 0xA, Shade.GUESS: 0xB}
+MID_ROW = {shade: bytes([0x11, 0x20 + style]) for shade, style in STYLES.items()}
 
 
 def _character_set(first_code: int, characters: str) -> dict[str, bytes]:
@@ -59,8 +63,18 @@ class Window:
         """Without parity, and with each code once. The text must be folded."""
         if step.move is Move.ERASE:
             return [ERASE_SHOWN]
-        new_row = [ROLL_UP[self.rows], CARRIAGE_RETURN, ROW_START[self.base_row]]
-        return ([] if step.move is Move.SAME_ROW else new_row) + _text_pairs(step.text)
+        shades, pairs, sent = dict(step.shades), [], 0
+        if step.move is not Move.SAME_ROW:
+            pairs = [ROLL_UP[self.rows], CARRIAGE_RETURN, self._row_start(shades.pop(0, Shade.PLAIN))]
+        for at, shade in shades.items():  # a mid-row code shows as a space, so it takes the place of one
+            pairs += [*_text_pairs(step.text[sent : at - 1]), MID_ROW[shade]]
+            sent = at
+        return pairs + _text_pairs(step.text[sent:])
+
+    def _row_start(self, shade: Shade) -> bytes:
+        """The codes that start a row in a style lie just below those that indent it."""
+        first, second = ROW_START[self.base_row]
+        return bytes([first, second - 0x10 + STYLES[shade] if shade else second])
 
 
 def _text_pairs(text: str) -> list[bytes]:

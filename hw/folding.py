@@ -33,6 +33,8 @@ LOOKALIKES = {
     "—―": "--",
     "\\⁄∕": "/",  # noqa: RUF001
     "×": "x",  # noqa: RUF001
+    "\N{ARABIC DECIMAL SEPARATOR}": ".",
+    "\N{ARABIC THOUSANDS SEPARATOR}": ",",
     "{": "(",
     "}": ")",
     "_": " ",
@@ -68,6 +70,11 @@ def fold(text: str, showable: frozenset[str] = PLAIN) -> str:
     return re.sub(f"{GAP}+", " ", NEEDLESS_GAP.sub("", text))
 
 
+def harmless(text: str) -> str:
+    """For an output that has every character, but obeys those that are codes or that reorder digits."""
+    return "".join(each if each.isprintable() else fold(each) for each in text)
+
+
 def _levelled(text: str) -> str:
     return unicodedata.normalize("NFKD", text)
 
@@ -91,4 +98,6 @@ def _fold_character(character: str, showable: frozenset[str]) -> str:
     elif any(map(unicodedata.combining, parts)):  # the stroke in ≮ is no accent
         return UNKNOWN
     folded = "".join(_fold_character(part, showable) for part in parts)
+    if UNKNOWN in folded:  # one sign can stand for a sentence, which no row could hold
+        return UNKNOWN
     return GAP + folded + GAP if any(map(str.isdigit, folded)) else folded  # or 1½ would be 11/2

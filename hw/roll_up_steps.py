@@ -2,11 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from hw.views import Layout, Page
+from hw.shading import Shade, word_shades
+from hw.views import Layout, Page, Row
 
 COLUMNS = 32
 CLOSING_MARK = re.compile(r"[.,;:?!](?!\w)")
@@ -19,14 +20,19 @@ class Move(Enum):
     SAME_ROW = auto()
 
 
+Shades = tuple[tuple[int, Shade], ...]  # each with where its word starts in a text
+
+
 class Step(NamedTuple):
     move: Move
     text: str = ""  # all that a row has gained, so that no step ends between "2" and "5 mg"
+    shades: Shades = ()  # only where it changes; a row starts plain
 
 
 class Line(NamedTuple):
     place: tuple[int, int]  # a row's number, and which part of it, if it was too long for the screen
     text: str
+    shades: Shades
 
 
 class RollUpSteps:
@@ -36,8 +42,9 @@ class RollUpSteps:
     `spaces_words` is for an encoder that shows a word only once a space follows it.
     """
 
-    def __init__(self, fold: Callable[[str], str], spaces_words: bool = False) -> None:
-        self._fold, self._spaces_words = fold, spaces_words
+    def __init__(self, fold: Callable[[str], str], spaces_words: bool = False, shade: bool = False) -> None:
+        self._fold, self._spaces_words, self._is_shaded = fold, spaces_words, shade
+        self._pen = Shade.PLAIN
         self._lowest: Line | None = None
         self._is_known = False
 
@@ -50,26 +57,35 @@ class RollUpSteps:
 
     def next_step(self, page: Page) -> Step | None:
         """The caller must send it. None means that the screen shows the page."""
-        lines, lowest = self._lines(page), self._lowest
+        lines, lowest = [line for row in page.rows for line in self._lines(row)], self._lowest
         if not self._is_known or (lowest and not any(self._continues(lowest, line) for line in lines)):
             self._lowest, self._is_known = None, True
             return Step(Move.ERASE)
         for line in lines:
             if lowest is None or line.place > lowest.place:
-                self._lowest = line
-                return Step(Move.NEXT_ROW if lowest else Move.FIRST_ROW, line.text)
+                self._pen = Shade.PLAIN
+                return self._write(Move.NEXT_ROW if lowest else Move.FIRST_ROW, line, 0)
             if line.place == lowest.place and line.text != lowest.text:
-                self._lowest = line
-                return Step(Move.SAME_ROW, line.text.removeprefix(lowest.text))
+                return self._write(Move.SAME_ROW, line, len(lowest.text))
         return None
 
-    def _lines(self, page: Page) -> list[Line]:
+    def _write(self, move: Move, line: Line, start: int) -> Step:
+        self._lowest, changes = line, []
+        for at, shade in line.shades:
+            if at >= start and shade is not self._pen:
+                self._pen = shade
+                changes.append((at - start, shade))
+        return Step(move, line.text[start:], tuple(changes))
+
+    def _lines(self, row: Row) -> Iterator[Line]:
         """A decoder would write all of a long row's end into its last column, so that is wrapped."""
-        return [
-            Line((row.number, part), text)
-            for row in page.rows
-            for part, text in enumerate(textwrap.wrap(self._fold(row.text), COLUMNS, break_on_hyphens=False))
-        ]
+        folded, stop = self._fold(row.text), 0
+        shades = word_shades(row.text, row.ratings, self._fold) if self._is_shaded else {}
+        for part, text in enumerate(textwrap.wrap(folded, COLUMNS, break_on_hyphens=False)):
+            start = folded.index(text, stop)
+            stop = start + len(text)
+            own = tuple((at - start, shade) for at, shade in shades.items() if start <= at < stop)
+            yield Line((row.number, part), text, own)
 
     def _continues(self, shown: Line, line: Line) -> bool:
         if line.place != shown.place or not line.text.startswith(shown.text):

@@ -11,10 +11,10 @@ from hw.views import Page
 LAST_PAGE_S = 5.0
 
 
-def write_scc(pages: Iterable[tuple[float, Page]], file: TextIO, rows: int = 3) -> None:
+def write_scc(pages: Iterable[tuple[float, Page]], file: TextIO, rows: int = 3, shade: bool = False) -> None:
     """`pages` are laid out by `cea608.layout(rows)`. One that comes too soon waits, so no word is lost."""
     file.write("Scenarist_SCC V1.0\n")
-    roll_up, window, frame = RollUpSteps(cea608.fold), cea608.Window(rows), 0
+    roll_up, window, frame = RollUpSteps(cea608.fold, shade=shade), cea608.Window(rows), 0
     for seconds, page in _ending_blank(pages):
         frame = max(frame, math.ceil(seconds / cea608.FRAME_S))
         while step := roll_up.next_step(page):

@@ -1,11 +1,20 @@
 """SubRip and WebVTT files."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TextIO
 
+from hw.folding import harmless
+from hw.shading import WORD, Shade, word_shades
+from hw.views import Rating
+
 NO_TAGS = str.maketrans("<>{}", "\u2039\u203a()")  # SubRip has no escapes
+SRT_SHADES = {
+    Shade.UNSURE: '<font color="#ffff00">{}</font>',
+    Shade.GUESS: '<font color="#ffff00"><u>{}</u></font>',
+}
+VTT_SHADES = {Shade.UNSURE: "<c.yellow>{}</c>", Shade.GUESS: "<c.yellow><u>{}</u></c>"}
 
 
 @dataclass(frozen=True)
@@ -13,17 +22,27 @@ class Cue:
     start: float
     end: float
     text: str  # its rows, parted by newlines
+    ratings: tuple[Rating, ...] = ()
 
 
-def write_srt(cues: Iterable[Cue], file: TextIO) -> None:
+def write_srt(cues: Iterable[Cue], file: TextIO, shade: bool = False) -> None:
     for number, cue in enumerate(cues, 1):
-        file.write(f"{number}\n{_times(cue).replace('.', ',')}\n{cue.text.translate(NO_TAGS)}\n\n")
+        text = _marked_up(cue, lambda word: word.translate(NO_TAGS), SRT_SHADES if shade else {})
+        file.write(f"{number}\n{_times(cue).replace('.', ',')}\n{text}\n\n")
 
 
-def write_vtt(cues: Iterable[Cue], file: TextIO) -> None:
+def write_vtt(cues: Iterable[Cue], file: TextIO, shade: bool = False) -> None:
     file.write("WEBVTT\n\n")
     for cue in cues:
-        file.write(f"{_times(cue)}\n{html.escape(cue.text, quote=False)}\n\n")
+        text = _marked_up(cue, lambda word: html.escape(word, quote=False), VTT_SHADES if shade else {})
+        file.write(f"{_times(cue)}\n{text}\n\n")
+
+
+def _marked_up(cue: Cue, escape: Callable[[str], str], tags: Mapping[Shade, str]) -> str:
+    shades = word_shades(cue.text, cue.ratings)
+    return WORD.sub(
+        lambda word: tags.get(shades[word.start()], "{}").format(escape(harmless(word[0]))), cue.text
+    )
 
 
 def _times(cue: Cue) -> str:

@@ -3,23 +3,29 @@
 import shutil
 from typing import TextIO
 
+from hw.folding import harmless
+from hw.shading import Shade, shade_of
+
 WIDEST = 80
 DIM, PLAIN = "\x1b[2m", "\x1b[0m"
+STYLES = {Shade.UNSURE: DIM, Shade.GUESS: "\x1b[2;4m"}  # dim and underlined
 ERASE_WITH_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
 
 
 class Terminal:
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: TextIO, shade: bool = False) -> None:
         self._stream = stream
+        self._styles = STYLES if shade and stream.isatty() else {}
         self._column = 0
 
-    def add_word(self, word: str) -> None:
+    def add_word(self, word: str, confidence: float | None = None) -> None:
+        word = harmless(word)
         room = min(WIDEST, shutil.get_terminal_size().columns) - 1  # a mark may follow
         if self._column + 1 + len(word) >= room:
             self.end_line()
-        text = f" {word}" if self._column else word
-        self._column += len(text)
-        self._write(text)
+        gap, style = " " if self._column else "", self._styles.get(shade_of(confidence))
+        self._column += len(gap + word)
+        self._write(f"{gap}{style}{word}{PLAIN}" if style else gap + word)
 
     def add_mark(self, mark: str) -> None:
         if self._column or mark != ".":  # at a line's start, a stop could pass for a decimal point

@@ -10,9 +10,11 @@ from contextlib import suppress
 
 from ttconv.scc.codes.control_codes import SccControlCode as Code
 from ttconv.scc.codes.extended_characters import SccExtendedCharacter
+from ttconv.scc.codes.mid_row_codes import SccMidRowCode
 from ttconv.scc.codes.preambles_address_codes import SccPreambleAddressCode
 from ttconv.scc.codes.special_characters import SccSpecialCharacter
 from ttconv.scc.word import SccWord
+from ttconv.style_properties import NamedColors
 
 from hw.views import Page, Row
 
@@ -20,6 +22,12 @@ FRAMES_A_SECOND = 30_000 / 1001
 BUFFER, NEARLY_FULL, NEARLY_EMPTY = 160, 64, 8
 DEPTHS = {Code.RU2: 2, Code.RU3: 3, Code.RU4: 4}
 REALTIME = {"eeg": r"2 cc1 ([234]) b(\d+) word", "evertz": r"2 C1 ([234]) B(\d+)"}
+WHITE = "white", False
+
+
+def style_of(code):
+    """Its colour, and whether it is underlined."""
+    return NamedColors(code.get_color() or NamedColors.white.value).name, bool(code.get_text_decoration())
 
 
 def page_of(*texts, first=0):
@@ -32,6 +40,7 @@ class Screen:
     def __init__(self):
         self.depth = self.base_row = self._last_code = None
         self.history, self.window = [], [""]
+        self.styles, self._style = [], WHITE  # of each cell in the lowest row
 
     @property
     def rows(self):
@@ -48,7 +57,10 @@ class Screen:
         if code is None:
             self.write(word.to_text())
         elif isinstance(code, SccPreambleAddressCode):
-            self.base_row = code.get_row()
+            self.base_row, self._style = code.get_row(), style_of(code)
+        elif isinstance(code, SccMidRowCode):
+            self._style = style_of(code)
+            self.write(" ")
         elif isinstance(code, SccSpecialCharacter):
             self.write(code.get_unicode_value())
         elif isinstance(code, SccExtendedCharacter):
@@ -69,11 +81,13 @@ class Screen:
                 self.history.append("")
             for character in text:
                 self.window[-1] = self.window[-1][:31] + character
+                self.styles[len(self.window[-1]) - 1 :] = [self._style]
                 self.history[-1] = self.window[-1].rstrip()
 
     def roll(self):
         if self.depth:
             self.window = [*self.window[1 - self.depth :], ""]
+            self._style = WHITE
 
 
 class EmulatedEncoder:

@@ -132,6 +132,19 @@ def test_each_bouncing_press_counts_once(wire):
     assert [change.colour for change in desk.board.light_changes] == [DARK]
 
 
+def test_the_hold_button_is_claimed_only_where_it_is_wired(wire):
+    assert Control.HOLD not in BoardSettings(port="board").controls
+    desk = wire(display="none", light="none", hold_pin=12, mute_pin=8).open()
+    assert Control.HOLD in desk.settings.controls
+    desk.hear(Control.UNMUTED)
+    desk.board.press(12)
+    desk.hear(Control.HOLD)
+    desk.board.set_contact(12, closed=True, bounces=3)
+    desk.hear(Control.IGNORE_LINE)
+    desk.board.set_contact(12, closed=False, bounces=3)
+    desk.hear()
+
+
 def test_a_button_held_at_connect_is_no_press(wire):
     desk = wire(display="none", mute_pin=2)
     desk.board.set_contact(4, closed=True)

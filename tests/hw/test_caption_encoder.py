@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from hw import caption_encoder
 from hw.caption_encoder import EncoderSettings
 from hw.errors import DeviceError
-from hw.views import Page, View
+from hw.views import Page, Rating, Row, View
 from tests.emulated_encoder import EmulatedEncoder, page_of
 
 BARE = {"pass_through_command": "", "double_codes": True, "parity_bit": True}
@@ -76,6 +76,22 @@ def test_text_rolls_up_and_is_erased_with_the_page_and_on_close(connect, maker, 
     rig.show(page_of("Bye", first=3))
     rig.close()
     rig.encoder.wait_for([])
+
+
+@EVERY_PROTOCOL
+def test_a_correction_erases_the_wrong_line_ahead_of_a_backlog(connect, maker, keys):
+    rig, wrong = connect(maker, baud=1200, rows=4, **keys), "Take 14 mg [?] daily."
+    rig.run(page_of(wrong, *FULL_ROWS), until=lambda: wrong in rig.encoder.rows)
+    rig.show(page_of("[Correction] Take 40 mg daily.", first=4))
+    assert not set(FULL_ROWS[1:]) & set(rig.encoder.screen.history)
+
+
+def test_shades_reach_the_screen_and_are_paced(connect):
+    rig, text = connect(shade=True, xon_xoff=False), "one two six ten one two six ten"
+    ratings = tuple(Rating(at, at + 3, 0.1) for at in range(0, len(text), 8))
+    rig.show(Page(tuple(Row(number, text, ratings=ratings) for number in range(3))))
+    assert rig.encoder.screen.styles[::4] == [("yellow", True), ("white", False)] * 4
+    assert rig.encoder.xoffs == 0
 
 
 @pytest.mark.parametrize("protocol", ["evertz", "cea608"])
