@@ -9,7 +9,7 @@ from daemon.events import Event
 from daemon.room.captions import timed_pages
 from daemon.room.cues import cues_of, lines_of
 from hw import cea608
-from hw.band import Look
+from hw.band import CONTRAST_TO_SHADE, Look, contrast
 from hw.errors import DeviceError
 from hw.scc import write_scc
 from hw.subtitles import write_srt, write_vtt
@@ -23,8 +23,11 @@ SCC_ROWS = 3
 class CaptionFiles:
     """Refuses what it could not write now, and not after minutes of recognition."""
 
-    def __init__(self, paths: Sequence[Path], config: Config, sound: Path, video: Path | None) -> None:
+    def __init__(
+        self, paths: Sequence[Path], config: Config, sound: Path, video: Path | None, shade: bool = False
+    ) -> None:
         self._paths, self._config, self._sound, self._video = paths, config, sound, video
+        self._shade = shade
         self._events: list[Event] = []
         self._look: Look = next(iter(config.burn_in + config.framebuffer), Look())
         for path in paths:
@@ -37,6 +40,8 @@ class CaptionFiles:
         if video:
             check_video(video)
             self._look.layout()
+            if shade:
+                self._look = _shaded(self._look)
 
     def kept(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:
@@ -58,8 +63,16 @@ class CaptionFiles:
             return
         with path.open("w", encoding="utf-8") as file:
             if kind == ".scc":
-                write_scc(timed_pages(events, cea608.layout(SCC_ROWS), reading), file)
+                write_scc(timed_pages(events, cea608.layout(SCC_ROWS), reading), file, shade=self._shade)
             elif kind == ".txt":
                 file.writelines(f"{line}\n" for line in lines_of(events))
             else:
-                (write_srt if kind == ".srt" else write_vtt)(cues_of(events), file)
+                (write_srt if kind == ".srt" else write_vtt)(cues_of(events), file, self._shade)
+
+
+def _shaded(look: Look) -> Look:
+    if contrast(look.text_colour, look.band_colour) < CONTRAST_TO_SHADE:
+        raise DeviceError(
+            f"--shade needs text_colour on band_colour to have a contrast of {CONTRAST_TO_SHADE} to 1"
+        )
+    return look.model_copy(update={"shade": True})

@@ -42,6 +42,9 @@ EventsFile = Annotated[
     Path | None,
     typer.Option(metavar="OUT.jsonl", help="Also write each event, words included, to this file."),
 ]
+Shading = Annotated[
+    bool, typer.Option("--shade", help="Show how sure each word is, on a terminal and in any file but .txt.")
+]
 ModelDir = Annotated[
     Path | None,
     typer.Option(

@@ -1,3 +1,4 @@
+import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from daemon.capture.settings import Capture
 from daemon.live import caption_live, linger, paced
 from daemon.room.service import room_in_this_process
 from hw.recording import Recording
+from hw.terminal import Terminal
 from tools.commands import options
 from tools.commands.caption_files import CaptionFiles
 from tools.commands.showing import logged, show, stop_on_signal
@@ -25,6 +27,7 @@ def replay(
         typer.Option(metavar="FILE", help="Also write captions: .scc, .srt, .vtt, .txt or .mp4. May repeat."),
     ] = None,
     video: Annotated[Path | None, typer.Option(metavar="IN", help="The picture for an .mp4.")] = None,
+    shade: options.Shading = False,
     config_file: options.ConfigFile = None,
     events: options.EventsFile = None,
     lapel_channel: options.LapelChannel = None,
@@ -41,7 +44,7 @@ def replay(
     wiring = Capture(separation=config.capture.separation) if config.capture.has_two_cards else config.capture
     capture = wiring.overridden(lapel_channel=lapel_channel, line_channel=line_channel, separation=separation)
     options.refuse_to_overwrite(inputs=[file, video, config_file, lm], outputs=[events, *(output or [])])
-    files = CaptionFiles(output or [], config, file, video)
+    files = CaptionFiles(output or [], config, file, video, shade)
     blocks = options.wire_recording(recording, capture.lapel_channel, capture.line_channel).blocks(recording)
     pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(capture.separation)
     with ExitStack() as opened:
@@ -53,5 +56,5 @@ def replay(
             captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop, room)))
         elif realtime:
             captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop_on_signal())))
-        show(logged(files.kept(captions), events))
+        show(logged(files.kept(captions), events), Terminal(sys.stdout, shade))
     files.write()

@@ -1,3 +1,4 @@
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from daemon.privacy import keep_speech_out_of_tracebacks
 from daemon.room.service import room_in_this_process
 from daemon.supervision import announce_ready, log
 from daemon.upkeep import Upkeep
+from hw.terminal import Terminal
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from models.clinic.word_list import load_words
@@ -38,6 +40,7 @@ def run(
         typer.Option(show_default="default", help="An ALSA capture device, such as hw:CARD=USB,DEV=0."),
     ] = None,
     events: options.EventsFile = None,
+    shade: options.Shading = False,
     lapel_channel: options.LapelChannel = None,
     line_channel: options.LineChannel = None,
     separation: options.SeparationRule = None,
@@ -56,8 +59,9 @@ def run(
 
     keep_speech_out_of_tracebacks()
     load_models = partial(options.ready_models, model_dir, lm, threads, clinic_dir, profile)
+    terminal = Terminal(sys.stdout, shade)
     if not (socket or config_file):
-        _run_alone(read_capture(), load_models, events)
+        _run_alone(read_capture(), load_models, events, terminal)
         return
     wants_reload = reload_on_signal() if socket else threading.Event()
     with _room(config_file, socket) as room:
@@ -79,7 +83,7 @@ def run(
         with closing(caption_live(upkeep.pipeline, blocks, stop_on_signal(), upkeep)) as captions:
             shown = logged(captions, events)
             announce_ready("the known clip was recognised")
-            show(shown)
+            show(shown, terminal)
 
 
 def _is_damaged(clinic: ClinicFolder) -> bool:
@@ -98,7 +102,9 @@ def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManag
     return closing(RoomLink(socket))
 
 
-def _run_alone(capture: Capture, load_models: Callable[[], Models], events: Path | None) -> None:
+def _run_alone(
+    capture: Capture, load_models: Callable[[], Models], events: Path | None, terminal: Terminal
+) -> None:
     """Somebody is at the terminal, so a card that fails ends it."""
     open_inputs(capture).close()  # to fail early; a card left open while the models load would overrun
     pipeline = load_models().pipeline(capture.separation)
@@ -108,4 +114,4 @@ def _run_alone(capture: Capture, load_models: Callable[[], Models], events: Path
     ):
         shown = logged(captions, events)
         options.say(f"Ready: listening to {inputs.description}. Ctrl-C stops.")
-        show(shown)
+        show(shown, terminal)

@@ -8,7 +8,7 @@ from daemon.control.client import USUAL_PATH
 from daemon.errors import ConfigError
 from hw.errors import DeviceError
 from tools.commands import options
-from tools.technician.choosing import choose_devices, find_inputs, listing, settle_pausing
+from tools.technician.choosing import choose_devices, choose_hold_button, find_inputs, listing, settle_pausing
 from tools.technician.config_draft import ConfigDraft
 from tools.technician.dialogue import Dialogue
 from tools.technician.discovery import Machine
@@ -47,6 +47,12 @@ def setup(
     board: Annotated[str | None, _device("The Arduino's serial port")] = None,
     tower_light: Annotated[str | None, _device("The tower light's serial port")] = None,
     keypad: Annotated[str | None, _device("The pedal or keypad")] = None,
+    hold_pin: Annotated[
+        str | None, typer.Option(metavar="PIN", help="The board's hold button, such as 12, or none.")
+    ] = None,
+    hold_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The keypad's hold key, such as KEY_C, or none.")
+    ] = None,
     start_live: Annotated[
         bool, typer.Option("--start-live", help="Caption from boot, in a room with no pause button.")
     ] = False,
@@ -65,6 +71,7 @@ def setup(
     named = {"burn_in": camera, "framebuffer": screen, "encoder": encoder}
     named |= {"board": board, "tower_light": tower_light, "keypad": keypad}
     choose_devices(draft, named, machine, dialogue)
+    choose_hold_button(draft, hold_pin, hold_key, dialogue)
     settle_pausing(draft, dialogue, start_live=start_live)
     if not (inputs or keep_sound):
         if not (cards := card or list(machine.sound_cards())):

@@ -45,7 +45,7 @@ def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
                 case Word() if event.text in MARKS:
                     terminal.add_mark(event.text)
                 case Word():
-                    terminal.add_word(text_of(event))
+                    terminal.add_word(text_of(event), event.confidence)
                 case Unclear():
                     terminal.add_word(UNCLEAR)
                 case NewVisit():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
+from daemon.config import Config
 from daemon.errors import ConfigError
 from daemon.room.service import require_pause_button
 from hw.device import Control
@@ -64,6 +65,25 @@ def choose_devices(
         elif path is not None and path not in present:
             draft.set(section, {kind.key: path}, is_device=True)
         taken.update(draft.values(section, kind.key))
+
+
+def choose_hold_button(draft: ConfigDraft, pin: str | None, key: str | None, dialogue: Dialogue) -> None:
+    """None is assumed, since text that waits for a button that is not there would never be sent."""
+    has_board = bool(draft.values("board", "port"))
+    if pin is not None and not has_board:
+        raise ConfigError("--hold-pin needs a --board")
+    if key is not None and not draft.values("keypad", "port"):
+        raise ConfigError("--hold-key needs a --keypad")
+    if pin is None and key is None and has_board and not has_hold_button(draft.validated()):
+        pin = dialogue.ask("Which pin has the hold button? Its number, or Enter for none:") or None
+    if pin is not None:
+        draft.set("board", {"hold_pin": int(pin) if pin.isdecimal() else pin})
+    if key is not None:
+        draft.set("keypad", {"hold_keys": [] if key.lower() == NONE else [key]})
+
+
+def has_hold_button(config: Config) -> bool:
+    return any(Control.HOLD in each.controls for each in (*config.board, *config.keypad))
 
 
 def settle_pausing(draft: ConfigDraft, dialogue: Dialogue, *, start_live: bool) -> None:

@@ -18,7 +18,9 @@ from daemon.room.watch import STARTING, STOPPED
 from hw.errors import DeviceError
 from models.acoustic.store import ModelStore
 from models.clinic.folder import ClinicFolder
+from tools.page.inspection import judge_pages
 from tools.technician import host
+from tools.technician.choosing import has_hold_button
 from tools.technician.dialogue import FAR, NEAR, Dialogue
 from tools.technician.discovery import Machine
 from tools.technician.findings import Finding, Verdict, failed, passed, skipped
@@ -100,6 +102,9 @@ class Inspection:
         yield from self._of_the_sound(config.capture)
         devices = list(judge_devices(config, box.ask(Request("status")) if box else None, denied))
         yield from devices
+        if (config.board or config.keypad) and not has_hold_button(config):
+            yield skipped("hold button", "the config has none. Setup adds one, with --hold-pin or --hold-key")
+        yield from judge_pages(config)
         down = [
             settings
             for (_, settings), finding in zip(config.devices(), devices, strict=True)

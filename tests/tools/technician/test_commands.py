@@ -128,6 +128,7 @@ def test_a_silent_encoder_is_named_and_the_far_end_is_not_asked(folder):
             )
     assert failures(result.stdout) == ["caption encoder", "pedal or keypad", "service"]
     assert "does not answer" in result.stdout
+    assert verdicts(result.stdout)["hold button"] == "skipped"
     assert "caption: its device must pass first" in result.stdout
 
 
@@ -137,7 +138,7 @@ def test_setup_asks_at_a_terminal(folder):
         (folder / "dev" / name).touch()
     keyboard, terminal = pty.openpty()
     with started(arguments("setup", folder, "--lapel", "a:0", "--line", "b:0"), stdin=terminal) as setup:
-        for answer in (b"9\n", b"2\n", b"1\n"):
+        for answer in (b"9\n", b"2\n", b"1\n", b"12\n"):
             wait_for(setup, "Enter for none:")
             os.write(keyboard, answer)
         assert setup.wait(60) == 0
@@ -145,13 +146,17 @@ def test_setup_asks_at_a_terminal(folder):
     os.close(terminal)
     config = load_config(folder / "room.toml")
     assert (config.board[0].port, config.encoder[0].port) == ("/dev/ttyUSB0", "/dev/ttyACM0")
-    assert config.capture.line_device == "b"
+    assert (config.capture.line_device, config.board[0].hold_pin) == ("b", 12)
 
 
 @pytest.mark.parametrize(
     ("flags", "reason"),
     [
         (["--keep-sound"], "no pause button"),
+        (["--keep-sound", "--hold-pin", "12"], "needs a --board"),
+        (["--keep-sound", "--board", "/dev/b", "--hold-pin", "4"], "pause_pin already has"),
+        (["--keep-sound", "--board", "/dev/b", "--hold-pin", "x"], "hold_pin"),
+        (["--keep-sound", "--keypad", "/dev/k", "--hold-key", "KEY_B"], "named twice"),
         (["--start-live"], "no sound card"),
         (["--start-live", "--lapel", "a:0", "--line", "a:0"], "give each its own"),
         (["--lapel", "hw:1", "--line", "a:0"], "not a card and its channel"),
