@@ -21,7 +21,7 @@ SILENT = logging.Logger("page", logging.CRITICAL + 1)  # aiohttp's messages can 
 class Connection(web.RequestHandler):
     def __init__(self, server: web.Server) -> None:
         loop = asyncio.get_running_loop()
-        super().__init__(server, loop=loop, access_log=None, logger=SILENT, lingering_time=0)
+        super().__init__(server, loop=loop, access_log=SILENT, logger=SILENT, lingering_time=0)
         self.lost = asyncio.Event()
         self.deadline = asyncio.timeout(None)
 

@@ -95,7 +95,7 @@ def _listening(settings: PageSettings) -> socket.socket:
         door = socket.create_server((settings.address, settings.port), family=family)
     except OSError as error:
         raise DeviceError(
-            f"cannot listen: {strerror(error.errno or 0)}. Check the network, or run `telecaption page enable`"
+            f"cannot listen: {strerror(error.errno or 0)}. Check the box's address, and `page enable` it"
         ) from None
     door.setblocking(False)
     return door

@@ -23,11 +23,9 @@ from hw.device import Report
 from models.clinic.folder import ClinicFolder
 
 STATIC = Path(__file__).parent / "static"
-FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
-}
+KINDS = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+FILES = {f"/{each.name}": each for each in STATIC.glob("*") if each.suffix in KINDS}
+FILES["/"] = STATIC / "index.html"
 HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -104,8 +102,8 @@ class Site:
         response.headers.update({**HEADERS, "Content-Security-Policy": self._policy})
 
     async def _file(self, request: web.Request) -> web.Response:
-        name, kind = FILES[request.path]
-        return web.Response(body=(STATIC / name).read_bytes(), content_type=kind, charset="utf-8")
+        file = FILES[request.path]
+        return web.Response(body=file.read_bytes(), content_type=KINDS[file.suffix], charset="utf-8")
 
     async def _paired(self, request: web.Request) -> web.Response:
         return self._with_cookie(self._token_of(request), COOKIE_LIFE_S)

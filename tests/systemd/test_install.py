@@ -191,6 +191,20 @@ def test_uninstall_keeps_the_clinic_unless_told_to_purge(first, box):
     assert left() == set()
 
 
+def test_the_page_lasts_as_long_as_the_config_that_names_it(first, box):
+    drop_in = "etc/systemd/system/telecaption-room.service.d/page.conf"
+    files = {drop_in, "etc/telecaption/page/key.pem", "var/lib/telecaption/pairings.json"}
+    for name in files:
+        write(box / name, "the page's")
+    (clinic := (box / PROFILE).parent).chmod(0o2770)
+    install(first / "bundle", box)
+    assert "the page's key" in install(first / "bundle", box, "--uninstall")
+    assert {contents(box)[name] for name in files} == {b"the page's"}
+    assert clinic.stat().st_mode & 0o7777 == 0o2770
+    install(first / "bundle", box, "--uninstall", "--purge")
+    assert files.isdisjoint(contents(box))
+
+
 @pytest.fixture
 def public_folder():
     with tempfile.TemporaryDirectory() as folder:  # pytest's own are closed to other users

@@ -10,6 +10,7 @@ from tools.commands import (
     demo,
     lm,
     models,
+    page,
     profile,
     replay,
     room,
@@ -41,6 +42,7 @@ for tool in (
 ):
     app.command(rich_help_panel=ON_A_BOX)(tool)
 app.add_typer(config.app, name="config", rich_help_panel=ON_A_BOX)
+app.add_typer(page.app, name="page", rich_help_panel=ON_A_BOX)
 app.add_typer(words.app, name="words")
 app.add_typer(models.app, name="models")
 app.add_typer(lm.app, name="lm")

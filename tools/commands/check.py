@@ -35,5 +35,6 @@ def check(
     ).findings():
         typer.secho(str(finding), fg="red" if finding.has_failed else None)
         verdicts.append(finding.verdict)
-    typer.echo(", ".join(f"{verdicts.count(each)} {each.lower()}" for each in Verdict))
+    counted = (each for each in Verdict if each in verdicts or each is not Verdict.WARNING)
+    typer.echo(", ".join(f"{verdicts.count(each)} {each.lower()}" for each in counted))
     raise typer.Exit(int(Verdict.FAILED in verdicts))

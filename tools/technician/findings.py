@@ -8,6 +8,7 @@ class Verdict(StrEnum):
     PASSED = "passed"
     FAILED = "FAILED"
     SKIPPED = "skipped"
+    WARNING = "warning"
 
 
 @dataclass(frozen=True)

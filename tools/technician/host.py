@@ -24,6 +24,7 @@ def needs(config: Config, machine: Machine, store: ModelStore, clinic: ClinicFol
     for name, node in machine.sound_cards().items():
         if name.split(",")[0] in f"{config.capture.device} {config.capture.line_device}":
             wanted[node] = READ_WRITE
+    wanted |= {file: READ for page in config.page for file in (page.certificate, page.key) if file}
     paths = [settings.path for _, settings in config.devices()]
     paths += [each.output for each in config.burn_in]
     paths += [each.gpio_chip for each in config.oled if each.is_on_spi]

@@ -1,0 +1,89 @@
+"""A page served on loopback, and a browser's side of its protocol."""
+
+import json
+import socket
+import ssl
+from contextlib import asynccontextmanager
+
+import aiohttp
+
+from daemon.page.settings import PageSettings
+from hw.desk import Block, Desk, DeskWord, ShowCode
+from hw.views import View
+from tools.page.certificates import PEM, Identity
+
+
+def view_of(text, visit=1, first_id=1):
+    words = tuple(DeskWord(n, each, 0.9) for n, each in enumerate(text.split(), first_id))
+    return View(desk=Desk(visit, (Block(first_id, words),)))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        return door.getsockname()[1]
+
+
+class Served:
+    def __init__(self, state):
+        identity = Identity.made("127.0.0.1", ["room3.example"])
+        state.mkdir(parents=True, exist_ok=True)
+        (pem := state.parent / "both.pem").write_bytes(identity.chain_pem + identity.key_pem)
+        self.trust = ssl.create_default_context(cadata=identity.authority.public_bytes(PEM).decode())
+        self.trust.verify_flags |= ssl.VERIFY_X509_STRICT
+        self.settings = PageSettings(
+            port=free_port(), host_names="room3.example", certificate=pem, key=pem, state_dir=state
+        )
+        self.reports = []
+        self.open()
+
+    def open(self):
+        self.device = self.settings.open(self.reports.append)
+        self.device.update(view_of("Take 14 mg"))
+
+    @property
+    def code(self):
+        return [each.code for each in self.reports if isinstance(each, ShowCode)][-1]
+
+    @property
+    def requests(self):
+        return [each for each in self.reports if not isinstance(each, ShowCode)]
+
+    def browser(self):
+        return aiohttp.ClientSession(
+            self.settings.path,
+            connector=aiohttp.TCPConnector(ssl=self.trust),
+            cookie_jar=aiohttp.CookieJar(unsafe=True),
+            headers={"Origin": self.settings.path},
+        )
+
+    async def pair(self, browser, name="Tablet"):
+        assert (await browser.post("/code")).status == 204
+        answer = await browser.post("/pair", json={"code": self.code, "name": name})
+        assert answer.status == 204
+        return answer
+
+    @asynccontextmanager
+    async def live(self, name="Tablet"):
+        async with self.browser() as browser:
+            await self.pair(browser, name)
+            async with browser.ws_connect("/live") as live:
+                yield live
+
+
+async def next_of(live, *kinds):
+    for _ in range(8):  # a view comes at least every 2 s
+        if (message := await live.receive_json(timeout=20))["type"] in kinds:
+            return message
+    raise AssertionError(f"no {kinds} came")
+
+
+async def answer_to(live, message):
+    await live.send_str(message if isinstance(message, str) else json.dumps(message))
+    return await next_of(live, "refused", "done", "offer")
+
+
+async def close_code(live):
+    for _ in range(12):
+        if (await live.receive(timeout=20)).type is not aiohttp.WSMsgType.TEXT:
+            break
+    return live.close_code

@@ -1,0 +1,1 @@
+"""What `telecaption page` does to a box."""
