@@ -1,0 +1,89 @@
+// The connection to the box. It comes back by itself, and never keeps an edit for later.
+
+const SILENT_MS = 5000, FORGET_MS = 30000, RETRY_MS = 1000, CHECK_MS = 250;
+const REVOKED = 4401;
+
+export class Link {
+  #listener;
+  #socket = null;
+  #attempt = null; // an AbortController, from the start of a connection to its end
+  #triedAt = now();
+  #heardAt = null; // null when there is nothing left to forget
+  #watch;
+  isLive = false;
+
+  /** `listener` has message(message), stale(), forget() and unpaired(). */
+  constructor(listener) {
+    this.#listener = listener;
+    document.addEventListener("visibilitychange", () => this.#watch && this.#check());
+  }
+
+  start() {
+    this.stop();
+    this.#watch = setInterval(() => this.#check(), CHECK_MS);
+    this.#connect();
+  }
+
+  stop() {
+    clearInterval(this.#watch);
+    this.#watch = undefined;
+    this.#drop();
+  }
+
+  /** Whether it went. */
+  send(message) {
+    if (this.#watch) this.#check();
+    if (!this.isLive || this.#socket.readyState !== WebSocket.OPEN) return false;
+    this.#socket.send(JSON.stringify(message));
+    return true;
+  }
+
+  async #connect() {
+    const { signal } = (this.#attempt = new AbortController());
+    this.#triedAt = now();
+    // A refused WebSocket does not say why, so ask first.
+    const answer = await fetch("/paired", { signal, cache: "no-store" }).catch(() => null);
+    if (signal.aborted) return;
+    if (answer?.status === 401) return this.#unpaired();
+    if (!answer?.ok) return this.#lose();
+    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
+    this.#socket.addEventListener("message", ({ data }) => this.#hear(JSON.parse(data)), { signal });
+    this.#socket.addEventListener("close", ({ code }) => (code === REVOKED ? this.#unpaired() : this.#lose()), { signal });
+  }
+
+  #hear(message) {
+    this.#heardAt = this.#triedAt = now();
+    this.isLive ||= message.type === "view";
+    this.#listener.message(message);
+  }
+
+  #check() {
+    if (this.#heardAt && since(this.#heardAt) > FORGET_MS) {
+      this.#heardAt = null;
+      this.#listener.forget();
+    }
+    if (this.#attempt && since(this.#triedAt) > SILENT_MS) this.#lose();
+    else if (!this.#attempt && since(this.#triedAt) > RETRY_MS) this.#connect();
+  }
+
+  #drop() {
+    this.#attempt?.abort();
+    this.#socket?.close();
+    this.#attempt = this.#socket = null;
+    this.isLive = false;
+  }
+
+  #lose() {
+    this.#drop();
+    this.#listener.stale();
+  }
+
+  #unpaired() {
+    this.stop();
+    this.#listener.unpaired();
+  }
+}
+
+// One clock stops while a tablet sleeps, and the other can be set back.
+const now = () => ({ steady: performance.now(), wall: Date.now() });
+const since = ({ steady, wall }) => Math.max(performance.now() - steady, Date.now() - wall);

@@ -1,0 +1,97 @@
+// What the room says of itself: the mode, the rate, the hold, the banner and the patient's picture.
+
+import { byId, make, write } from "./dom.js";
+
+const NEWS_MS = 6000, NOTABLY_BEHIND_S = 3;
+const PACES = { BRISK: "Brisk", TOO_FAST: "Too fast" };
+const SPEAKERS = { Doctor: "You are speaking", Patient: "The patient is speaking", Both: "Both are speaking" };
+const AT_REST = {
+  off: "Your words go straight to the patient.",
+  doubtful: "A doubtful dose or drug will wait for you.",
+  all: "Everything you say will wait for you.",
+};
+
+export class Status {
+  #view = null;
+  #isStale = false;
+  #news = null;
+  #newsTimer;
+
+  show(view) {
+    if (this.#isStale) this.#news = null;
+    this.#view = view;
+    this.#isStale = false;
+    this.#draw();
+  }
+
+  showStale() {
+    this.#isStale = true;
+    this.#draw();
+  }
+
+  /** The answer to something that the doctor did. It has the banner for a few seconds. */
+  tell(tone, text) {
+    clearTimeout(this.#newsTimer);
+    this.#news = text ? [tone, text] : null;
+    if (text) this.#newsTimer = setTimeout(() => this.tell(), NEWS_MS);
+    this.#draw();
+  }
+
+  forget() {
+    this.#view = null;
+    this.tell();
+  }
+
+  #draw() {
+    const view = this.#isStale ? null : this.#view;
+    const mode = view?.status.mode ?? (this.#isStale ? "Offline" : "Connecting");
+    write(byId("mode"), (byId("mode").dataset.mode = mode));
+    byId("desk").classList.toggle("stale", this.#isStale);
+    for (const button of document.querySelectorAll("[data-edits]")) button.setAttribute("aria-disabled", !view);
+    for (const button of byId("hold").querySelectorAll("button")) {
+      button.setAttribute("aria-pressed", button.dataset.hold === view?.desk.hold);
+    }
+    const [tone, message] = this.#banner();
+    byId("banner").dataset.tone = tone;
+    write(byId("message"), message);
+    byId("send-all").hidden = !this.#view?.desk.blocks.some(isHeld);
+    drawPace(view);
+    drawPatient(view?.patient ?? { rows: [], pinned: [] });
+    write(byId("patient-label"), this.#isStale ? "What the patient sees is unknown" : "The patient sees");
+  }
+
+  #banner() {
+    if (this.#isStale) {
+      return ["bad", "No connection to the box. This page is out of date, and can send nothing. Trying again…"];
+    }
+    if (this.#news) return this.#news;
+    if (!this.#view) return ["calm", ""];
+    const { desk, status, signal } = this.#view;
+    if (status.mode === "Fault" || signal === "FAULT") return ["bad", status.message || "Captions have failed."];
+    if (desk.is_overdue) return ["overdue", "The patient is still waiting. Send or drop what is held."];
+    if (desk.blocks.some(isHeld)) {
+      return ["held", ["Held: the patient has not seen this yet.", status.message].join(" ").trim()];
+    }
+    if (status.message) return ["warning", status.message];
+    return ["calm", status.mode === "Paused" ? "Captions are paused." : AT_REST[desk.hold]];
+  }
+}
+
+const isHeld = (block) => block.state === "held";
+
+function drawPace(view) {
+  const { words_a_minute: rate, reader_behind_s: behind, speaker } = view?.status ?? {};
+  const advice = [PACES[view?.signal], behind >= NOTABLY_BEHIND_S ? `Reader ${behind} s behind` : SPEAKERS[speaker]];
+  byId("pace").dataset.signal = view?.signal ?? "";
+  write(byId("rate"), view ? `${rate ?? "–"} words a minute` : "");
+  write(byId("advice"), advice.filter(Boolean).join(" · ") || "\u00a0");
+}
+
+function drawPatient({ rows, pinned }) {
+  const lines = rows.map((row) => make("p", row.is_notice ? "notice" : "", row.text));
+  const old = byId("rows").children;
+  if (lines.length !== old.length || lines.some((line, n) => !line.isEqualNode(old[n]))) {
+    byId("rows").replaceChildren(...lines);
+  }
+  write(byId("pinned"), pinned.join(" "));
+}
