@@ -6,13 +6,13 @@ most 30 guesses at a million codes, and 10 minutes of codes on the display, howe
 
 import math
 import secrets
+from collections.abc import Callable
 from http import HTTPStatus
 from itertools import count
 
 from daemon.page.pairings import PairingsFile, hash_of
 from daemon.page.refusal import RefusedError
 from hw.desk import ShowCode
-from hw.device import Report
 
 DIGITS, LIFE_S, GUESSES = 6, 60.0, 3
 PROMPT_CODES, REST_S = 3, 300.0  # after that many go unused, the display rests between codes
@@ -22,7 +22,7 @@ LOCKED = "Pairing is locked, since too many codes went unused. Ask the technicia
 
 
 class Codes:
-    def __init__(self, file: PairingsFile, report: Report) -> None:
+    def __init__(self, file: PairingsFile, report: Callable[[ShowCode], None]) -> None:
         self._file, self._report = file, report
         self._code, self._guesses_left, self._shown_at = "", 0, -math.inf
 

@@ -1,6 +1,7 @@
 """The current view, which is all of a visit that the server holds."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,16 +9,24 @@ from pydantic_core import to_json
 from daemon.page.messages import view_message
 from hw.views import View
 
+PAIRING = "A pairing code is on the room's display"
+
 
 class Latest:
     def __init__(self) -> None:
         self.view = View()
         self.watchers: set[asyncio.Event] = set()
         self._message: dict[str, Any] = view_message(self.view)
-        self._text = ""
+        self._text = self._code = ""
+
+    def conceal(self, code: str) -> None:
+        """The room shows a pairing code as a message, which must not reach a page that is elsewhere."""
+        self._code = code
 
     def take(self, view: View) -> bool:
         """Whether a page would show it differently. The room's thread calls it."""
+        if self._code and self._code in view.status.message.replace(" ", ""):
+            view = replace(view, status=replace(view.status, message=PAIRING))
         message = view_message(view)
         is_new = message != self._message
         self.view = view

@@ -4,14 +4,14 @@ import fcntl
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from hw.errors import DeviceError
-from models.files import flush_to_disk, written_whole
+from models.files import written_whole
 
 
 class Pairings(BaseModel):
@@ -47,13 +47,24 @@ class PairingsFile:
     def changing(self) -> Iterator[Pairings]:
         """Saved if the block finishes."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        folder = os.open(self.path.parent, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+        with self._locked():
             yield (pairings := self.read())
             with written_whole(self.path) as draft:
                 draft.touch(0o600)
                 draft.write_text(pairings.model_dump_json(indent=1), encoding="utf-8")
-            flush_to_disk(self.path.parent)
+
+    def remove(self) -> None:
+        """Ends every pairing, even if the file is damaged."""
+        with suppress(FileNotFoundError), self._locked():
+            self.path.unlink()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """So that a revocation is not lost to another process's change, or to a power cut."""
+        folder = os.open(self.path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            yield
+            os.fsync(folder)
         finally:
             os.close(folder)

@@ -36,7 +36,7 @@ def host_name(text: str) -> str:
 
 
 class PageSettings(DeviceSettings):
-    """The doctor's page. `telecaption page enable` writes this section, and opens the network for it."""
+    """The doctor's page. `telecaption page enable` writes this one section, and opens the network."""
 
     address: Annotated[str, AfterValidator(own_address)] = "127.0.0.1"
     """The one address of this box to listen at."""

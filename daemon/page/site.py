@@ -19,6 +19,7 @@ from daemon.page.pairings import PairingsFile, hash_of
 from daemon.page.refusal import RefusedError
 from daemon.page.settings import PageSettings
 from daemon.supervision import Priority, log
+from hw.desk import ShowCode
 from hw.device import Report
 from models.clinic.folder import ClinicFolder
 
@@ -56,7 +57,7 @@ class Site:
         )
         self._pairings = PairingsFile(settings.state)
         self._pairings.read()  # so that a damaged file is this device's fault, named in `status`
-        self.codes = Codes(self._pairings, report)
+        self.codes = Codes(self._pairings, self._show_code)
         clinic = ClinicFolder(settings.clinic_dir) if settings.clinic_dir else ClinicFolder.default()
         self._learning = Learning(clinic)
         self._pages = 0
@@ -70,6 +71,11 @@ class Site:
             [web.post("/code", self._code), web.post("/pair", self._pair), web.post("/unpair", self._unpair)]
         )
         return app
+
+    def _show_code(self, request: ShowCode) -> None:
+        if request.code:  # and it stays concealed afterwards, since views lag
+            self._latest.conceal(request.code)
+        self._report(request)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:

@@ -112,7 +112,7 @@ def revoke(
     if (name is not None) == everyone:
         raise ConfigError("give a name or --all")
     if name is None:
-        InstalledBox(root).pairings().path.unlink(missing_ok=True)  # even if it is damaged
+        InstalledBox(root).pairings().remove()
         typer.echo("No browser is paired now.")
         return
     with _changing(root) as pairings:

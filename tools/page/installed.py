@@ -42,8 +42,6 @@ class InstalledBox:
 
     def enable(self, page: PageSettings, clients: Sequence[network.Network], identity: Identity) -> None:
         draft, group = ConfigDraft(self.at(INSTALLED)), self._group()
-        if len(draft.values("page", "address")) > 1:
-            raise ConfigError(f"{self.at(INSTALLED)} has more than one [[page]]; remove all but one")
         in_use = list(zip(draft.values("page", "address"), draft.values("page", "port"), strict=True))
         if self.is_this_machine and (page.address, str(page.port)) not in in_use:
             network.require_free(page.address, page.port)
@@ -74,7 +72,7 @@ class InstalledBox:
             for path in (DROP_IN, KEY, CERTIFICATE, AUTHORITY):
                 changes.remove(self.at(path))
             changes.let_group_write(self.at(CLINIC), may=False)
-        pairings.path.unlink(missing_ok=True)
+        pairings.remove()
         for folder in (FOLDER, DROP_IN.parent):
             with suppress(OSError):  # it holds the clinic's own files
                 self.at(folder).rmdir()

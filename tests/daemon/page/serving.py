@@ -1,9 +1,10 @@
 """A page served on loopback, and a browser's side of its protocol."""
 
+import asyncio
 import json
 import socket
 import ssl
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 
@@ -47,6 +48,12 @@ class Served:
     @property
     def requests(self):
         return [each for each in self.reports if not isinstance(each, ShowCode)]
+
+    async def until_it_listens(self):
+        for _ in range(200):
+            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.settings.port)):
+                return
+            await asyncio.sleep(0.1)
 
     def browser(self):
         return aiohttp.ClientSession(

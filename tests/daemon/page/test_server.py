@@ -10,16 +10,21 @@ from contextlib import redirect_stderr
 from dataclasses import replace
 from functools import wraps
 from io import StringIO
+from queue import SimpleQueue
+from types import SimpleNamespace
 from unittest import TestCase
 
 import aiohttp
 import pytest
 
-from daemon.config import load_config
+from daemon.config import Config, load_config
 from daemon.errors import ConfigError
 from daemon.page import connections, live
+from daemon.page.latest import PAIRING
 from daemon.page.site import MOST_PAGES
+from daemon.room.service import room_in_this_process
 from hw.desk import Hold, Relearn, Replace, Say, Send, SetHold, Withdraw
+from hw.device import DeviceSettings, Wait
 from hw.errors import DeviceError
 from hw.views import Page, Row, Status
 from models.clinic.knowledge import Knowledge
@@ -112,7 +117,8 @@ async def test_each_file_that_the_page_names_is_served(page):
     async with page.browser() as browser:
         wanted = ["/"]
         for path in wanted:
-            assert (answer := await browser.get(path)).status == 200
+            answer = await browser.get(path)
+            assert answer.status == 200
             named = re.findall(r"""["'][./]*(\w+\.(?:js|css))["']""", await answer.text())
             wanted += {f"/{name}" for name in named} - set(wanted)
     assert {"/page.js", "/page.css"} <= set(wanted)
@@ -235,6 +241,37 @@ async def test_closing_ends_the_sockets_and_takes_the_code_off_the_display(page)
         assert page.code == ""
 
 
+@with_a_loop
+async def test_in_a_real_room_the_code_is_on_the_display_and_never_on_a_page(page):
+    messages = SimpleQueue()
+
+    class Display(DeviceSettings):
+        @property
+        def path(self):
+            return "display"
+
+        def open(self, report):
+            return SimpleNamespace(update=lambda view: messages.put(view.status.message) or Wait(), close=int)
+
+    async def new_code(browser, old=""):
+        assert (await browser.post("/code")).status == 204
+        while not (found := re.search(r"\d{6}", messages.get(timeout=20))) or found[0] == old:
+            pass
+        return found[0]
+
+    page.device.close()
+    with room_in_this_process(Config(page=page.settings).starting_live(), [("display", Display())]):
+        async with page.browser() as browser:
+            await page.until_it_listens()
+            first = await new_code(browser)
+            await browser.post("/pair", json={"code": first, "name": "Tablet"})
+            async with browser.ws_connect("/live") as live:
+                assert first not in json.dumps(await next_of(live, "view"))
+                await new_code(browser, first)
+                seen = [(await next_of(live, "view"))["status"]["message"] for _ in range(2)]
+    assert PAIRING in seen
+
+
 def test_a_port_that_cannot_be_had_yet_is_a_device_fault(page):
     with pytest.raises(DeviceError, match="cannot listen: Address already in use"):
         page.settings.open(print)
@@ -246,6 +283,7 @@ def test_a_port_that_cannot_be_had_yet_is_a_device_fault(page):
         ('address = "192.0.2.1"', "needs a certificate"),
         ('address = "0.0.0.0"', "name one address"),
         ('address = "localhost"', "not an IP address"),
+        ("[[page]]\nport = 9000", "more than one"),
         ('certificate = "/a.pem"', "both certificate and key"),
         ('host_names = "a; script-src *"', "not a host name"),
     ],
