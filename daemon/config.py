@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from daemon.capture.settings import Capture
 from daemon.errors import ConfigError
 from daemon.page.settings import PageSettings
-from daemon.room.settings import Pace, Reading, VisitRules
+from daemon.room.settings import Pace, Reading, ReviewRules, VisitRules
 from hw.board import BoardSettings
 from hw.burn_in import BurnInSettings
 from hw.caption_encoder import EncoderSettings
@@ -34,6 +34,7 @@ class Config(Settings):
     visit: VisitRules = VisitRules()
     reading: Reading = Reading()
     pace: Pace = Pace()
+    review: ReviewRules = ReviewRules()
     burn_in: Several[BurnInSettings] = Field((), title="video output")
     framebuffer: Several[FramebufferSettings] = Field((), title="HDMI output")
     encoder: Several[EncoderSettings] = Field((), title="caption encoder")
@@ -53,12 +54,23 @@ class Config(Settings):
         return self.model_copy(update={"visit": self.visit.model_copy(update={"start_paused": False})})
 
     @model_validator(mode="after")
+    def _one_page(self) -> Self:
+        if len(self.page) > 1:  # each would pass the other's pairing code on to its browsers
+            raise ValueError("there is more than one [[page]]; keep one, which serves several browsers")
+        return self
+
+    @model_validator(mode="after")
     def _one_device_a_port(self) -> Self:
         paths = [settings.path for _, settings in self.devices()]
         paths += [each.output.lower() for each in self.burn_in if " " not in each.output]
         paths += ["hdmi" for each in self.framebuffer if each.path == "/dev/fb0"]
         if twice := next((path for path in paths if paths.count(path) > 1), None):
             raise ValueError(f"two devices are at {twice}; give each its own")
+        return self
+
+    @model_validator(mode="after")
+    def _held_text_can_be_sent(self) -> Self:
+        self.review.require_sender(settings for _, settings in self.devices())
         return self
 
 

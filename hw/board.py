@@ -98,6 +98,10 @@ class BoardSettings(DeviceSettings):
         return self.port
 
     @property
+    def display_height(self) -> int:
+        return 0 if self.display == "none" else int(self.display.split("x")[1])
+
+    @property
     def controls(self) -> set[Control]:
         pins = {
             Control.PAUSE: self.pause_pin,

@@ -90,6 +90,11 @@ class DeviceSettings(Settings, ABC):
         return None
 
     @property
+    def display_height(self) -> int:
+        """Of the doctor's display in pixels, or 0 if it has none."""
+        return 0
+
+    @property
     def controls(self) -> set[Control]:
         """Those that it can report."""
         return set()

@@ -61,6 +61,10 @@ class OledSettings(DeviceSettings):
         return self
 
     @property
+    def display_height(self) -> int:
+        return int(self.size.split("x")[1])
+
+    @property
     def path(self) -> str:
         return self.port
 

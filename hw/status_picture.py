@@ -1,4 +1,4 @@
-"""The picture on the doctor's display: a heading, the pace, and then a message or the latest caption."""
+"""The picture on the doctor's display: a heading, the pace, and the text that matters most just now."""
 
 import re
 import textwrap
@@ -11,12 +11,14 @@ from luma.core.render import canvas
 from PIL import ImageDraw, ImageFont
 
 from hw.errors import DeviceError
-from hw.views import Mode, Status
+from hw.views import Check, Held, Mode, Status
 
 FONT = Path("/usr/share/fonts/opentype/terminus/terminus-normal.otb")  # its zero is slashed, its point tall
 LETTER_WIDTH, LETTER_HEIGHT, CAPITAL_HEIGHT = 6, 12, 8
 ROW_TOPS = {64: (1, 13, 28, 40, 52), 32: (0, 10, 21)}  # by the panel's height; the heading has no descenders
-RULE_Y = 24
+RULE_Y, HELD_RULE_Y, CHECKS_RULE_Y = 24, 11, 38
+COLUMNS, CHECK_ROWS = 21, 2  # that every display has room for
+DOUBT_SIGN = "?"
 BAR_LEFT = 15 * LETTER_WIDTH  # after "PAUSED Patient"
 
 # Against burn-in the whole picture takes one step round this path every minute.
@@ -25,6 +27,8 @@ SHIFT_EVERY_S = 60.0
 
 # "1 1/2" is one number. A no-break space joins a phrase as well.
 _BETWEEN_PHRASES = re.compile(r"(?<!\d) | (?!\d)")
+_BETWEEN_WORDS = re.compile(r"\s(?!\[\?])")
+_DOUBT_MARK = re.compile(r"\s\[\?].?")
 
 
 @cache
@@ -53,16 +57,30 @@ def draw_status(device: luma.core.device.device, status: Status, now_s: float = 
         columns, tops = device.width // LETTER_WIDTH, [top + down for top in ROW_TOPS[device.height]]
         right = left + columns * LETTER_WIDTH - 2
         rows = text_rows(status, columns, len(tops))
+        doubts = [row for check in status.checks if check.is_doubtful for row in check_rows(check, columns)]
+        alarms = rows[:1] if status.held and status.held.is_overdue else doubts
         for top, row in zip(tops, rows, strict=False):
-            _write(draw, left, top, row)
+            if row in alarms:
+                bottom = top + CAPITAL_HEIGHT + device.height // 32  # under the descenders, if there is room
+                draw.rectangle((left, top - 1, right + 2, bottom), fill="white")
+                _write(draw, left + 1, top, row, "black")
+            else:
+                _write(draw, left, top, row)
         if rows[0] == _heading(status):
             _draw_level(draw, left + BAR_LEFT, tops[0], right, status.level)
         if device.height == 64:
-            draw.line((left, RULE_Y + down, right, RULE_Y + down), fill="white")
+            rule_y = down + (HELD_RULE_Y if status.held else CHECKS_RULE_Y if status.checks else RULE_Y)
+            draw.line((left, rule_y, right, rule_y), fill="white")
 
 
 def text_rows(status: Status, columns: int, rows: int) -> list[str]:
     """A message takes the caption's place, and on a low panel the pace's too."""
+    if status.held:
+        return [_held_heading(status.mode, status.held, columns), *status.held.rows]
+    if status.checks:
+        checks = [row for check in status.checks for row in check_rows(check, columns)]
+        head = [_heading(status), *checks, *[""] * CHECK_ROWS][: 1 + CHECK_ROWS]
+        return head + (caption_end(status.caption, columns, rows - len(head)) if rows > len(head) else [])
     head = [_heading(status), _pace(status)]
     if not status.message:
         return head + caption_end(status.caption, columns, rows - len(head))
@@ -72,17 +90,52 @@ def text_rows(status: Status, columns: int, rows: int) -> list[str]:
     return textwrap.wrap(f"{status.mode.upper()} {status.message}", columns, max_lines=rows, placeholder="…")
 
 
+def check_rows(check: Check, columns: int) -> list[str]:
+    """The sign of doubt comes first, where no cut can take it."""
+    text = f"{DOUBT_SIGN} {check.text}" if check.is_doubtful else check.text
+    return textwrap.wrap(text, columns, max_lines=CHECK_ROWS, placeholder="…")
+
+
+def held_rows(height: int) -> int:
+    return len(ROW_TOPS[height]) - 1
+
+
+def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]:
+    """Nothing is left out, however long. With no limit on rows there is one page."""
+    phrases = (part for phrase in _phrases(text, columns) for part in _hyphenated(phrase, columns))
+    lines = [" ".join(row) for row in _fill(phrases, columns)] or [""]
+    step = rows or len(lines)
+    return [tuple(lines[at : at + step]) for at in range(0, len(lines), step)]
+
+
 def caption_end(caption: str, columns: int, rows: int) -> list[str]:
     """It starts at a whole word or number, and with no ellipsis, which would make 5 look like .5."""
-    phrases = [
-        part if len(part) <= columns else part[: columns - 1] + "…"
-        for phrase in _BETWEEN_PHRASES.split(caption)
-        for part in ([phrase] if len(phrase) <= columns else phrase.split())
-        if part
-    ]
+    phrases = [_shortened(phrase, columns) for phrase in _phrases(caption, columns)]
     if rows == 1:  # filled from the end, or it would often hold a single word
         return [" ".join(reversed(row)) for row in _fill(reversed(phrases), columns)[:1]]
     return [" ".join(row) for row in _fill(phrases, columns)[-rows:]]  # so that words keep their places
+
+
+def _phrases(text: str, columns: int) -> list[str]:
+    """One that is wider than a row is given as words. A mark of doubt stays with its word."""
+    return [
+        part
+        for phrase in _BETWEEN_PHRASES.split(text)
+        for part in ([phrase] if len(phrase) <= columns else _BETWEEN_WORDS.split(phrase))
+        if part
+    ]
+
+
+def _shortened(word: str, columns: int) -> str:
+    mark = "".join(_DOUBT_MARK.findall(word))
+    return word if len(word) <= columns else f"{word[: columns - 1 - len(mark)]}…{mark}"
+
+
+def _hyphenated(word: str, columns: int) -> list[str]:
+    if len(word) <= columns:
+        return [word]
+    cut = min(columns - 1, len(word) // 2)
+    return [f"{word[:cut]}-", *_hyphenated(word[cut:], columns)]
 
 
 def _fill(phrases: Iterable[str], columns: int) -> list[list[str]]:
@@ -96,7 +149,15 @@ def _fill(phrases: Iterable[str], columns: int) -> list[list[str]]:
 
 
 def _heading(status: Status) -> str:
-    return f"{status.mode.upper():7}{status.speaker}"
+    mode = "HOLD" if status.is_holding and status.mode is Mode.LIVE else status.mode.upper()
+    return f"{mode:7}{status.speaker}"
+
+
+def _held_heading(mode: Mode, held: Held, columns: int) -> str:
+    state = mode.upper() if mode is not Mode.LIVE else "UNSENT" if held.is_overdue else "HELD"
+    place = f"{state} {held.page}/{held.pages}" if held.pages > 1 else state
+    action = "tap: more" if held.page < held.pages else "tap: send"
+    return f"{place:{columns - len(action)}}{action}"
 
 
 def _pace(status: Status) -> str:
@@ -105,8 +166,8 @@ def _pace(status: Status) -> str:
     return f"{rate:7} {behind:>13}".rstrip()
 
 
-def _write(draw: ImageDraw.ImageDraw, left: int, top: int, text: str) -> None:
-    draw.text((left, top + CAPITAL_HEIGHT), text, fill="white", font=status_font(), anchor="ls")
+def _write(draw: ImageDraw.ImageDraw, left: int, top: int, text: str, ink: str = "white") -> None:
+    draw.text((left, top + CAPITAL_HEIGHT), text, fill=ink, font=status_font(), anchor="ls")
 
 
 def _draw_level(draw: ImageDraw.ImageDraw, left: int, top: int, right: int, level: float) -> None:

@@ -1,7 +1,7 @@
 """What the room's devices show. Each is a whole state, never a change, so a late device loses nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 from hw.desk import Desk
@@ -28,7 +28,7 @@ class Rating:
 @dataclass(frozen=True)
 class Row:
     number: int  # rises by one for each new row, and is never used again
-    text: str  # only ever grows
+    text: str  # only ever grows; to take words back, all rows get new numbers
     is_notice: bool = False  # such as "Captions paused"
     ratings: tuple[Rating, ...] = ()  # in order, for an output that is set to shade
 
@@ -65,19 +65,38 @@ class Mode(StrEnum):
 
 
 @dataclass(frozen=True)
+class Check:
+    """A number, a drug or a doubtful negation, for the doctor to check."""
+
+    text: str
+    is_doubtful: bool = False
+
+
+@dataclass(frozen=True)
+class Held:
+    """A page of the oldest held sentence. A tap on hold turns it, or at the last page sends the sentence."""
+
+    rows: tuple[str, ...]
+    page: int = 1
+    pages: int = 1
+    is_overdue: bool = False
+
+
+@dataclass(frozen=True)
 class Status:
     """The doctor's display."""
 
     mode: Mode = Mode.PAUSED
-    message: str = (
-        ""  # up to 42 characters, such as "No sound from lapel mic"; it matters more than the caption
-    )
+    message: str = ""  # up to 42 characters, such as "No sound from lapel mic"
     speaker: str = ""  # "Doctor", "Patient", "Both", or nobody
     level: float = 0.0  # of the lapel microphone, from 0 for silence to 1 for clipping
     words_a_minute: int | None = None  # None in silence
     reader_behind_s: int = 0
     caption: str = ""  # the latest words; a display shows as much of its end as fits
     is_idle: bool = False  # paused, and nobody has spoken or pressed anything for minutes
+    checks: tuple[Check, ...] = ()  # at most one of message, checks and held is given
+    held: Held | None = None
+    is_holding: bool = False  # every sentence will wait
 
 
 @dataclass(frozen=True)
@@ -85,5 +104,5 @@ class View:
     page: Page = Page()
     status: Status = Status()
     signal: Signal = Signal.DARK
-    desk: Desk = Desk()
+    desk: Desk = field(default_factory=Desk)
     patients_page: Page = Page()  # of the first of the patient's outputs, for the doctor to see

@@ -42,6 +42,7 @@ class BoxStatus:
     recognition: Health
     devices: tuple[DeviceHealth, ...]
     caption: str = ""
+    sentences_held: int = 0  # for the doctor to send
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ class ControlServer:
             room.recognition.health,
             self._stations.healths,
             status.caption if request.action == "words" else "",
+            room.sentences_held,
         )
 
     def _note(self, action: str, client: socket.socket) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from daemon.events import MARKS, Event
 from daemon.room.phrases import NEW_LINE, Phrase, cut_to_fit, phrases_of, with_marks_joined
@@ -26,7 +25,7 @@ def cues_of(events: Iterable[Event]) -> Iterator[Cue]:
 
 def lines_of(events: Iterable[Event]) -> list[str]:
     """A line for each of the doctor's turns."""
-    text = " ".join(phrase.text for phrase in with_marks_joined(phrases_of(events)))
+    text = " ".join(phrase.written for phrase in with_marks_joined(phrases_of(events)))
     return [line.strip() for line in text.split(NEW_LINE) if line.strip()]
 
 
@@ -36,13 +35,13 @@ def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
     for phrase in with_marks_joined(phrases_of(events)):
         if phrase.text == NEW_LINE:
             continue
-        for text in cut_to_fit(phrase.text, LAYOUT):
-            if cue and (longer := _extended(cue, replace(phrase, text=text))):
+        for part in cut_to_fit(phrase, LAYOUT):
+            if cue and (longer := _extended(cue, part)):
                 cue = longer
                 continue
             if cue:
                 yield cue
-            cue = Cue(phrase.start, phrase.end, text)
+            cue = Cue(phrase.start, phrase.end, part.written)
     if cue:
         yield cue
 
@@ -51,6 +50,6 @@ def _extended(cue: Cue, phrase: Phrase) -> Cue | None:
     if cue.text.endswith(MARKS) or phrase.start - cue.end > LONGEST_PAUSE_S:
         return None
     rows = cue.text.splitlines()
-    if LAYOUT.width(f"{rows[-1]} {phrase.text}") <= 1:
-        return Cue(cue.start, phrase.end, f"{cue.text} {phrase.text}")
-    return Cue(cue.start, phrase.end, f"{cue.text}\n{phrase.text}") if len(rows) < LAYOUT.rows else None
+    if LAYOUT.width(f"{rows[-1]} {phrase.written}") <= 1:
+        return Cue(cue.start, phrase.end, f"{cue.text} {phrase.written}")
+    return Cue(cue.start, phrase.end, f"{cue.text}\n{phrase.written}") if len(rows) < LAYOUT.rows else None

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from daemon.events import MARKS, Event, Gap, RecordEnd, Unclear, Word
+from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word
 from daemon.word_kinds import DOSE_UNITS, NUMBERS
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, UNITS
-from hw.views import Layout
+from hw.views import Layout, Rating
 
 UNCLEAR, MISSING, NEW_LINE = "[unclear]", "[words missing]", "\n"
+DOUBT = " [?]"
 NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
 ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?]?$", re.IGNORECASE)
 DOSE_WORDS = DOSE_UNITS | DOSE_FORMS | {"international"}
@@ -21,13 +22,47 @@ FOLLOW_NUMBERS = DOSE_WORDS | UNITS | COUNTED | {unit.lower() for unit in CLOCK_
 @dataclass(frozen=True)
 class Phrase:
     text: str
-    start: float
-    end: float
+    start: float = 0.0
+    end: float = 0.0
+    is_doubtful: bool = False
+    ratings: tuple[Rating, ...] = ()
+    closing: str = ""  # its sentence's mark
+
+    @property
+    def written(self) -> str:
+        return self.text + DOUBT * self.is_doubtful + self.closing
+
+    def goes_with(self, following: "Phrase") -> bool:
+        return not self.closing and belong_together(self.text, following.text)
+
+    def joined(self, following: "Phrase") -> "Phrase":
+        ratings = (*self.ratings, *following.ratings_from(len(self.text) + 1))
+        is_doubtful = self.is_doubtful or following.is_doubtful
+        return Phrase(f"{self.text} {following.text}", self.start, following.end, is_doubtful, ratings)
+
+    def ratings_from(self, offset: int) -> list[Rating]:
+        return [Rating(each.start + offset, each.stop + offset, each.confidence) for each in self.ratings]
+
+    def part(self, start: int, stop: int, hyphen: str = "") -> "Phrase":
+        """Each part of a doubtful phrase is marked, since one may be on screen without the other."""
+        ratings = tuple(
+            Rating(max(each.start, 0), min(each.stop, stop - start), each.confidence)
+            for each in self.ratings_from(-start)
+            if each.stop > 0 and each.start < stop - start
+        )
+        closing = self.closing if stop == len(self.text) else ""
+        return replace(self, text=self.text[start:stop] + hyphen, ratings=ratings, closing=closing)
+
+
+def phrase_of(word: Word) -> Phrase:
+    """A correction must not read as a second dose, nor add a "not" that nobody said."""
+    text = word.text if word.corrects is None else f"[correction: {word.text}]"
+    ratings = () if word.confidence is None or text in MARKS else (Rating(0, len(text), word.confidence),)
+    return Phrase(text, word.start, word.end, word.doubtful, ratings)
 
 
 def text_of(word: Word) -> str:
-    """A correction must not read as a second dose, nor add a "not" that nobody said."""
-    return word.text if word.corrects is None else f"[correction: {word.text}]"
+    return phrase_of(word).written
 
 
 def phrases_of(events: Iterable[Event]) -> list[Phrase]:
@@ -35,10 +70,10 @@ def phrases_of(events: Iterable[Event]) -> list[Phrase]:
     phrases: list[Phrase] = []
     for event in events:
         match event:
-            case Word() if phrases and belong_together(phrases[-1].text, text_of(event)):
-                phrases[-1] = Phrase(f"{phrases[-1].text} {event.text}", phrases[-1].start, event.end)
             case Word():
-                phrases.append(Phrase(text_of(event), event.start, event.end))
+                phrase = phrase_of(event)
+                is_unit = phrases and phrases[-1].goes_with(phrase)
+                phrases.append(phrases.pop().joined(phrase) if is_unit else phrase)
             case Unclear():
                 phrases.append(Phrase(UNCLEAR, event.start, event.start))
             case Gap():
@@ -55,8 +90,25 @@ def with_marks_joined(phrases: Iterable[Phrase]) -> list[Phrase]:
         if phrase.text not in MARKS:
             joined.append(phrase)
         elif joined and joined[-1].text != NEW_LINE:
-            joined[-1] = replace(joined[-1], text=joined[-1].text + phrase.text)
+            joined[-1] = replace(joined[-1], closing=joined[-1].closing + phrase.text)
     return joined
+
+
+def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
+    """For an output that can take nothing back: a doubtful number waits for its unit, and joins it."""
+    number: Word | None = None
+    for event in events:
+        if number and isinstance(event, Word) and phrase_of(number).goes_with(phrase_of(event)):
+            event, number = replace(number, text=f"{number.text} {event.text}", end=event.end), None
+        elif number and isinstance(event, Word | RecordEnd | Gap | Unclear | NewVisit):
+            yield number
+            number = None
+        if isinstance(event, Word) and event.doubtful and ends_in_number(event.text):
+            number = event
+        else:
+            yield event
+    if number:
+        yield number
 
 
 def ends_in_number(text: str) -> bool:
@@ -65,7 +117,7 @@ def ends_in_number(text: str) -> bool:
 
 def belong_together(left: str, right: str) -> bool:
     """A number and its unit, or the parts of "half a tablet"."""
-    first = right.split(" ")[0].lower().rstrip("].?")
+    first = right.split(" ")[0].lower().rstrip("]).,;:!?")
     return ends_in_number(left) and (
         first in FOLLOW_NUMBERS or (first == "a" and left.lower().endswith("half"))
     )
@@ -75,17 +127,21 @@ def has_dose(text: str) -> bool:
     return DOSE.search(text) is not None
 
 
-def cut_to_fit(text: str, layout: Layout) -> Iterator[str]:
+def cut_to_fit(phrase: Phrase, layout: Layout) -> Iterator[Phrase]:
     """A phrase wider than a row parts where that does least harm. A mark always has room to follow."""
-    if text in (*MARKS, NEW_LINE) or (width := layout.width(f"{text}?")) <= 1:
-        yield text
+    text, length = phrase.text, len(phrase.text)
+    if length <= 2 or (width := layout.width(phrase.written + (phrase.closing == "") * "?")) <= 1:
+        yield phrase
         return
-    halves = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == " "]
-    harmless = [pair for pair in halves if not belong_together(*pair)]
+    spaces = [at for at in range(1, length - 1) if text[at] == " "]
+    harmless = [at for at in spaces if not belong_together(text[:at], text[at + 1 :])]
     if not harmless and width <= layout.widest:
-        yield text
+        yield phrase
         return
-    middle = len(text) // 2
-    choices = harmless or halves or [(f"{text[:middle]}-", text[middle:])]
-    for half in min(choices, key=lambda pair: max(map(len, pair))):
+    if spaces:
+        at = min(harmless or spaces, key=lambda at: max(at, length - at - 1))
+        halves = phrase.part(0, at), phrase.part(at + 1, length)
+    else:
+        halves = phrase.part(0, length // 2, hyphen="-"), phrase.part(length // 2, length)
+    for half in halves:
         yield from cut_to_fit(half, layout)

@@ -19,29 +19,37 @@ SECOND_THOUGHTS = re.compile(
 
 class Pin:
     def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+        self.seconds = seconds
+        self._block = self._decided_by = 0  # this sentence's, and the latest that put up or took down a pin
         self._sentence: list[Word] = []
         self._is_whole = True  # a sentence with a hole in it could lack a "not"
         self._is_pinned = False  # whether the pin is this sentence
         self._pinned: tuple[str, ...] = ()
         self._until = 0.0
 
-    def add(self, events: Iterable[Event], now: float) -> None:
+    def add(self, events: Iterable[Event], block: int, now: float) -> None:
         for event in events:
             match event:
-                case Word(corrects=str()):
+                case Word(corrects=str()) if block == self._block:
                     self._correct(event)
                 case Word():
-                    self._begin_if_ended()
+                    self._begin_if_ended(block)
                     self._sentence.append(event)
                 case Unclear() | Gap():
-                    self._begin_if_ended()
-                    self._is_whole, self._is_pinned, self._pinned = False, False, ()
+                    self._begin_if_ended(block)
+                    self._is_whole = False
+                    self._take_down()
                 case RecordEnd() if not self._is_pinned:
                     pass
                 case _:
                     continue
             self._review(now, is_settled=self._has_ended or isinstance(event, RecordEnd))
+
+    def erase(self, block: int) -> None:
+        if block == self._decided_by:
+            self._pinned = ()
+        if block == self._block:
+            self._begin(block)
 
     def phrases(self, now: float) -> tuple[str, ...]:
         return self._pinned if now < self._until else ()
@@ -50,9 +58,12 @@ class Pin:
     def _has_ended(self) -> bool:
         return bool(self._sentence) and self._sentence[-1].text in MARKS
 
-    def _begin_if_ended(self) -> None:
-        if self._has_ended:
-            self._sentence, self._is_whole, self._is_pinned = [], True, False
+    def _begin_if_ended(self, block: int) -> None:
+        if self._has_ended or block != self._block:
+            self._begin(block)
+
+    def _begin(self, block: int) -> None:
+        self._block, self._sentence, self._is_whole, self._is_pinned = block, [], True, False
 
     def _correct(self, word: Word) -> None:
         """Here the wrong word can simply go."""
@@ -61,10 +72,15 @@ class Pin:
             self._sentence[places[-1]] = replace(word, corrects=None)
 
     def _review(self, now: float, *, is_settled: bool) -> None:
-        phrases = tuple(phrase.text for phrase in with_marks_joined(phrases_of(self._sentence)))
-        text = " ".join(phrases)
+        phrases = with_marks_joined(phrases_of(self._sentence))
+        text = " ".join(phrase.text + phrase.closing for phrase in phrases)
         is_dose = has_dose(text)
-        if is_dose and self._is_whole and (is_settled or self._is_pinned):
-            self._pinned, self._is_pinned, self._until = phrases, True, now + self._seconds
+        is_latest = self._block >= self._decided_by  # an old sentence, corrected, may have been overruled
+        if is_dose and self._is_whole and is_latest and (is_settled or self._is_pinned):
+            self._pinned, self._is_pinned = tuple(phrase.written for phrase in phrases), True
+            self._decided_by, self._until = self._block, now + self.seconds
         elif is_dose or self._is_pinned or (is_settled and SECOND_THOUGHTS.search(text)):
-            self._pinned, self._is_pinned = (), False
+            self._take_down()
+
+    def _take_down(self) -> None:
+        self._pinned, self._is_pinned, self._decided_by = (), False, max(self._block, self._decided_by)

@@ -1,48 +1,86 @@
-"""Roll-up captions for one output. Words are only added, and a row never reflows."""
+"""Roll-up captions for one output. A row only grows; to take words back, all are drawn anew."""
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 from daemon.events import MARKS
-from daemon.room.phrases import MISSING, NEW_LINE, belong_together, cut_to_fit, ends_in_number
+from daemon.room.phrases import MISSING, NEW_LINE, Phrase, cut_to_fit, ends_in_number
 from daemon.room.settings import Reading
+from daemon.room.visit import NEVER
 from daemon.word_kinds import is_negation
-from hw.views import Layout, Row
+from hw.views import Layout, Rating, Row
 
 LONGEST_UNIT = " suppositories"
 NOTICE_WAIT_S = 1.5  # for full rows to be read
 PATIENCE_S = 2.0  # once words have waited this long, rows leave sooner, or the lag would grow without end
+SENT_WORD_S = 0.3  # the doctor's own text comes all at once, so it is rolled at a reader's pace
 
 
-@dataclass
+class _Piece(NamedTuple):
+    phrase: Phrase
+    block: int
+    since: float
+    is_sent: bool
+
+
+@dataclass(frozen=True)
 class _Line:
-    text: str
-    grown: float  # when it got its last word
+    pieces: tuple[_Piece, ...]
+    grown: float  # when it got its last word, or when a reader of sent text will reach that
+
+    @cached_property
+    def text(self) -> str:
+        return " ".join(piece.phrase.written for piece in self.pieces)
+
+    @cached_property
+    def ratings(self) -> tuple[Rating, ...]:
+        ratings, offset = [], 0
+        for piece in self.pieces:
+            ratings += piece.phrase.ratings_from(offset)
+            offset += len(piece.phrase.written) + 1
+        return tuple(ratings)
+
+    def ending_in(self, phrase: Phrase) -> "_Line":
+        return _Line((*self.pieces[:-1], self.pieces[-1]._replace(phrase=phrase)), self.grown)
 
 
 class RollUp:
     def __init__(self, layout: Layout, reading: Reading) -> None:
         self._layout, self._reading = layout, reading
-        self._waiting: deque[tuple[str, float]] = deque()
+        self._waiting: deque[_Piece] = deque()
         self._lines: deque[_Line] = deque()
         self._first_number = 0
         self._notice = ""
         self._wants_new_line = False
+        self._sent_read_at = NEVER
 
-    def add(self, phrases: Iterable[str], now: float) -> None:
-        self._waiting += [(part, now) for phrase in phrases for part in cut_to_fit(phrase, self._layout)]
+    def add(self, phrases: Iterable[Phrase], block: int, now: float, *, is_sent: bool) -> None:
+        for phrase in phrases:
+            piece = _Piece(phrase, block, now, is_sent)
+            if number := self._take_back_number(piece):
+                phrase = number.joined(phrase)
+            self._waiting += [piece._replace(phrase=part) for part in cut_to_fit(phrase, self._layout)]
+
+    def erase(self, block: int) -> None:
+        self._waiting = deque(
+            each for each in self._waiting if each.block != block or each.phrase.text == NEW_LINE
+        )
+        self._keep_only([[each for each in line.pieces if each.block != block] for line in self._lines])
 
     def clear(self) -> None:
         self._waiting.clear()
         self._redraw()
         self._lines.clear()
+        self._sent_read_at = NEVER
 
     def rows(self, now: float, notice: str = "") -> tuple[Row, ...]:
         """A notice takes a free row. It never rolls the first half of a sentence away from the second."""
         has_grown = False
-        while self._waiting and self._place(*self._waiting[0], now):
-            has_grown |= self._waiting.popleft()[0] != NEW_LINE
+        while self._waiting and self._place(self._waiting[0], now):
+            has_grown |= self._waiting.popleft().phrase.text != NEW_LINE
         is_full = len(self._lines) == self._layout.rows
         stays_s = NOTICE_WAIT_S if notice and is_full else self._reading.clear_seconds
         if self._lines and not self._waiting and now - self._lines[-1].grown >= stays_s:
@@ -52,41 +90,79 @@ class RollUp:
         if self._notice and (has_grown or notice != self._notice):
             self._redraw()
         self._notice = notice
-        rows = [Row(number, line.text) for number, line in enumerate(self._lines, self._first_number)]
+        rows = [
+            Row(n, line.text, False, line.ratings) for n, line in enumerate(self._lines, self._first_number)
+        ]
         return (*rows, Row(self._first_number + len(rows), notice, is_notice=True)) if notice else tuple(rows)
 
-    def _place(self, text: str, since: float, now: float) -> bool:
+    def _take_back_number(self, unit: _Piece) -> Phrase | None:
+        """If its unit comes late, and the mark of doubt could not simply follow the two on their row."""
+        waiting = next((each for each in reversed(self._waiting) if each.phrase.text != NEW_LINE), None)
+        last = waiting or (self._lines[-1].pieces[-1] if self._lines else None)
+        if not last or last.block != unit.block or not last.phrase.goes_with(unit.phrase):
+            return None
+        if not (last.phrase.is_doubtful or unit.phrase.is_doubtful):
+            return None
+        if waiting:
+            while self._waiting.pop() is not waiting:
+                pass
+        elif not last.phrase.is_doubtful and self._may_follow(self._lines[-1], unit):
+            return None
+        else:
+            *upper, lowest = (list(line.pieces) for line in self._lines)
+            self._keep_only([*upper, lowest[:-1]])
+            self._waiting.clear()
+            self._wants_new_line = len(lowest) == 1
+        return last.phrase
+
+    def _keep_only(self, rows: list[list[_Piece]]) -> None:
+        if sum(map(len, rows)) < sum(len(line.pieces) for line in self._lines):
+            self._redraw()
+            kept = zip(rows, self._lines, strict=True)
+            self._lines = deque(_Line(tuple(pieces), line.grown) for pieces, line in kept if pieces)
+            self._wants_new_line = True
+
+    def _place(self, piece: _Piece, now: float) -> bool:
         """False if it must wait for the top row to be read."""
+        text, line = piece.phrase.text, self._lines[-1] if self._lines else None
         if text == NEW_LINE:
             self._wants_new_line = True
-            return True
-        if text == MISSING and self._lines and self._lines[-1].text.endswith(MISSING):
-            return True
-        if text in MARKS:
-            if self._lines:  # at a row's start, a stop could pass for a decimal point
+        elif text in MARKS:
+            if line and line.pieces[-1].block == piece.block:  # astray, a stop could pass for a decimal point
+                last = line.pieces[-1].phrase
                 # On a small picture, "It should not. Take" is one dot from its opposite.
-                self._wants_new_line |= is_negation(self._lines[-1].text.split()[-1])
-                self._lines[-1].text += text
-            return True
-        if self._lines and self._may_follow(self._lines[-1].text, text):
-            self._lines[-1] = _Line(f"{self._lines[-1].text} {text}", now)
-        else:
-            if len(self._lines) == self._layout.rows:
-                hurry = max(1.0, (now - since) / PATIENCE_S)
-                if now - self._lines[0].grown < self._reading.hold_seconds / hurry:
-                    return False
-                self._lines.popleft()
-                self._first_number += 1
-            self._lines.append(_Line(text, now))
-        self._wants_new_line = False
+                self._wants_new_line |= is_negation(last.text.split()[-1])
+                self._lines[-1] = line.ending_in(replace(last, closing=last.closing + text))
+        elif not (text == MISSING and line and line.text.endswith(MISSING)):
+            if line and self._may_follow(line, piece):
+                pieces = (*self._lines.pop().pieces, piece)
+            elif self._make_room(piece, now):
+                pieces = (piece,)
+            else:
+                return False
+            if piece.is_sent:
+                self._sent_read_at = max(now, self._sent_read_at) + SENT_WORD_S * len(text.split())
+            self._lines.append(_Line(pieces, max(now, self._sent_read_at)))
+            self._wants_new_line = False
         return True
 
-    def _may_follow(self, line: str, text: str) -> bool:
-        if belong_together(line, text):
-            return self._layout.width(f"{line} {text}?") <= self._layout.widest
-        following = next((each for each, _ in list(self._waiting)[1:] if each != NEW_LINE), None)
-        awaits_unit = ends_in_number(text) and (following is None or belong_together(text, following))
-        whole = f"{line} {text}{LONGEST_UNIT if awaits_unit else ''}?"
+    def _make_room(self, piece: _Piece, now: float) -> bool:
+        if len(self._lines) == self._layout.rows:
+            hurry = max(1.0, (now - max(piece.since, self._sent_read_at)) / PATIENCE_S)
+            if now - self._lines[0].grown < self._reading.hold_seconds / hurry:
+                return False
+            self._lines.popleft()
+            self._first_number += 1
+        return True
+
+    def _may_follow(self, line: _Line, piece: _Piece) -> bool:
+        last, phrase = line.pieces[-1], piece.phrase
+        if last.block == piece.block and last.phrase.goes_with(phrase):
+            return self._layout.width(f"{line.text} {phrase.written}?") <= self._layout.widest
+        later = (each.phrase for each in self._waiting if each is not piece and each.phrase.text != NEW_LINE)
+        following = next(later, None)
+        awaits_unit = ends_in_number(phrase.text) and (following is None or phrase.goes_with(following))
+        whole = f"{line.text} {phrase.written}{LONGEST_UNIT if awaits_unit else ''}?"
         return not self._wants_new_line and self._layout.width(whole) <= 1
 
     def _redraw(self) -> None:

@@ -1,26 +1,32 @@
-"""Pulses and buttons in, a view for each device out. It reads no clock and touches no device."""
+"""Pulses, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from daemon.config import Config
+from daemon.errors import ConfigError
 from daemon.events import MARKS, Event, Gap, Rate, Word
 from daemon.link import Orders, Pulse
+from daemon.room.display import Display, PairingCode
 from daemon.room.pace import RateLight, Reader
 from daemon.room.review import Review
-from daemon.room.screens import Screens
+from daemon.room.screens import Passage, Screens
+from daemon.room.switches import Switches
 from daemon.room.visit import NEVER, Visit
 from daemon.room.watch import RecognitionWatch
 from daemon.separation.speakers import Speaker
-from hw.desk import Relearn, Request
+from hw.desk import Relearn, Request, ShowCode
 from hw.device import Control, DeviceSettings
+from hw.status_picture import held_rows
 from hw.views import Mode, Page, Signal, Status, View
 
-PAUSED, UNAVAILABLE = "Captions paused", "Captions unavailable"
+PAUSED, UNAVAILABLE, CHECKING = "Captions paused", "Captions unavailable", "Doctor is checking"
 DEAD_LAPEL, TESTING = "No sound from lapel mic", "A technician is testing the box"
 NO_BUTTON = "No pause button: run telecaption resume"
+NO_SENDER = "text is held, and the new config has no page or hold button to send it with"
 QUIETEST_DB, LEVEL_STEPS = -60, 20  # of the level bar
-PROFILE_SHOWN_S = 5
+PROFILE_SHOWN_S, DOUBT_S = 5, 4
 
 
 class Test(NamedTuple):
@@ -32,14 +38,13 @@ class Test(NamedTuple):
 
 class Room:
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        self.recognition, self._screens = RecognitionWatch(), Screens()
-        self._review = Review()
-        self._words_changed: float | None = None
+        self.recognition, self._screens, self._switches = RecognitionWatch(), Screens(), Switches()
         self.test: Test | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
-        self._troubles: Mapping[DeviceSettings, str] = {}
-        self._muting: set[DeviceSettings] = set()  # those whose contact says so, or may
+        self._ids = count(int(now * 1000) + 1)  # so that a page that outlives a restart finds none again
+        self._code = PairingCode()
+        self._words_changed: float | None = None
         self._has_missed_words = False
         self._config = config
         self._begin_visit(now, is_paused=False)
@@ -47,50 +52,52 @@ class Room:
 
     @property
     def orders(self) -> Orders:
-        return Orders(
-            self.visit.began, self.visit.live_since, self.profile, bool(self.test), self._words_changed
-        )
+        visit = self.visit
+        return Orders(visit.began, visit.live_since, self.profile, bool(self.test), self._words_changed)
+
+    @property
+    def sentences_held(self) -> int:
+        return len(self._review.held)
 
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        """The visit goes on."""
-        self._screens.arrange(devices, config.reading, now)
+        """The visit goes on. If the config or an output is refused, nothing changes."""
+        layouts = {device: layout for device in devices if (layout := device.layout())}
+        if not any(Control.HOLD in device.controls for device in devices):
+            if self._review.held:
+                raise ConfigError(NO_SENDER)
+            self._review.chosen_hold = None
+        self._screens.arrange(layouts, config.reading, now)
         self._config, self.visit.rules, self._light = config, config.visit, RateLight(config.pace)
-        contacts = (device for device in devices if Control.MUTED in device.controls)
-        self._muting = {each for each in contacts if each in self._muting or each not in self._troubles}
-        had_button, self._troubles = (
-            self._has_button,
-            {device: self._troubles.get(device, "") for device in devices},
-        )
-        stays_paused = self._has_button or not had_button or bool(self.test)  # or nobody could end the pause
-        self.visit.switch(now, is_paused=self.visit.is_paused and stays_paused, is_muted=bool(self._muting))
+        self._review.usual_hold = config.review.hold
+        heights = [device.display_height for device in devices if device.display_height]
+        self._held_rows = held_rows(min(heights)) if heights else None
+        self._switches.arrange(devices, self.visit, now, is_testing=bool(self.test))
 
     def press(self, control: Control, device: DeviceSettings | None, now: float) -> None:
-        is_paused = self.visit.is_paused
         match control:
             case Control.NEW_VISIT:
-                return self._begin_visit(now, is_paused=is_paused)
+                self._begin_visit(now, is_paused=self.visit.is_paused)
             case Control.NEXT_PROFILE if self.recognition.has_listed_profiles:
                 names = ["", *self.recognition.health.profiles]
                 present = self._chosen_profile
-                return self.choose_profile(next((name for name in names if name > present), ""), now)
-            case Control.PAUSE if (
-                device and self._muting and all(self._troubles[each] for each in self._muting)
-            ):
-                self._muting, is_paused = set(), False  # or an unplugged contact would mute for good
-            case Control.PAUSE:
-                is_paused = not is_paused
-            case Control.MUTE_KEY:  # if it could resume too, one missed press would invert it
-                is_paused = True
-            case Control.MUTED if device and device in self._troubles:
-                self._muting.add(device)
-            case Control.UNMUTED if device:
-                self._muting.discard(device)
-        self.test = self.test if is_paused else None  # the doctor comes first
-        return self.visit.switch(now, is_paused=is_paused, is_muted=bool(self._muting))
+                self.choose_profile(next((name for name in names if name > present), ""), now)
+            case Control.HOLD | Control.IGNORE_LINE:
+                button = self._display.button
+                if edit := button.tap(now) if control is Control.HOLD else button.hold_down(now):
+                    self.ask(edit, now)
+            case _:
+                self._switches.press(control, device, self.visit, now)
+                self.test = self.test if self.visit.is_paused else None  # the doctor comes first
 
     def ask(self, request: Request, now: float) -> None:
-        if isinstance(request, Relearn):
-            self._words_changed = now
+        match request:
+            case ShowCode(code):
+                self._code = PairingCode(code, now)
+            case Relearn():
+                self._words_changed = now
+            case _ if self._review.edit(request, now):
+                self.visit.attend(now)
+                self._tell_patient(now)
 
     def choose_profile(self, name: str, now: float) -> None:
         self.profile, self._profile_chosen_at = name, now
@@ -115,66 +122,82 @@ class Room:
     def views(self, troubles: Mapping[DeviceSettings, str], now: float) -> dict[DeviceSettings, View]:
         """`troubles` has every device's, or "" if it works."""
         if self.visit.has_started and self.visit.seconds_left(now) <= 0:
-            self._begin_visit(now, is_paused=self.visit.is_paused)
-        self._troubles = troubles
-        notice = UNAVAILABLE if self._caption_fault(now) else "" if self.visit.is_live else PAUSED
-        notice = (self.test and self.test.caption) or notice
-        status, signal = self.status(now), self._signal(now)
+            self._begin_visit(now, is_paused=self.visit.is_paused, keeps_held=bool(self._review.held))
+        self._switches.troubles = troubles
+        notice, status, signal, desk = (
+            self._notice(now),
+            self.status(now),
+            self._signal(now),
+            self._review.desk(now),
+        )
         pages = {device: self._screens.page(device, now, notice) for device in troubles}
         first = next((page for device, page in pages.items() if device in self._screens), Page())
-        return {
-            device: View(page, status, signal, self._review.desk, first) for device, page in pages.items()
-        }
+        return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
 
     def fault(self, now: float) -> str:
         """A patient's output that is down is a fault too, though the others carry on."""
-        outputs = (trouble for device, trouble in self._troubles.items() if device in self._screens)
+        outputs = (trouble for device, trouble in self._switches.troubles.items() if device in self._screens)
         return self._caption_fault(now) or next(filter(None, outputs), "")
 
     def warning(self) -> str:
         """Of what does not stop captions. While they are live, the display has room only for the doctor's."""
         health = self.recognition.health
-        warnings = [TESTING if self.test else "", health.warning, *self._troubles.values()]
+        warnings = [TESTING if self.test else "", health.warning, *self._switches.troubles.values()]
         if self.visit.is_paused:
-            warnings += ["" if self._has_button else NO_BUTTON, health.problem]
+            warnings += ["" if self._switches.has_pause_button else NO_BUTTON, health.problem]
         return next(filter(None, warnings), "")
 
     def status(self, now: float) -> Status:
         visit, fault, (speaker, lapel_db) = self.visit, self.fault(now), self.recognition.sound(now)
-        return Status(
+        status = Status(
             mode=Mode.PAUSED if not visit.is_live else Mode.FAULT if fault else Mode.LIVE,
-            message=self._news(now) or fault or visit.advice(now) or self.warning() or self._prompt(),
+            message=self.warning() or self._prompt(),
             speaker="" if speaker is Speaker.PAUSE else speaker.title(),
             level=round(min(1.0, max(0.0, 1 - lapel_db / QUIETEST_DB)) * LEVEL_STEPS) / LEVEL_STEPS,
             words_a_minute=self._light.words_a_minute(now),
             reader_behind_s=int(self._reader.behind_s(now)),
-            caption=self._screens.latest,
-            is_idle=not visit.is_live and not fault and visit.seconds_left(now) <= 0 and not self._news(now),
+            is_idle=not visit.is_live and visit.seconds_left(now) <= 0,
         )
-
-    @property
-    def _has_button(self) -> bool:
-        return any(Control.PAUSE in device.controls for device in self._troubles)
+        urgent = self._news(now) or fault or visit.advice(now)
+        return self._display.fill(status, urgent, self._code, self._held_rows, now)
 
     @property
     def _chosen_profile(self) -> str:
         return self.recognition.health.profile if self.profile is None else self.profile
 
-    def _begin_visit(self, now: float, *, is_paused: bool) -> None:
-        self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=bool(self._muting))
+    def _begin_visit(self, now: float, *, is_paused: bool, keeps_held: bool = False) -> None:
+        self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=self._switches.is_muted)
         self._light, self._reader = RateLight(self._config.pace), Reader()
-        self._has_missed_words = False
+        self._has_missed_words, self._doubted_at = False, NEVER
         self._screens.clear()
-        self._review.clear()
+        if keeps_held:
+            self._review.forget_all_but_held()
+        else:
+            self._review: Review = Review(self._ids, self._config.review.hold)
+        self._display = Display(self._review, is_left_over=keeps_held)
 
     def _show(self, events: Sequence[Event], now: float) -> None:
-        self._screens.add(events, now)
-        self._review.hear(events)
+        self._review.hear(events, now)
+        self._tell_patient(now)
         for event in events:
             if isinstance(event, Rate):
                 self._light.hear(event.words_a_minute, now)
-            elif isinstance(event, Word) and event.text not in MARKS:
-                self._reader.give(len(event.text.split()), now)
+            elif isinstance(event, Word) and event.doubtful:
+                self._doubted_at = now
+
+    def _tell_patient(self, now: float) -> None:
+        for change in self._review.changes():
+            self._screens.change(change, now)
+            for event in change.events if isinstance(change, Passage) else ():
+                if isinstance(event, Word) and event.text not in MARKS:
+                    self._reader.give(len(event.text.split()), now)
+
+    def _notice(self, now: float) -> str:
+        if self.test and self.test.caption:
+            return self.test.caption
+        if self._caption_fault(now):
+            return UNAVAILABLE
+        return PAUSED if not self.visit.is_live else CHECKING if self._review.held else ""
 
     def _caption_fault(self, now: float) -> str:
         is_dead = self.recognition.lapel_dead_s(now) > self._config.visit.dead_lapel_seconds
@@ -189,7 +212,13 @@ class Room:
             return Signal.FAULT
         if self.visit.is_ending(now):
             return Signal.ENDING
-        return self._light.signal(now) if self.visit.is_live else Signal.PAUSED
+        if now - self._doubted_at < DOUBT_S:
+            return Signal.DOUBT
+        if self._review.desk(now).is_overdue:
+            return Signal.OVERDUE
+        if not self.visit.is_live:
+            return Signal.PAUSED
+        return Signal.HOLDING if self._review.held else self._light.signal(now)
 
     def _news(self, now: float) -> str:
         if now - self._profile_chosen_at < PROFILE_SHOWN_S:

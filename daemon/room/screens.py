@@ -1,65 +1,98 @@
-"""The words of one visit, on each of the patient's outputs and on the doctor's display."""
+"""The words of one visit, on each of the patient's outputs."""
 
-from collections.abc import Iterable, Sequence
+from collections import deque
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from daemon.events import Event
-from daemon.room.captions import Captions
-from daemon.room.phrases import NEW_LINE, phrases_of, with_marks_joined
+from daemon.room.phrases import NEW_LINE, Phrase, phrases_of
+from daemon.room.pin import Pin
+from daemon.room.roll_up import RollUp
 from daemon.room.settings import Reading
-from hw.device import DeviceSettings
-from hw.views import Page
+from hw.views import Layout, Page
 
-MOST_BATCHES, KEPT_BATCHES = 300, 100  # trimmed seldom, since the display's rows then wrap anew
-STEP_S, DRAINED_S = 0.5, 30  # no row waits that long
-NO_BREAK = "\xa0"
+KEPT_CHANGES = 200
+STEP_S, DRAINED_S = 0.5, 30  # spoken rows never wait that long
+
+
+@dataclass(frozen=True)
+class Passage:
+    """More text for the patient."""
+
+    events: Sequence[Event]
+    block: int = 0
+    label: str = ""  # such as "[Correction]". It starts a row
+    is_sent: bool = False  # by the doctor, so it does not come at the pace of speech
+    may_pin: bool = True
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [*([Phrase(NEW_LINE), Phrase(self.label)] if self.label else []), *phrases_of(self.events)]
+
+
+@dataclass(frozen=True)
+class Erasure:
+    block: int
+
+
+Change = Passage | Erasure
 
 
 class Screens:
     def __init__(self) -> None:
-        self._captions: dict[DeviceSettings, Captions] = {}
+        self._roll_ups: dict[Hashable, RollUp] = {}
         self._reading = Reading()
-        self._recent: list[tuple[float, Sequence[Event]]] = []
-        self.latest = ""
+        self._pin = Pin(self._reading.pin_seconds)
+        self._recent: deque[tuple[float, Change]] = deque(maxlen=KEPT_CHANGES)
 
-    def __contains__(self, device: DeviceSettings) -> bool:
-        return device in self._captions
+    def __contains__(self, output: Hashable) -> bool:
+        return output in self._roll_ups
 
-    def arrange(self, devices: Iterable[DeviceSettings], reading: Reading, now: float) -> None:
-        """A new output starts with the text that it would have had. If one is refused, nothing changes."""
-        layouts = {device: layout for device in devices if (layout := device.layout())}
-        kept = self._captions if reading == self._reading else {}
-        self._captions = {
-            device: kept.get(device) or Captions(layout, reading) for device, layout in layouts.items()
+    def arrange(self, layouts: Mapping[Any, Layout], reading: Reading, now: float) -> None:
+        """A new output starts with the text that it would have had."""
+        kept = self._roll_ups if reading == self._reading else {}
+        self._reading, self._pin.seconds = reading, reading.pin_seconds
+        self._roll_ups = {
+            output: kept.get(output) or self._caught_up(layout, now) for output, layout in layouts.items()
         }
-        self._reading = reading
-        for captions in (each for device, each in self._captions.items() if device not in kept):
-            self._catch_up(captions, now)
 
-    def add(self, events: Sequence[Event], now: float) -> None:
-        if not phrases_of(events):
+    def change(self, change: Change, now: float) -> None:
+        if isinstance(change, Erasure):
+            self._pin.erase(change.block)
+        elif not change.phrases:
             return
-        for captions in self._captions.values():
-            captions.add(events, now)
-        self._recent.append((now, events))
-        if len(self._recent) > MOST_BATCHES:
-            del self._recent[:-KEPT_BATCHES]
-        phrases = phrases_of(event for _, batch in self._recent for event in batch)
-        joined = with_marks_joined(phrase for phrase in phrases if phrase.text != NEW_LINE)
-        self.latest = " ".join(phrase.text.replace(" ", NO_BREAK) for phrase in joined)
+        elif change.may_pin:
+            self._pin.add(change.events, change.block, now)
+        self._recent.append((now, change))
+        for roll_up in self._roll_ups.values():
+            _apply(change, roll_up, now)
 
     def clear(self) -> None:
-        self._recent, self.latest = [], ""
-        for captions in self._captions.values():
-            captions.clear()
+        self._recent.clear()
+        self._pin = Pin(self._reading.pin_seconds)
+        for roll_up in self._roll_ups.values():
+            roll_up.clear()
 
-    def _catch_up(self, captions: Captions, now: float) -> None:
-        for (then, events), (until, _) in pairwise([*self._recent, (now, ())]):
-            captions.add(events, then)
+    def page(self, output: Hashable, now: float, notice: str = "") -> Page:
+        if output not in self:
+            return Page()
+        return Page(self._roll_ups[output].rows(now, notice), self._pin.phrases(now))
+
+    def _caught_up(self, layout: Layout, now: float) -> RollUp:
+        roll_up = RollUp(layout, self._reading)
+        for (then, change), (until, _) in pairwise([*self._recent, (now, Passage(()))]):
+            _apply(change, roll_up, then)
             for moment in (*np.arange(then, min(until, then + DRAINED_S), STEP_S).tolist(), until):
-                captions.page(moment)
+                roll_up.rows(moment)
+        return roll_up
 
-    def page(self, device: DeviceSettings, now: float, notice: str) -> Page:
-        return self._captions[device].page(now, notice) if device in self else Page()
+
+def _apply(change: Change, roll_up: RollUp, now: float) -> None:
+    if isinstance(change, Erasure):
+        roll_up.erase(change.block)
+    else:
+        roll_up.add(change.phrases, change.block, now, is_sent=change.is_sent)

@@ -1,10 +1,12 @@
 """The sections of the config file that are not a device's."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from hw.device import Settings
+from hw.desk import Hold
+from hw.device import Control, DeviceSettings, Settings
 
 
 class Reading(Settings):
@@ -33,6 +35,20 @@ class Pace(Settings):
                 f"red_above ({self.red_above}) must be more than amber_above ({self.amber_above})"
             )
         return self
+
+
+class ReviewRules(Settings):
+    """Whether the doctor checks captions before the patient sees them."""
+
+    hold: Hold = Hold.OFF
+    """Which sentences wait: "all", or those with a "doubtful" dose or drug. Each visit starts so."""
+
+    def require_sender(self, devices: Iterable[DeviceSettings]) -> None:
+        if self.hold is not Hold.OFF and not any(Control.HOLD in each.controls for each in devices):
+            raise ValueError(
+                f'[review] hold is "{self.hold}", and nothing could send held text; '
+                'enable the doctor\'s page, give a [[board]] or [[keypad]] a hold button, or use "off"'
+            )
 
 
 class VisitRules(Settings):

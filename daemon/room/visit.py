@@ -37,6 +37,10 @@ class Visit:
         self.has_started |= not is_paused
         self._active_at = now
 
+    def attend(self, now: float) -> None:
+        """The doctor is at work on the captions, so there is something for silence to end."""
+        self.has_started, self._active_at = True, now
+
     def disown_speech(self, now: float) -> None:
         """To recognition this is a new visit, so it drops all that it has heard and not shown."""
         self.began, self.live_since = now, now if self.is_live else None

@@ -7,8 +7,8 @@ import pytest
 from hw import status_picture
 from hw.board import BoardSettings
 from hw.errors import DeviceError
-from hw.status_picture import SHIFT_EVERY_S, SHIFTS, caption_end, text_rows
-from hw.views import Mode, Status
+from hw.status_picture import SHIFT_EVERY_S, SHIFTS, caption_end, held_rows, pages_of, text_rows
+from hw.views import Check, Held, Mode, Status
 from tests.hw.driving import lumas_picture, same_pixels
 
 SIZES = [(128, 64), (128, 32), (256, 64)]
@@ -56,8 +56,25 @@ def test_a_caption_is_cut_only_between_whole_words_and_numbers(rows):
         assert all(len(row) <= 21 and not row.startswith(("1/2", "units")) for row in shown)
 
 
+@pytest.mark.parametrize("rows", [3, 5])
+def test_a_doubt_is_named_under_the_heading_on_any_display(rows):
+    status = replace(LIVE, checks=(Check("hydrochlorothiazide", is_doubtful=True), Check("2.5 mg")))
+    assert text_rows(status, 21, rows)[:3] == ["LIVE   Doctor", "? hydrochlorothiazide", "2.5 mg"]
+
+
+@pytest.mark.parametrize("height", [32, 64])
+def test_held_text_is_paged_with_nothing_left_out(height):
+    text = "Esophagogastroduodenoscopy: take 1,000\xa0international\xa0units\xa0[?] and 14\xa0mg\xa0[?]."
+    pages = pages_of(text, 21, held_rows(height))
+    assert all(len(page) <= held_rows(height) and max(map(len, page)) <= 21 for page in pages)
+    assert "".join("".join(row for page in pages for row in page).replace("-", "").split()) == "".join(
+        text.split()
+    )
+
+
 def test_a_word_longer_than_a_row_keeps_its_start():
     assert caption_end("an esophagogastroduodenoscopy", 21, 1) == ["esophagogastroduoden…"]
+    assert caption_end("hydrochlorothiazide\xa0[?]", 21, 1) == ["hydrochlorothiaz…\xa0[?]"]
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -71,6 +88,9 @@ def test_a_word_longer_than_a_row_keeps_its_start():
         {"words_a_minute": None},
         {"reader_behind_s": 13},
         {"caption": LIVE.caption + "."},
+        {"checks": (Check("14 mg"),)},
+        {"held": Held(("Take it.",))},
+        {"is_holding": True},
     ],
 )
 def test_every_part_of_the_status_shows(size, change):

@@ -116,6 +116,7 @@ def _rows(now: BoxStatus) -> list[tuple[str, str]]:
         ("State", now.state),
         ("Fault", now.fault),
         ("Warning", now.warning),
+        ("Held", f"{now.sentences_held} to be sent by the doctor" if now.sentences_held else ""),
         ("Lapel", _level(now.lapel_db)),
         ("Line", _level(health.line_db)),
         ("Speaker", now.speaker or "nobody"),

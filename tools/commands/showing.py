@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word, json_line
-from daemon.room.phrases import UNCLEAR, text_of
+from daemon.room.phrases import UNCLEAR, text_of, with_doubts_whole
 from hw.errors import DeviceError
 from hw.terminal import Terminal
 
@@ -40,7 +40,7 @@ def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:
 def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
     terminal = terminal or Terminal(sys.stdout)
     try:
-        for event in events:
+        for event in with_doubts_whole(events):
             match event:
                 case Word() if event.text in MARKS:
                     terminal.add_mark(event.text)

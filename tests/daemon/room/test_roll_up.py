@@ -4,7 +4,8 @@ from itertools import pairwise
 import pytest
 
 from daemon.events import Gap, RecordEnd, Unclear, Word
-from daemon.room.captions import Captions, timed_pages
+from daemon.room.captions import timed_pages
+from daemon.room.screens import Passage, Screens
 from daemon.room.settings import Reading
 from hw.views import Layout, Page
 from tests.support import said
@@ -15,6 +16,20 @@ COUNTS = [("2", "tablets"), ("8", "hours"), ("one", "puff"), ("half a", "tablet"
 
 def columns(count, rows=3, widest=1.0):
     return Layout(rows, lambda text: len(text) / count, widest)
+
+
+class Captions:
+    """One output."""
+
+    def __init__(self, layout, reading):
+        self.screens = Screens()
+        self.screens.arrange({self: layout}, reading, 0)
+
+    def add(self, events, now):
+        self.screens.change(Passage(events), now)
+
+    def page(self, now, notice=""):
+        return self.screens.page(self, now, notice)
 
 
 def texts_of(page):

@@ -1,0 +1,79 @@
+"""A room with a clock, a patient's output and a hold button, for tests of the doctor's review."""
+
+import re
+
+from daemon.config import Config
+from daemon.events import Stake, Word
+from daemon.link import Pulse
+from daemon.room.room import Room
+from hw.board import BoardSettings
+from hw.caption_encoder import EncoderSettings
+from hw.desk import BlockState, Send
+from hw.device import Control
+
+DRUGS = ("warfarin", "aspirin", "metformin", "hydrochlorothiazide")
+
+
+def heard(text):
+    """A word that ends in ~ is doubtful."""
+    words = []
+    for token in re.findall(r"\d\S* mg~?|\S+", text):
+        word = token.rstrip("~")
+        stakes = {Stake.NUMBER: word[0].isdigit(), Stake.DRUG: word in DRUGS, Stake.NEGATION: word == "not"}
+        stake = next((stake for stake, is_so in stakes.items() if is_so), None)
+        words.append(Word(word, 0, 0, 0, 0.9 if word == token else 0.3, stake=stake, doubtful=word != token))
+    return words
+
+
+class Consultation:
+    def __init__(self, hold="off", rows=4, display="128x64", now=1000.0):
+        self.now, self.fault = now, ""
+        self.config = Config(
+            encoder=EncoderSettings(port="a", rows=rows),
+            board=BoardSettings(port="b", hold_pin=12, display=display),
+            review={"hold": hold},
+        )
+        self.devices = [settings for _, settings in self.config.devices()]
+        self.room = Room(self.config, self.devices, self.now)
+        self.history = {}  # every row that the patient has had, by its number
+        self.press(Control.PAUSE)
+
+    def tick(self, events=(), seconds=0.1):
+        self.now += seconds
+        self.room.hear(
+            Pulse(self.room.orders.visit, self.now, events=tuple(events), fault=self.fault), self.now
+        )
+        self.view = self.room.views(dict.fromkeys(self.devices, ""), self.now)[self.devices[-1]]
+        self.page, self.desk, self.status = self.view.patients_page, self.view.desk, self.view.status
+        self.rows, self.pinned = [row.text for row in self.page.rows], " ".join(self.page.pinned)
+        for row in self.page.rows:
+            assert row.text.startswith(self.history.get(row.number, ""))
+            self.history[row.number] = row.text
+        return self
+
+    def wait(self, seconds):
+        for _ in range(round(seconds * 2)):
+            self.tick(seconds=0.5)
+        return self
+
+    def say(self, text):
+        return self.tick(heard(text))
+
+    def press(self, control):
+        self.room.press(control, self.devices[-1], self.now)
+        return self.tick()
+
+    def ask(self, request):
+        self.room.ask(request, self.now)
+        return self.tick()
+
+    def send(self):
+        return self.ask(Send(self.desk.blocks[-1].words[-1].id))
+
+    def id_of(self, text):
+        return next(word.id for block in self.desk.blocks for word in block.words if word.text == text)
+
+    @property
+    def held(self):
+        blocks = (block for block in self.desk.blocks if block.state is BlockState.HELD)
+        return [" ".join(word.text for word in block.words) for block in blocks]
