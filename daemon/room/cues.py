@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from daemon.events import MARKS, Event
 from daemon.room.phrases import NEW_LINE, Phrase, cut_to_fit, phrases_of, with_marks_joined
@@ -19,7 +20,7 @@ def cues_of(events: Iterable[Event]) -> Iterator[Cue]:
     for cue, next_start in zip(cues, [*(each.start for each in cues[1:]), math.inf], strict=False):
         start = max(start, cue.start)
         end = max(start + SHORTEST_S, min(cue.end + LINGER_S, next_start))
-        yield Cue(start, end, cue.text)
+        yield replace(cue, start=start, end=end)
         start = end
 
 
@@ -41,7 +42,7 @@ def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
                 continue
             if cue:
                 yield cue
-            cue = Cue(phrase.start, phrase.end, part.written)
+            cue = Cue(phrase.start, phrase.end, part.written, part.ratings)
     if cue:
         yield cue
 
@@ -50,6 +51,8 @@ def _extended(cue: Cue, phrase: Phrase) -> Cue | None:
     if cue.text.endswith(MARKS) or phrase.start - cue.end > LONGEST_PAUSE_S:
         return None
     rows = cue.text.splitlines()
-    if LAYOUT.width(f"{rows[-1]} {phrase.written}") <= 1:
-        return Cue(cue.start, phrase.end, f"{cue.text} {phrase.written}")
-    return Cue(cue.start, phrase.end, f"{cue.text}\n{phrase.written}") if len(rows) < LAYOUT.rows else None
+    fits = LAYOUT.width(f"{rows[-1]} {phrase.written}") <= 1
+    if not fits and len(rows) == LAYOUT.rows:
+        return None
+    text = cue.text + (" " if fits else "\n")
+    return Cue(cue.start, phrase.end, text + phrase.written, (*cue.ratings, *phrase.ratings_from(len(text))))
