@@ -9,39 +9,73 @@ from daemon.config import Config
 from daemon.events import Event, RecordEnd, SpeakerChange, Word
 from daemon.live import caption_live, linger, paced
 from daemon.room.service import room_in_this_process
+from daemon.room.stations import Devices
 from daemon.separation.speakers import Speaker
+from daemon.units import RATE, WINDOW
 from hw.loudspeaker import start_playing
 from hw.recording import Recording
 from hw.status_picture import status_font
 from hw.terminal import Terminal
 from tools.commands import options
 from tools.commands.showing import show, stop_on_signal
+from tools.demo.keyboard import Keyboard, keyboard_if_any
+from tools.demo.passing_page import passing_page
 from tools.demo.terminal_room import TerminalRoomSettings
 
 CONSULTATION = Path(__file__).parent.parent / "demo" / "consultation.flac"
+OPEN_S = 240  # after the consultation, or the last key; the visit would end for silence at 300
+HISS_RMS = 1e-3
 
 
 def demo(model_dir: options.ModelDir = None) -> None:
-    """Caption a short synthetic consultation, as it is spoken, and show what the room would."""
+    """Caption a short synthetic consultation, as it is spoken, and offer the doctor's page."""
     recording, terminal = Recording(CONSULTATION), Terminal(sys.stdout)
     if sys.stdout.isatty():
         status_font()  # fails now if it is missing
-    pipeline = options.ready_models(model_dir).pipeline()
+    pipeline, stop = options.ready_models(model_dir).pipeline(), stop_on_signal()
     options.say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
     options.say("Only the doctor's words appear.")
-    if not start_playing(2 * np.concatenate(list(recording.blocks()))[:, 0], recording.rate):
+    if not _play_aloud(recording):
         options.say("This machine has no sound output, so it plays silently.")
     options.say("")
-    blocks, stop = paced(options.wire_recording(recording).blocks(recording)), stop_on_signal()
     if not sys.stdout.isatty():
-        with closing(caption_live(pipeline, blocks, stop)) as captions:
+        with closing(caption_live(pipeline, paced(_blocks(recording)), stop)) as captions:
             show(_noting_the_patient(captions, terminal), terminal)
         return
-    devices = [("terminal", TerminalRoomSettings())]
-    with room_in_this_process(Config().starting_live(), devices) as room:
-        for _ in caption_live(pipeline, blocks, stop, room):
-            pass
-        linger(room, stop)
+    with keyboard_if_any() as keyboard, passing_page() as page:
+        devices: Devices = [("terminal", TerminalRoomSettings())]
+        blocks = _blocks(recording)
+        if keyboard:
+            note = f"To correct captions, open the doctor's page: {page.path}"
+            devices = [("terminal", TerminalRoomSettings(keyboard=keyboard, note=note)), ("page", page)]
+            blocks = _until_quit(recording, keyboard)
+        with room_in_this_process(Config().starting_live(), devices) as room:
+            for _ in caption_live(pipeline, paced(blocks), stop, room):
+                pass
+            if not keyboard:
+                linger(room, stop)
+
+
+def _play_aloud(recording: Recording) -> bool:
+    return start_playing(2 * np.concatenate(list(recording.blocks()))[:, 0], recording.rate)
+
+
+def _blocks(recording: Recording) -> Iterator[np.ndarray | None]:
+    return iter(options.wire_recording(recording).blocks(recording))
+
+
+def _until_quit(recording: Recording, keyboard: Keyboard) -> Iterator[np.ndarray | None]:
+    """The consultation, and then a quiet room, in which there is time to try the page."""
+    rng, playing, quiet_s = np.random.default_rng(0), _blocks(recording), 0.0
+    while quiet_s < OPEN_S and (key := keyboard.take()) != "q":
+        if (block := next(playing, None)) is not None:
+            yield block
+            continue
+        yield (rng.normal(0, HISS_RMS, (WINDOW, 2)) * [1, 0]).astype(np.float32)
+        quiet_s = 0.0 if key else quiet_s + WINDOW / RATE
+        if key == "r":
+            _play_aloud(recording)
+            playing = _blocks(recording)
 
 
 def _noting_the_patient(events: Iterable[Event], terminal: Terminal) -> Iterator[Event]:

@@ -7,6 +7,7 @@ import { Scrolling } from "./scrolling.js";
 
 const SURE = 0.9, LIKELY = 0.7;
 const MARKS = [".", "?"];
+const SPOKEN_TRAITS = ["doubtful", "unsure", "corrected"];
 
 export class Captions {
   #list = byId("blocks");
@@ -137,18 +138,22 @@ export class Captions {
   /** Sends what is held in `blocks`, as far as the doctor had read when the tap began. */
   #send(blocks, event) {
     const time = event.detail ? this.#pressedAt : event.timeStamp;
-    const held = blocks.filter((block) => block.state === "held").flatMap((block) => block.words);
-    const elements = held.map((word) => this.#wordElements.get(word.id));
-    const unread = elements.findIndex((each) => each.matches("button") && !this.#reading.wasRead(each, time));
-    const last = (unread < 0 ? held : held.slice(0, unread)).at(-1);
+    const held = blocks.filter((block) => block.state === "held");
+    const words = held.flatMap((block) => block.words);
+    const unread = words.find(({ id }) => {
+      const element = this.#wordElements.get(id);
+      return element.matches("button") && !this.#reading.wasRead(element, time);
+    });
+    // A finished sentence goes whole or not at all, since half can mean the opposite.
+    const partly = held.find((block) => block.words.includes(unread))?.words;
+    const firstKept = partly && MARKS.includes(partly.at(-1).text) ? partly[0] : unread;
+    const last = unread ? words[words.indexOf(firstKept) - 1] : words.at(-1);
     if (last && !this.#listener.ask({ type: "send", through_word: last.id })) return;
-    if (unread < 0) return;
-    this.#scrolling.reveal(elements[unread]);
+    if (!unread) return;
+    this.#scrolling.reveal(this.#wordElements.get(unread.id));
     this.#listener.tell("held", "Words that you have not had time to see are still held. Read them, then send again.");
   }
 }
-
-const SPOKEN_TRAITS = ["doubtful", "unsure", "corrected"];
 
 function traitsOf({ text, confidence, is_vital, is_doubtful, is_corrected }) {
   if (!text) return ["deleted"];

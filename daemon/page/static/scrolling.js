@@ -19,6 +19,7 @@ export class Scrolling {
     for (const type of ["pointermove", "pointerup", "keydown"]) on(type, () => this.#keepStill(AFTER_POINTING_MS));
     for (const type of ["wheel", "touchmove"]) on(type, () => this.#keepStill(AFTER_SCROLLING_MS));
     on("scroll", () => this.#offerNewer());
+    addEventListener("resize", () => this.#offerNewer());
     on("pointerdown", (event) => {
       this.#isPressed = true;
       this.#isAimed = event.timeStamp - this.#movedAt > TOO_SOON_TO_AIM_MS;

@@ -2,7 +2,7 @@
 
 import { byId, make, write } from "./dom.js";
 
-const NEWS_MS = 6000, NOTABLY_BEHIND_S = 3;
+const NEWS_MS = 6000, NOTABLY_BEHIND_S = 3, RECENT_BLOCKS = 4;
 const PACES = { BRISK: "Brisk", TOO_FAST: "Too fast" };
 const SPEAKERS = { Doctor: "You are speaking", Patient: "The patient is speaking", Both: "Both are speaking" };
 const AT_REST = {
@@ -72,12 +72,20 @@ export class Status {
     if (desk.blocks.some(isHeld)) {
       return ["held", ["Held: the patient has not seen this yet.", status.message].join(" ").trim()];
     }
-    if (status.message) return ["warning", status.message];
+    const warning = [status.message, doubtsOf(desk.blocks)].filter(Boolean).join(" · ");
+    if (warning) return ["warning", warning];
     return ["calm", status.mode === "Paused" ? "Captions are paused." : AT_REST[desk.hold]];
   }
 }
 
 const isHeld = (block) => block.state === "held";
+
+/** The word itself may be out of sight, and a screen reader would not come upon it. */
+function doubtsOf(blocks) {
+  const words = blocks.slice(-RECENT_BLOCKS).flatMap((block) => (block.state === "shown" ? block.words : []));
+  const doubts = words.filter((word) => word.is_doubtful).map((word) => `“${word.text}”`);
+  return doubts.length ? `Please check ${doubts.join(", ")}` : "";
+}
 
 function drawPace(view) {
   const { words_a_minute: rate, reader_behind_s: behind, speaker } = view?.status ?? {};

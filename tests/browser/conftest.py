@@ -1,0 +1,48 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.tablet import PATIENCE_MS, TABLET
+from tools.demo.passing_page import passing_page
+from tools.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, type_code
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with headless_chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each is another device. An error in the page's script fails the test."""
+    contexts, errors = [], []
+
+    def opened(address):
+        contexts.append(browser.new_context(viewport=TABLET, has_touch=True))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def room():
+    with passing_page() as settings, StagedRoom(settings) as room:
+        yield room
+
+
+@pytest.fixture
+def page(new_page, room):
+    page = new_page(room.page.path)
+    ask_for_code(page)
+    type_code(page, room.code())
+    expect(page.locator("#mode")).to_have_text("Live")
+    return page
