@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from daemon.confidence.judge import Judge
 from daemon.events import MARKS, Word
 from daemon.listener import Listener
 from daemon.memory import return_free_memory
@@ -23,6 +24,7 @@ from hw.recording import Recording
 from models.acoustic.network import Network
 from models.acoustic.store import FETCH_AGAIN, ModelStore
 from models.clinic.knowledge import Knowledge
+from models.confidence.model import ConfidenceModel
 from models.files import SHIPPED, ModelError
 from models.language.classes import casing_of
 from models.punctuation.model import Punctuation
@@ -39,6 +41,7 @@ class WordModels:
 
     graph: Graph
     ear: Ear
+    confidence: ConfidenceModel
     punctuation: Punctuation
     casing: Mapping[str, str]
 
@@ -47,14 +50,18 @@ class WordModels:
         terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
         graph = build_graph(knowledge.mixture, lexicon, pieces, Settings())
         ear = Ear(pieces, terms, Language(graph.tables, lexicon), SoundAlikes(terms, Mishearing.shipped()))
-        return cls(graph, ear, Punctuation.shipped(), casing_of(terms))
+        return cls(graph, ear, ConfidenceModel.load(), Punctuation.shipped(), casing_of(terms))
 
     def decoder(self) -> Decoder:
         return ByEar(TreeDecoder(self.graph, self.ear.pieces), self.ear)
 
-    def transcriber(self, decoder: Decoder | None = None) -> Transcriber:
+    def judge(self) -> Judge:
+        return Judge(self.ear, self.confidence)
+
+    def transcriber(self, decoder: Decoder | None = None, judge: Judge | None = None) -> Transcriber:
         self.graph.tables.cache.clear()  # its keys are pairs of the last visit's words
-        return Transcriber(decoder or self.decoder(), Writer(Sentences(self.punctuation), self.casing))
+        writer = Writer(Sentences(self.punctuation), self.casing)
+        return Transcriber(decoder or self.decoder(), judge or self.judge(), writer)
 
 
 @dataclass(frozen=True)

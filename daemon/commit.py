@@ -50,7 +50,7 @@ class Committer:
         # "six" may yet become "sixty", and "at" the start of "atorvastatin": these get the longer wait.
         guess, is_near_rare = waiting[0], any(each.is_rare for each in waiting[:2])
         is_sure = guess.certainty >= SURE and not (is_critical(guess.text) or guess.corrects or is_near_rare)
-        is_agreed = any(_is_same(guess, earlier) for earlier in self._previous)
+        is_agreed = any(is_same(guess, earlier) for earlier in self._previous)
         return age >= OVERDUE or (is_agreed and age >= (SURE_WAIT if is_sure else CAREFUL_WAIT))
 
 
@@ -58,7 +58,7 @@ def _distance(a: Guess, b: Guess) -> int:
     return abs(a.first_frame - b.first_frame)
 
 
-def _is_same(a: Guess, b: Guess) -> bool:
+def is_same(a: Guess, b: Guess) -> bool:
     return a.text == b.text and _distance(a, b) <= DRIFT
 
 
@@ -69,7 +69,7 @@ def _place_of(guesses: list[Guess], shown: list[Guess]) -> int | None:
         pairs = zip(reversed(guesses[: n + 1]), reversed(shown), strict=False)
         return len(list(takewhile(lambda pair: pair[0].text == pair[1].text, pairs)))
 
-    places = (n for n, guess in enumerate(guesses) if _is_same(guess, shown[-1]))
+    places = (n for n, guess in enumerate(guesses) if is_same(guess, shown[-1]))
     return min(places, key=lambda n: (-landmarks(n), _distance(guesses[n], shown[-1])), default=None)
 
 

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import replace
 
 from daemon.commit import OVERDUE, Committer
+from daemon.confidence.judge import Judge
 from daemon.events import Event, Gap, Rate, RecordEnd
 from daemon.listener import Heard
 from daemon.search.decoder import Decoder, Guess
@@ -24,8 +25,10 @@ CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a
 class Transcriber:
     """For one visit."""
 
-    def __init__(self, decoder: Decoder, writer: Writer) -> None:
+    def __init__(self, decoder: Decoder, judge: Judge, writer: Writer) -> None:
         self._decoder = self._next_decoder = decoder
+        self._judge = judge
+        self._path: list[Guess] = []
         self._is_in_record = False
         self._writer = writer
         self._committed: deque[Spoken] = deque(maxlen=MOST_WORDS)
@@ -38,6 +41,7 @@ class Transcriber:
     def transcribe(self, heard: Heard, now: float) -> list[Event]:
         events: list[Event] = []
         self._unclear.hear(heard.syllables, now)
+        self._judge.witness.hear(heard, now)
         if new := heard.new_pass:
             if not self._is_in_record:
                 self._decoder, self._is_in_record = self._next_decoder, True
@@ -75,9 +79,11 @@ class Transcriber:
     def take_words_of(self, other: "Transcriber") -> None:
         """The open sentence goes on, and an open record keeps the search that it began with."""
         self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
+        self._judge.ear = other._judge.ear
 
     def _begin_record(self) -> None:
         self._decoder.begin()
+        self._judge.witness.begin()
         self._committer, self._unclear = Committer(), UnclearSpeech()
         self._record_start, self._settled = 0.0, 0
 
@@ -94,6 +100,8 @@ class Transcriber:
         guesses = [
             guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)
         ]
+        self._path = guesses
+        self._judge.witness.see(guesses)
         is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
         self._sounds = [self._spoken(guess, now) for guess in path if is_speech or is_murmur(guess.text)]
         return self._less_cut_number(guesses, now) if is_speech else []
@@ -109,13 +117,15 @@ class Transcriber:
 
     def _spoken(self, guess: Guess, now: float) -> Spoken:
         frames = guess.first_frame, guess.last_frame + LAST_PIECE_FRAMES
-        return Spoken(guess.text, *(min(self._record_start + frame * FRAME_S, now) for frame in frames))
+        start, end = (min(self._record_start + frame * FRAME_S, now) for frame in frames)
+        return Spoken(guess.text, start, end)
 
     def _write(self, ready: list[Guess], now: float) -> list[Event]:
         events: list[Event] = []
         texts = [guess.text for guess in (*ready, *self._coming)]
-        for n, guess in enumerate(ready, 1):
-            spoken = self._spoken(guess, now)
+        verdicts = self._judge.verdicts(ready, self._path, self._decoder)
+        for n, (guess, verdict) in enumerate(zip(ready, verdicts, strict=True), 1):
+            spoken = replace(self._spoken(guess, now), verdict=verdict)
             if guess.corrects:
                 self._committed.pop()
                 events += self._writer.correct(spoken, texts[n:], now)

@@ -168,19 +168,22 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
 
 
 @njit(cache=True)
+def ending_score(graph: Graph, last: Hypothesis, closing_blanks: int) -> float:
+    """What its word in progress adds. It is scored as finished once `closing_blanks` blanks follow it."""
+    if last["blanks"] < closing_blanks:
+        return last["promise"]
+    return close_word(graph, last["history"], last["node"])[0]
+
+
+@njit(cache=True)
 def best_path(
     graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, closing_blanks: int
 ) -> np.ndarray:
-    """The best hypothesis after `done` frames and its ancestors, oldest first, as far back as are kept.
-
-    A word in progress is scored as finished once `closing_blanks` blanks follow it.
-    """
+    """The best hypothesis after `done` frames and its ancestors, oldest first, as far back as are kept."""
     place, best = 0, -np.inf
     for n in range(sizes[done % len(beams)]):
         last = beams[done % len(beams), n]
-        score = _outlook(last)
-        if last["blanks"] >= closing_blanks:
-            score += close_word(graph, last["history"], last["node"])[0] - last["promise"]
+        score = last["acoustic"] + last["language"] + ending_score(graph, last, closing_blanks)
         if score > best:
             place, best = n, score
     path = np.empty(min(done + 1, len(beams)), beams.dtype)

@@ -10,6 +10,7 @@ import numpy as np
 
 from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity, greedy_words
 from daemon.search.ear import Claim, Ear
+from daemon.search.lattice import Arc
 from daemon.search.spellings import likeliest_spellings
 from daemon.word_kinds import is_critical, is_murmur, is_negation
 
@@ -33,27 +34,38 @@ class ByEar:
         self._decoder.begin()
         self._log_probs = np.zeros((0, len(self._ear.pieces) + 1), np.float32)
         self._first = self._settled = 0  # the frame of the first row, and the first that may change
-        self._settled_fits: dict[Frames, dict[str, float]] = {}
+        self._known_fits: dict[Frames, dict[str, float]] = {}
 
     def hear(self, log_probs: np.ndarray, settles: int) -> None:
         self._decoder.hear(log_probs, settles)
         kept = self._log_probs[: self._settled - self._first]
         self._log_probs = np.concatenate([kept, log_probs])[-KEPT_FRAMES:]
         self._first = self._settled + len(log_probs) - len(self._log_probs)
+        self._known_fits = {
+            (start, stop): fits
+            for (start, stop), fits in self._known_fits.items()
+            if start >= self._first and stop <= self._settled
+        }
         self._settled += settles
-        self._settled_fits = {key: fits for key, fits in self._settled_fits.items() if key[0] >= self._first}
 
     def guesses(self, *, final: bool) -> list[Guess]:
         found = self._decoder.guesses(final=final)
         heard = [guess for n in range(len(found)) for guess in self._as_heard(found, n)]
         texts = [guess.text for guess in heard]
         path = [replace(each, rarity=self._ear.rarity(each.text, texts[:n])) for n, each in enumerate(heard)]
-        for claim in sorted(self._granted_claims(path), key=lambda claim: -claim.run.start):
-            parts = path[claim.run.start : claim.run.stop]
-            certainty = min(part.certainty for part in parts)
-            whole = Guess(claim.term, parts[0].first_frame, parts[-1].last_frame, certainty, Rarity.TERM)
-            path[claim.run.start : claim.run.stop] = [whole]
+        claims = sorted(self._strongest_claims(path), key=lambda claim: -claim.run.start)
+        for n, word in enumerate(path):
+            if word.is_rare:
+                path[n] = replace(word, fits=self._fits(self._frames(path, range(n, n + 1))))
+        for claim in claims:
+            parts = [replace(path[n], fits=claim.fits) for n in claim.run]
+            path[claim.run.start : claim.run.stop] = (
+                [_joined(parts, claim.term)] if claim.is_settled else parts
+            )
         return path
+
+    def lattice(self, since: int) -> list[Arc]:
+        return self._decoder.lattice(since)
 
     def _as_heard(self, path: list[Guess], n: int) -> list[Guess]:
         """Undo the language model's pull.
@@ -70,7 +82,7 @@ class ByEar:
             return parts
         return [replace(guess, text=next(iter(self._spellings(frames))).replace(" ", "") or guess.text)]
 
-    def _granted_claims(self, path: list[Guess]) -> Iterator[Claim]:
+    def _strongest_claims(self, path: list[Guess]) -> Iterator[Claim]:
         """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""
         runs = ((run, self._fits(self._frames(path, run))) for run in self._doubtful_runs(path))
         made = (self._ear.claim(path, run, fits) for run, fits in runs if fits)
@@ -80,8 +92,8 @@ class ByEar:
             beaten = [claim for claim in claims if set(claim.run) & set(best.run)]
             claims = [claim for claim in claims if claim not in beaten]
             close = [claim for claim in beaten if claim.is_settled and claim.gain > best.gain - OVER_CLAIM]
-            if best.is_settled and not any(self._ear.are_rivals(best.term, claim.term) for claim in close):
-                yield best
+            is_contested = any(self._ear.are_rivals(best.term, claim.term) for claim in close)
+            yield replace(best, is_settled=False) if is_contested else best
 
     def _doubtful_runs(self, path: list[Guess]) -> Iterator[range]:
         """A number or a negation is never taken from either end, where it could be a word of its own."""
@@ -116,9 +128,17 @@ class ByEar:
         ]
 
     def _fits(self, frames: Frames) -> dict[str, float]:
-        if frames in self._settled_fits:
-            return self._settled_fits[frames]
-        fits = self._ear.sound_alikes.fits(self._spellings(frames))
-        if frames[1] <= self._settled:
-            self._settled_fits[frames] = fits
-        return fits
+        if frames not in self._known_fits:
+            self._known_fits[frames] = self._ear.sound_alikes.fits(self._spellings(frames))
+        return self._known_fits[frames]
+
+
+def _joined(parts: list[Guess], term: str) -> Guess:
+    return replace(
+        parts[0],
+        text=term,
+        last_frame=parts[-1].last_frame,
+        certainty=min(part.certainty for part in parts),
+        rarity=Rarity.TERM,
+        pieces=tuple(piece for part in parts for piece in part.pieces),
+    )

@@ -1,7 +1,7 @@
 """Search as the pipeline uses it: log-probabilities in, the best words so far out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
 from typing import Protocol
@@ -9,6 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from daemon.search.beam import HYPOTHESIS, Graph, Settings, advance, best_path
+from daemon.search.lattice import Arc, arcs_of, read_lattice
 from daemon.search.tables import build_tables
 from daemon.search.tree import ROOT, grow_tree
 from models.acoustic.pieces import WORD_START, spelling_of
@@ -38,6 +39,8 @@ class Guess:
     certainty: float  # the probability of its least likely piece
     rarity: Rarity = Rarity.USUAL
     corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
+    pieces: tuple[tuple[str, float], ...] = ()  # each with its probability at its peak
+    fits: Mapping[str, float] = field(default_factory=dict)  # the terms that it sounds like: see SoundAlikes
 
     @property
     def is_rare(self) -> bool:
@@ -57,6 +60,9 @@ class Decoder(Protocol):
 
     def guesses(self, *, final: bool) -> list[Guess]:
         """The best words of the last KEPT_FRAMES frames. Unless `final`, the last may be unfinished."""
+
+    def lattice(self, since: int) -> list[Arc]:
+        """Of the paths that the latest `guesses` chose among. Before frame `since`, only each one's best."""
 
 
 def build_graph(mixture: Mixture, lexicon: Lexicon, pieces: Sequence[str], settings: Settings) -> Graph:
@@ -82,7 +88,7 @@ class TreeDecoder:
         self.begin()
 
     def begin(self) -> None:
-        self._settled = self._heard = 0
+        self._settled = self._heard = self._closing_blanks = 0
         self._beams[:] = 0
         self._sizes[0] = 1
         start = self._beams[0, 0]
@@ -98,9 +104,14 @@ class TreeDecoder:
         self._settled += settles
 
     def guesses(self, *, final: bool) -> list[Guess]:
-        path = best_path(self._graph, self._beams, self._sizes, self._heard, 0 if final else CLOSING_BLANKS)
+        self._closing_blanks = 0 if final else CLOSING_BLANKS
+        path = best_path(self._graph, self._beams, self._sizes, self._heard, self._closing_blanks)
         probabilities = np.exp(np.diff(path["acoustic"]))
         return words_along(path["symbol"][1:], probabilities, self._pieces, self._heard - len(probabilities))
+
+    def lattice(self, since: int) -> list[Arc]:
+        found = read_lattice(self._graph, self._beams, self._sizes, self._heard, self._closing_blanks, since)
+        return arcs_of(found, self._pieces)
 
 
 def greedy_words(log_probs: np.ndarray, pieces: Sequence[str]) -> list[Guess]:
@@ -120,10 +131,11 @@ def words_along(
         piece = pieces[symbols[start]]
         if piece.startswith(WORD_START):
             words.append([])
-        if words and (letters := spelling_of(piece)):
-            words[-1].append((letters, first + start, first + end - 1, float(probabilities[start:end].max())))
+        if words and spelling_of(piece):
+            words[-1].append((piece, first + start, first + end - 1, float(probabilities[start:end].max())))
     guesses = []
     for parts in filter(None, words):
-        spellings, starts, ends, peaks = zip(*parts, strict=True)
-        guesses.append(Guess("".join(spellings), starts[0], ends[-1], min(peaks)))
+        spelt, starts, ends, peaks = zip(*parts, strict=True)
+        text, scored = "".join(map(spelling_of, spelt)), tuple(zip(spelt, peaks, strict=True))
+        guesses.append(Guess(text, starts[0], ends[-1], min(peaks), pieces=scored))
     return guesses

@@ -28,6 +28,7 @@ class Claim:
     term: str
     gain: float
     is_settled: bool
+    fits: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Ear:
             and fits[term] + self.language.score([term], before) > self._stranger_score(term, before)
             and all(fits[term] > fits[other] + OVER_RIVAL for other in fits if self.are_rivals(term, other))
         )
-        return Claim(run, term, gain, is_settled)
+        return Claim(run, term, gain, is_settled, fits)
 
     def are_rivals(self, term: str, other: str) -> bool:
         """A medicine's rivals are other medicines. A plural, or another country's spelling, is no rival."""

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Sequence
+from math import exp
 
 from daemon.writing.runs import COUNTING
 from models.punctuation.model import Odds, Punctuation
@@ -46,6 +47,7 @@ class Sentences:
         self._rhythm = model.rhythm()
         self._last_words: deque[str] = deque(maxlen=PROHIBITION_WORDS)  # of the open sentence
         self._has_begun = False
+        self.confidence = 0.0  # that the latest mark is the right one
 
     def add(self, word: str) -> None:
         """The word joins the open sentence, or opens one."""
@@ -73,10 +75,10 @@ class Sentences:
         self._rhythm.hear(pause_s, chance)
         is_dose_next = pause_s >= BREATH_S and DOSE_ORDERED.match(" ".join(coming))
         if is_dose_next and THING_DENIED.search(" ".join(self._last_words)):
-            return self._closed(odds)
+            return self._closed(odds, chance)
         if not self._may_end() or (self._may_be_denying(odds) and not NEW_START.fullmatch(coming[0])):
             return None
-        return self._closed(odds) if chance >= LIKELY[_mark(odds)] else None
+        return self._closed(odds, chance) if chance >= LIKELY[_mark(odds)] else None
 
     def mark_in_silence(self, silence_s: float, *, is_answered: bool) -> str | None:
         """No word has come for `silence_s`. If `is_answered`, the patient has begun to speak."""
@@ -88,11 +90,11 @@ class Sentences:
             is_over = odds.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._last_words[-1])
         else:
             is_over = chance >= SURE[_mark(odds)] and not self._may_be_denying(odds)
-        return self._closed(odds) if is_over else None
+        return self._closed(odds, chance) if is_over else None
 
     def close(self) -> str | None:
         """The sound has ended."""
-        return self._closed(self._model.wording.odds(self._state)) if self._last_words else None
+        return self._closed(self._model.wording.odds(self._state), 1.0) if self._last_words else None
 
     def _may_end(self) -> bool:
         ending = " ".join(self._last_words)
@@ -102,8 +104,10 @@ class Sentences:
         """Only the next words tell "it should not. take two" and "it should not be taken" apart."""
         return _mark(odds) == "." and self._last_words[-1].endswith(("not", "n't"))
 
-    def _closed(self, odds: Odds) -> str:
+    def _closed(self, odds: Odds, chance_of_end: float) -> str:
         self._last_words.clear()
+        of_its_kind = odds.asks if _mark(odds) == "?" else -odds.asks
+        self.confidence = chance_of_end / (1 + exp(-of_its_kind))
         return _mark(odds)
 
 

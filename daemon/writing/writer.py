@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from math import prod
 
+from daemon.confidence.verdict import MOST_RIVALS, Verdict
 from daemon.events import MARKS, Word
+from daemon.writing.rivals import rival_texts
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
 
@@ -19,6 +22,7 @@ class Spoken:
     text: str
     start: float
     end: float
+    verdict: Verdict = field(default_factory=Verdict)
 
 
 class Writer:
@@ -62,8 +66,7 @@ class Writer:
         words = []
         while self._held and (written := self._next_written(coming, is_last)):
             self._behind_last_text, self._held = self._held[: written.length], self._held[written.length :]
-            start, end = self._behind_last_text[0].start, self._behind_last_text[-1].end
-            words.append(self._show(self._cased(written.text), start, end, now))
+            words.append(self._show(self._word(written.text, self._behind_last_text, now)))
         return words
 
     def wait(self, now: float, *, is_paused: bool, is_answered: bool) -> list[Word]:
@@ -106,17 +109,32 @@ class Writer:
         written = None if self._holds_number else next_written(shown, [*held, *coming], is_last=False)
         return written if written and written.length == 1 else None
 
-    def _cased(self, text: str) -> str:
-        text = self.casing.get(text, text)
+    def _word(self, written: str, spoken: Sequence[Spoken], now: float) -> Word:
+        text, verdicts = self._cased([written]), [each.verdict for each in spoken]
+        others = map(self._cased, rival_texts(self._shown, [each.text for each in spoken], verdicts))
+        return Word(
+            text,
+            spoken[0].start,
+            spoken[-1].end,
+            shown=now,
+            confidence=prod(each.confidence for each in verdicts),
+            stake=next((each.stake for each in verdicts if each.stake), None),
+            doubtful=any(each.is_doubtful for each in verdicts),
+            rivals=tuple(other for other in dict.fromkeys(others) if other != text)[:MOST_RIVALS],
+        )
+
+    def _cased(self, parts: Sequence[str]) -> str:
+        text = " ".join(self.casing.get(part, part) for part in parts)
         is_plain = text.split()[0].islower()  # unlike eGFR
         return text[0].upper() + text[1:] if self._starts_sentence and is_plain else text
 
     def _marked(self, mark: str | None, now: float) -> list[Word]:
         if mark is None:
             return []
-        return [*self.release([], now, is_last=True), self._show(mark, self._last_end, self._last_end, now)]
+        word = Word(mark, self._last_end, self._last_end, now, self._sentences.confidence)
+        return [*self.release([], now, is_last=True), self._show(word)]
 
-    def _show(self, text: str, start: float, end: float, now: float) -> Word:
-        self._shown.append(text)
+    def _show(self, word: Word) -> Word:
+        self._shown.append(word.text)
         corrects, self._corrects = self._corrects, None
-        return Word(text, start, end, shown=now, corrects=corrects)
+        return replace(word, corrects=corrects)

@@ -1,10 +1,12 @@
 """Greedy decoding: the baseline that search is measured against. The product never uses it."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from daemon.search.decoder import KEPT_FRAMES, Guess, words_along
+from daemon.search.lattice import END, START, Arc
 
 
 class GreedyDecoder:
@@ -23,3 +25,11 @@ class GreedyDecoder:
     def guesses(self, *, final: bool) -> list[Guess]:
         first = max(0, len(self._symbols) - KEPT_FRAMES)
         return words_along(self._symbols[first:], self._probabilities[first:], self._pieces, first)
+
+    def lattice(self, since: int) -> list[Arc]:
+        words = self.guesses(final=True)
+        junctions = pairwise([START, *range(len(words) - 1), END])
+        return [
+            Arc(source, target, word.text, word.first_frame, word.last_frame, 0, 0)
+            for (source, target), word in zip(junctions, words, strict=False)
+        ]

@@ -1,14 +1,18 @@
 """The yardstick's two programs, and the files that they read and write."""
 
 import json
+import runpy
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import soundfile
+from rapidfuzz.distance import Levenshtein
 
 from daemon.units import RATE
 
@@ -58,3 +62,40 @@ def stage(scene: str, recording: Path, folder: Path) -> Path:
 def score(wavs: list[Path], events_suffix: str) -> dict[str, Any]:
     pairs = [wav.with_suffix(suffix) for wav in wavs for suffix in (".tsv", events_suffix)]
     return json.loads(subprocess.check_output([sys.executable, SHARED / "yardstick/score.py", *pairs]))
+
+
+class Slip(NamedTuple):
+    """A stretch that differs, in spoken words. Either side may be empty."""
+
+    said: list[str]
+    shown: list[tuple[str, int]]  # each with the place of its text
+
+
+class Alignment(NamedTuple):
+    is_right: dict[int, bool]  # by the place of each text that counts
+    slips: list[Slip]
+
+
+@cache
+def scorer() -> dict[str, Any]:
+    """The names in score.py."""
+    return runpy.run_path(str(SHARED / "yardstick/score.py"))
+
+
+def align(reference: Sequence[Said], texts: Sequence[str]) -> Alignment:
+    """Just as `score` does."""
+    tokens = scorer()["tokens"]
+    said = [word for word, _ in tokens([each._asdict() for each in reference if each.speaker == "doctor"])]
+    shown = [
+        (word, row["n"]) for word, row in tokens([{"text": text, "n": n} for n, text in enumerate(texts)])
+    ]
+    alignment, was_equal = Alignment(dict.fromkeys((n for _, n in shown), True), []), True
+    for step in Levenshtein.opcodes(said, [word for word, _ in shown]):
+        if step.tag != "equal":
+            if was_equal:
+                alignment.slips.append(Slip([], []))
+            alignment.slips[-1].said.extend(said[step.src_start : step.src_end])
+            alignment.slips[-1].shown.extend(shown[step.dest_start : step.dest_end])
+        was_equal = step.tag == "equal"
+    alignment.is_right.update((n, False) for slip in alignment.slips for _, n in slip.shown)
+    return alignment

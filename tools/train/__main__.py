@@ -14,6 +14,7 @@ from models.language.mixture import SHIPPED_MIXTURE
 from tools.commands.lm import build
 from tools.commands.options import say
 from tools.measure.yardstick import SHARED
+from tools.train.confidence import train_confidence
 from tools.train.mishearing import train_mishearing
 from tools.train.punctuation import train_punctuation
 from tools.train.speech_statistics import train_speech_statistics
@@ -23,6 +24,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "language": lambda corpus: build(corpus / "text", SHIPPED_MIXTURE),
     "punctuation": train_punctuation,
     "mishearing": train_mishearing,
+    "confidence": train_confidence,  # last, since all the others change what is shown
 }
 
 

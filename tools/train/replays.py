@@ -1,4 +1,4 @@
-"""Streams staged recordings through the pipeline's first half once, so that its second can be replayed fast."""
+"""Streams recordings through the pipeline's first half once, so that its second can be replayed fast."""
 
 import pickle
 from collections.abc import Iterator, Sequence

@@ -1,0 +1,162 @@
+"""What is known of a word at the moment that it is shown."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice, product
+from math import exp, log
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from daemon.commit import is_same
+from daemon.confidence.network import NO_WORD, Slot, posterior
+from daemon.listener import Heard
+from daemon.search.decoder import KEPT_FRAMES, Guess, Rarity
+from daemon.search.language import Language
+from daemon.separation.speakers import Speaker
+from daemon.units import FRAME, RATE, WINDOW
+from models.confidence.model import Habits, log_odds
+from models.language.trigram import UNKNOWN
+
+KEPT_PASSES, KEPT_WINDOWS = 8, 100
+LIKELIEST = 2  # of a slot's phrases, as a history
+LONGEST_PAUSE = 12  # frames
+MARGIN = 2  # frames beside a word
+
+
+class Evidence(NamedTuple):
+    """The forest's features. Chances are in log-odds."""
+
+    # From the confusion network
+    posterior: float
+    slot_entropy: float
+    no_word: float
+    posterior_bigram: float  # the language model's score, over what the slots before may hold
+    posterior_trigram: float
+    posterior_before: float
+    posterior_after: float
+    # From the sound
+    p_value: float  # of its least usual piece's score, against that piece's usual spread
+    weakest_piece: float
+    mean_piece: float
+    worst_frame_entropy: float
+    nearby_entropy: float
+    double_talk: float
+    loudness: float  # against the doctor's recent speech
+    # From one pass to the next
+    passes_agreed: float
+    passes_differed: float
+    mean_over_passes: float
+    age: float  # frames of sound that followed it
+    # From the word and its neighbours
+    word_error_rate: float
+    unigram: float
+    next_word_fit: float
+    is_unknown: float
+    letters: float
+    pause_before: float
+    pause_after: float
+    is_repeated: float
+
+
+class Witness:
+    """Follows the sound and the passes of one visit."""
+
+    def __init__(self, habits: Habits) -> None:
+        self._habits = habits
+        self._windows: deque[tuple[float, Speaker, float]] = deque(maxlen=KEPT_WINDOWS)
+        self._record_start = 0.0
+        self.begin()
+
+    def begin(self) -> None:
+        """Start a record."""
+        self._paths: deque[tuple[int, Sequence[Guess]]] = deque(maxlen=KEPT_PASSES)
+        self._entropies = np.zeros(0)  # of the last frames
+        self._frames = self._settled = 0
+
+    def hear(self, heard: Heard, now: float) -> None:
+        self._windows.append((now - WINDOW / RATE / 2, heard.speaker, heard.level_db))
+        if new := heard.new_pass:
+            kept = self._entropies[: len(self._entropies) - (self._frames - self._settled)][-KEPT_FRAMES:]
+            self._entropies = np.append(kept, -(np.exp(new.log_probs) * new.log_probs).sum(axis=1))
+            self._frames, self._record_start = self._settled + len(new.log_probs), new.record_start
+            self._settled += new.settles
+
+    def see(self, path: Sequence[Guess]) -> None:
+        """The latest pass's."""
+        if self._paths and self._paths[-1][0] == self._frames:
+            self._paths.pop()
+        self._paths.append((self._frames, path))
+
+    def evidence(self, path: Sequence[Guess], slots: Sequence[Slot], n: int, language: Language) -> Evidence:
+        """Of path[n]."""
+        word, slot, texts = path[n], slots[n], [each.text for each in path]
+        before, after = path[n - 1] if n else None, path[n + 1] if n + 1 < len(path) else None
+        certainties = self._certainties_by_pass(word)
+        double_talk, loudness = self._sound_of(word)
+        unigram = language.score([word.text], [UNKNOWN, UNKNOWN])
+        return Evidence(
+            posterior=log_odds(posterior(slot, word.text)),
+            slot_entropy=-sum(chance * log(chance) for chance in slot.values() if chance),
+            no_word=log_odds(slot[NO_WORD]),
+            posterior_bigram=_posterior_score(
+                language, word.text, [{UNKNOWN: 1.0}, *slots[max(0, n - 1) : n]]
+            ),
+            posterior_trigram=_posterior_score(language, word.text, slots[max(0, n - 2) : n]),
+            posterior_before=log_odds(posterior(slots[n - 1], before.text) if before else 1),
+            posterior_after=log_odds(posterior(slots[n + 1], after.text) if after else 1),
+            p_value=self._habits.p_value(word.pieces),
+            weakest_piece=log_odds(word.certainty),
+            mean_piece=fmean(log_odds(peak) for _, peak in word.pieces),
+            worst_frame_entropy=self._entropy(word.first_frame, word.last_frame + 1).max(initial=0),
+            nearby_entropy=self._entropy(word.first_frame - MARGIN, word.last_frame + 1 + MARGIN).sum(),
+            double_talk=double_talk,
+            loudness=loudness,
+            passes_agreed=len(certainties) - certainties.count(0),
+            passes_differed=certainties.count(0),
+            mean_over_passes=log_odds(fmean(certainties)),
+            age=self._frames - word.last_frame,
+            word_error_rate=self._habits.error_rate(word.text),
+            unigram=unigram,
+            next_word_fit=_next_word_fit(language, texts[: n + 1], after.text) if after else 0,
+            is_unknown=word.rarity is Rarity.UNKNOWN,
+            letters=len(word.text),
+            pause_before=min(LONGEST_PAUSE, word.first_frame - before.last_frame) if before else 99,
+            pause_after=min(LONGEST_PAUSE, after.first_frame - word.last_frame) if after else 99,
+            is_repeated=texts[max(0, n - 3) : n + 4].count(word.text) - 1,
+        )
+
+    def _certainties_by_pass(self, word: Guess) -> list[float]:
+        """In each pass that had heard the word to its end, or 0 if it made out something else."""
+        paths = [path for frames, path in self._paths if frames > word.last_frame + 1] or [[word]]
+        return [max((each.certainty for each in path if is_same(each, word)), default=0) for path in paths]
+
+    def _entropy(self, start: int, stop: int) -> np.ndarray:
+        first = self._frames - len(self._entropies)
+        return self._entropies[max(0, start - first) : max(0, stop - first)]
+
+    def _sound_of(self, word: Guess) -> tuple[float, float]:
+        """The share of it in which the patient spoke, and its loudness."""
+        frames = word.first_frame - 1, word.last_frame + MARGIN
+        start, end = (self._record_start + frame * FRAME / RATE for frame in frames)
+        own = [(speaker, level) for at, speaker, level in self._windows if start <= at <= end]
+        usual = [level for _, speaker, level in self._windows if speaker.includes_doctor]
+        if not (own and usual):
+            return 0, 0
+        overlap = fmean(speaker in (Speaker.PATIENT, Speaker.BOTH) for speaker, _ in own)
+        return overlap, max(level for _, level in own) - fmean(usual)
+
+
+def _posterior_score(language: Language, word: str, before: Sequence[Slot]) -> float:
+    total = weights = 0.0
+    for history in product(*(islice(slot.items(), LIKELIEST) for slot in before)):
+        if (weight := float(np.prod([chance for _, chance in history]))) > 0.01 or not weights:
+            words = " ".join(phrase for phrase, _ in history).split()
+            total, weights = total + weight * exp(language.score([word], words)), weights + weight
+    return log(total / weights)
+
+
+def _next_word_fit(language: Language, words: Sequence[str], following: str) -> float:
+    score = language.score
+    return score([following], words) - score([following], [UNKNOWN, UNKNOWN])

@@ -1,0 +1,94 @@
+"""Whether a word could do harm if it were wrong, and whether it may well be.
+
+The interviews that the forest learns from hold few doses and drugs, so these also have to beat their rivals.
+"""
+
+from collections.abc import Sequence
+from math import exp, inf
+
+from daemon.confidence.network import NO_WORD, Slot, posterior
+from daemon.confidence.verdict import MOST_RIVALS, Verdict
+from daemon.events import Stake
+from daemon.search.decoder import Guess, Rarity
+from daemon.search.ear import Ear
+from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
+
+SURE_ENOUGH = 0.7  # the forest's confidence, in a word with a stake
+WORST_RISK = 0.03  # that its slot holds another number, or the opposite sense
+WORST_HIDDEN_RISK = 0.15  # that an ordinary word's slot holds a number or a negation
+# As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
+UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 5.0, 4.0, -2.0
+DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.5, 0.5  # the log-odds of being right at no margin, and their slope
+SHORTEST_DRUG = 5  # letters
+
+TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
+TENS = "thirty forty fifty sixty seventy eighty ninety".split()
+LIKE_NUMBERS = dict(zip(TEENS + TENS, TENS + TEENS, strict=True))
+LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
+WORST_TWIN_RISK = 0.003  # the model is often sure of the wrong one of "forty" and "fourteen"
+
+
+def verdict_on(word: Guess, slot: Slot, confidence: float, ear: Ear) -> Verdict:
+    """`confidence` is the forest's."""
+    rivals = _rivals(word, slot, ear)
+    if ear.is_medicine(word.text):
+        is_by_ear = posterior(slot, word.text) < 0.5  # so the forest sees only how it was misspelt
+        margin = _drug_margin(word, ear, is_by_ear=is_by_ear)
+        chance = 1 / (1 + exp(-DRUG_ODDS - DRUG_ODDS_A_MARGIN * margin))
+        confidence = chance if is_by_ear else min(chance, confidence)
+        return Verdict(confidence, Stake.DRUG, margin < 0 or confidence < SURE_ENOUGH, rivals)
+    risks = {stake: _risk(word.text, slot, stake) for stake in (Stake.NUMBER, Stake.NEGATION)}
+    for stake, risk in risks.items():
+        if _meaning([word.text], stake):
+            has_twin = posterior(slot, LIKE_NUMBERS.get(word.text, NO_WORD)) > WORST_TWIN_RISK
+            is_doubtful = has_twin or risk > WORST_RISK or confidence < SURE_ENOUGH
+            return Verdict(min(confidence, 1 - risk), stake, is_doubtful, rivals)
+    if _may_be_a_drug(word, ear):
+        return Verdict(confidence, Stake.DRUG, True, rivals)
+    hidden = next((stake for stake, risk in risks.items() if risk > WORST_HIDDEN_RISK), None)
+    return Verdict(confidence, hidden, hidden is not None, rivals)
+
+
+def _meaning(words: Sequence[str], stake: Stake) -> list[str]:
+    if stake is Stake.NEGATION:
+        return ["not"] if any(map(is_negation, words)) else []
+    return [word.removesuffix("s") for word in words if word in NUMBERS or word in DOSE_UNITS]
+
+
+def _risk(word: str, slot: Slot, stake: Stake) -> float:
+    meaning = _meaning([word], stake)
+    return min(
+        1, sum(chance for phrase, chance in slot.items() if _meaning(phrase.split(), stake) != meaning)
+    )
+
+
+def _drug_margin(word: Guess, ear: Ear, *, is_by_ear: bool) -> float:
+    """By how much more than is needed it beats other drugs, and one that no list has."""
+    if (fit := word.fits.get(word.text)) is None:
+        return -1 if is_by_ear else inf  # too short a name to be matched by ear
+    rival = max((each for term, each in word.fits.items() if ear.are_rivals(word.text, term)), default=-inf)
+    return min(fit - rival - DRUG_LEAD, fit - UNLISTED_DRUG_FIT if is_by_ear else inf)
+
+
+def _may_be_a_drug(word: Guess, ear: Ear) -> bool:
+    if word.is_term:
+        return False
+    fit = max((fit for term, fit in word.fits.items() if ear.is_medicine(term)), default=-inf)
+    if word.rarity is Rarity.UNKNOWN:
+        return fit > 0 or len(word.text) >= SHORTEST_DRUG
+    return fit > max(DRUG_LIKE_FIT, word.fits.get(word.text, -inf) - DRUG_LEAD)
+
+
+def _rivals(word: Guess, slot: Slot, ear: Ear) -> tuple[tuple[str, float], ...]:
+    """Real words only. The terms that it sounds like share the chance of spellings that are none."""
+    chances = {phrase: each for phrase, each in slot.items() if all(map(ear.language.knows, phrase.split()))}
+    left = max(WORST_RISK, 1 - sum(chances.values()))
+    terms = {term: exp(fit) for term, fit in word.fits.items() if fit > OFFERED_FIT and term != word.text}
+    for term, odds in terms.items():
+        chances[term] = chances.get(term, 0) + left * odds / (1 + sum(terms.values()))
+    if twin := (LIKE_NUMBERS | LIKE_UNITS).get(word.text):
+        chances[twin] = chances.get(twin, 0) + WORST_RISK
+    chances.pop(word.text, None)
+    return tuple(
+        sorted(chances.items(), key=lambda entry: -entry[1])[: MOST_RIVALS + 1]
+    )  # one may be no word

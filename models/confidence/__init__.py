@@ -1,0 +1,1 @@
+"""What is learned of which words are wrong."""

@@ -1,0 +1,88 @@
+"""The lattice and the confusion network, against every path walked in full."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from daemon.confidence.network import NO_WORD, confusion_network, posterior
+from daemon.search.beam import Settings
+from daemon.search.decoder import KEPT_FRAMES, Guess
+from daemon.search.lattice import END, START, Arc
+from tests.daemon.search.test_decoder import UNPRUNED, decoder_for, random_frames
+from tests.support import kenlm_scorer, random_mixture
+
+
+def paths_of(arcs, source=START):
+    if source == END:
+        yield []
+    for arc in arcs:
+        if arc.source == source:
+            yield from ([arc, *rest] for rest in paths_of(arcs, arc.target))
+
+
+def score_of(path):
+    return sum(arc.acoustic + arc.language for arc in path)
+
+
+def searched(seed, frames, settings):
+    rng = np.random.default_rng(seed)
+    mixture, terms = random_mixture(rng, letters="ab", words=8)
+    decoder = decoder_for(mixture, terms, settings=settings)
+    decoder.hear(random_frames(rng, frames), settles=0)
+    return decoder, decoder.guesses(final=True), mixture, terms
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_best_path_of_the_lattice_is_the_search_s_and_its_scores_are_apart(seed, tmp_path):
+    decoder, best, mixture, terms = searched(seed, 5, UNPRUNED._replace(most_hypotheses=8))
+    lexicon, paths = mixture.lexicon(terms), list(paths_of(decoder.lattice(since=0)))
+    assert len(paths) > 8  # more than the last beam holds
+    assert [arc.text for arc in max(paths, key=score_of) if arc.text] == [word.text for word in best]
+    reference = kenlm_scorer(mixture, lexicon, tmp_path)
+    for path in paths:
+        words = [arc.text for arc in path if arc.text]
+        strangers = sum(len(word) for word in words if word not in lexicon.words)
+        language = UNPRUNED.language_weight * sum(reference(words)) + UNPRUNED.word_bonus * len(words)
+        language += UNPRUNED.letter_score * strangers
+        assert sum(arc.language for arc in path) == pytest.approx(language, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slot_holds_the_posteriors_of_all_paths(seed, monkeypatch):
+    monkeypatch.setattr("daemon.confidence.network.MOST_OPEN", 1000)
+    decoder, best, *_ = searched(seed, 6, Settings(most_hypotheses=8))
+    arcs = decoder.lattice(since=0)
+    paths, expected = list(paths_of(arcs)), [defaultdict(float) for _ in best]
+    weights = np.exp([score_of(path) for path in paths])
+    for path, weight in zip(paths, weights / weights.sum(), strict=True):
+        phrases = [[] for _ in best]
+        for arc in path:
+            middle = arc.first_frame + arc.last_frame
+            place = sum(a.last_frame + b.first_frame <= middle for a, b in pairwise(best))
+            phrases[place] += arc.text.split()
+        for slot, phrase in zip(expected, phrases, strict=True):
+            slot[" ".join(phrase)] += weight
+    for slot, wanted in zip(confusion_network(arcs, best), expected, strict=True):
+        assert slot == pytest.approx({NO_WORD: 0, **wanted}, abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("since", [0, 3 * KEPT_FRAMES - 20])
+def test_each_slot_sums_to_one_late_in_a_long_record(seed, since):
+    decoder, best, *_ = searched(seed, 3 * KEPT_FRAMES, Settings())
+    slots = confusion_network(decoder.lattice(since), best)
+    assert [sum(slot.values()) for slot in slots] == pytest.approx([1] * len(best))
+    assert posterior(slots[-1], best[-1].text) > 0
+
+
+def test_a_word_that_the_best_path_passed_over_is_in_a_rival():
+    arcs = [
+        Arc(START, 1, "do", 0, 0, np.log(0.7), 0),
+        Arc(START, 0, "do", 0, 0, np.log(0.3), 0),
+        Arc(0, 1, "not", 2, 2, 0, 0),
+        Arc(1, END, "take", 6, 6, 0, 0),
+    ]
+    slots = confusion_network(arcs, [Guess("do", 0, 0, 1), Guess("take", 6, 6, 1)])
+    assert slots == [pytest.approx({"do": 0.7, "do not": 0.3, NO_WORD: 0}), {"take": 1, NO_WORD: 0}]

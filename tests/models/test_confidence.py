@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+
+from daemon.confidence.evidence import Evidence
+from daemon.search.decoder import Guess
+from models.confidence.forest import Forest
+from models.confidence.model import ConfidenceModel, Habits
+from tools.train.confidence import Example, learn
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_plain_arrays_vote_as_scikit_learn_does(seed):
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(600, 5)).round(seed + 1)  # rounded, so that many lie on a threshold's edge
+    labels = features[:, 0] * features[:, 1] > rng.normal(size=600)
+    fitted = RandomForestClassifier(20, random_state=seed).fit(features[:400], labels[:400])
+    assert Forest.of(fitted).votes(features) == pytest.approx(fitted.predict_proba(features)[:, 1], abs=1e-6)
+
+
+def test_a_p_value_is_against_the_piece_s_own_spread():
+    rng = np.random.default_rng(0)
+    firm, faint = (
+        [("w", [(piece, p)], True) for p in rng.uniform(*span, 200)] for piece, span in SPANS.items()
+    )
+    habits = Habits.learn(firm + faint)
+    assert habits.p_value([("firm", 0.6)]) < 0.01 < 0.3 < habits.p_value([("faint", 0.6)])
+    assert habits.p_value([("faint", 0.6), ("firm", 0.6)]) == habits.p_value([("firm", 0.6)])
+
+
+SPANS = {"firm": (0.99, 0.999), "faint": (0.4, 0.8)}
+
+
+def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def visit():
+        rows = rng.normal(size=(500, len(Evidence._fields)))
+        word = Guess("w", 0, 0, 0.5, pieces=(("w", rng.random()),))
+        return [Example(word, Evidence(*row), rng.logistic() < 2 + 2 * row[0]) for row in rows]
+
+    learn([visit() for _ in range(5)], trees=20).save(tmp_path / "model.npz")
+    model, unseen = ConfidenceModel.load(tmp_path / "model.npz"), visit() + visit()
+    rated = model.confidences(np.array([each.evidence for each in unseen]))
+    is_right = np.array([each.is_right for each in unseen])
+    for half in rated < np.median(rated), rated >= np.median(rated):
+        assert rated[half].mean() == pytest.approx(is_right[half].mean(), abs=0.06)
+    assert rated[is_right].mean() > rated[~is_right].mean() + 0.2
+
+
+def test_the_shipped_forest_has_500_trees_over_today_s_features():
+    forest = ConfidenceModel.load().forest
+    assert len(forest.roots) == 500
+    assert set(forest.feature[forest.feature >= 0]) == set(range(len(Evidence._fields)))

@@ -1,0 +1,139 @@
+"""python -m tools.measure.confidence --help"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
+
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import soundfile
+import typer
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from daemon.assembly import WordModels
+from daemon.confidence.evidence import Evidence
+from daemon.confidence.judge import Judge
+from daemon.confidence.network import Slot, posterior
+from daemon.confidence.verdict import Verdict
+from daemon.events import Word
+from daemon.search.decoder import Guess
+from tools.measure.yardstick import SHARED, Staged, align, scorer
+from tools.train.confidence import STORED, examples_in, lessons, shipped_words, training_visits
+from tools.train.replays import replay, store_passes
+
+Rater = Callable[[Guess, Slot, Evidence], float]
+FALSE_ALARMS = 0.03  # of right words, as in the paper
+SHUFFLES = 3
+
+
+class OtherJudge(Judge):
+    def __init__(self, words: WordModels, rate: Rater) -> None:
+        super().__init__(words.ear, words.confidence)
+        self._rate = rate
+
+    def weigh(
+        self, words: Sequence[Guess], slots: Sequence[Slot], evidence: Sequence[Evidence]
+    ) -> list[Verdict]:
+        return [Verdict(self._rate(*each)) for each in zip(words, slots, evidence, strict=True)]
+
+
+def captions(wavs: list[Path], words: WordModels, rate: Rater | None = None) -> dict[Path, list[Word]]:
+    events = (replay(wav, words.transcriber(judge=rate and OtherJudge(words, rate))) for wav in wavs)
+    return {wav: [e for e in each if isinstance(e, Word)] for wav, each in zip(wavs, events, strict=True)}
+
+
+def rating_figures(shown: dict[Path, list[Word]]) -> dict[str, Any]:
+    references = ([word._asdict() for word in Staged.read(wav).words] for wav in shown)
+    pairs = list(zip(references, ([asdict(word) for word in each] for each in shown.values()), strict=True))
+    found = scorer()["score"](pairs)
+    wrong = (found["sub"] + found["ins"]) / (100 - found["del"] + found["ins"])
+    error_rate = wrong * (100 - found["caught_at_3"]) + (1 - wrong) * 100 * FALSE_ALARMS
+    kept = {name: found[name] for name in ("wer", "auc", "nce", "caught_at_3", "unrated")}
+    return kept | {"confidence_error_rate": round(error_rate, 2)}
+
+
+def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
+    """A number or a drug is wrong if it is missed or false, and flagged if a word in its place is."""
+    counts: Counter[str] = Counter()
+    spoken, vital = scorer()["spoken"], scorer()["NUMBER"] | scorer()["DRUGS"]
+    for wav, words in shown.items():
+        alignment = align(Staged.read(wav).words, [word.text for word in words])
+        counts["alerts"] += sum(word.doubtful for word in words)
+        for n, is_right in alignment.is_right.items():
+            if is_right and vital.intersection(spoken(words[n].text)):
+                counts.update(right_vital=1, right_vital_flagged=words[n].doubtful)
+        for said, instead in alignment.slips:
+            wrong = max(sum(each in vital for each in said), sum(each in vital for each, _ in instead))
+            counts["wrong_vital"] += wrong
+            counts["wrong_vital_flagged"] += min(wrong, sum(words[n].doubtful for _, n in instead))
+            offered = {each for _, n in instead for rival in words[n].rivals for each in spoken(rival)}
+            counts["substituted"] += (substituted := min(len(said), len(instead)))
+            counts["right_among_rivals"] += min(substituted, sum(each in offered for each in said))
+    return {"minutes": round(sum(soundfile.info(wav).duration for wav in shown) / 60, 1), **counts}
+
+
+def other_raters(words: WordModels) -> dict[str, Rater]:
+    """Trained and calibrated on what the forest was."""
+    features, labels, folds = lessons(training_visits(SHARED / "corpus", words))
+    splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
+
+    def trained(classifier: Any, columns: slice = slice(None)) -> Rater:
+        fitted = CalibratedClassifierCV(classifier, cv=splits, ensemble=False).fit(
+            features[:, columns], labels
+        )
+        return lambda _word, _slot, evidence: float(fitted.predict_proba([evidence[columns]])[0, 1])
+
+    return {
+        "posterior": lambda word, slot, _: posterior(slot, word.text),
+        "posterior, calibrated": trained(LogisticRegression(), slice(1)),
+        "one tree": trained(
+            DecisionTreeClassifier(criterion="entropy", min_samples_leaf=100, random_state=0)
+        ),
+        "SVM": trained(make_pipeline(StandardScaler(), SVC(class_weight="balanced", C=0.3))),
+    }
+
+
+def feature_worths(wavs: list[Path], words: WordModels) -> dict[str, tuple[float, float]]:
+    """The AUC of each feature alone, and what the forest's loses when that feature is shuffled."""
+    examples = [each for wav in wavs for each in examples_in(wav, words)]
+    features, labels = np.array([each.evidence for each in examples]), [each.is_right for each in examples]
+    rng, whole = np.random.default_rng(0), roc_auc_score(labels, words.confidence.confidences(features))
+    worths = {}
+    for n, name in enumerate(Evidence._fields):
+        alone, shuffled, loss = roc_auc_score(labels, features[:, n]), features.copy(), 0.0
+        for _ in range(SHUFFLES):
+            rng.shuffle(shuffled[:, n])
+            loss += (whole - roc_auc_score(labels, words.confidence.confidences(shuffled))) / SHUFFLES
+        worths[name] = round(max(alone, 1 - alone), 3), round(loss, 4)
+    return worths
+
+
+def measure(
+    scene: str,
+    recordings: Annotated[list[Path], typer.Argument(help="From the shared corpus, such as dev/*.mp3.")],
+    compare: Annotated[bool, typer.Option("--compare", help="Add other raters, and each feature.")] = False,
+) -> None:
+    """Print how well confidence, alerts and rivals do."""
+    words, wavs = shipped_words(), store_passes([(scene, each) for each in recordings], STORED)
+    shown = captions(wavs, words)
+    print("forest", json.dumps(rating_figures(shown) | doubt_figures(shown)))
+    if compare:
+        for name, rate in other_raters(words).items():
+            print(name, json.dumps(rating_figures(captions(wavs, words, rate))))
+        print("features", json.dumps(feature_worths(wavs, words)))
+
+
+if __name__ == "__main__":
+    typer.run(measure)
