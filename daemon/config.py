@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
@@ -112,8 +112,8 @@ def _explained(error: ErrorDetails) -> str:
         place += f" in section {nth + 1} of its kind"
     if error["type"] == UNKNOWN:
         known = list((section_of(names[0]) if len(names) == 2 else Config).model_fields)
-        close = get_close_matches(names[-1], known, n=1)
-        return f"{place} is unknown; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
+        close = " or ".join(_closest(names[-1], known))
+        return f"{place} is unknown; " + (f"did you mean {close}?" if close else f"use {', '.join(known)}")
     if error["type"] == "missing":
         return f"{place} {'has too few values' if isinstance(error['loc'][-1], int) else 'is missing'}"
     if error["type"] == "value_error":
@@ -123,3 +123,9 @@ def _explained(error: ErrorDetails) -> str:
     if len(names) == 1:
         return f"{place} must be a section: write [{place}], with its keys below"
     return f"{place} is {error['input']!r}; {error['msg'].replace('Input should', 'it must')}"
+
+
+def _closest(name: str, known: list[str]) -> list[str]:
+    """All that tie, as pace and page do for "pase"."""
+    likeness = {each: SequenceMatcher(None, each, name).ratio() for each in get_close_matches(name, known)}
+    return sorted(each for each in likeness if likeness[each] == max(likeness.values()))

@@ -50,6 +50,7 @@ def test_a_file_as_people_save_it_means_the_same(text, encoding, tmp_path):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
+        ("[pase]\namber_above = 140", "pase is unknown; did you mean pace or page?"),
         ("[pacce]\namber_above = 140", "pacce is unknown; did you mean pace?"),
         ('[[encoder]]\nport = "a"\nbuad = 9600', "[encoder] buad is unknown; did you mean baud?"),
         ('[[encoder]]\nprot = "a"', "[encoder] prot is unknown; did you mean port?"),
