@@ -90,7 +90,8 @@ async def answer_to(live, message):
 
 
 async def close_code(live):
+    """The server's own. The client makes `live.close_code` 1006 if its answer comes too late to be sent."""
     for _ in range(12):
-        if (await live.receive(timeout=20)).type is not aiohttp.WSMsgType.TEXT:
+        if (message := await live.receive(timeout=20)).type is not aiohttp.WSMsgType.TEXT:
             break
-    return live.close_code
+    return message.data if message.type is aiohttp.WSMsgType.CLOSE else live.close_code
