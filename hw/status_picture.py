@@ -11,6 +11,8 @@ from luma.core.render import canvas
 from PIL import ImageDraw, ImageFont
 
 from hw.errors import DeviceError
+from hw.folding import fold
+from hw.typeface import ASCII
 from hw.views import Check, Held, Mode, Status
 
 FONT = Path("/usr/share/fonts/opentype/terminus/terminus-normal.otb")  # its zero is slashed, its point tall
@@ -19,6 +21,8 @@ ROW_TOPS = {64: (1, 13, 28, 40, 52), 32: (0, 10, 21)}  # by the panel's height; 
 RULE_Y, HELD_RULE_Y, CHECKS_RULE_Y = 24, 11, 38
 COLUMNS, CHECK_ROWS = 21, 2  # that every display has room for
 DOUBT_SIGN = "?"
+# The font has these, and they are legible at its size, as ½ is not. Any other is spelt out.
+LETTERS = ASCII | set(filter(str.isalpha, map(chr, (*range(0xC0, 0x100), *range(0x410, 0x450))))) | {"\xa0"}
 BAR_LEFT = 15 * LETTER_WIDTH  # after "PAUSED Patient"
 
 # Against burn-in the whole picture takes one step round this path every minute.
@@ -84,16 +88,16 @@ def text_rows(status: Status, columns: int, rows: int) -> list[str]:
     head = [_heading(status), _pace(status)]
     if not status.message:
         return head + caption_end(status.caption, columns, rows - len(head))
-    message = textwrap.wrap(status.message, columns)
+    message = textwrap.wrap(text := fold(status.message, LETTERS), columns)
     if len(message) < rows:
         return head[: rows - len(message)] + message
-    return textwrap.wrap(f"{status.mode.upper()} {status.message}", columns, max_lines=rows, placeholder="…")
+    return textwrap.wrap(f"{status.mode.upper()} {text}", columns, max_lines=rows, placeholder="…")
 
 
 def check_rows(check: Check, columns: int) -> list[str]:
     """The sign of doubt comes first, where no cut can take it."""
     text = f"{DOUBT_SIGN} {check.text}" if check.is_doubtful else check.text
-    return textwrap.wrap(text, columns, max_lines=CHECK_ROWS, placeholder="…")
+    return textwrap.wrap(fold(text, LETTERS), columns, max_lines=CHECK_ROWS, placeholder="…")
 
 
 def held_rows(height: int) -> int:
@@ -120,7 +124,7 @@ def _phrases(text: str, columns: int) -> list[str]:
     """One that is wider than a row is given as words. A mark of doubt stays with its word."""
     return [
         part
-        for phrase in _BETWEEN_PHRASES.split(text)
+        for phrase in _BETWEEN_PHRASES.split(fold(text, LETTERS))
         for part in ([phrase] if len(phrase) <= columns else _BETWEEN_WORDS.split(phrase))
         if part
     ]

@@ -122,3 +122,16 @@ def test_a_missing_font_names_its_package(monkeypatch, tmp_path):
     status_picture.status_font.cache_clear()
     with pytest.raises(DeviceError, match="install fonts-terminus-otb"):
         BoardSettings(port=str(tmp_path / "board")).open(print)
+
+
+def test_what_the_font_lacks_or_would_blur_is_spelt_out():
+    typed, spelt = "⩽1½ ㎍ Zoë", "at most 1 1/2 mcg Zoë"
+    assert pages_of(typed, 21, 2) == [(spelt,)]
+    for status in (Status(caption=typed), Status(message=typed), Status(checks=(Check(typed),))):
+        assert spelt in text_rows(status, 21, 5)
+
+
+def test_the_font_has_every_letter_that_is_not_spelt_out():
+    font = status_picture.status_font()
+    missing = bytes(font.getmask("\uffff"))
+    assert {each for each in status_picture.LETTERS if bytes(font.getmask(each)) == missing} <= {"?"}
