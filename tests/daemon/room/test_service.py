@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from daemon.config import Config
 from daemon.errors import ConfigError
@@ -20,6 +21,7 @@ from hw.views import Layout
 from tests.emulated_encoder import EmulatedEncoder
 from tests.hw.driving import eventually
 from tests.support import said
+from tools.commands.app import app
 from tools.emulated_board import EmulatedBoard
 
 PAUSE_PIN, NEW_VISIT_PIN = 4, 7
@@ -168,3 +170,19 @@ def test_the_sockets_are_private_and_have_one_owner(tmp_path_factory):
 
 def test_with_no_room_the_box_is_paused():
     assert RoomLink(Path("absent")).orders().live_since is None
+
+
+def test_status_counts_held_sentences_and_shows_none_of_their_words(tmp_path):
+    with EmulatedBoard(tmp_path / "board") as board:
+        sections = {"board": {"port": str(board.port), "hold_pin": 12}, "review": {"hold": "all"}}
+        with live_room(**sections) as doctor:
+
+            def status():
+                control = doctor.link._path.with_name("control")
+                return CliRunner().invoke(app, ["status", "--control", str(control)]).output
+
+            assert "State: live" in status()
+            assert "Held" not in status()
+            doctor.say(*said("Take warfarin . Rest ."))
+            eventually(lambda: "Held: 2 to be sent by the doctor" in status())
+            assert "warfarin" not in status()
