@@ -45,10 +45,11 @@ class Block:
 
 @dataclass(frozen=True)
 class Desk:
-    visit: int = 0  # changes when all that was said is forgotten
+    visit: int = 0  # changes when a visit ends, though held text may outlast that
     blocks: tuple[Block, ...] = ()  # the latest, oldest first, and all that are held
     hold: Hold = Hold.OFF
     is_overdue: bool = False  # a held block seems forgotten
+    has_left_over: bool = False  # the first held block is from a visit that silence ended
 
 
 @dataclass(frozen=True)

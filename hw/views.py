@@ -94,7 +94,7 @@ class Status:
     reader_behind_s: int = 0
     caption: str = ""  # the latest words; a display shows as much of its end as fits
     is_idle: bool = False  # paused, and nobody has spoken or pressed anything for minutes
-    checks: tuple[Check, ...] = ()  # at most one of message, checks and held is given
+    checks: tuple[Check, ...] = ()  # these or held text hide the message on a display, but not on the page
     held: Held | None = None
     is_holding: bool = False  # every sentence will wait
 

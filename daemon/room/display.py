@@ -28,10 +28,9 @@ class PairingCode:
 class Display:
     """For one visit. First comes what is urgent, then held text, then doses, and last any other message."""
 
-    def __init__(self, review: Review, *, is_left_over: bool) -> None:
+    def __init__(self, review: Review) -> None:
         self.button = HoldButton(review)
         self._review, self._checks = review, Checks()
-        self._is_left_over = is_left_over  # the room may be empty, or another patient's, so words are hidden
         self._checks_since: float | None = None
 
     def fill(self, status: Status, urgent: str, code: PairingCode, rows: int | None, now: float) -> Status:
@@ -40,10 +39,10 @@ class Display:
         if self._checks_since is not None:
             self._checks.count_shown(min(now - self._checks_since, LONGEST_TICK_S))
         self._checks.follow(desk.blocks)
-        self._is_left_over &= bool(review.held)
         checks = () if review.held else self._checks.due
 
-        urgent = urgent or (LEFT_OVER if self._is_left_over else "")
+        # The room may be empty, or another patient's, so old words are hidden.
+        urgent = urgent or (LEFT_OVER if desk.has_left_over else "")
         if urgent or not any(check.is_doubtful for check in checks):
             urgent = code.message(now, takes_turns=bool(urgent or checks or review.held)) or urgent
         held = self.button.show(rows, now, is_hidden=bool(urgent) and not self.button.is_asked_for(now))
@@ -51,8 +50,8 @@ class Display:
         self._checks_since = now if checks else None
         return replace(
             status,
-            message="" if held or checks else urgent or status.message,
-            caption="" if self._is_left_over else review.caption,
+            message=urgent or status.message,
+            caption="" if desk.has_left_over else review.caption,
             is_idle=status.is_idle and not (urgent or held or checks),
             checks=checks,
             held=held and replace(held, is_overdue=desk.is_overdue),

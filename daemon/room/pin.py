@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from daemon.events import MARKS, Event, Gap, RecordEnd, Unclear, Word
-from daemon.room.phrases import NUMBER, has_dose, phrases_of, with_marks_joined
+from daemon.room.phrases import NUMBER, Phrase, has_dose, phrases_of, with_marks_joined
 from daemon.writing.measures import DURATIONS
 
 # A pin must not outlast "sorry, I mean 15" or "no, don't take that".
@@ -73,7 +73,7 @@ class Pin:
 
     def _review(self, now: float, *, is_settled: bool) -> None:
         phrases = with_marks_joined(phrases_of(self._sentence))
-        text = " ".join(phrase.text + phrase.closing for phrase in phrases)
+        text = _without_doubts(phrases)
         is_dose = has_dose(text)
         is_latest = self._block >= self._decided_by  # an old sentence, corrected, may have been overruled
         if is_dose and self._is_whole and is_latest and (is_settled or self._is_pinned):
@@ -84,3 +84,13 @@ class Pin:
 
     def _take_down(self) -> None:
         self._pinned, self._is_pinned, self._decided_by = (), False, max(self._block, self._decided_by)
+
+
+def may_overrule(sentence: Iterable[Event]) -> bool:
+    """Whether it would replace the pin or take it down."""
+    text = _without_doubts(with_marks_joined(phrases_of(sentence)))
+    return has_dose(text) or SECOND_THOUGHTS.search(text) is not None
+
+
+def _without_doubts(phrases: Iterable[Phrase]) -> str:
+    return " ".join(phrase.text + phrase.closing for phrase in phrases)

@@ -24,6 +24,7 @@ class Review:
         self.chosen_hold: Hold | None = None
         self.held: list[Sentence] = []
         self.caption = ""
+        self.may_overrule_pin = False  # what is held, once it is sent
         self._ids, self._desk = ids, Desk(visit=next(ids))
         self._sentences: list[Sentence] = []
         self._telling = Telling()
@@ -36,7 +37,8 @@ class Review:
 
     @property
     def last_shown(self) -> Sentence | None:
-        return next((each for each in reversed(self._sentences) if each.shown), None)
+        """A cough or a gap after a wrong dose must not be withdrawn in its place."""
+        return next((each for each in reversed(self._sentences) if each.has_shown_words), None)
 
     def desk(self, now: float) -> Desk:
         is_overdue = bool(self.held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
@@ -80,8 +82,9 @@ class Review:
 
     def forget_all_but_held(self) -> None:
         self._sentences, self._telling, self._is_cut_off, self.chosen_hold = self.held, Telling(), False, None
+        self._desk = Desk(visit=next(self._ids))
         for sentence in self._sentences:
-            sentence.shown, sentence.seen = 0, []
+            sentence.shown, sentence.seen, sentence.is_left_over = 0, [], True
         self._refresh(*self._sentences)
 
     def _add(self, event: Word | Gap | Unclear, now: float) -> None:
@@ -173,6 +176,8 @@ class Review:
             self._telling.open, self._is_cut_off = None, True
         sentence.is_withdrawn = True
         self._telling.withdraw(sentence)
+        if sentence.is_left_over:  # or the next patient's visit would list it
+            self._sentences = [each for each in self._sentences if each is not sentence]
         self._refresh(sentence)
 
     def _close_if_broken_off(self, besides: Sentence | None = None) -> None:
@@ -209,6 +214,9 @@ class Review:
             old = set([each for each in self._sentences if not each.is_held][:-KEPT_SENTENCES])
             self._sentences = [each for each in self._sentences if each not in old]
         self._desk = replace(
-            self._desk, blocks=tuple(block for each in self._sentences for block in each.blocks)
+            self._desk,
+            blocks=tuple(block for each in self._sentences for block in each.blocks),
+            has_left_over=any(each.is_left_over for each in self.held),
         )
+        self.may_overrule_pin = any(each.may_overrule_pin for each in self.held)
         self.caption = " ".join(filter(None, (each.caption for each in self._sentences[-MOST_SENTENCES:])))

@@ -131,6 +131,8 @@ class Room:
             self._review.desk(now),
         )
         pages = {device: self._screens.page(device, now, notice) for device in troubles}
+        if self._review.may_overrule_pin:  # "sorry, 40 mg" is held, so 14 mg must not stay framed
+            pages = {device: Page(page.rows) for device, page in pages.items()}
         first = next((page for device, page in pages.items() if device in self._screens), Page())
         return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
 
@@ -174,7 +176,7 @@ class Room:
             self._review.forget_all_but_held()
         else:
             self._review: Review = Review(self._ids, self._config.review.hold)
-        self._display = Display(self._review, is_left_over=keeps_held)
+        self._display = Display(self._review)
 
     def _show(self, events: Sequence[Event], now: float) -> None:
         self._review.hear(events, now)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from daemon.events import MARKS, Event, Gap, Stake, Unclear, Word
 from daemon.room.phrases import MISSING, UNCLEAR, phrase_of, phrases_of, with_marks_joined
+from daemon.room.pin import may_overrule
 from daemon.room.typed import words_in
 from hw.desk import Block, BlockState, DeskWord
 
@@ -65,13 +66,19 @@ class Sentence:
     seen: list[Entry] = field(default_factory=list)  # as the patient last had it, though it may be erased
     label: str = ""
     is_withdrawn: bool = False
+    is_left_over: bool = False  # it was held when silence ended its visit
     held_since: float = 0.0
     blocks: tuple[Block, ...] = ()
     caption: str = ""
+    may_overrule_pin: bool = False
 
     @property
     def is_held(self) -> bool:
         return self.shown < len(self.entries) and not self.is_withdrawn
+
+    @property
+    def has_shown_words(self) -> bool:
+        return not is_empty(each for each in self.entries[: self.shown] if isinstance(each.event, Word))
 
     @property
     def is_risky(self) -> bool:
@@ -91,6 +98,7 @@ class Sentence:
         ids = self.id, self.rest_id
         self.blocks = tuple(Block(n, *part, self.is_typed) for n, part in zip(ids, parts, strict=False))
         self.caption = "" if self.is_withdrawn else caption_of(self.entries)
+        self.may_overrule_pin = self.is_held and may_overrule(events_of(self.entries))
 
 
 def is_empty(entries: Iterable[Entry]) -> bool:

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -165,6 +166,19 @@ def test_a_forgotten_hold_is_recalled_and_with_reduced_motion_does_not_pulse(pag
     expect(page.locator("#banner")).to_have_css("animation-name", "remind")
     page.emulate_media(reduced_motion="reduce")
     expect(page.locator("#banner")).to_have_css("animation-name", "none")
+
+
+def test_a_visit_that_ends_in_silence_leaves_only_held_text_and_a_warning(page, room, monkeypatch):
+    room.hear(*sentence("Your biopsy is back"))
+    spoken(page, "biopsy").click()
+    hold(page, "Everything")
+    room.hear(*DOSE)
+    spoken(page, "prednisolone").wait_for()
+    ended = time.monotonic()
+    monkeypatch.setattr("daemon.room.visit.Visit.seconds_left", lambda visit, _: 300 * (visit.began > ended))
+    expect(page.locator("#message")).to_contain_text("another patient")
+    assert "prednisolone" in all_text(page)
+    assert "biopsy" not in all_text(page)
 
 
 def test_send_leaves_held_words_that_were_never_in_sight(page, room):

@@ -68,6 +68,9 @@ export class Status {
     if (!this.#view) return ["calm", ""];
     const { desk, status, signal } = this.#view;
     if (status.mode === "Fault" || signal === "FAULT") return ["bad", status.message || "Captions have failed."];
+    if (desk.has_left_over) {
+      return ["overdue", "Text is still held from before a long silence. If this is another patient, drop it."];
+    }
     if (desk.is_overdue) return ["overdue", "The patient is still waiting. Send or drop what is held."];
     if (desk.blocks.some(isHeld)) {
       return ["held", ["Held: the patient has not seen this yet.", status.message].join(" ").trim()];

@@ -4,11 +4,12 @@ import pytest
 
 from daemon.config import Config
 from daemon.errors import ConfigError
-from daemon.events import Gap, RecordEnd
+from daemon.events import Gap, RecordEnd, Unclear
 from daemon.room.cues import cues_of, lines_of
 from daemon.room.phrases import text_of, with_doubts_whole
 from hw.desk import BlockState, Hold, Relearn, Replace, Say, Send, SetHold, ShowCode, Withdraw
 from hw.device import Control
+from hw.status_picture import text_rows
 from hw.views import Check, Signal
 from tests.daemon.room.consulting import Consultation, heard
 
@@ -249,3 +250,35 @@ def test_a_learnt_word_changes_the_orders(live):
 def test_a_long_visit_keeps_few_blocks_but_all_that_are_held(live):
     assert len(live.say("Hi . " * 200).desk.blocks) <= 30
     assert len(live.ask(SetHold(Hold.ALL)).say("Hi . " * 200).held) == 200
+
+
+@pytest.mark.parametrize("hold", ["all", "doubtful"])
+def test_a_dose_is_not_pinned_while_its_retraction_is_held(hold):
+    scene = Consultation(hold).say("Take 14 mg daily .").send()
+    assert scene.pinned == "Take 14 mg daily."
+    assert scene.say("Sorry 40 mg~ .").pinned == ""
+    assert scene.ask(Withdraw(scene.desk.blocks[-1].id)).pinned == "Take 14 mg daily."
+    assert scene.ask(SetHold(Hold.ALL)).say("Rest well .").pinned == "Take 14 mg daily."
+
+
+@pytest.mark.parametrize("noise", [Unclear(0, 0), Gap(0)])
+def test_the_button_withdraws_the_dose_and_not_a_noise_after_it(live, noise):
+    live.say("Take 14 mg .").tick([noise]).wait(2).press(Control.IGNORE_LINE)
+    assert '[Ignore "Take 14 mg": that was wrong]' in " ".join(live.rows)
+
+
+def test_text_left_over_from_a_visit_is_named_as_such_and_gone_once_dropped():
+    scene = Consultation("all").say("Take 5 mg .")
+    visit = scene.desk.visit
+    scene.wait(301).press(Control.PAUSE).say("Hello .")
+    assert (scene.desk.visit != visit, scene.desk.has_left_over) == (True, True)
+    scene.ask(Withdraw(scene.desk.blocks[0].id))
+    assert [[word.text for word in block.words] for block in scene.desk.blocks] == [["Hello", "."]]
+    assert (scene.desk.has_left_over, scene.status.held.rows) == (False, ("Hello.",))
+
+
+@pytest.mark.parametrize("hold", ["off", "all"])
+def test_the_page_keeps_its_message_while_the_display_is_busy(hold):
+    status = Consultation(hold).say("Take 5 mg .").press(Control.PAUSE).status
+    assert status.message == "Press pause to resume captions"
+    assert "5 mg" in " ".join(" ".join(text_rows(status, 21, 5)).split())
