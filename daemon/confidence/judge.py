@@ -1,6 +1,7 @@
 """Gives each word that is about to be shown its verdict."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,13 @@ from models.confidence.model import ConfidenceModel
 CONTEXT = 3  # words before the first that is judged
 
 
+class Case(NamedTuple):
+    word: Guess
+    following: str
+    slot: Slot
+    evidence: Evidence
+
+
 class Judge:
     """For one visit."""
 
@@ -23,16 +31,21 @@ class Judge:
 
     def verdicts(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Verdict]:
         """`words` are on `path`, which is the decoder's best."""
-        if not words:
-            return []
+        return self.weigh(self._cases(words, path, decoder)) if words else []
+
+    def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
+        confidences = self._model.confidences(np.array([case.evidence for case in cases])).tolist()
+        return [
+            verdict_on(case.word, case.following, case.slot, confidence, self.ear)
+            for case, confidence in zip(cases, confidences, strict=True)
+        ]
+
+    def _cases(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Case]:
         starts = [each.first_frame for each in path]
         places = [starts.index(word.first_frame) for word in words]
         slots = confusion_network(decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path)
-        evidence = [self.witness.evidence(path, slots, n, self.ear.language) for n in places]
-        return self.weigh(words, [slots[n] for n in places], evidence)
-
-    def weigh(
-        self, words: Sequence[Guess], slots: Sequence[Slot], evidence: Sequence[Evidence]
-    ) -> list[Verdict]:
-        confidences = self._model.confidences(np.array(evidence)).tolist()
-        return [verdict_on(*each, self.ear) for each in zip(words, slots, confidences, strict=True)]
+        following = [*(each.text for each in path[1:]), ""]
+        return [
+            Case(path[n], following[n], slots[n], self.witness.evidence(path, slots, n, self.ear.language))
+            for n in places
+        ]

@@ -6,7 +6,7 @@ The interviews that the forest learns from hold few doses and drugs, so these al
 from collections.abc import Sequence
 from math import exp, inf
 
-from daemon.confidence.network import NO_WORD, Slot, posterior
+from daemon.confidence.network import Slot, posterior
 from daemon.confidence.verdict import MOST_RIVALS, Verdict
 from daemon.events import Stake
 from daemon.search.decoder import Guess, Rarity
@@ -19,29 +19,30 @@ WORST_HIDDEN_RISK = 0.15  # that an ordinary word's slot holds a number or a neg
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
 UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 5.0, 4.0, -2.0
 DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.5, 0.5  # the log-odds of being right at no margin, and their slope
-SHORTEST_DRUG = 5  # letters
+SHORTEST_DRUG = 4  # letters
 
 TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
 TENS = "thirty forty fifty sixty seventy eighty ninety".split()
 LIKE_NUMBERS = dict(zip(TEENS + TENS, TENS + TEENS, strict=True))
 LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
-WORST_TWIN_RISK = 0.003  # the model is often sure of the wrong one of "forty" and "fourteen"
+TEEN_RISK = 0.1  # the m of "forty milligrams" sounds like the n of "fourteen", and the model has no doubt
 
 
-def verdict_on(word: Guess, slot: Slot, confidence: float, ear: Ear) -> Verdict:
+def verdict_on(word: Guess, following: str, slot: Slot, confidence: float, ear: Ear) -> Verdict:
     """`confidence` is the forest's."""
     rivals = _rivals(word, slot, ear)
     if ear.is_medicine(word.text):
-        is_by_ear = posterior(slot, word.text) < 0.5  # so the forest sees only how it was misspelt
-        margin = _drug_margin(word, ear, is_by_ear=is_by_ear)
+        is_plain = posterior(slot, word.text) > 0.5 and confidence >= SURE_ENOUGH
+        margin = _drug_margin(word, ear, is_plain=is_plain)
         chance = 1 / (1 + exp(-DRUG_ODDS - DRUG_ODDS_A_MARGIN * margin))
-        confidence = chance if is_by_ear else min(chance, confidence)
-        return Verdict(confidence, Stake.DRUG, margin < 0 or confidence < SURE_ENOUGH, rivals)
+        # Of a drug that was found by ear, the forest sees only how badly it was spelt.
+        return Verdict(min(chance, confidence) if is_plain else chance, Stake.DRUG, margin < 0, rivals)
     risks = {stake: _risk(word.text, slot, stake) for stake in (Stake.NUMBER, Stake.NEGATION)}
+    if word.text in TEENS and following in DOSE_UNITS and following.startswith("m"):
+        risks[Stake.NUMBER] = max(risks[Stake.NUMBER], TEEN_RISK)
     for stake, risk in risks.items():
         if _meaning([word.text], stake):
-            has_twin = posterior(slot, LIKE_NUMBERS.get(word.text, NO_WORD)) > WORST_TWIN_RISK
-            is_doubtful = has_twin or risk > WORST_RISK or confidence < SURE_ENOUGH
+            is_doubtful = risk > WORST_RISK or confidence < SURE_ENOUGH
             return Verdict(min(confidence, 1 - risk), stake, is_doubtful, rivals)
     if _may_be_a_drug(word, ear):
         return Verdict(confidence, Stake.DRUG, True, rivals)
@@ -51,7 +52,7 @@ def verdict_on(word: Guess, slot: Slot, confidence: float, ear: Ear) -> Verdict:
 
 def _meaning(words: Sequence[str], stake: Stake) -> list[str]:
     if stake is Stake.NEGATION:
-        return ["not"] if any(map(is_negation, words)) else []
+        return ["not"] if any(is_negation(word) or word == "nope" for word in words) else []
     return [word.removesuffix("s") for word in words if word in NUMBERS or word in DOSE_UNITS]
 
 
@@ -62,12 +63,12 @@ def _risk(word: str, slot: Slot, stake: Stake) -> float:
     )
 
 
-def _drug_margin(word: Guess, ear: Ear, *, is_by_ear: bool) -> float:
-    """By how much more than is needed it beats other drugs, and one that no list has."""
+def _drug_margin(word: Guess, ear: Ear, *, is_plain: bool) -> float:
+    """By how much more than is needed it beats other drugs and, unless it was plain, one that no list has."""
     if (fit := word.fits.get(word.text)) is None:
-        return -1 if is_by_ear else inf  # too short a name to be matched by ear
+        return inf if is_plain else -DRUG_LEAD  # too short a name to be matched by ear
     rival = max((each for term, each in word.fits.items() if ear.are_rivals(word.text, term)), default=-inf)
-    return min(fit - rival - DRUG_LEAD, fit - UNLISTED_DRUG_FIT if is_by_ear else inf)
+    return min(fit - rival - DRUG_LEAD, inf if is_plain else fit - UNLISTED_DRUG_FIT)
 
 
 def _may_be_a_drug(word: Guess, ear: Ear) -> bool:

@@ -24,16 +24,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from daemon.assembly import WordModels
 from daemon.confidence.evidence import Evidence
-from daemon.confidence.judge import Judge
-from daemon.confidence.network import Slot, posterior
+from daemon.confidence.judge import Case, Judge
+from daemon.confidence.network import posterior
 from daemon.confidence.verdict import Verdict
 from daemon.events import Word
-from daemon.search.decoder import Guess
 from tools.measure.yardstick import SHARED, Staged, align, scorer
 from tools.train.confidence import STORED, examples_in, lessons, shipped_words, training_visits
 from tools.train.replays import replay, store_passes
 
-Rater = Callable[[Guess, Slot, Evidence], float]
+Rater = Callable[[Case], float]
 FALSE_ALARMS = 0.03  # of right words, as in the paper
 SHUFFLES = 3
 
@@ -43,10 +42,8 @@ class OtherJudge(Judge):
         super().__init__(words.ear, words.confidence)
         self._rate = rate
 
-    def weigh(
-        self, words: Sequence[Guess], slots: Sequence[Slot], evidence: Sequence[Evidence]
-    ) -> list[Verdict]:
-        return [Verdict(self._rate(*each)) for each in zip(words, slots, evidence, strict=True)]
+    def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
+        return [Verdict(self._rate(case)) for case in cases]
 
 
 def captions(wavs: list[Path], words: WordModels, rate: Rater | None = None) -> dict[Path, list[Word]]:
@@ -93,10 +90,10 @@ def other_raters(words: WordModels) -> dict[str, Rater]:
         fitted = CalibratedClassifierCV(classifier, cv=splits, ensemble=False).fit(
             features[:, columns], labels
         )
-        return lambda _word, _slot, evidence: float(fitted.predict_proba([evidence[columns]])[0, 1])
+        return lambda case: float(fitted.predict_proba([case.evidence[columns]])[0, 1])
 
     return {
-        "posterior": lambda word, slot, _: posterior(slot, word.text),
+        "posterior": lambda case: posterior(case.slot, case.word.text),
         "posterior, calibrated": trained(LogisticRegression(), slice(1)),
         "one tree": trained(
             DecisionTreeClassifier(criterion="entropy", min_samples_leaf=100, random_state=0)

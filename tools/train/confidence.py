@@ -11,8 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from daemon.assembly import WordModels
 from daemon.confidence.evidence import Evidence
-from daemon.confidence.judge import Judge
-from daemon.confidence.network import Slot
+from daemon.confidence.judge import Case, Judge
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Guess
 from models.acoustic.store import ModelStore, default_home
@@ -44,11 +43,9 @@ class Clerk(Judge):
         super().__init__(words.ear, words.confidence)
         self.notes: list[tuple[Guess, Evidence]] = []
 
-    def weigh(
-        self, words: Sequence[Guess], slots: Sequence[Slot], evidence: Sequence[Evidence]
-    ) -> list[Verdict]:
-        self.notes += zip(words, evidence, strict=True)
-        return [Verdict()] * len(words)
+    def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
+        self.notes += [(case.word, case.evidence) for case in cases]
+        return [Verdict()] * len(cases)
 
 
 def train_confidence(corpus: Path) -> None:

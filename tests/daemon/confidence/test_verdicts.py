@@ -79,3 +79,16 @@ def test_an_ordinary_word_in_doubt_has_less_confidence_but_alerts_nobody(models)
 def test_a_clear_dose_still_offers_the_number_that_sounds_like_it(models):
     dose = shown(models.words, "take fifteen milligrams daily")[1]
     assert {"50 mg", "15 micrograms"} <= set(dose.rivals)
+
+
+@pytest.mark.parametrize(
+    ("heard", "is_doubtful"),
+    [
+        ("fourteen milligrams", True),
+        ("fourteen units", False),
+        ("forty milligrams", False),
+        ("fifteen minutes", False),
+    ],
+)
+def test_a_teen_before_the_m_of_a_dose_is_never_certain(models, heard, is_doubtful):
+    assert shown(models.words, f"take {heard} daily")[1].doubtful == is_doubtful
