@@ -3,6 +3,9 @@
 import os
 import sys
 
+# Read when numpy loads. Its arrays here are small, and its idle threads would spin on the model's cores.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 from daemon.errors import ConfigError
 from daemon.privacy import forbid_core_dumps
 from hw.errors import DeviceError
@@ -15,8 +18,6 @@ WITHOUT_KERNELS = "status monitor pause resume new-visit doctor config page supp
 
 def main() -> None:
     forbid_core_dumps()
-    # Read when numpy loads. Its arrays here are small, and its idle threads would spin on the model's cores.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if sys.argv[1:2] and sys.argv[1] in WITHOUT_KERNELS:
         os.environ["NUMBA_DISABLE_JIT"] = "1"
     try:

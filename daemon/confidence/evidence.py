@@ -21,7 +21,9 @@ from models.language.trigram import UNKNOWN
 
 KEPT_PASSES, KEPT_WINDOWS = 8, 100
 LIKELIEST = 2  # of a slot's phrases, as a history
-LONGEST_PAUSE = 12  # frames
+LONGEST_PAUSE, NO_NEIGHBOUR = 12, 99  # frames
+NEARBY = 4  # words
+NO_HISTORY = UNKNOWN, UNKNOWN
 MARGIN = 2  # frames beside a word
 
 
@@ -40,6 +42,8 @@ class Evidence(NamedTuple):
     p_value: float  # of its least usual piece's score, against that piece's usual spread
     weakest_piece: float
     mean_piece: float
+    last_piece: float
+    nearby_words: float  # the mean of their weakest pieces
     worst_frame_entropy: float
     nearby_entropy: float
     double_talk: float
@@ -57,7 +61,10 @@ class Evidence(NamedTuple):
     letters: float
     pause_before: float
     pause_after: float
-    is_repeated: float
+    words_before: float
+    repeats_nearby: float
+    gain_without_it: float  # to the language model
+    gain_as_restart: float  # if the two words before were a false start
 
 
 class Witness:
@@ -95,7 +102,8 @@ class Witness:
         before, after = path[n - 1] if n else None, path[n + 1] if n + 1 < len(path) else None
         certainties = self._certainties_by_pass(word)
         double_talk, loudness = self._sound_of(word)
-        unigram = language.score([word.text], [UNKNOWN, UNKNOWN])
+        said, coming, nearby = texts[:n], texts[n + 1 : n + 3], path[max(0, n - NEARBY) : n + NEARBY]
+        score = language.score
         return Evidence(
             posterior=log_odds(posterior(slot, word.text)),
             slot_entropy=-sum(chance * log(chance) for chance in slot.values() if chance),
@@ -109,6 +117,8 @@ class Witness:
             p_value=self._habits.p_value(word.pieces),
             weakest_piece=log_odds(word.certainty),
             mean_piece=fmean(log_odds(peak) for _, peak in word.pieces),
+            last_piece=log_odds(word.pieces[-1][1]),
+            nearby_words=fmean(log_odds(each.certainty) for each in nearby),
             worst_frame_entropy=self._entropy(word.first_frame, word.last_frame + 1).max(initial=0),
             nearby_entropy=self._entropy(word.first_frame - MARGIN, word.last_frame + 1 + MARGIN).sum(),
             double_talk=double_talk,
@@ -118,13 +128,16 @@ class Witness:
             mean_over_passes=log_odds(fmean(certainties)),
             age=self._frames - word.last_frame,
             word_error_rate=self._habits.error_rate(word.text),
-            unigram=unigram,
-            next_word_fit=_next_word_fit(language, texts[: n + 1], after.text) if after else 0,
+            unigram=score([word.text], NO_HISTORY),
+            next_word_fit=score(coming[:1], texts[: n + 1]) - score(coming[:1], NO_HISTORY),
             is_unknown=word.rarity is Rarity.UNKNOWN,
             letters=len(word.text),
-            pause_before=min(LONGEST_PAUSE, word.first_frame - before.last_frame) if before else 99,
-            pause_after=min(LONGEST_PAUSE, after.first_frame - word.last_frame) if after else 99,
-            is_repeated=texts[max(0, n - 3) : n + 4].count(word.text) - 1,
+            pause_before=min(LONGEST_PAUSE, word.first_frame - before.last_frame) if before else NO_NEIGHBOUR,
+            pause_after=min(LONGEST_PAUSE, after.first_frame - word.last_frame) if after else NO_NEIGHBOUR,
+            words_before=min(n, 2 * NEARBY),
+            repeats_nearby=len(nearby) - len({each.text for each in nearby}),
+            gain_without_it=score(coming, said) - score([word.text, *coming], said),
+            gain_as_restart=score(texts[n : n + 2], said[:-2]) - score(texts[n : n + 2], said),
         )
 
     def _certainties_by_pass(self, word: Guess) -> list[float]:
@@ -155,8 +168,3 @@ def _posterior_score(language: Language, word: str, before: Sequence[Slot]) -> f
             words = " ".join(phrase for phrase, _ in history).split()
             total, weights = total + weight * exp(language.score([word], words)), weights + weight
     return log(total / weights)
-
-
-def _next_word_fit(language: Language, words: Sequence[str], following: str) -> float:
-    score = language.score
-    return score([following], words) - score([following], [UNKNOWN, UNKNOWN])

@@ -11,6 +11,7 @@ from daemon.writing.measures import DURATIONS
 # A pin must not outlast "sorry, I mean 15" or "no, don't take that".
 SECOND_THOUGHTS = re.compile(
     r"^no\b|\b(?:sorry|i meant?|actually|instead|rather|wait|scratch|mistake|wrong|forget|ignore)\b"
+    r"|\b(?:stop|skip|hold|cancel|discontinue)\b"
     r"|(?:\bnot|n't|\bnever) (?:take|use|give|inject|start|do)\b"
     rf"|(?:{NUMBER})(?:[.?]?$| (?!{'|'.join(DURATIONS)}))",
     re.IGNORECASE,

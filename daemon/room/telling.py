@@ -7,7 +7,7 @@ from daemon.room.screens import Change, Erasure, Passage
 from daemon.room.sentence import NO_BREAK, Entry, Sentence, caption_of, events_of
 
 CORRECTION, CONFIRMED, TYPED = "[Correction]", "[Confirmed]", "[Typed]"
-IGNORE_LAST = "[Ignore the last sentence, now erased]"
+IGNORE_LAST = "[Ignore the erased sentence: it was wrong]"
 QUOTED_PHRASES = 6
 LINE_END = RecordEnd(0.0)
 

@@ -84,7 +84,9 @@ def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
 
 
 def new_forest(trees: int) -> Any:
-    return RandomForestClassifier(trees, criterion="entropy", min_samples_leaf=5, n_jobs=-1, random_state=0)
+    return RandomForestClassifier(
+        trees, criterion="entropy", min_samples_leaf=8, max_features=3, n_jobs=-1, random_state=0
+    )
 
 
 def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

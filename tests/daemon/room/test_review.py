@@ -90,7 +90,7 @@ def test_a_correction_while_paused_stays_long_enough_to_read():
 def test_a_withdrawn_line_is_erased_and_named(live):
     live.say("Stop it . Hello . Take 14 mg .").ask(Withdraw(live.desk.blocks[2].id))
     assert (" ".join(live.rows), live.pinned) == (
-        "Stop it. Hello. [Ignore the last sentence, now erased]",
+        "Stop it. Hello. [Ignore the erased sentence: it was wrong]",
         "",
     )
     live.wait(20).ask(Withdraw(live.desk.blocks[0].id))
@@ -196,7 +196,7 @@ def test_one_button_holds_sends_drops_and_goes_live(live):
     assert live.rows == ["One. Three. Four."]
     assert live.wait(1).press(Control.IGNORE_LINE).rows[:2] == [
         "One. Three.",
-        "[Ignore the last sentence, now",
+        "[Ignore the erased sentence: it",
     ]
 
 

@@ -159,6 +159,7 @@ def pinned_after(*batches):
         ([[Unclear(0, 0), *said("take 1 pill . Use 2 extra puffs .")]], "Use 2 extra puffs."),
         ([said("Take 5 mg . Come back in 2 weeks . Any questions ?")], "Take 5 mg."),
         ([said("Take 50 mg . Sorry I mean 15 .")], ""),
+        ([said("Take 50 mg . Stop the warfarin .")], ""),
         ([said("Take 50 mg . Make that fifteen .")], ""),
         ([said("Take 50 mg . Well don't take that .")], ""),
         ([said("Take 2 tablets . Take one and a half .")], ""),
