@@ -67,6 +67,14 @@ class Evidence(NamedTuple):
     gain_as_restart: float  # if the two words before were a false start
 
 
+class Case(NamedTuple):
+    word: Guess
+    before: Sequence[str]
+    after: Sequence[str]
+    slot: Slot
+    evidence: Evidence
+
+
 class Witness:
     """Follows the sound and the passes of one visit."""
 

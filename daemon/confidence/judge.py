@@ -1,12 +1,11 @@
 """Gives each word that is about to be shown its verdict."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from daemon.confidence.evidence import Evidence, Witness
-from daemon.confidence.network import Slot, confusion_network
+from daemon.confidence.evidence import Case, Witness
+from daemon.confidence.network import confusion_network
 from daemon.confidence.stakes import verdict_on
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Decoder, Guess
@@ -14,13 +13,6 @@ from daemon.search.ear import Ear
 from models.confidence.model import ConfidenceModel
 
 CONTEXT = 3  # words before the first that is judged
-
-
-class Case(NamedTuple):
-    word: Guess
-    following: str
-    slot: Slot
-    evidence: Evidence
 
 
 class Judge:
@@ -36,7 +28,7 @@ class Judge:
     def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
         confidences = self._model.confidences(np.array([case.evidence for case in cases])).tolist()
         return [
-            verdict_on(case.word, case.following, case.slot, confidence, self.ear)
+            verdict_on(case, confidence, self.ear)
             for case, confidence in zip(cases, confidences, strict=True)
         ]
 
@@ -44,8 +36,10 @@ class Judge:
         starts = [each.first_frame for each in path]
         places = [starts.index(word.first_frame) for word in words]
         slots = confusion_network(decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path)
-        following = [*(each.text for each in path[1:]), ""]
+        texts, language = [each.text for each in path], self.ear.language
         return [
-            Case(path[n], following[n], slots[n], self.witness.evidence(path, slots, n, self.ear.language))
+            Case(
+                path[n], texts[:n], texts[n + 1 :], slots[n], self.witness.evidence(path, slots, n, language)
+            )
             for n in places
         ]

@@ -6,19 +6,23 @@ The interviews that the forest learns from hold few doses and drugs, so these al
 from collections.abc import Sequence
 from math import exp, inf
 
+from daemon.confidence.evidence import Case
 from daemon.confidence.network import Slot, posterior
 from daemon.confidence.verdict import MOST_RIVALS, Verdict
 from daemon.events import Stake
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.ear import Ear
 from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
+from models.language.classes import WordClass
 
 SURE_ENOUGH = 0.7  # the forest's confidence, in a word with a stake
 WORST_RISK = 0.03  # that its slot holds another number, or the opposite sense
-WORST_HIDDEN_RISK = 0.15  # that an ordinary word's slot holds a number or a negation
+# That an ordinary word's slot holds one. The language model makes a missed "not" look less likely than it is.
+WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.03, Stake.NUMBER: 0.15}
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
 UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 5.0, 4.0, -2.0
 DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.5, 0.5  # the log-odds of being right at no margin, and their slope
+SHAKY, DRUG_SUITS_BETTER = 0.85, 6.0  # a confidence, and log-odds
 SHORTEST_DRUG = 4  # letters
 
 TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
@@ -28,8 +32,9 @@ LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
 TEEN_RISK = 0.1  # the m of "forty milligrams" sounds like the n of "fourteen", and the model has no doubt
 
 
-def verdict_on(word: Guess, following: str, slot: Slot, confidence: float, ear: Ear) -> Verdict:
+def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
     """`confidence` is the forest's."""
+    word, slot, following = case.word, case.slot, "".join(case.after[:1])
     rivals = _rivals(word, slot, ear)
     if ear.is_medicine(word.text):
         is_plain = posterior(slot, word.text) > 0.5 and confidence >= SURE_ENOUGH
@@ -44,10 +49,10 @@ def verdict_on(word: Guess, following: str, slot: Slot, confidence: float, ear: 
         if _meaning([word.text], stake):
             is_doubtful = risk > WORST_RISK or confidence < SURE_ENOUGH
             return Verdict(min(confidence, 1 - risk), stake, is_doubtful, rivals)
-    if _may_be_a_drug(word, ear):
+    if _sounds_like_a_drug(word, ear) or (confidence < SHAKY and _stands_where_a_drug_would(case, ear)):
         return Verdict(confidence, Stake.DRUG, True, rivals)
-    hidden = next((stake for stake, risk in risks.items() if risk > WORST_HIDDEN_RISK), None)
-    return Verdict(confidence, hidden, hidden is not None, rivals)
+    hidden = next((stake for stake, worst in WORST_HIDDEN_RISKS.items() if risks[stake] > worst), None)
+    return Verdict(min(confidence, 1 - risks[hidden]) if hidden else confidence, hidden, bool(hidden), rivals)
 
 
 def _meaning(words: Sequence[str], stake: Stake) -> list[str]:
@@ -71,7 +76,16 @@ def _drug_margin(word: Guess, ear: Ear, *, is_plain: bool) -> float:
     return min(fit - rival - DRUG_LEAD, inf if is_plain else fit - UNLISTED_DRUG_FIT)
 
 
-def _may_be_a_drug(word: Guess, ear: Ear) -> bool:
+def _stands_where_a_drug_would(case: Case, ear: Ear) -> bool:
+    """Like "viking", in "have you tried viking before"."""
+    as_drug, as_heard = (
+        ear.language.score([text, *case.after[:1]], case.before)
+        for text in (WordClass.MEDICINE.token, case.word.text)
+    )
+    return as_drug - as_heard > DRUG_SUITS_BETTER
+
+
+def _sounds_like_a_drug(word: Guess, ear: Ear) -> bool:
     if word.is_term:
         return False
     fit = max((fit for term, fit in word.fits.items() if ear.is_medicine(term)), default=-inf)

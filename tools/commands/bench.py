@@ -30,9 +30,10 @@ STAGES = (
     "acoustic passes",
     "search",
     "rare words",
+    "confidence",
     "commit rule, writing",
 )
-READING, SEPARATION, FEATURES, PASSES, SEARCH, BY_EAR, COMMIT = STAGES
+READING, SEPARATION, FEATURES, PASSES, SEARCH, BY_EAR, CONFIDENCE, COMMIT = STAGES
 
 
 class Stopwatch:
@@ -98,7 +99,11 @@ def bench(
         watch((separation or Separation.ECHO).separator(), SEPARATION), watch(models.network, PASSES)
     )
     search = watch(TreeDecoder(models.words.graph, models.network.pieces), SEARCH)
-    transcriber = models.words.transcriber(watch(ByEar(search, models.words.ear), BY_EAR))
+    judge = models.words.judge()
+    judge.witness = watch(judge.witness, CONFIDENCE)
+    transcriber = models.words.transcriber(
+        watch(ByEar(search, models.words.ear), BY_EAR), watch(judge, CONFIDENCE)
+    )
     for _ in Pipeline(watch(listener, FEATURES), lambda: watch(transcriber, COMMIT)).replay(blocks):
         pass
 

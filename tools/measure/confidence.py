@@ -23,8 +23,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from daemon.assembly import WordModels
-from daemon.confidence.evidence import Evidence
-from daemon.confidence.judge import Case, Judge
+from daemon.confidence.evidence import Case, Evidence
+from daemon.confidence.judge import Judge
 from daemon.confidence.network import posterior
 from daemon.confidence.verdict import Verdict
 from daemon.events import Word

@@ -10,8 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from daemon.assembly import WordModels
-from daemon.confidence.evidence import Evidence
-from daemon.confidence.judge import Case, Judge
+from daemon.confidence.evidence import Case, Evidence
+from daemon.confidence.judge import Judge
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Guess
 from models.acoustic.store import ModelStore, default_home

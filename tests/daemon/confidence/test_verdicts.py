@@ -26,7 +26,10 @@ def shown(words, heard):
             frame = {first[n] if n < len(first) else "": 0.5 if word.startswith("[") else 1}
             for other in others:
                 frame.setdefault(other[n] if n < len(other) else "", 0.4)
-            frames += [frame, ""]
+            frames += [
+                {piece: share / sum(frame.values()) for piece, share in frame.items()} if others else frame,
+                "",
+            ]
     transcriber = words.transcriber()
     record = Heard(Speaker.DOCTOR, Pass(0, frames_of(pieces, *frames), settles=0), ends_record=True)
     events = transcriber.transcribe(record, now=5) + transcriber.finish(now=5)
