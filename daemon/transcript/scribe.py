@@ -1,0 +1,108 @@
+"""Whole records of one speaker's sound in, written words out.
+
+No word is due before its record ends, so the model hears each frame once, with all that follows it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from daemon.acoustics.mel import SPAN, MelStream
+from daemon.acoustics.normaliser import Normaliser
+from daemon.acoustics.passes import CLOSING_FRAMES, REMEMBERED_FRAMES, Pass
+from daemon.assembly import WordModels
+from daemon.commit import OVERDUE
+from daemon.events import Word
+from daemon.listener import Heard
+from daemon.search.decoder import Guess, greedy_words
+from daemon.separation.speakers import Speaker
+from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES
+from daemon.units import FRAME, RATE
+from daemon.word_kinds import is_hesitation, is_murmur
+from daemon.writing.sentences import Sentences
+from daemon.writing.writer import Spoken, Writer
+from models.acoustic.network import Memory, Network
+from models.acoustic.shape import ATTENTION_REACH, MELS_PER_FRAME
+from models.acoustic.speech_statistics import SpeechStatistics
+
+LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
+PART = 16  # frames that search takes at a time, since it keeps only the last few seconds
+
+
+class Scribe:
+    """For one speaker in one visit. Give it records in order, and then `close` it."""
+
+    def __init__(self, network: Network, words: WordModels) -> None:
+        self._network, self._decoder, self._judge = network, words.decoder(), words.judge()
+        self._writer = Writer(Sentences(words.punctuation), words.casing)
+        self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), Memory.empty()
+        self._now = 0.0
+
+    def write(self, sound: np.ndarray, start: float) -> list[Word]:
+        """`sound` is at 16 kHz and begins at `start` seconds. Its last mark or number may wait for more."""
+        if len(sound) < 2 * FRAME + SPAN:
+            return []
+        log_probs = self._hear(sound)
+        self._now = start + len(sound) / RATE
+        spoken = list(self._search(log_probs, start + FRAME_S)) if len(log_probs) else []
+        if not spoken:
+            return []
+        words = self._writer.wait(spoken[0].start, is_paused=True, is_answered=False)
+        texts = [each.text for each in spoken]
+        for n, word in enumerate(spoken, 1):
+            words += self._writer.add(word, texts[n : n + 4], self._now)
+        return words
+
+    def answered(self, now: float) -> list[Word]:
+        """The other speaker has begun, so a sentence that can end does."""
+        return self._writer.wait(now, is_paused=True, is_answered=True)
+
+    def close(self) -> list[Word]:
+        """All that is held back, with the sentence's mark."""
+        return self._writer.close(self._now)
+
+    def _hear(self, sound: np.ndarray) -> np.ndarray:
+        """Log-probabilities for each frame after the first, or none if they spell no speech."""
+        mels = MelStream().add(sound)
+        features = self._normaliser.normalise(mels[: len(mels) - len(mels) % MELS_PER_FRAME])
+        memory, passes = self._memory, []
+        for at in range(0, len(features) - MELS_PER_FRAME, LONGEST_PASS * MELS_PER_FRAME):
+            memory = memory.trimmed(drop_newest=0, keep=REMEMBERED_FRAMES)
+            rows, memory = self._network.run(features[at : at + (1 + LONGEST_PASS) * MELS_PER_FRAME], memory)
+            passes.append(rows)
+        log_probs = np.concatenate(passes)
+        heard = greedy_words(log_probs, self._network.pieces)
+        if not any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in heard):
+            return log_probs[:0]
+        self._normaliser.learn(mels)
+        self._memory = memory.trimmed(drop_newest=min(len(rows), CLOSING_FRAMES), keep=REMEMBERED_FRAMES)
+        return log_probs
+
+    def _search(self, log_probs: np.ndarray, start: float) -> Iterator[Spoken]:
+        self._decoder.begin()
+        self._judge.witness.begin()
+        taken = -1  # the last frame of the last word
+        for at in range(0, len(log_probs), PART):
+            part = log_probs[at : at + PART]
+            frames = at + len(part)
+            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part))), 0.0)
+            self._decoder.hear(part, len(part))
+            is_last = frames == len(log_probs)
+            path = _without_hesitations(self._decoder.guesses(final=is_last))
+            self._judge.witness.see(path)
+            settled = frames if is_last else frames - OVERDUE
+            ready = [each for each in path if taken < _middle(each) and each.last_frame < settled]
+            taken = ready[-1].last_frame if ready else taken
+            for guess, verdict in zip(ready, self._judge.verdicts(ready, path, self._decoder), strict=True):
+                first, last = guess.first_frame, min(len(log_probs), guess.last_frame + LAST_PIECE_FRAMES)
+                yield Spoken(guess.text, start + first * FRAME_S, start + last * FRAME_S, verdict)
+
+
+def _without_hesitations(path: list[Guess]) -> list[Guess]:
+    before = ["", *(guess.text for guess in path)]
+    return [guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)]
+
+
+def _middle(guess: Guess) -> float:
+    """Later sound may still move a word's edges by a frame."""
+    return (guess.first_frame + guess.last_frame) / 2
