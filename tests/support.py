@@ -13,6 +13,7 @@ import soundfile
 from daemon.events import Word
 from daemon.units import RATE
 from models.language.classes import CLASS_TOKENS, Term, WordClass
+from models.language.kenlm_model import as_kenlm
 from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
 from tools.commands.demo import CONSULTATION
@@ -85,9 +86,9 @@ def random_mixture(rng, letters="abc", words=12):
     return Mixture(components, rng.dirichlet([3, 3, 3]), {listed[0]: 4}), terms
 
 
-def kenlm_scorer(mixture, lexicon, folder):
+def kenlm_scorer(mixture, lexicon):
     """The natural log-probability of each word of a sentence, from kenlm's scores of each component."""
-    references = [(as_kenlm(each, folder), set(each.words)) for each in mixture.components]
+    references = [(as_kenlm(each), set(each.words)) for each in mixture.components]
     members = {
         word: (CLASS_TOKENS[each], share)
         for word, each, share in zip(lexicon.words, lexicon.class_of, lexicon.shares, strict=False)
@@ -120,11 +121,3 @@ def frames_of(pieces, *frames):
         for piece, probability in (frame if isinstance(frame, dict) else {frame: 1}).items():
             row[pieces.index(piece) if piece else -1] = probability
     return np.log(probabilities)
-
-
-def as_kenlm(model, folder):
-    import kenlm
-
-    path = folder / "model.arpa"
-    path.write_text("".join(model.arpa()))
-    return kenlm.Model(str(path))

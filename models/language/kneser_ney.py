@@ -11,10 +11,14 @@ UNKNOWN_SHARE = 0.2  # of the probability that the text leaves over for words it
 
 def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]) -> Trigram:
     """`vocabulary` weighs each word's claim to the left-over probability. Other words count as unknown."""
+    return estimate_numbered(numbered(sentences, sorted(vocabulary)), vocabulary)
+
+
+def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trigram:
+    """The same, from text that is `numbered` already."""
     words = sorted(vocabulary)
     size = len(words) + len(MARKERS)
     end, start = size - 2, size - 1
-    text = numbered(sentences, words)
 
     # An n-gram is coded as a number in base `size`, so sorting the codes sorts the n-grams.
     pairs = text[:-1] * size + text[1:]

@@ -4,10 +4,11 @@ import kenlm
 import numpy as np
 import pytest
 
+from models.language.kenlm_model import as_kenlm
 from models.language.kneser_ney import estimate
 from models.language.sources import read_sources
 from models.language.text import spoken_words
-from tests.support import as_kenlm, random_trigram
+from tests.support import random_trigram
 
 
 def probability(reference, history, word):
@@ -20,18 +21,18 @@ def probability(reference, history, word):
 
 
 @pytest.mark.parametrize(("seed", "sentences"), [(0, 1), (1, 10), (2, 300)])
-def test_the_words_after_any_history_sum_to_one(seed, sentences, tmp_path):
+def test_the_words_after_any_history_sum_to_one(seed, sentences):
     model = random_trigram(np.random.default_rng(seed), sentences=sentences)
-    reference, words = as_kenlm(model, tmp_path), [*model.words, "<unk>"]
+    reference, words = as_kenlm(model), [*model.words, "<unk>"]
     for history in [(), *product(words), *product(words, words)]:
         assert sum(probability(reference, history, word) for word in [*words, "</s>"]) == pytest.approx(
             1, 1e-4
         )
 
 
-def test_in_a_new_place_a_word_seen_in_many_places_beats_a_commoner_one_seen_in_one(tmp_path):
+def test_in_a_new_place_a_word_seen_in_many_places_beats_a_commoner_one_seen_in_one():
     text = [["vena", "cava"]] * 20 + [[place, "pain"] for place in ("back", "chest", "knee")] + [["new"]]
-    reference = as_kenlm(estimate(text, {word: 1 for line in text for word in line}), tmp_path)
+    reference = as_kenlm(estimate(text, {word: 1 for line in text for word in line}))
     assert probability(reference, ["new"], "pain") > probability(reference, ["new"], "cava")
     assert probability(reference, ["vena"], "cava") > 0.5
 

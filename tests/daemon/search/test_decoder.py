@@ -47,11 +47,11 @@ def exhaustive(log_probs, lexicon, reference):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_search_finds_what_an_exhaustive_one_does(seed, tmp_path):
+def test_search_finds_what_an_exhaustive_one_does(seed):
     rng = np.random.default_rng(seed)
     mixture, terms = random_mixture(rng, letters="ab", words=8)
     decoder, lexicon = decoder_for(mixture, terms), mixture.lexicon(terms)
-    reference = kenlm_scorer(mixture, lexicon, tmp_path)
+    reference = kenlm_scorer(mixture, lexicon)
     for _ in range(4):
         log_probs = random_frames(rng, 6)
         assert decode(decoder, log_probs) == exhaustive(log_probs, lexicon, reference)

@@ -35,12 +35,12 @@ def searched(seed, frames, settings):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_best_path_of_the_lattice_is_the_search_s_and_its_scores_are_apart(seed, tmp_path):
+def test_the_best_path_of_the_lattice_is_the_search_s_and_its_scores_are_apart(seed):
     decoder, best, mixture, terms = searched(seed, 5, UNPRUNED._replace(most_hypotheses=8))
     lexicon, paths = mixture.lexicon(terms), list(paths_of(decoder.lattice(since=0)))
     assert len(paths) > 8  # more than the last beam holds
     assert [arc.text for arc in max(paths, key=score_of) if arc.text] == [word.text for word in best]
-    reference = kenlm_scorer(mixture, lexicon, tmp_path)
+    reference = kenlm_scorer(mixture, lexicon)
     for path in paths:
         words = [arc.text for arc in path if arc.text]
         strangers = sum(len(word) for word in words if word not in lexicon.words)

@@ -14,9 +14,9 @@ def node_of(tree, letters):
     return walk(tree, ROOT, np.array([ord(letter) for letter in letters], np.int32))
 
 
-def assert_scores_equal_kenlm(mixture, lexicon, sentences, folder):
+def assert_scores_equal_kenlm(mixture, lexicon, sentences):
     """Both those of search, and those that perplexities come from."""
-    reference = kenlm_scorer(mixture, lexicon, folder)
+    reference = kenlm_scorer(mixture, lexicon)
     language = Language(build_tables(mixture, lexicon, grow_tree(lexicon.words)), lexicon)
     expected = np.array([reference(sentence) for sentence in sentences])
     searched = [[language.score([word], each[:n]) for n, word in enumerate(each)] for each in sentences]
@@ -26,15 +26,15 @@ def assert_scores_equal_kenlm(mixture, lexicon, sentences, folder):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_scores_equal_kenlms(seed, tmp_path):
+def test_scores_equal_kenlms(seed):
     rng = np.random.default_rng(seed)
     mixture, terms = random_mixture(rng)
     lexicon = mixture.lexicon(terms)
     sentences = rng.choice([*lexicon.words, "stranger"], (100, 6)).tolist()
-    assert_scores_equal_kenlm(mixture, lexicon, sentences, tmp_path)
+    assert_scores_equal_kenlm(mixture, lexicon, sentences)
 
 
-def test_the_shipped_models_scores_equal_kenlms(knowledge, tmp_path):
+def test_the_shipped_models_scores_equal_kenlms(knowledge):
     rng, mixture = np.random.default_rng(0), knowledge.mixture
     lexicon, sentences = mixture.lexicon(knowledge.terms), []
     for component in mixture.components:  # its own trigrams, with back-offs between them
@@ -42,7 +42,7 @@ def test_the_shipped_models_scores_equal_kenlms(knowledge, tmp_path):
         seen = np.array([*names, *["stranger0"] * 3])[rng.choice(component.orders[2].grams, (60, 2))]
         sentences += np.hstack([seen.reshape(-1, 6), rng.choice(lexicon.words, (60, 1))]).tolist()
     assert len(lexicon.words) >= 46_000
-    assert_scores_equal_kenlm(mixture, lexicon, sentences, tmp_path)
+    assert_scores_equal_kenlm(mixture, lexicon, sentences)
 
 
 def look_aheads_and_bests(mixture, terms):

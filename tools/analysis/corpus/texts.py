@@ -1,0 +1,88 @@
+"""Bodies of text, read into sentences of spoken words that are numbered in one vocabulary."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models.files import ModelError
+from models.language.documents import read_lines, text_files
+from models.language.text import spoken_words
+from models.language.trigram import END, MARKERS, START
+
+CHUNK = 50  # sentences
+FEWEST_CHUNKS = 4
+LARGEST = 100_000_000  # bytes of a body
+MOST_WORDS = 2_000_000  # different ones; with more, a trigram's code would not fit 64 bits
+SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\b[dm][rs]\.)(?<!\bmrs\.)(?<!\.[a-z]\.)\s+", re.IGNORECASE)
+
+Sentences = Iterable[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Body:
+    name: str
+    tokens: np.ndarray  # the sentences end to end, each between its markers
+
+    @property
+    def starts(self) -> np.ndarray:
+        return np.flatnonzero(self.tokens == self.tokens[0])
+
+    @property
+    def sentences(self) -> int:
+        return len(self.starts)
+
+    @property
+    def words(self) -> int:
+        return len(self.tokens) - 2 * self.sentences
+
+    def chunks(self) -> list[np.ndarray]:
+        """The last one also takes the sentences that are too few for another."""
+        return np.split(self.tokens, self.starts[CHUNK : self.sentences - CHUNK + 1 : CHUNK])
+
+
+def files_of(path: Path) -> list[Path]:
+    files = text_files(path) if path.is_dir() else [path]
+    if not files:
+        raise ModelError(f"{path} has no .txt file; save the transcripts or notes as plain text")
+    if sum(file.stat().st_size for file in files) > LARGEST:
+        raise ModelError(f"{path} holds over {LARGEST // 1_000_000} MB of text; choose a part of it")
+    return files
+
+
+def read_sentences(files: Iterable[Path], speaker: str | None = None) -> Iterator[list[str]]:
+    """Of the "doctor", of the "patient", or of both. A note is the doctor's."""
+    seen = set()
+    for file in files:
+        lines = tuple(read_lines(file, needs_doctor=speaker is not None))
+        if (fingerprint := hash(lines)) in seen:  # a copy would be predicted from itself
+            continue
+        seen.add(fingerprint)
+        for line in lines:
+            if speaker is None or line.is_patients == (speaker == "patient"):
+                yield from filter(None, map(spoken_words, SENTENCE_BREAK.split(line.text)))
+
+
+def in_one_vocabulary(texts: Iterable[tuple[str, Sentences]]) -> tuple[list[str], list[Body]]:
+    """Number named texts as the estimator does, in one pass that keeps no word twice."""
+    met = {marker: n for n, marker in enumerate(MARKERS)}
+    as_met = []
+    for name, sentences in texts:
+        tokens, count = array("i"), 0
+        for sentence in sentences:
+            tokens.extend([met.setdefault(word, len(met)) for word in (START, *sentence, END)])
+            count += 1
+        if count < FEWEST_CHUNKS * CHUNK:
+            raise ModelError(
+                f"too little text: {name} has {count} sentences, and a comparison needs "
+                f"{FEWEST_CHUNKS * CHUNK}; give a folder with more visits or notes"
+            )
+        as_met.append((name, tokens))
+    if len(met) > MOST_WORDS:
+        raise ModelError(f"these texts have over {MOST_WORDS:,} different words; are they English?")
+    words = sorted(met.keys() - set(MARKERS))
+    renumbered = np.argsort([met[token] for token in (*words, *MARKERS)])
+    return words, [Body(name, renumbered[np.asarray(tokens)]) for name, tokens in as_met]
