@@ -1,0 +1,1 @@
+"""Measuring transcripts and bodies of text, and reports of what was found."""

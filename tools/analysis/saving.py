@@ -1,0 +1,21 @@
+"""Files that hold speech."""
+
+from pathlib import Path
+
+from models.files import ModelError, written_whole
+
+
+def check_destination(path: Path) -> None:
+    """Call it before long work, so that a slip in the name costs nothing."""
+    if not path.parent.is_dir():
+        raise ModelError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not path.is_file():
+        raise ModelError(f"cannot write {path}: it is not a plain file; give a name such as report.html")
+
+
+def save_privately(path: Path, text: str) -> None:
+    """Whole or not at all, and readable by its owner alone."""
+    check_destination(path)
+    with written_whole(path) as draft:
+        draft.touch(0o600)
+        draft.write_text(text, encoding="utf-8", errors="replace")  # a file's name may be in no encoding
