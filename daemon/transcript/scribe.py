@@ -3,6 +3,7 @@
 No word is due before its record ends, so the model hears each frame once, with all that follows it.
 """
 
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +18,7 @@ from daemon.listener import Heard
 from daemon.search.decoder import Guess, greedy_words
 from daemon.separation.speakers import Speaker
 from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES
-from daemon.units import FRAME, RATE
+from daemon.units import FRAME, RATE, WINDOW
 from daemon.word_kinds import is_hesitation, is_murmur
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import Spoken, Writer
@@ -27,6 +28,7 @@ from models.acoustic.speech_statistics import SpeechStatistics
 
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
 PART = 16  # frames that search takes at a time, since it keeps only the last few seconds
+SPOKEN_DB = 22  # a window this far under its record's loudest is a pause
 
 
 class Scribe:
@@ -37,6 +39,7 @@ class Scribe:
         self._writer = Writer(Sentences(words.punctuation), words.casing)
         self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), Memory.empty()
         self._now = 0.0
+        self.spoke_until = 0.0  # the end of the last word, even one that is held back
 
     def write(self, sound: np.ndarray, start: float) -> list[Word]:
         """`sound` is at 16 kHz and begins at `start` seconds. Its last mark or number may wait for more."""
@@ -44,11 +47,13 @@ class Scribe:
             return []
         log_probs = self._hear(sound)
         self._now = start + len(sound) / RATE
-        spoken = list(self._search(log_probs, start + FRAME_S)) if len(log_probs) else []
+        spoken = (
+            list(self._search(log_probs, start + FRAME_S, _windows(sound, start))) if len(log_probs) else []
+        )
         if not spoken:
             return []
         words = self._writer.wait(spoken[0].start, is_paused=True, is_answered=False)
-        texts = [each.text for each in spoken]
+        texts, self.spoke_until = [each.text for each in spoken], spoken[-1].end
         for n, word in enumerate(spoken, 1):
             words += self._writer.add(word, texts[n : n + 4], self._now)
         return words
@@ -78,14 +83,19 @@ class Scribe:
         self._memory = memory.trimmed(drop_newest=min(len(rows), CLOSING_FRAMES), keep=REMEMBERED_FRAMES)
         return log_probs
 
-    def _search(self, log_probs: np.ndarray, start: float) -> Iterator[Spoken]:
+    def _search(
+        self, log_probs: np.ndarray, start: float, windows: deque[tuple[Heard, float]]
+    ) -> Iterator[Spoken]:
         self._decoder.begin()
         self._judge.witness.begin()
         taken = -1  # the last frame of the last word
         for at in range(0, len(log_probs), PART):
             part = log_probs[at : at + PART]
             frames = at + len(part)
-            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part))), 0.0)
+            now = start + frames * FRAME_S
+            while windows and windows[0][1] <= now:
+                self._judge.witness.hear(*windows.popleft())
+            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part))), now)
             self._decoder.hear(part, len(part))
             is_last = frames == len(log_probs)
             path = _without_hesitations(self._decoder.guesses(final=is_last))
@@ -96,6 +106,21 @@ class Scribe:
             for guess, verdict in zip(ready, self._judge.verdicts(ready, path, self._decoder), strict=True):
                 first, last = guess.first_frame, min(len(log_probs), guess.last_frame + LAST_PIECE_FRAMES)
                 yield Spoken(guess.text, start + first * FRAME_S, start + last * FRAME_S, verdict)
+
+
+def _windows(sound: np.ndarray, start: float) -> deque[tuple[Heard, float]]:
+    """Each with the time of its end. Confidence weighs a word's loudness against the speech around it."""
+    levels = 10 * np.log10(
+        (sound[: len(sound) - len(sound) % WINDOW].reshape(-1, WINDOW) ** 2).mean(axis=1) + 1e-11
+    )
+    is_spoken = levels > levels.max() - SPOKEN_DB
+    return deque(
+        (
+            Heard(Speaker.of(doctor=is_spoken[n], patient=False), level_db=level),
+            start + (n + 1) * WINDOW / RATE,
+        )
+        for n, level in enumerate(levels.tolist())
+    )
 
 
 def _without_hesitations(path: list[Guess]) -> list[Guess]:

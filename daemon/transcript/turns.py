@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
+from math import inf
 
 from daemon.events import Word
 from daemon.room.phrases import Phrase, phrases_of, with_marks_joined
@@ -15,7 +16,7 @@ NEW_TURN_S = 10.0  # after such a silence, even the same speaker gets a new line
 
 @dataclass(frozen=True)
 class Turn:
-    speaker: Speaker  # DOCTOR or PATIENT
+    speaker: Speaker  # DOCTOR, PATIENT, or BOTH where one microphone cannot tell them apart
     start: float
     end: float
     text: str
@@ -28,7 +29,7 @@ class Turn:
 
     @property
     def label(self) -> str:
-        return self.speaker.capitalize()
+        return "Speaker" if self.speaker is Speaker.BOTH else self.speaker.capitalize()
 
     @property
     def line(self) -> str:
@@ -48,10 +49,15 @@ def turns_of(words: Mapping[Speaker, Iterable[Word]]) -> list[Turn]:
     for _, same_speaker in groupby(sorted(sentences, key=lambda each: each.start), lambda each: each.speaker):
         runs.append([])
         for sentence in same_speaker:
-            if runs[-1] and sentence.start - runs[-1][-1].end >= NEW_TURN_S:
+            if runs[-1] and sentence.start - runs[-1][-1].end >= _turn_pause_s(sentence.speaker):
                 runs.append([])
             runs[-1].append(sentence)
     return [Turn.of(run[0].speaker, (phrase for each in run for phrase in each.phrases)) for run in runs]
+
+
+def _turn_pause_s(speaker: Speaker) -> float:
+    """Where voices cannot be told apart, each sentence gets a line, so that a person can label it."""
+    return -inf if speaker is Speaker.BOTH else NEW_TURN_S
 
 
 def _sentences(words: Iterable[Word]) -> Iterator[list[Phrase]]:

@@ -7,6 +7,7 @@ from tools.commands import (
     box,
     check,
     config,
+    corpus,
     demo,
     lm,
     models,
@@ -17,6 +18,7 @@ from tools.commands import (
     run,
     setup,
     support,
+    transcribe,
     words,
 )
 
@@ -29,6 +31,7 @@ app = typer.Typer(
 ON_A_BOX = "On an installed box"
 for command in (demo.demo, run.run, room.room, replay.replay, profile.profile, bench.bench):
     app.command()(command)
+app.command()(transcribe.transcribe)
 for tool in (
     setup.setup,
     check.check,

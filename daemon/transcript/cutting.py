@@ -1,0 +1,55 @@
+"""Cuts one speaker's labelled windows into records that the model can hear in one pass."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from daemon.separation.records import ENDING_PAUSES, LEAD_IN
+from daemon.units import FRAME, MEL_STEP, RATE, WINDOW
+
+LONGEST = 200  # windows: 20 s
+QUIET_STEPS = 24  # of 10 ms: longer than the hush inside a word, before a "t" or a "k"
+
+
+@dataclass(frozen=True)
+class Record:
+    sound: np.ndarray
+    start: float  # seconds
+
+
+class Cutter:
+    """A record ends at a silence. If none comes in time, it ends at the quietest moment of its later half."""
+
+    def __init__(self, lag: int = 0) -> None:
+        self._position = -lag  # samples so far
+        self._lead_in: deque[np.ndarray] = deque(maxlen=LEAD_IN)
+        self._open: list[np.ndarray] = []
+        self._pauses = 0
+
+    def add(self, window: np.ndarray, *, is_spoken: bool) -> Record | None:
+        self._position += len(window)
+        if not (self._open or is_spoken):
+            self._lead_in.append(window)
+            return None
+        self._open += [*self._lead_in, window]
+        self._lead_in.clear()
+        self._pauses = 0 if is_spoken else self._pauses + 1
+        if self._pauses >= ENDING_PAUSES:
+            return self.close()
+        return self._cut() if sum(map(len, self._open)) >= LONGEST * WINDOW else None
+
+    def close(self) -> Record | None:
+        if not self._open:
+            return None
+        sound, self._open = np.concatenate(self._open), []
+        return Record(sound, (self._position - len(sound)) / RATE)
+
+    def _cut(self) -> Record:
+        sound = np.concatenate(self._open)
+        powers = (sound[: len(sound) - len(sound) % MEL_STEP].reshape(-1, MEL_STEP) ** 2).sum(axis=1)
+        half = len(powers) // 2
+        quietest = half + int(np.convolve(powers[half:], np.ones(QUIET_STEPS), "valid").argmin())
+        at = (quietest + QUIET_STEPS // 2) * MEL_STEP
+        self._open = [sound[at - FRAME :]]  # a record's first frame is only context
+        return Record(sound[: at + FRAME // 2], (self._position - len(sound)) / RATE)

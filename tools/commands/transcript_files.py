@@ -1,0 +1,93 @@
+"""Which recordings `transcribe` reads, and where it puts their transcripts."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from daemon.transcript.formats import Format
+from hw.errors import DeviceError
+
+SOUND_SUFFIXES = (".wav", ".flac", ".mp3")
+# These are refused by name, since passing over a visit in silence would look like success.
+OTHER_SOUND_SUFFIXES = (".m4a", ".aac", ".wma", ".mp4", ".ogg", ".opus", ".aif", ".aiff")
+
+
+def recordings_in(path: Path) -> list[Path]:
+    """A file is itself. A folder is the sound files directly in it, but not the hidden ones."""
+    if not path.is_dir():
+        return [path]
+    found = [
+        each
+        for each in sorted(path.glob("[!.]*"))
+        if each.suffix.lower() in SOUND_SUFFIXES + OTHER_SOUND_SUFFIXES
+    ]
+    if not found:
+        raise DeviceError(f"{path} has no WAV, FLAC or MP3 file")
+    return found
+
+
+@dataclass(frozen=True)
+class Destination:
+    format: Format
+    output: Path | None
+    is_one_file: bool  # or standard output, if there is no `output`
+
+    @classmethod
+    def of(cls, output: Path | None, asked: Format | None, *, is_batch: bool) -> "Destination":
+        if output is None or output.is_dir() or not output.suffix:
+            return cls(asked or Format.TEXT, output, is_one_file=not (is_batch or output))
+        named = next((each for each in Format if each.suffix == output.suffix.lower()), None)
+        if named is None:
+            raise DeviceError(f"--output {output} must be a folder, or end in .txt, .json or .vtt")
+        if is_batch:
+            raise DeviceError(f"--output {output} is one file; give a folder for several recordings")
+        if asked not in (None, named):
+            raise DeviceError(f"--output {output} is not a name for --format {asked}")
+        return cls(named, output, is_one_file=True)
+
+    def path_for(self, recording: Path) -> Path | None:
+        if self.is_one_file:
+            return self.output
+        return (self.output or recording.parent) / (recording.stem + self.format.suffix)
+
+    def refuse_clashes(self, recordings: Sequence[Path]) -> None:
+        owners: dict[Path, Path] = {}
+        for recording in recordings:
+            if (path := self.path_for(recording)) and owners.setdefault(
+                path.resolve(), recording
+            ) != recording:
+                raise DeviceError(
+                    f"{owners[path.resolve()]} and {recording} would both make {path}; rename one"
+                )
+
+
+def make_room_for(path: Path) -> None:
+    """Fails now, and not after an hour's work, if `path` cannot be written."""
+    try:
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise DeviceError(f"cannot write in {path.parent}: {error.strerror}") from None
+
+
+def write_new(path: Path, text: str) -> Path:
+    """For its owner alone. If the name has been taken meanwhile, it gets a number."""
+    for n in count(1):
+        name = path if n == 1 else path.with_stem(f"{path.stem}-{n}")
+        try:
+            descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+            break
+        except FileExistsError:
+            continue
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+    except BaseException:
+        name.unlink()  # or the next run would keep it as a whole transcript
+        raise
+    return name

@@ -1,0 +1,35 @@
+"""Stages a recorded interview as the thesis's was: a microphone on each person, each hearing the other."""
+
+import runpy
+import zlib
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy.signal import oaconvolve
+
+from tools.measure.yardstick import SHARED, Said, Staged
+
+SNR_DB = 30
+ROOMS = {"doctor": "office_az+30.wav", "patient": "office_az-60.wav"}  # from the other's mouth to this one
+
+
+def stage_two_microphones(
+    recording: Path, wav: Path, crosstalk_db: float = -15, overlap_s: float = 0
+) -> Path:
+    """The doctor's on the left. The voices are parted, and levelled, by the yardstick's own staging."""
+    staging = runpy.run_path(str(SHARED / "yardstick/stage.py"))
+    interview, rng = Staged.read(recording), np.random.default_rng(zlib.crc32(recording.stem.encode()))
+    words = [word._asdict() for word in interview.words]
+    voices, speech = staging["split_speakers"](interview.sound, words, overlap_s), staging["SPEECH_RMS"]
+    channels = []
+    for owner, other in ("doctor", "patient"), ("patient", "doctor"):
+        length = len(voices[owner])
+        leak = oaconvolve(voices[other], soundfile.read(SHARED / "corpus/rooms" / ROOMS[owner])[0])[:length]
+        leak /= staging["level"](leak, [word for word in words if word["speaker"] == other])
+        noise = staging["room_noise"](length, rng)
+        channels.append(
+            voices[owner] + speech * (leak * 10 ** (crosstalk_db / 20) + noise * 10 ** (-SNR_DB / 20))
+        )
+    Staged(np.stack(channels, axis=1), [Said(**word) for word in words]).write(wav)
+    return wav
