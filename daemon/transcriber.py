@@ -27,7 +27,7 @@ class Transcriber:
 
     def __init__(self, decoder: Decoder, judge: Judge, writer: Writer) -> None:
         self._decoder = self._next_decoder = decoder
-        self._judge = judge
+        self._judge, self._next_ear = judge, judge.ear
         self._path: list[Guess] = []
         self._is_in_record = False
         self._writer = writer
@@ -44,7 +44,7 @@ class Transcriber:
         self._judge.witness.hear(heard, now)
         if new := heard.new_pass:
             if not self._is_in_record:
-                self._decoder, self._is_in_record = self._next_decoder, True
+                self._decoder, self._judge.ear, self._is_in_record = self._next_decoder, self._next_ear, True
             self._record_start, self._owes_record_end = new.record_start, False
             self._decoder.hear(new.log_probs, new.settles)
             frames = self._settled + len(new.log_probs)
@@ -79,7 +79,7 @@ class Transcriber:
     def take_words_of(self, other: "Transcriber") -> None:
         """The open sentence goes on, and an open record keeps the search that it began with."""
         self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
-        self._judge.ear = other._judge.ear
+        self._next_ear = other._judge.ear
 
     def _begin_record(self) -> None:
         self._decoder.begin()

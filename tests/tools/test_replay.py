@@ -21,7 +21,10 @@ def test_replay_is_repeatable_and_writes_private_events(greeting, tmp_path):
     assert (result.returncode, words_of(result.stdout), result.stderr) == (0, GREETING_WORDS, "")
     assert first.read_text() == second.read_text()
     assert words_of(" ".join(word["text"] for word in word_events(first))) == GREETING_WORDS
-    assert set(word_events(first)[0]) == {"type", "text", "start", "end", "shown", "confidence", "corrects"}
+    assert set(word_events(first)[0]) == set(
+        "type text start end shown confidence corrects stake doubtful rivals".split()
+    )
+    assert all(0 < event["confidence"] <= 1 for event in word_events(first))
     assert first.stat().st_mode & 0o077 == 0
 
 
