@@ -1,6 +1,6 @@
 """Estimates a trigram by interpolated Kneser-Ney smoothing, with Chen and Goodman's three discounts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,13 +8,15 @@ from models.language.trigram import MARKERS, Order, Trigram, numbered
 
 UNKNOWN_SHARE = 0.2  # of the probability that the text leaves over for words it has too little of
 
+Discounts = Callable[[np.ndarray], np.ndarray]  # from all the counts, what is taken from 0, 1, 2, and more
+
 
 def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]) -> Trigram:
     """`vocabulary` weighs each word's claim to the left-over probability. Other words count as unknown."""
-    return estimate_numbered(numbered(sentences, sorted(vocabulary)), vocabulary)
+    return estimate_numbered(numbered(sentences, sorted(vocabulary)), vocabulary, _three_discounts)
 
 
-def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trigram:
+def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float], discounts: Discounts) -> Trigram:
     """The same, from text that is `numbered` already."""
     words = sorted(vocabulary)
     size = len(words) + len(MARKERS)
@@ -32,15 +34,16 @@ def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trig
 
     weights = np.array([vocabulary[word] for word in words])
     prior = np.concatenate([weights / weights.sum() * (1 - UNKNOWN_SHARE), [UNKNOWN_SHARE, 0, 0]])
-    unigram_probs, _ = _interpolate(unigram_counts, np.zeros(size, int), prior, 1)
+    unigram_probs, _ = _interpolate(unigram_counts, np.zeros(size, int), prior, 1, discounts)
     bigram_probs, unigram_backoffs = _interpolate(
-        bigram_counts, bigrams // size, unigram_probs[bigrams % size], size
+        bigram_counts, bigrams // size, unigram_probs[bigrams % size], size, discounts
     )
     trigram_probs, bigram_backoffs = _interpolate(
         trigram_counts,
         np.searchsorted(bigrams, trigrams // size),
         bigram_probs[np.searchsorted(bigrams, trigrams % size**2)],
         len(bigrams),
+        discounts,
     )
 
     def order(length: int, codes: np.ndarray, probs: np.ndarray, backoffs: np.ndarray) -> Order:
@@ -57,18 +60,23 @@ def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trig
 
 
 def _interpolate(
-    counts: np.ndarray, history: np.ndarray, lower_probs: np.ndarray, histories: int
+    counts: np.ndarray, history: np.ndarray, lower_probs: np.ndarray, histories: int, discounts: Discounts
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each n-gram's probability, and the weight that each history gives to the lower order."""
-    discount = _discounts(counts)[np.minimum(counts, 3)]
+    discount = discounts(counts)[np.minimum(counts, 3)]
     totals = np.bincount(history, counts, histories)
     freed = np.bincount(history, discount, histories)
     backoffs = np.divide(freed, totals, out=np.ones(histories), where=totals > 0)
     return (counts - discount) / totals[history] + backoffs[history] * lower_probs, backoffs
 
 
-def _discounts(counts: np.ndarray) -> np.ndarray:
-    """What is taken from a count of 0, 1, 2, and 3 or more."""
+def one_discount(counts: np.ndarray) -> np.ndarray:
+    """Kneser and Ney's own rule. It predicts a little worse than three, but is steady on a short text."""
+    once, twice = (max(1, int((counts == n).sum())) for n in (1, 2))
+    return np.array([0, 1, 1, 1]) * once / (once + 2 * twice)
+
+
+def _three_discounts(counts: np.ndarray) -> np.ndarray:
     seen = np.bincount(np.minimum(counts, 5), minlength=6)[1:5]
     if seen.all():
         count = np.arange(1, 4)

@@ -39,6 +39,10 @@ class Contrast:
     def chance(self) -> float:
         return fmean(self.shuffled_kl)
 
+    @property
+    def times_chance(self) -> float:
+        return self.kl / max(self.chance, 0.01)  # one sentence over and over leaves nothing to chance
+
 
 def contrast(
     words: Sequence[str], bodies: Sequence[Body], seed: int = 0, on_step: Callable[[], None] = lambda: None

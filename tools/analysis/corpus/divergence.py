@@ -12,9 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.language.kneser_ney import estimate_numbered
 from models.language.trigram import Trigram
-from tools.analysis.corpus.ngrams import codes_in, codes_of, looked_up, merged, token_count
+from tools.analysis.corpus.ngrams import codes_in, codes_of, looked_up, merged, token_count, trigram_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Modelled:
 
     @classmethod
     def of(cls, text: np.ndarray, vocabulary: Mapping[str, float]) -> "Modelled":
-        trigram = estimate_numbered(text, vocabulary)
+        trigram = trigram_of(text, vocabulary)
         base = token_count(trigram)
         end = base - 2
         pairs = codes_in(np.append(end, text), 2, base)

@@ -10,9 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from models.language.kenlm_model import as_kenlm
-from models.language.kneser_ney import estimate_numbered
 from models.language.trigram import END, START, Order, Trigram
-from tools.analysis.corpus.ngrams import codes_in, codes_of, find, token_count
+from tools.analysis.corpus.ngrams import codes_in, codes_of, find, token_count, trigram_of
 from tools.analysis.corpus.texts import Body
 
 FOLDS = 10
@@ -27,7 +26,7 @@ def chunk_perplexities(
     for fold in range(FOLDS):
         if held_out := chunks[fold::FOLDS]:
             rest = np.concatenate([chunk for n, chunk in enumerate(chunks) if n % FOLDS != fold])
-            perplexities[fold::FOLDS] = _perplexities(estimate_numbered(rest, vocabulary), held_out)
+            perplexities[fold::FOLDS] = _perplexities(trigram_of(rest, vocabulary), held_out)
         on_fold()
     return perplexities
 

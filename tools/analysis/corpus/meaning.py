@@ -12,21 +12,20 @@ LITTLE = 10_000  # words
 
 
 def differ(found: Contrast) -> bool:
-    return found.kl > DIFFERENT * found.chance
+    return found.times_chance > DIFFERENT
 
 
 def verdict(found: Contrast) -> str:
     if differ(found):
         return (
-            "These texts differ by more than chance: what is learned from one fits the other less well. "
-            "If one is a doctor's own speech and the other is what the box has learned from, a profile is "
-            "worth trying. `telecaption profile` tests it against the box's model, and keeps it only if it "
-            "predicts the doctor's words better."
+            "These texts differ by more than chance, so what the box learns from one will fit the other "
+            "less well. If they are two doctors' speech, each is worth a profile of their own. If one is "
+            "notes, make the profile from transcripts. The profile command then tests it, and keeps it "
+            "only if it predicts the doctor's words better than the box does now."
         )
     return (
-        "These texts differ little or no more than chance would make them. If one is a doctor's own speech "
-        "and the other is what the box has learned from, expect little from a profile. If they are two "
-        "doctors', one profile may serve both."
+        "These texts differ about as much as chance would make them. A profile made from one should serve "
+        "for the other, so a separate one is not worth making: put both into one."
     )
 
 
@@ -41,7 +40,9 @@ def caution(found: Contrast) -> str:
             "perplexity. The shuffled divergence allows for that."
         )
     if fewer < LITTLE:
-        remarks.append(f"With under {LITTLE:,} words in a text, a real difference can hide in chance.")
+        remarks.append(
+            f"With under {LITTLE:,} words in a text, the answer is rough: a few unusual visits can sway it."
+        )
     return " ".join(remarks)
 
 

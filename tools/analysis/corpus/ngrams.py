@@ -1,8 +1,16 @@
-"""N-grams as single numbers, so that whole tables can be joined at once."""
+"""A text's trigram, and its n-grams as single numbers, so that whole tables can be joined at once."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
+from models.language.kneser_ney import estimate_numbered, one_discount
 from models.language.trigram import MARKERS, Order, Trigram
+
+
+def trigram_of(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trigram:
+    """As in the thesis. Three discounts jump about on a short text, and can double a divergence."""
+    return estimate_numbered(text, vocabulary, one_discount)
 
 
 def token_count(model: Trigram) -> int:
