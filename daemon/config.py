@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from daemon.capture.settings import Capture
 from daemon.errors import ConfigError
+from daemon.minutes.settings import TranscriptRules
 from daemon.page.settings import PageSettings
 from daemon.room.settings import Pace, Reading, ReviewRules, VisitRules
 from hw.board import BoardSettings
@@ -35,6 +36,7 @@ class Config(Settings):
     reading: Reading = Reading()
     pace: Pace = Pace()
     review: ReviewRules = ReviewRules()
+    transcripts: TranscriptRules = TranscriptRules()
     burn_in: Several[BurnInSettings] = Field((), title="video output")
     framebuffer: Several[FramebufferSettings] = Field((), title="HDMI output")
     encoder: Several[EncoderSettings] = Field((), title="caption encoder")

@@ -9,12 +9,28 @@ from typing import Protocol
 
 from pydantic import TypeAdapter
 
-from daemon.events import Event
+from daemon.events import Event, Gap, Word
 from daemon.separation.speakers import Speaker
 from daemon.sockets import LONGEST_MESSAGE, new_socket
 
 SILENCE_DB = -180.0
 CANNOT_START = "Recognition cannot start"
+
+
+@dataclass(frozen=True)
+class Taking:
+    """A transcript that is on."""
+
+    transcript: float  # when it began
+    since: float  # earlier speech is not for it
+
+
+@dataclass(frozen=True)
+class PatientWords:
+    """For a transcript alone. They are no events, so that nothing that shows captions can be given them."""
+
+    transcript: float
+    events: tuple[Word | Gap, ...]
 
 
 @dataclass(frozen=True)
@@ -26,6 +42,7 @@ class Orders:
     profile: str | None = None  # "" for none, and None to leave it to recognition's own option
     lends_card: bool = False  # to a technician's test
     words_changed: float | None = None  # when the doctor last added to the clinic's list
+    taking: Taking | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,8 @@ class Pulse:
     events: tuple[Event, ...] = ()
     fault: str = ""  # why there can be no captions
     health: Health = Health()
+    epoch: float = 0.0  # add it to an event's start, to learn when that was spoken
+    patient: tuple[PatientWords, ...] = ()
 
 
 ORDERS, PULSE = TypeAdapter(Orders), TypeAdapter(Pulse)
@@ -100,7 +119,10 @@ class RoomLink:
     def _hang_up(self) -> None:
         if self._socket:
             self._socket.close()
-        self._socket, self._orders = None, replace(self._orders, live_since=None, lends_card=False)
+        self._socket, self._orders = (
+            None,
+            replace(self._orders, live_since=None, lends_card=False, taking=None),
+        )
 
 
 class Link(Protocol):
@@ -111,8 +133,11 @@ class Link(Protocol):
 class NoRoom:
     """With no buttons, there is one visit and no pause."""
 
+    def __init__(self, taking: Taking | None = None) -> None:
+        self._taking = taking
+
     def orders(self) -> Orders:
-        return Orders(visit=0.0, live_since=-math.inf)
+        return Orders(visit=0.0, live_since=-math.inf, taking=self._taking)
 
     def send(self, pulse: Pulse) -> None:
         pass

@@ -36,6 +36,11 @@ class Listener:
         self._static, self._doze = Static(), Doze()
         self._hop = FIRST_HOP
         self._was_private = False
+        self.hears_patient = False  # in the last window
+
+    @property
+    def is_in_record(self) -> bool:
+        return self._recorder.is_open
 
     def forget(self) -> None:
         self._recorder.forget()
@@ -55,6 +60,7 @@ class Listener:
         if self._static.drowns_lapel:
             lapel = np.zeros_like(lapel)  # or the thresholds and the canceller would learn from it
         window = self._separator.separate(lapel, line)
+        self.hears_patient = window.speaker in (Speaker.PATIENT, Speaker.BOTH)
         if not is_private and self._doze.ignores(window.speaker, window.sound):
             window = Window(Speaker.PAUSE, window.sound)
         kept = Window(Speaker.PAUSE, np.zeros_like(window.sound)) if is_private else window

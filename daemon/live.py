@@ -12,6 +12,7 @@ from daemon.capture.lasting import NoSound
 from daemon.events import Event, Gap
 from daemon.handover import Handover
 from daemon.link import Link, NoRoom, Pulse
+from daemon.minutes.patient import NewScribe
 from daemon.pipeline import Pipeline
 from daemon.recognition import Captured, Recognition
 from daemon.units import RATE, WINDOW
@@ -42,12 +43,16 @@ def linger(room: Link, stop: threading.Event) -> None:
 
 
 def caption_live(
-    pipeline: Pipeline, blocks: Blocks, stop: threading.Event, room: Link | None = None
+    pipeline: Pipeline,
+    blocks: Blocks,
+    stop: threading.Event,
+    room: Link | None = None,
+    new_scribe: NewScribe | None = None,
 ) -> Generator[Event, None, None]:
     """Events as they happen, shown by the wall clock, until the sound ends or `stop` is set."""
     room = room or NoRoom()
     sound: Handover[Captured | NoSound] = Handover(LONGEST_BACKLOG_S * RATE)
-    recognition = Recognition(pipeline, room)
+    recognition = Recognition(pipeline, room, new_scribe)
     captured = under_orders(takewhile(lambda _: not stop.is_set(), blocks), room)
     sound.fill_in_background(
         ((each, len(each.sound) if isinstance(each, Captured) else 0) for each in captured), "capture"
@@ -72,5 +77,6 @@ def under_orders(blocks: Blocks, room: Link) -> Iterator[Captured | NoSound | No
             continue
         orders, seconds = room.orders(), len(block) / RATE
         spoken_after, margin_s = min(spoken_after, time.monotonic() - seconds - margin_s), 0.0
-        yield Captured(block, orders.visit, orders.live_since is None or spoken_after < orders.live_since)
+        is_private = orders.live_since is None or spoken_after < orders.live_since
+        yield Captured(block, orders.visit, is_private, spoken_after, orders.taking)
         spoken_after += SLOWEST_CLOCK * seconds

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from daemon.events import Event, SpeakerChange
+from daemon.events import Event, RecordEnd, SpeakerChange
 from daemon.listener import Listener
 from daemon.separation.speakers import Speaker
 from daemon.transcriber import Transcriber
 from daemon.units import RATE, WINDOW
 
 BREATH_S = 1.5  # the doctor's speech this near both sides of a cut may be one sentence
+
+Overhear = Callable[[np.ndarray, float, bool], None]  # a window of the line, its start, and if it is speech
 
 
 class Pipeline:
@@ -22,23 +24,34 @@ class Pipeline:
         self._taken = 0  # samples that have been through
         self._is_private = False
         self._spoke_at = {False: -math.inf, True: -math.inf}  # by whether it was in private
+        self._owes_words = False  # of a record that has ended
         self.speaker = Speaker.PAUSE
 
-    def feed(self, block: np.ndarray, backlog_s: float = 0.0, *, is_private: bool = False) -> list[Event]:
+    def feed(
+        self,
+        block: np.ndarray,
+        backlog_s: float = 0.0,
+        *,
+        is_private: bool = False,
+        overhear: Overhear | None = None,
+    ) -> list[Event]:
         """Take any number of (lapel, line) samples. `backlog_s` says how many seconds wait behind them.
 
-        Private sound tells who is speaking, and never reaches recognition.
+        Private sound tells who is speaking, and never reaches the doctor's recognition. `overhear` is
+        given the line all the same, so leave it out during a pause.
         """
         events: list[Event] = []
         if self._is_private and not is_private:
             self._waiting = np.zeros_like(self._waiting)
             if self.seconds - self._spoke_at[True] < BREATH_S:
-                events += self._transcriber.break_off(self.seconds)
+                events += self._break_off()
         self._is_private = is_private
         sound = np.concatenate([self._waiting, block], dtype=np.float32)
         whole, self._waiting = np.split(sound, [len(sound) - len(sound) % WINDOW])
         for window in whole.reshape(-1, WINDOW, 2):
             events += self._step(window, backlog_s)
+            if overhear:
+                overhear(window[:, 1], (self._taken - WINDOW) / RATE, self._listener.hears_patient)
         return events
 
     def flush(self) -> list[Event]:
@@ -50,14 +63,14 @@ class Pipeline:
         if self._is_private:
             self._spoke_at[True] = self.seconds  # the doctor may have resumed, and spoken, in the lost sound
             return events
-        return events + self._transcriber.break_off(self.seconds)
+        return events + self._break_off()
 
     def forget(self) -> None:
         """Drop all that has been said, shown or not. What is known of the room's echo stays."""
         self._listener.forget()
         self._transcriber = self._new_transcriber()
         self._waiting = np.zeros_like(self._waiting)
-        self._spoke_at[False] = -math.inf
+        self._spoke_at[False], self._owes_words = -math.inf, False
 
     def renew(self, new_transcriber: Callable[[], Transcriber]) -> None:
         """Use other words, from the next record on."""
@@ -74,6 +87,19 @@ class Pipeline:
     def seconds(self) -> float:
         return self._taken / RATE
 
+    @property
+    def seconds_fed(self) -> float:
+        return (self._taken + len(self._waiting)) / RATE
+
+    @property
+    def is_at_rest(self) -> bool:
+        """No word of the doctor's is on its way."""
+        return not (self._listener.is_in_record or self._owes_words)
+
+    def _break_off(self) -> list[Event]:
+        self._owes_words = False
+        return self._transcriber.break_off(self.seconds)
+
     def _drain(self) -> list[Event]:
         silence = np.zeros((WINDOW, 2), np.float32)  # pushes the last sound through every stage
         events = self.feed(silence[len(self._waiting) :], is_private=self._is_private)
@@ -84,11 +110,13 @@ class Pipeline:
         lapel, line = window.T
         heard = self._listener.hear(lapel, line, backlog_s, cut=cut, is_private=self._is_private)
         events = self._transcriber.transcribe(heard, self.seconds)
+        if self._owes_words or heard.ends_record:
+            self._owes_words = not any(isinstance(event, RecordEnd) for event in events)
         if heard.speaker.includes_doctor:
             self._spoke_at[self._is_private] = self.seconds
             if self._is_private and self.seconds - self._spoke_at[False] < BREATH_S:
                 self._spoke_at[False] = -math.inf  # one mark is enough
-                events += self._transcriber.break_off(self.seconds)
+                events += self._break_off()
         if heard.speaker != self.speaker:
             self.speaker = heard.speaker
             events.insert(0, SpeakerChange(heard.speaker, (self._taken - WINDOW) / RATE))

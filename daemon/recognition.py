@@ -1,7 +1,8 @@
 """The thread that feeds the pipeline, follows the room's orders, and reports to it."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -10,9 +11,10 @@ import numpy as np
 from daemon.capture.lasting import NoSound
 from daemon.dropouts import Dropouts
 from daemon.events import Event, NewVisit, SpeakerChange
-from daemon.link import SILENCE_DB, Health, Link, Pulse
+from daemon.link import SILENCE_DB, Health, Link, PatientWords, Pulse, Taking
 from daemon.memory import return_free_memory
-from daemon.pipeline import Pipeline
+from daemon.minutes.patient import NewScribe, PatientSide
+from daemon.pipeline import Overhear, Pipeline
 from daemon.separation.speakers import Speaker
 from daemon.signal_watch import SignalWatch
 from daemon.supervision import Priority, log
@@ -28,6 +30,8 @@ class Captured:
     sound: np.ndarray
     visit: float
     is_private: bool
+    spoken_at: float = 0.0
+    taking: Taking | None = None  # as it was then
 
 
 class Sound(Protocol):
@@ -46,8 +50,10 @@ def peak_db(sound: np.ndarray) -> float:
 class Recognition:
     """Tells the room from its own thread, so that a stalled terminal cannot hold up the picture."""
 
-    def __init__(self, pipeline: Pipeline, room: Link) -> None:
+    def __init__(self, pipeline: Pipeline, room: Link, new_scribe: NewScribe | None = None) -> None:
         self._pipeline, self._room = pipeline, room
+        self._patient = PatientSide(new_scribe) if new_scribe else None
+        self._epoch = 0.0  # when the pipeline's time began, had no sound been lost
         self._began, self._visit = time.monotonic(), room.orders().visit
         self._has_listened = False
         self._no_sound: NoSound | None = None
@@ -69,13 +75,44 @@ class Recognition:
                     yield from self._hear(captured, sound.waiting / RATE)
                 elif not self._no_sound:
                     yield from self._told(self._mark_gap())
+                if sound.waiting < WINDOW:
+                    self._hear_patient(time.monotonic())
         except DeviceError:
             yield from self._told(self._mark_gap())  # what came before is still shown
             raise
         yield from self._told(self._pipeline.flush())
+        self._cut_patient()
+        while self._patient and self._patient.has_work(math.inf):
+            self._told([], self._patient.work())
+
+    def _hear_patient(self, now: float) -> None:
+        """Only with no backlog and nothing of the doctor's under way, so that no caption waits for it."""
+        if self._patient and self._patient.has_work(now) and self._pipeline.is_at_rest:
+            self._told([], self._patient.work())
+
+    def _cut_patient(self) -> None:
+        if self._patient:
+            self._patient.queue.cut()
+
+    def _overhear(self, taking: Taking | None) -> Overhear | None:
+        if not (self._patient and taking):
+            self._cut_patient()
+            return None
+        queue = self._patient.queue
+
+        def overhear(window: np.ndarray, start: float, is_speech: bool) -> None:
+            if self._epoch + start >= taking.since:
+                queue.add(taking.transcript, self._epoch + start, window, is_speech=is_speech)
+            else:
+                queue.cut()
+
+        return overhear
 
     def _follow_visit(self) -> Iterator[Event]:
-        if (visit := self._room.orders().visit) != self._visit:
+        orders = self._room.orders()
+        if self._patient and not orders.taking:
+            self._patient.forget()
+        if (visit := orders.visit) != self._visit:
             self._visit = visit
             if self._has_listened:
                 self._pipeline.forget()
@@ -85,6 +122,7 @@ class Recognition:
 
     def _mark_gap(self) -> list[Event]:
         self._health = replace(self._health, gaps=self._health.gaps + 1)
+        self._cut_patient()
         return self._pipeline.mark_gap()
 
     def _wait(self, no_sound: NoSound) -> list[Event]:
@@ -101,7 +139,10 @@ class Recognition:
         if self._no_sound and self._no_sound.reason:
             log("The sound card works again")
         self._no_sound, self._has_listened = None, self._has_listened or not is_private
-        events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private)
+        self._epoch = captured.spoken_at - self._pipeline.seconds_fed
+        # A visit that has just ended still gets its patient's last words.
+        overhear = self._overhear(None if captured.is_private else captured.taking)
+        events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private, overhear=overhear)
         self._unreported.append(captured.sound)
         if is_due := sum(map(len, self._unreported)) >= WINDOW:
             sound, had_static = np.concatenate(self._unreported), bool(self._watch.fault)
@@ -117,7 +158,7 @@ class Recognition:
         warning = f"Captions are {backlog_s:.0f} s late" if backlog_s >= LATE_S else self._watch.warning
         self._health = Health(backlog_s, line_db, self._health.gaps, warning=warning)
 
-    def _told(self, events: list[Event]) -> list[Event]:
+    def _told(self, events: list[Event], patient: Sequence[PatientWords] = ()) -> list[Event]:
         events = [
             each if isinstance(each, SpeakerChange) else replace(each, shown=self.seconds) for each in events
         ]
@@ -127,5 +168,5 @@ class Recognition:
         pulse = Pulse(
             self._visit, time.monotonic(), speaker, self._lapel_db, tuple(events), fault, self._health
         )
-        self._room.send(pulse)
+        self._room.send(replace(pulse, epoch=self._epoch, patient=tuple(patient)))
         return events

@@ -16,6 +16,7 @@ from daemon.memory import return_free_memory
 from daemon.pipeline import Pipeline
 from daemon.separation.rules import ChangeableRule
 from daemon.supervision import Priority, Watchdog, log
+from daemon.transcript.scribe import Scribe
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 
@@ -36,7 +37,7 @@ class Upkeep:
         lm: Path | None,
     ) -> None:
         self._room, self._network, self._read_capture = room, models.network, read_capture
-        self._clinic, self._lm = clinic, lm
+        self._clinic, self._lm, self._words = clinic, lm, models.words
         self._capture = read_capture()
         self._rule = ChangeableRule(self._capture.separation)
         self.pipeline = Pipeline(Listener(self._rule, models.network), models.words.transcriber)
@@ -52,6 +53,9 @@ class Upkeep:
 
     def wanted_capture(self) -> Capture | None:
         return None if self.orders().lends_card else self._capture
+
+    def new_scribe(self) -> Scribe:
+        return Scribe(self._network, self._words)
 
     def orders(self) -> Orders:
         return self._room.orders()
@@ -94,7 +98,8 @@ class Upkeep:
     def _take_up(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
-            self.pipeline.renew(loaded.result().words.transcriber)
+            self._words = loaded.result().words
+            self.pipeline.renew(self._words.transcriber)
         except REFUSALS as error:
             self._problem = "Cannot load the word list or profile"
             log(f"Recognition keeps its old words: {error}", Priority.ERROR)

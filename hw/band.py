@@ -15,7 +15,7 @@ from pydantic import AfterValidator, Field, model_validator
 from hw import typeface
 from hw.device import Settings
 from hw.shading import Shade, shade_of
-from hw.views import Layout, Page, Row
+from hw.views import BEING_SAVED, Layout, Page, Row
 
 Size = tuple[int, int]
 
@@ -38,6 +38,7 @@ SIDES = INDENT + OVERHANG + 0.15
 WIDEST = 1.4
 PINNED_SCALES = (1.0, 0.9, 0.8, 0.7)
 PINNED_HEIGHT = 0.22  # a taller box covers the eyes, so smaller text is tried first
+BADGE_PITCH = 0.048  # so that it ends short of a centred face, or on a phone, fits under the mouth
 LEAST_CONTRAST = 4.5  # as WCAG asks of text
 FAINTEST_CONTRAST = 7  # as it asks for low vision
 CONTRAST_TO_SHADE = 12  # with less, the shades could not be told apart
@@ -121,7 +122,7 @@ class Look(Settings):
         """Raises a DeviceError if the font is missing."""
         typeface.load(self.font, typeface.MEASURED_AT)
         room = self.row_ems()
-        return Layout(self.rows, lambda text: typeface.ems(self.font, text) / room, WIDEST)
+        return Layout(self.rows, lambda text: typeface.ems(self.font, text) / room, WIDEST, has_badge=True)
 
 
 class Patch(NamedTuple):
@@ -142,7 +143,8 @@ class Painter:
     size: Size  # of the whole picture
 
     def patches(self, page: Page) -> list[Patch]:
-        return [patch for patch in (self.pinned(page.pinned), self.band(page.rows)) if patch]
+        badge = self.badge() if page.says_saving else None
+        return [patch for patch in (self.pinned(page.pinned), self.band(page.rows), badge) if patch]
 
     def paint(self, page: Page, picture: Image.Image) -> Image.Image:
         """Returns `picture`, with the page now on it."""
@@ -154,8 +156,18 @@ class Painter:
         if not rows:
             return None
         look = self.look
-        margin = CONTROLS[look.position] if look.margin is None else look.margin / 100
-        return self._placed(self._box(rows[-look.rows :], look.rows, 1.0), look.position, margin)
+        return self._placed(self._box(rows[-look.rows :], look.rows, 1.0), look.position, self._margin)
+
+    def badge(self) -> Patch:
+        """A tab on the band's inner edge, where a call's controls cannot cover it. It takes no row."""
+        look, frame = self.look, self._frame_height
+        pitch = min(BADGE_PITCH, 0.8 * PRESETS[look.preset].pitch) * frame
+        line = typeface.set_line(look.font, BEING_SAVED, pitch * EM * 0.9)
+        tab = Image.new("RGB", (even(line.width + pitch), even(pitch)), look.text_colour)
+        tab.paste(look.band_colour, (round(pitch / 2), round((pitch - line.height) / 2)), line)
+        band = self._placed(self._box((), look.rows, 1.0), look.position, self._margin)
+        top = band.top - tab.height if look.position == "bottom" else band.top + band.image.height
+        return Patch(tab, band.left, top)
 
     def pinned(self, phrases: tuple[str, ...]) -> Patch | None:
         """The whole sentence or nothing, since a part of it could lack a "not"."""
@@ -176,6 +188,10 @@ class Painter:
             (0, 0, box.width - 1, box.height - 1), None, self.look.text_colour, outline
         )
         return self._placed(box, edge, CONTROLS[edge])
+
+    @property
+    def _margin(self) -> float:
+        return CONTROLS[self.look.position] if self.look.margin is None else self.look.margin / 100
 
     @property
     def _frame_height(self) -> float:

@@ -105,6 +105,8 @@ class BurnIn:
             self._video.overlay("band", self._painter.band(page.rows))
         if page.pinned != self._page.pinned:
             self._video.overlay("pinned", self._painter.pinned(page.pinned))
+        if page.says_saving != self._page.says_saving:
+            self._video.overlay("badge", self._painter.badge() if page.says_saving else None)
         self._page = page
 
     def _start_camera(self) -> None:

@@ -2,9 +2,13 @@
 
 from math import inf
 
-from hw.device import LONG_PRESS_S, Control, Report
+from hw.device import LONG_PAUSE_S, LONG_PRESS_S, Control, Report
 
-LONG_PRESSES = {Control.NEW_VISIT: Control.NEXT_PROFILE, Control.HOLD: Control.IGNORE_LINE}
+LONG_PRESSES = {
+    Control.PAUSE: Control.LONG_PAUSE,
+    Control.NEW_VISIT: Control.NEXT_PROFILE,
+    Control.HOLD: Control.IGNORE_LINE,
+}
 ON_RELEASE = {Control.HOLD}  # or it would send the very text that a long press is to withdraw
 
 
@@ -15,7 +19,7 @@ class Button:
 
     def press(self, now: float) -> None:
         if self._control in LONG_PRESSES:
-            self.long_at = now + LONG_PRESS_S
+            self.long_at = now + (LONG_PAUSE_S if self._control is Control.PAUSE else LONG_PRESS_S)
         if self._control not in ON_RELEASE:
             self._report(self._control)
 

@@ -100,5 +100,13 @@ class Relearn:
     """The clinic's word list has changed."""
 
 
+@dataclass(frozen=True)
+class SetTranscript:
+    """For the visit that the doctor had on screen, and no other."""
+
+    visit: int
+    is_on: bool
+
+
 Edit = Replace | Say | Send | Withdraw | SetHold
-Request = Edit | ShowCode | Relearn
+Request = Edit | ShowCode | Relearn | SetTranscript

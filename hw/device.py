@@ -16,6 +16,7 @@ class Control(Enum):
     """Something that the doctor did."""
 
     PAUSE = auto()  # or resume
+    LONG_PAUSE = auto()  # pause, held down; twice over, it turns a transcript on or off
     NEW_VISIT = auto()
     NEXT_PROFILE = auto()  # new visit, held down
     HOLD = auto()  # or send; reported on release, since the same button held down is the next
@@ -25,7 +26,7 @@ class Control(Enum):
     UNMUTED = auto()
 
 
-LONG_PRESS_S = 1.5
+LONG_PRESS_S, LONG_PAUSE_S = 1.5, 3.0
 Report = Callable[[Control | Request], None]
 
 Item = TypeVar("Item")

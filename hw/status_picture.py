@@ -13,14 +13,15 @@ from PIL import ImageDraw, ImageFont
 from hw.errors import DeviceError
 from hw.folding import fold
 from hw.typeface import ASCII
-from hw.views import Check, Held, Mode, Status
+from hw.views import Check, Held, Mode, Saving, Status
 
 FONT = Path("/usr/share/fonts/opentype/terminus/terminus-normal.otb")  # its zero is slashed, its point tall
 LETTER_WIDTH, LETTER_HEIGHT, CAPITAL_HEIGHT = 6, 12, 8
 ROW_TOPS = {64: (1, 13, 28, 40, 52), 32: (0, 10, 21)}  # by the panel's height; the heading has no descenders
 RULE_Y, HELD_RULE_Y, CHECKS_RULE_Y = 24, 11, 38
 COLUMNS, CHECK_ROWS = 21, 2  # that every display has room for
-DOUBT_SIGN = "?"
+DOUBT_SIGN, SAVING_SIGN = "?", "REC"
+SHORT_NAMES = {"Doctor": "Dr", "Patient": "Pt", "Both": "D+P"}  # beside the second
 # The font has these, and they are legible at its size, as ½ is not. Any other is spelt out.
 LETTERS = ASCII | set(filter(str.isalpha, map(chr, (*range(0xC0, 0x100), *range(0x410, 0x450))))) | {"\xa0"}
 BAR_LEFT = 15 * LETTER_WIDTH  # after "PAUSED Patient"
@@ -80,7 +81,7 @@ def draw_status(device: luma.core.device.device, status: Status, now_s: float = 
 def text_rows(status: Status, columns: int, rows: int) -> list[str]:
     """A message takes the caption's place, and on a low panel the pace's too."""
     if status.held:
-        return [_held_heading(status.mode, status.held, columns), *status.held.rows]
+        return [_held_heading(status, status.held, columns), *status.held.rows]
     if status.checks:
         checks = [row for check in status.checks for row in check_rows(check, columns)]
         head = [_heading(status), *checks, *[""] * CHECK_ROWS][: 1 + CHECK_ROWS]
@@ -91,7 +92,9 @@ def text_rows(status: Status, columns: int, rows: int) -> list[str]:
     message = textwrap.wrap(text := fold(status.message, LETTERS), columns)
     if len(message) < rows:
         return head[: rows - len(message)] + message
-    return textwrap.wrap(f"{status.mode.upper()} {text}", columns, max_lines=rows, placeholder="…")
+    return textwrap.wrap(
+        f"{_signed(status.mode.upper(), status)} {text}", columns, max_lines=rows, placeholder="…"
+    )
 
 
 def check_rows(check: Check, columns: int) -> list[str]:
@@ -154,13 +157,22 @@ def _fill(phrases: Iterable[str], columns: int) -> list[list[str]]:
 
 def _heading(status: Status) -> str:
     mode = "HOLD" if status.is_holding and status.mode is Mode.LIVE else status.mode.upper()
+    if status.saving is Saving.ON:
+        return f"{mode:7}{SAVING_SIGN} {SHORT_NAMES.get(status.speaker, '')}"
     return f"{mode:7}{status.speaker}"
 
 
-def _held_heading(mode: Mode, held: Held, columns: int) -> str:
+def _signed(state: str, status: Status) -> str:
+    return f"{state} {SAVING_SIGN}" if status.saving is Saving.ON else state
+
+
+def _held_heading(status: Status, held: Held, columns: int) -> str:
+    mode = status.mode
     state = mode.upper() if mode is not Mode.LIVE else "UNSENT" if held.is_overdue else "HELD"
-    place = f"{state} {held.page}/{held.pages}" if held.pages > 1 else state
+    place = _signed(f"{state} {held.page}/{held.pages}" if held.pages > 1 else state, status)
     action = "tap: more" if held.page < held.pages else "tap: send"
+    if len(place) + len(action) >= columns and status.saving is Saving.ON:
+        action = action.removeprefix("tap: ")
     return f"{place:{columns - len(action)}}{action}"
 
 

@@ -1,7 +1,7 @@
 """Video from camera to output, all on GStreamer's own threads: no frame ever waits for Python.
 
     camera - decode - convert --+
-                                +-- switch - pinned dose - band - output
+                                +-- switch - pinned dose - band - badge - output
     plain picture --------------+
 
 Everything after the one conversion is in the output's format. GStreamer is given pixels, never text.
@@ -48,6 +48,7 @@ class VideoPath:
                 f"{PLAIN} ! {frame} ! imagefreeze is-live=true ! video/x-raw,framerate={rate}/1 "
                 f"! switch.sink_0 input-selector name=switch sync-streams=false ! {NEWEST_ONLY} "
                 "! gdkpixbufoverlay name=pinned qos=false ! gdkpixbufoverlay name=band qos=false "
+                "! gdkpixbufoverlay name=badge qos=false "
                 f"! identity name=sent drop-allocation=true ! {sink} "
                 "identity name=taken drop-allocation=true ! switch.sink_1",
                 None,
@@ -76,7 +77,7 @@ class VideoPath:
         switch = self._part("switch")
         switch.props.active_pad = switch.get_static_pad("sink_1" if is_shown else "sink_0")
 
-    def overlay(self, name: Literal["band", "pinned"], patch: Patch | None) -> None:
+    def overlay(self, name: Literal["band", "pinned", "badge"], patch: Patch | None) -> None:
         picture, left, top = patch or NOTHING
         image = picture.convert("RGBA")
         pixbuf = GdkPixbuf.Pixbuf.new_from_bytes(

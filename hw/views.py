@@ -6,6 +6,8 @@ from enum import Enum, StrEnum, auto
 
 from hw.desk import Desk
 
+BEING_SAVED = "Transcript is being saved"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -14,6 +16,7 @@ class Layout:
     rows: int
     width: Callable[[str], float]  # the share of a row that a text takes
     widest: float = 1.0  # a picture can squeeze in a phrase that must not be broken
+    has_badge: bool = False  # or only its rows can say that a transcript is being saved
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Page:
 
     rows: tuple[Row, ...] = ()
     pinned: tuple[str, ...] = ()  # a sentence with a dose, as phrases that must not be broken
+    says_saving: bool = False  # that a transcript is on, by a badge or else in its rows
 
 
 class Signal(Enum):
@@ -62,6 +66,14 @@ class Mode(StrEnum):
     LIVE = "Live"
     PAUSED = "Paused"
     FAULT = "Fault"
+
+
+class Saving(StrEnum):
+    """Of a transcript."""
+
+    FORBIDDEN = "forbidden"
+    OFF = "off"
+    ON = "on"
 
 
 @dataclass(frozen=True)
@@ -97,6 +109,7 @@ class Status:
     checks: tuple[Check, ...] = ()  # these or held text hide the message on a display, but not on the page
     held: Held | None = None
     is_holding: bool = False  # every sentence will wait
+    saving: Saving = Saving.FORBIDDEN
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from models.files import ModelError
 
 INTERRUPTED = 130
 # numba fails on import if it has nowhere to write, and these must work on a read-only disk.
-WITHOUT_KERNELS = "status monitor pause resume new-visit doctor config page support room".split()
+WITHOUT_KERNELS = "status monitor pause resume new-visit doctor config page support room transcripts".split()
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from daemon.page import messages
 from daemon.page.latest import Latest
 from daemon.page.learning import Learning
 from daemon.page.refusal import RefusedError
-from hw.desk import Edit, Relearn, Replace, Say, Send, SetHold, Withdraw
+from hw.desk import Edit, Relearn, Replace, Say, Send, SetHold, SetTranscript, Withdraw
 from hw.device import Report
 
 REVOKED = 4401
@@ -94,7 +94,7 @@ class Live:
         ):
             await self._tell("offer", text=word)
 
-    def _edit_of(self, message: messages.LiveMessage) -> Edit:
+    def _edit_of(self, message: messages.LiveMessage) -> Edit | SetTranscript:
         desk = self.latest.view.desk
         match message:
             case messages.ReplaceMessage(word=word, text=text):
@@ -113,6 +113,10 @@ class Live:
                 return Send(word)
             case messages.HoldMessage(hold=hold):
                 return SetHold(hold)
+            case messages.TranscriptMessage(visit=visit, on=is_on):
+                if visit == desk.visit:
+                    return SetTranscript(visit, is_on)
+                raise RefusedError("That was for an earlier visit, so nothing has changed.")
         raise RefusedError(messages.MALFORMED)
 
     async def _tell(self, kind: str, **fields: str) -> None:

@@ -12,7 +12,7 @@ from models.language.classes import WordClass
 
 LONGEST_NAME = 40
 LARGEST_BYTES = 16_384  # leaves room to explain that a pasted text is too long
-STATUS_FIELDS = ("mode", "message", "speaker", "words_a_minute", "reader_behind_s")
+STATUS_FIELDS = ("mode", "message", "speaker", "words_a_minute", "reader_behind_s", "saving")
 MALFORMED = "The box did not understand that. Reload the page."
 
 Parsed = TypeVar("Parsed")
@@ -71,13 +71,27 @@ class HoldMessage(Message):
     hold: Hold
 
 
+class TranscriptMessage(Message):
+    type: Literal["transcript"]
+    visit: int
+    on: bool
+
+
 class LearnMessage(Message):
     type: Literal["learn"]
     text: Annotated[str, _typed(LONGEST_WORD)]
     word_class: WordClass = Field(alias="class")
 
 
-LiveMessage = ReplaceMessage | SayMessage | SendMessage | WithdrawMessage | HoldMessage | LearnMessage
+LiveMessage = (
+    ReplaceMessage
+    | SayMessage
+    | SendMessage
+    | WithdrawMessage
+    | HoldMessage
+    | TranscriptMessage
+    | LearnMessage
+)
 LIVE: TypeAdapter[LiveMessage] = TypeAdapter(Annotated[LiveMessage, Field(discriminator="type")])
 PAIR = TypeAdapter(PairMessage)
 

@@ -27,6 +27,7 @@ class Review:
         self.may_overrule_pin = False  # what is held, once it is sent
         self._ids, self._desk = ids, Desk(visit=next(ids))
         self._sentences: list[Sentence] = []
+        self._changed: list[Sentence] = []
         self._telling = Telling()
         self._is_cut_off = False  # whether the next word goes on with a sentence that has been closed
         self._edited_at = NEVER
@@ -49,6 +50,11 @@ class Review:
     def changes(self) -> list[Change]:
         """To the patient's text, since this was last called."""
         return self._telling.changes()
+
+    def changed_sentences(self) -> list[Sentence]:
+        """Since this was last called."""
+        changed, self._changed = self._changed, []
+        return list(dict.fromkeys(changed))
 
     def hear(self, events: Sequence[Event], now: float) -> None:
         for event in events:
@@ -209,6 +215,7 @@ class Review:
     def _refresh(self, *changed: Sentence) -> None:
         for sentence in changed:
             sentence.refresh()
+        self._changed += changed
         self.held = [each for each in self._sentences if each.is_held]
         if len(self._sentences) - len(self.held) > MOST_SENTENCES:
             old = set([each for each in self._sentences if not each.is_held][:-KEPT_SENTENCES])

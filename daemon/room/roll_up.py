@@ -11,12 +11,13 @@ from daemon.room.phrases import MISSING, NEW_LINE, Phrase, cut_to_fit, ends_in_n
 from daemon.room.settings import Reading
 from daemon.room.visit import NEVER
 from daemon.word_kinds import is_negation
-from hw.views import Layout, Rating, Row
+from hw.views import BEING_SAVED, Layout, Rating, Row
 
 LONGEST_UNIT = " suppositories"
 NOTICE_WAIT_S = 1.5  # for full rows to be read
 PATIENCE_S = 2.0  # once words have waited this long, rows leave sooner, or the lag would grow without end
 SENT_WORD_S = 0.3  # the doctor's own text comes all at once, so it is rolled at a reader's pace
+SAVING_ROW, SAVING_TAG, SAVING_BLOCK = f"[{BEING_SAVED}]", "[Saving]", -1
 
 
 class _Piece(NamedTuple):
@@ -43,6 +44,10 @@ class _Line:
             offset += len(piece.phrase.written) + 1
         return tuple(ratings)
 
+    @property
+    def is_tagged(self) -> bool:
+        return self.pieces[0].block == SAVING_BLOCK
+
     def ending_in(self, phrase: Phrase) -> "_Line":
         return _Line((*self.pieces[:-1], self.pieces[-1]._replace(phrase=phrase)), self.grown)
 
@@ -56,6 +61,17 @@ class RollUp:
         self._notice = ""
         self._wants_new_line = False
         self._sent_read_at = NEVER
+        self._is_saving = False
+
+    @property
+    def says_saving(self) -> bool:
+        return self._is_saving and not self._lacks_tag
+
+    def tell_of_saving(self, is_saving: bool) -> None:
+        """With no badge, a row says so. Whenever that rolls off, the new row starts with a short tag."""
+        if self._is_saving and not is_saving:
+            self.erase(SAVING_BLOCK)
+        self._is_saving = is_saving
 
     def add(self, phrases: Iterable[Phrase], block: int, now: float, *, is_sent: bool) -> None:
         for phrase in phrases:
@@ -81,10 +97,13 @@ class RollUp:
         has_grown = False
         while self._waiting and self._place(self._waiting[0], now):
             has_grown |= self._waiting.popleft().phrase.text != NEW_LINE
+        has_grown |= self._add_saving_row(now)
         is_full = len(self._lines) == self._layout.rows
         stays_s = NOTICE_WAIT_S if notice and is_full else self._reading.clear_seconds
-        if self._lines and not self._waiting and now - self._lines[-1].grown >= stays_s:
+        has_words = any(line.text != SAVING_ROW for line in self._lines)
+        if has_words and not self._waiting and now - self._lines[-1].grown >= stays_s:
             self.clear()
+            self._add_saving_row(now)
         elif is_full:
             notice = ""
         if self._notice and (has_grown or notice != self._notice):
@@ -94,6 +113,26 @@ class RollUp:
             Row(n, line.text, False, line.ratings) for n, line in enumerate(self._lines, self._first_number)
         ]
         return (*rows, Row(self._first_number + len(rows), notice, is_notice=True)) if notice else tuple(rows)
+
+    @property
+    def _lacks_tag(self) -> bool:
+        needs_tag = self._is_saving and not self._layout.has_badge
+        return needs_tag and not any(line.is_tagged for line in self._lines)
+
+    def _add_saving_row(self, now: float) -> bool:
+        """Never between a number and its unit."""
+        if not self._lacks_tag or self._waiting:
+            return False
+        last, piece = (
+            self._lines[-1] if self._lines else None,
+            _Piece(Phrase(SAVING_ROW), SAVING_BLOCK, now, False),
+        )
+        awaits_unit = last and ends_in_number(last.text) and now - last.grown < PATIENCE_S
+        if awaits_unit or not self._make_room(piece, now):
+            return False
+        self._lines.append(_Line((piece,), now))
+        self._wants_new_line = True
+        return True
 
     def _take_back_number(self, unit: _Piece) -> Phrase | None:
         """If its unit comes late, and the mark of doubt could not simply follow the two on their row."""
@@ -136,10 +175,14 @@ class RollUp:
         elif not (text == MISSING and line and line.text.endswith(MISSING)):
             if line and self._may_follow(line, piece):
                 pieces = (*self._lines.pop().pieces, piece)
-            elif self._make_room(piece, now):
-                pieces = (piece,)
-            else:
+            elif not self._make_room(piece, now):
                 return False
+            elif self._lacks_tag:
+                self._lines.append(_Line((_Piece(Phrase(SAVING_TAG), SAVING_BLOCK, now, False),), now))
+                self._wants_new_line = False
+                return self._place(piece, now)
+            else:
+                pieces = (piece,)
             if piece.is_sent:
                 self._sent_read_at = max(now, self._sent_read_at) + SENT_WORD_S * len(text.split())
             self._lines.append(_Line(pieces, max(now, self._sent_read_at)))

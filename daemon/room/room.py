@@ -1,6 +1,7 @@
 """Pulses, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from daemon.config import Config
 from daemon.errors import ConfigError
 from daemon.events import MARKS, Event, Gap, Rate, Word
 from daemon.link import Orders, Pulse
+from daemon.minutes.keeper import Keeper
 from daemon.room.display import Display, PairingCode
 from daemon.room.pace import RateLight, Reader
 from daemon.room.review import Review
@@ -16,7 +18,7 @@ from daemon.room.switches import Switches
 from daemon.room.visit import NEVER, Visit
 from daemon.room.watch import RecognitionWatch
 from daemon.separation.speakers import Speaker
-from hw.desk import Relearn, Request, ShowCode
+from hw.desk import Relearn, Request, SetTranscript, ShowCode
 from hw.device import Control, DeviceSettings
 from hw.status_picture import held_rows
 from hw.views import Mode, Page, Signal, Status, View
@@ -39,6 +41,7 @@ class Test(NamedTuple):
 class Room:
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         self.recognition, self._screens, self._switches = RecognitionWatch(), Screens(), Switches()
+        self.transcript = Keeper()
         self.test: Test | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
@@ -52,8 +55,10 @@ class Room:
 
     @property
     def orders(self) -> Orders:
-        visit = self.visit
-        return Orders(visit.began, visit.live_since, self.profile, bool(self.test), self._words_changed)
+        visit, taking = self.visit, self.transcript.taking
+        return Orders(
+            visit.began, visit.live_since, self.profile, bool(self.test), self._words_changed, taking
+        )
 
     @property
     def sentences_held(self) -> int:
@@ -69,12 +74,17 @@ class Room:
         self._screens.arrange(layouts, config.reading, now)
         self._config, self.visit.rules, self._light = config, config.visit, RateLight(config.pace)
         self._review.usual_hold = config.review.hold
+        self.transcript.arrange(config.transcripts, now)
         heights = [device.display_height for device in devices if device.display_height]
         self._held_rows = held_rows(min(heights)) if heights else None
         self._switches.arrange(devices, self.visit, now, is_testing=bool(self.test))
 
     def press(self, control: Control, device: DeviceSettings | None, now: float) -> None:
+        if self.transcript.press(control, now):
+            self.visit.attend(now)
         match control:
+            case Control.LONG_PAUSE:
+                pass
             case Control.NEW_VISIT:
                 self._begin_visit(now, is_paused=self.visit.is_paused)
             case Control.NEXT_PROFILE if self.recognition.has_listed_profiles:
@@ -95,6 +105,9 @@ class Room:
                 self._code = PairingCode(code, now)
             case Relearn():
                 self._words_changed = now
+            case SetTranscript(visit, is_on):
+                if visit == self._review.desk(now).visit and self.transcript.switch(is_on, now):
+                    self.visit.attend(now)
             case _ if self._review.edit(request, now):
                 self.visit.attend(now)
                 self._tell_patient(now)
@@ -106,10 +119,12 @@ class Room:
         """This process was held up, so a press of pause may have gone unseen for a while."""
         self._has_missed_words |= self.visit.is_live and self.recognition.was_working
         self.visit.disown_speech(now)
+        self.transcript.interrupt()
 
     def hear(self, pulse: Pulse, now: float) -> None:
         self.recognition.hear(pulse, now)
         self.visit.hear(pulse.speaker, now)
+        self.transcript.hear(pulse)
         if pulse.visit == self.visit.began:
             self._show([Gap(0.0), *pulse.events] if self._has_missed_words else pulse.events, now)
             self._has_missed_words = False
@@ -118,6 +133,7 @@ class Room:
         """Recognition has gone, and with it any words that it had not shown."""
         self._has_missed_words |= self.visit.is_live and self.recognition.was_working
         self.recognition.hang_up()
+        self.transcript.interrupt()
 
     def views(self, troubles: Mapping[DeviceSettings, str], now: float) -> dict[DeviceSettings, View]:
         """`troubles` has every device's, or "" if it works."""
@@ -130,9 +146,13 @@ class Room:
             self._signal(now),
             self._review.desk(now),
         )
-        pages = {device: self._screens.page(device, now, notice) for device in troubles}
+        pages = {
+            each: self._screens.page(each, now, notice, is_saving=self.transcript.is_on) for each in troubles
+        }
+        is_told = any(page.says_saving and not troubles[device] for device, page in pages.items())
+        self.transcript.follow(now, is_live=self.visit.is_live, is_told=is_told)
         if self._review.may_overrule_pin:  # "sorry, 40 mg" is held, so 14 mg must not stay framed
-            pages = {device: Page(page.rows) for device, page in pages.items()}
+            pages = {device: replace(page, pinned=()) for device, page in pages.items()}
         first = next((page for device, page in pages.items() if device in self._screens), Page())
         return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
 
@@ -145,6 +165,7 @@ class Room:
         """Of what does not stop captions. While they are live, the display has room only for the doctor's."""
         health = self.recognition.health
         warnings = [TESTING if self.test else "", health.warning, *self._switches.troubles.values()]
+        warnings.append(self.transcript.warning)
         if self.visit.is_paused:
             warnings += ["" if self._switches.has_pause_button else NO_BUTTON, health.problem]
         return next(filter(None, warnings), "")
@@ -159,8 +180,9 @@ class Room:
             words_a_minute=self._light.words_a_minute(now),
             reader_behind_s=int(self._reader.behind_s(now)),
             is_idle=not visit.is_live and visit.seconds_left(now) <= 0,
+            saving=self.transcript.saving,
         )
-        urgent = self._news(now) or fault or visit.advice(now)
+        urgent = self._news(now) or fault or self.transcript.news(now) or visit.advice(now)
         return self._display.fill(status, urgent, self._code, self._held_rows, now)
 
     @property
@@ -172,6 +194,7 @@ class Room:
         self._light, self._reader = RateLight(self._config.pace), Reader()
         self._has_missed_words, self._doubted_at = False, NEVER
         self._screens.clear()
+        self.transcript.end(now)
         if keeps_held:
             self._review.forget_all_but_held()
         else:
@@ -188,6 +211,7 @@ class Room:
                 self._doubted_at = now
 
     def _tell_patient(self, now: float) -> None:
+        self.transcript.hear_doctor(self._review.changed_sentences(), now)
         for change in self._review.changes():
             self._screens.change(change, now)
             for event in change.events if isinstance(change, Passage) else ():

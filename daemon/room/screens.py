@@ -77,10 +77,12 @@ class Screens:
         for roll_up in self._roll_ups.values():
             roll_up.clear()
 
-    def page(self, output: Hashable, now: float, notice: str = "") -> Page:
+    def page(self, output: Hashable, now: float, notice: str = "", *, is_saving: bool = False) -> Page:
         if output not in self:
             return Page()
-        return Page(self._roll_ups[output].rows(now, notice), self._pin.phrases(now))
+        roll_up = self._roll_ups[output]
+        roll_up.tell_of_saving(is_saving)
+        return Page(roll_up.rows(now, notice), self._pin.phrases(now), roll_up.says_saving)
 
     def _caught_up(self, layout: Layout, now: float) -> RollUp:
         roll_up = RollUp(layout, self._reading)

@@ -13,6 +13,9 @@ from daemon.config import Config
 from daemon.control.server import ControlServer
 from daemon.errors import REFUSALS, ConfigError
 from daemon.link import ORDERS, PULSE, Orders, RoomLink
+from daemon.minutes.archive import Archive
+from daemon.minutes.clerk import Clerk
+from daemon.minutes.records import transcripts_folder
 from daemon.room.captions import TICK_S
 from daemon.room.keeping import KeptPause, KeptProfile
 from daemon.room.room import Room
@@ -38,7 +41,12 @@ class RoomService:
     """Recognition's socket is `path`. The control socket and the kept pause lie beside it."""
 
     def __init__(
-        self, read_config: Callable[[], Config], path: Path, state: Path, more: Devices = ()
+        self,
+        read_config: Callable[[], Config],
+        path: Path,
+        state: Path,
+        more: Devices = (),
+        transcripts: Path | None = None,
     ) -> None:
         self._read_config, self._more = read_config, more
         config, now = read_config(), time.monotonic()
@@ -53,6 +61,8 @@ class RoomService:
         self._room.profile = self._profile.name
         if (was_paused := self._pause.recall(now)) is not None:
             self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
+        archive = Archive(transcripts or state / "transcripts", config.transcripts)
+        self._clerk = Clerk(self._room.transcript, archive, path.with_name("saving"), now)
         self._stations.arrange(devices)
 
     def serve(
@@ -62,7 +72,7 @@ class RoomService:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> None:
         last_turn = time.monotonic()
-        with closing(self._stations), closing(self._control), self._door:
+        with closing(self._stations), closing(self._control), self._door, closing(self._clerk):
             while not stop.is_set():
                 if (now := time.monotonic()) - last_turn > HELD_UP_S:
                     self._room.recover(now)
@@ -86,6 +96,7 @@ class RoomService:
         self._keep()
         self._take_pulses(now)
         self._stations.show(self._room.views(self._stations.troubles(now), now))
+        self._clerk.turn(now)
         self._send_orders()
 
     def _keep(self) -> None:
@@ -101,6 +112,7 @@ class RoomService:
             log(f"The room keeps its old config: {error}", Priority.ERROR)
         else:
             self._stations.arrange(devices)
+            self._clerk.archive.rules = config.transcripts
             log("The room has reloaded its config")
 
     def _take_pulses(self, now: float) -> None:
@@ -133,7 +145,7 @@ class RoomService:
 def room_in_this_process(config: Config, more: Devices = ()) -> Iterator[RoomLink]:
     with TemporaryDirectory(prefix="telecaption-") as folder:
         path, stop = Path(folder) / "room", threading.Event()
-        service = RoomService(lambda: config, path, path.parent, more)
+        service = RoomService(lambda: config, path, path.parent, more, transcripts_folder())
         thread = threading.Thread(target=service.serve, args=[stop, threading.Event()], name="room")
         thread.start()
         try:

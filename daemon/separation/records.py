@@ -27,6 +27,10 @@ class Recorder:
         self._recent: deque[np.ndarray] = deque(maxlen=LONGEST_LEAD_IN + 1)
         self._pauses = ENDING_PAUSES
 
+    @property
+    def is_open(self) -> bool:
+        return self._pauses < ENDING_PAUSES
+
     def forget(self) -> None:
         self._recent.clear()
         self._pauses = ENDING_PAUSES
@@ -36,7 +40,7 @@ class Recorder:
 
         `cut` ends the record. `is_late` says that the doctor may have begun well before this label.
         """
-        was_open = self._pauses < ENDING_PAUSES
+        was_open = self.is_open
         self._pauses = 0 if window.speaker.includes_doctor else self._pauses + 1
         self._position += WINDOW
         self._recent.append(window.sound)

@@ -6,7 +6,12 @@ from hw.switch import Switch
 
 @pytest.mark.parametrize(
     ("button", "held_s", "more"),
-    [("NEW_VISIT", 2, [Control.NEXT_PROFILE]), ("NEW_VISIT", 1, []), ("PAUSE", 9, [])],
+    [
+        ("NEW_VISIT", 2, [Control.NEXT_PROFILE]),
+        ("NEW_VISIT", 1, []),
+        ("PAUSE", 2, []),
+        ("PAUSE", 9, [Control.LONG_PAUSE]),
+    ],
 )
 def test_only_new_visit_held_down_goes_to_the_next_profile(button, held_s, more):
     reported = []

@@ -19,6 +19,7 @@ from tools.commands import (
     setup,
     support,
     transcribe,
+    transcripts,
     words,
 )
 
@@ -32,6 +33,7 @@ ON_A_BOX = "On an installed box"
 for command in (demo.demo, run.run, room.room, replay.replay, profile.profile, bench.bench):
     app.command()(command)
 app.command()(transcribe.transcribe)
+app.command()(corpus.corpus)
 for tool in (
     setup.setup,
     check.check,
@@ -46,6 +48,7 @@ for tool in (
     app.command(rich_help_panel=ON_A_BOX)(tool)
 app.add_typer(config.app, name="config", rich_help_panel=ON_A_BOX)
 app.add_typer(page.app, name="page", rich_help_panel=ON_A_BOX)
+app.add_typer(transcripts.app, name="transcripts", rich_help_panel=ON_A_BOX)
 app.add_typer(words.app, name="words")
 app.add_typer(models.app, name="models")
 app.add_typer(lm.app, name="lm")

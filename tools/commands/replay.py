@@ -1,13 +1,17 @@
+import math
 import sys
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from daemon.capture.settings import Capture
+from daemon.link import NoRoom, Taking
 from daemon.live import caption_live, linger, paced
 from daemon.room.service import room_in_this_process
+from daemon.transcript.scribe import Scribe
 from hw.recording import Recording
 from hw.terminal import Terminal
 from tools.commands import options
@@ -38,6 +42,8 @@ def replay(
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
+    # To measure delay: with --realtime it recognises the patient as a transcript would, and keeps nothing.
+    transcript_load: Annotated[bool, typer.Option("--transcript-load", hidden=True)] = False,
 ) -> None:
     """Caption a two-channel recording."""
     config, recording = options.config_from(config_file), Recording(file)
@@ -46,15 +52,21 @@ def replay(
     options.refuse_to_overwrite(inputs=[file, video, config_file, lm], outputs=[events, *(output or [])])
     files = CaptionFiles(output or [], config, file, video, shade)
     blocks = options.wire_recording(recording, capture.lapel_channel, capture.line_channel).blocks(recording)
-    pipeline = options.ready_models(model_dir, lm, threads, clinic_dir, profile).pipeline(capture.separation)
+    models = options.ready_models(model_dir, lm, threads, clinic_dir, profile)
+    pipeline, scribe = models.pipeline(capture.separation), partial(Scribe, models.network, models.words)
     with ExitStack() as opened:
         captions = pipeline.replay(blocks)
         if config_file and (realtime or not output):
             stop = stop_on_signal()
             room = opened.enter_context(room_in_this_process(config.starting_live()))
             opened.callback(linger, room, stop)
-            captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop, room)))
+            captions = opened.enter_context(
+                closing(caption_live(pipeline, paced(blocks), stop, room, scribe))
+            )
         elif realtime:
-            captions = opened.enter_context(closing(caption_live(pipeline, paced(blocks), stop_on_signal())))
+            stop, alone = stop_on_signal(), NoRoom(Taking(0.0, -math.inf) if transcript_load else None)
+            captions = opened.enter_context(
+                closing(caption_live(pipeline, paced(blocks), stop, alone, scribe))
+            )
         show(logged(files.kept(captions), events), Terminal(sys.stdout, shade))
     files.write()

@@ -80,7 +80,8 @@ def run(
             raise
         # The doctor may be in mid-sentence, if this is a restart.
         blocks = chain([NoSound("")] if socket else [], lasting_blocks(upkeep.wanted_capture))
-        with closing(caption_live(upkeep.pipeline, blocks, stop_on_signal(), upkeep)) as captions:
+        captions = caption_live(upkeep.pipeline, blocks, stop_on_signal(), upkeep, upkeep.new_scribe)
+        with closing(captions):
             shown = logged(captions, events)
             announce_ready("the known clip was recognised")
             show(shown, terminal)

@@ -42,6 +42,10 @@ def measure(
     realtime: Annotated[
         bool, typer.Option("--realtime", help="Use `telecaption replay --realtime`.")
     ] = False,
+    transcript: Annotated[
+        bool,
+        typer.Option("--transcript", help="With --realtime, recognise the patient too, as for a visit's."),
+    ] = False,
     other_lm: Annotated[Path | None, typer.Option(help="Also give the WER with this model.")] = None,
     separation: Separation = Separation.ECHO,
     folder: Path = Path("staged"),
@@ -58,7 +62,7 @@ def measure(
         (staged.first(seconds) if seconds else staged).write(wav)
 
     if realtime:
-        replay = [yardstick.TELECAPTION, "replay", "--realtime"]
+        replay = [yardstick.TELECAPTION, "replay", "--realtime", *["--transcript-load"] * transcript]
         for wav in wavs:
             command = [
                 *replay,

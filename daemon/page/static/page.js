@@ -1,7 +1,7 @@
 // Joins the parts of the doctor's page. What was said lives only in memory, and forget() ends all of it.
 
 import { Captions } from "./captions.js";
-import { byId, onSecondTap, onSubmit, wipe } from "./dom.js";
+import { byId, disarm, onSecondTap, onSubmit, wipe } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Link } from "./link.js";
 import { Pairing, post } from "./pairing.js";
@@ -49,6 +49,7 @@ function forget() {
   editor.forget();
   captions.forget();
   status.forget();
+  disarm(byId("start-saving"));
   wipe("line");
 }
 
@@ -66,6 +67,9 @@ onSubmit(byId("say"), () => {
 for (const button of byId("hold").querySelectorAll("button")) {
   button.addEventListener("click", () => ask({ type: "hold", hold: button.dataset.hold }));
 }
+
+onSecondTap(byId("start-saving"), () => ask({ type: "transcript", visit, on: true }));
+byId("stop-saving").addEventListener("click", () => ask({ type: "transcript", visit, on: false }));
 
 onSecondTap(byId("unpair"), async () => {
   const refusal = await post("/unpair");

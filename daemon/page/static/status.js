@@ -51,6 +51,8 @@ export class Status {
     for (const button of byId("hold").querySelectorAll("button")) {
       button.setAttribute("aria-pressed", button.dataset.hold === view?.desk.hold);
     }
+    byId("start-saving").hidden = this.#view?.status.saving !== "off";
+    byId("stop-saving").hidden = this.#view?.status.saving !== "on";
     const [tone, message] = this.#banner();
     byId("banner").dataset.tone = tone;
     write(byId("message"), message);

@@ -1,0 +1,1 @@
+"""The transcript of a visit, from the running box. It is all the speech that the services ever store."""

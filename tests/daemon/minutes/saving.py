@@ -1,0 +1,65 @@
+"""A consultation whose transcript goes to a real file."""
+
+from dataclasses import replace
+
+from daemon.events import Gap
+from daemon.link import PatientWords, Pulse
+from daemon.minutes.clocks import Moment
+from daemon.minutes.records import Heading, line_of, read_transcript
+from daemon.minutes.settings import TranscriptRules
+from hw.desk import SetTranscript
+from tests.daemon.room.consulting import Consultation, heard
+from tools.minutes.plain import plain_text
+
+
+class Saved(Consultation):
+    trouble = ""  # of the patient's output
+
+    def __init__(self, folder, **options):
+        self.folder, self.paths = folder, {}
+        super().__init__(**options)
+        self.allow(True)
+
+    def allow(self, allowed):
+        self.config = self.config.model_copy(update={"transcripts": TranscriptRules(allowed=allowed)})
+        self.room.arrange(self.config, self.devices, self.now)
+        return self.tick()
+
+    def tick(self, events=(), seconds=0.1, patient=()):
+        self.now += seconds
+        pulse = Pulse(self.room.orders.visit, self.now, events=tuple(events), patient=patient)
+        self.room.hear(pulse, self.now)
+        encoder, board = self.devices
+        view = self.room.views({encoder: self.trouble, board: ""}, self.now)[encoder]
+        self.page, self.desk, self.status = view.page, view.desk, view.status
+        self.rows = [row.text for row in self.page.rows]
+        for transcript, record in self.room.transcript.entries():
+            if transcript not in self.paths:
+                self.paths[transcript] = self.folder / f"{len(self.paths)}.jsonl"
+                self.paths[transcript].write_bytes(line_of(Heading(Moment.now(), 7)))
+            with self.paths[transcript].open("ab") as file:
+                file.write(line_of(record))
+        return self
+
+    def turn(self, is_on):
+        return self.ask(SetTranscript(self.desk.visit, is_on))
+
+    def spoken(self, text, ago=0.0):
+        return [replace(word, start=self.now + 0.05 - ago) for word in heard(text)]
+
+    def say(self, text, ago=0.0):
+        return self.tick(self.spoken(text, ago))
+
+    def lose_sound(self):
+        return self.tick([Gap(0.0)])
+
+    def patient_says(self, text):
+        """Returns what recognition will send once it has had time."""
+        return (PatientWords(self.room.orders.taking.transcript, tuple(self.spoken(text))),)
+
+    def transcript(self, nth=0):
+        return read_transcript(list(self.paths.values())[nth])
+
+    def lines(self, nth=0):
+        """Without their times."""
+        return [line[11:] for line in plain_text(replace(self.transcript(nth), is_whole=True)).splitlines()]

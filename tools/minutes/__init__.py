@@ -1,0 +1,1 @@
+"""A stored visit transcript, for people to read."""

@@ -1,0 +1,75 @@
+"""A visit as plain text, a line a turn. All that was not said is in square brackets, which readers skip."""
+
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile
+
+from daemon.events import MARKS
+from daemon.minutes.records import Fate, Happening, Note, Part, Record, Said, Transcript
+from daemon.room.phrases import DOUBT
+from daemon.transcript.turns import NEW_TURN_S, Turn, clock
+
+NOT_WHOLE = (
+    "This transcript is still open or was cut short. Words, and corrections to those here, may be missing."
+)
+CORRECTED, DELETED, TYPED = " [corrected]", "[a word was deleted]", "[typed]"
+REST_UNSENT = "[the rest was not sent to the patient]"
+UNTOLD = {
+    Fate.HELD: "[a sentence was held, and not sent to the patient]",
+    Fate.DROPPED: "[a sentence was dropped before the patient saw it]",
+    Fate.WITHDRAWN: "[a sentence was withdrawn, and the patient was told to ignore it]",
+}
+NOTES = {
+    Happening.PAUSED: "captions were paused",
+    Happening.TURNED_OFF: "the transcript was turned off",
+    Happening.NO_PICTURE: "speech was left out, since the patient's picture could not say that it was saved",
+    Happening.RESUMED: "the transcript went on",
+    Happening.FAULT: "the box had a fault, so words may be missing",
+    Happening.ENDED: "the visit ended",
+}
+
+
+def plain_text(transcript: Transcript) -> str:
+    lines = [] if transcript.is_whole else [f"[{NOT_WHOLE}]"]
+    for passage in passages(transcript.records):
+        if isinstance(passage, Note):
+            lines.append(f"[{clock(passage.start)}] [{NOTES[passage.what]}]")
+        else:
+            text = " ".join(map(_sentence, passage))
+            lines.append(Turn(passage[0].speaker, passage[0].start, passage[-1].end, text).line)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def passages(records: Sequence[Record]) -> list[Note | list[Said]]:
+    """Turns, and the notes between them, from the first word on."""
+    found: list[Note | list[Said]] = []
+    for record in dropwhile(
+        lambda each: isinstance(each, Note) and each.what is not Happening.FAULT, records
+    ):
+        if isinstance(record, Note):
+            found.append(record)
+        elif found and isinstance(turn := found[-1], list) and _goes_on(turn[-1], record):
+            turn.append(record)
+        else:
+            found.append([record])
+    return found
+
+
+def spaced(parts: Sequence[Part]) -> Iterator[tuple[str, Part]]:
+    """Each with the space that goes before it."""
+    return ((" " * bool(n and part.text not in MARKS), part) for n, part in enumerate(parts))
+
+
+def _goes_on(last: Said, said: Said) -> bool:
+    is_same_voice = said.speaker is last.speaker and not (said.is_typed or last.is_typed)
+    return is_same_voice and said.start - last.end < NEW_TURN_S
+
+
+def _sentence(said: Said) -> str:
+    if not said.parts or said.fate in (Fate.DROPPED, Fate.WITHDRAWN):
+        return UNTOLD[said.fate]
+    words = "".join(space + _part(part) for space, part in spaced(said.parts))
+    return " ".join([*[TYPED] * said.is_typed, words, *[REST_UNSENT] * (said.fate is Fate.HELD)])
+
+
+def _part(part: Part) -> str:
+    return part.text + DOUBT * part.is_doubtful + CORRECTED * part.is_corrected if part.text else DELETED
