@@ -7,7 +7,7 @@ from daemon.separation.echo_rule import EchoRule
 from daemon.separation.speakers import Separator, Speaker
 from daemon.transcript.gate import Gate
 from daemon.transcript.sources import OneFile, Source, TwoFiles
-from daemon.transcript.survey import Leak, Survey, levels_of, offset_of
+from daemon.transcript.survey import Leak, Survey, levels_of, offset_of, while_both_record
 from daemon.wiring import Wiring
 from hw.errors import DeviceError
 from hw.recording import Recording
@@ -80,7 +80,8 @@ def setup_of_pair(doctors: Recording, patients: Recording, asked: Kind | None = 
         return Setup(source, asked, Survey(), note) if asked else None
     # The canceller needs each sound of the line before its echo.
     source = replace(source, offset_s=offset_s + 2 * LOUDSPEAKER_S * (asked is Kind.LINE))
-    survey = Survey.of(levels_of(source.blocks()))
+    levels = levels_of(source.blocks())
+    survey = Survey.of(levels if asked is Kind.LINE else while_both_record(levels))
     if survey.is_one_sound and not asked:
         return None
     note = f"the two files hear each other, so they are one visit, with the doctor in {doctors.path}"

@@ -43,7 +43,7 @@ class Survey:
         doctors, patients = levels.T
         is_loud = _is_loud(doctors), _is_loud(patients)
         balance = _smoothed(doctors) - _smoothed(patients)
-        low, high = _two_means(balance[is_loud[0] | is_loud[1]])
+        low, high = _two_clusters(balance[is_loud[0] | is_loud[1]])
         favours_doctor = balance > ((low + high) / 2 if high - low >= APART_DB else 0)
         leaks = (
             _leak(patients, doctors, is_loud[1] & ~favours_doctor),
@@ -58,6 +58,12 @@ def levels_of(blocks: Iterable[np.ndarray]) -> np.ndarray:
     stretches = (_levels(each) for each in regrouped(blocks, STRETCH) if len(each) >= SPAN)
     heard = (each for each in stretches if any(_is_loud(channel).any() for channel in each.T))
     return np.concatenate([np.zeros((0, 2), np.float32), *islice(heard, STRETCHES)])
+
+
+def while_both_record(levels: np.ndarray) -> np.ndarray:
+    """From the start of the later recorder to the end of the first to stop."""
+    both = np.flatnonzero((levels > SILENCE_DB + 1).all(axis=1))
+    return levels[both[0] : both[-1]] if len(both) else levels
 
 
 def offset_of(levels: np.ndarray) -> float | None:
@@ -114,16 +120,14 @@ def _spread(likeness: np.ndarray, at: int) -> float:
     return float(likeness[max(0, at - 1000) : at + 1000].std()) + 1e-9
 
 
-def _two_means(values: np.ndarray) -> tuple[float, float]:
-    """The middles of the lower and the upper cluster."""
-    if not len(values):
+def _two_clusters(values: np.ndarray) -> tuple[float, float]:
+    """The medians of the lower and the upper. A few wild values, as from a mute, do not make a cluster."""
+    if len(values) < FEWEST_STEPS:
         return 0.0, 0.0
-    low, high = np.percentile(values, [1, 99])
-    for _ in range(10):
-        is_high = values > (low + high) / 2
-        if is_high.any():
-            low, high = np.median(values[~is_high]), np.median(values[is_high])
-    return float(low), float(high)
+    ordered = np.sort(values)
+    splits = (np.split(ordered, [len(ordered) * share // 40]) for share in range(1, 40))
+    low, high = min(splits, key=lambda parts: sum(np.abs(each - np.median(each)).sum() for each in parts))
+    return float(np.median(low)), float(np.median(high))
 
 
 def _leak(source: np.ndarray, other: np.ndarray, is_speaking: np.ndarray) -> Leak | None:

@@ -27,7 +27,9 @@ def main() -> None:
     )
     parser.add_argument("--split", choices=["dev", "train"], default="dev")
     parser.add_argument("--scene", choices=["office", "hard", "microphones"], action="append")
+    parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
+    threads = [f"--threads={arguments.threads}"] if arguments.threads else []
     corpus = SHARED / "corpus" / arguments.split
     recordings = [corpus / f"{name}.mp3" for name in arguments.names] or sorted(corpus.glob("*.mp3"))
     for scene in arguments.scene or ["office", "microphones"]:
@@ -39,7 +41,9 @@ def main() -> None:
             else:
                 wavs, runs = [stage(scene, each, folder) for each in recordings], {scene: []}
             for name, flags in runs.items():
-                print(json.dumps({"scene": name, **measure(wavs, folder / name, flags)}), flush=True)
+                print(
+                    json.dumps({"scene": name, **measure(wavs, folder / name, flags + threads)}), flush=True
+                )
 
 
 def measure(wavs: Sequence[Path], folder: Path, flags: Sequence[str]) -> Row:
@@ -70,7 +74,7 @@ def figures(visits: Sequence[tuple[list[Said], Row]]) -> Row:
             for reference, transcript in visits
         ]
         scores = scorer()["score"](pairs)
-        doubtful = sum(word["doubtful"] for _, words in pairs for word in words)
+        doubtful = sum(word["doubtful"] for _, transcript in visits for word in _words(transcript, speaker))
         result[speaker] = {name: scores.get(name) for name in FIGURES} | {"doubtful": doubtful}
         judged += [
             is_rightly_given(word, speaker, reference)
