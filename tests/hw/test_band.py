@@ -19,6 +19,17 @@ def band(*texts, size=HD, **look):
     return np.asarray(Painter(Look(**look), size).band(rows).image.convert("L"))
 
 
+@pytest.mark.parametrize(
+    ("size", "preset", "position"), list(product(SCREENS, ["standard", "phone"], ["top", "bottom"]))
+)
+def test_the_badge_covers_no_caption_and_is_cropped_no_sooner(size, preset, position):
+    painter = Painter(Look(preset=preset, position=position), size)
+    *boxes, badge = painter.patches(Page((Row(0, "Hello"),), DOSE[:6], says_saving=True))
+    for box in boxes:
+        assert badge.top + badge.image.height <= box.top or badge.top >= box.top + box.image.height
+        assert box.left <= badge.left < badge.left + badge.image.width <= box.left + box.image.width
+
+
 def inked_columns(pixels):
     return np.flatnonzero((pixels > 127).any(axis=0))
 

@@ -63,6 +63,13 @@ def box_with(tmp_path):
     (tmp_path / "output.raw").unlink(missing_ok=True)
 
 
+def test_the_badge_of_a_transcript_comes_and_goes(box_with):
+    box, saving = box_with(RED_CAMERA), View(Page(says_saving=True))
+    box.reaches(saving, RED)
+    assert not box.shows(View(), RED, within=3)
+    box.reaches(View(), RED)
+
+
 @pytest.mark.parametrize(
     "coding",
     ["", " ! videoconvert ! video/x-raw,format=YUY2", " ! videoconvert ! video/x-raw,format=I420 ! jpegenc"],

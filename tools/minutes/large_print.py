@@ -20,7 +20,7 @@ CAUTION = (
 NOT_WHOLE = (
     "<b>This copy is not complete.</b> A later correction may be missing. Ask your doctor to check it."
 )
-LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "The doctor took back a sentence here."
+LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "A wrong sentence has been removed here."
 UNFINISHED = "[not finished]"
 DOUBT_MARK, CORRECTED_MARK = '<span class="doubt">{} [?]</span>', "{} <i>(corrected)</i>"
 KEY = {  # by what the text must hold for it to be explained

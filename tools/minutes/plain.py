@@ -46,7 +46,9 @@ def passages(records: Sequence[Record]) -> list[Note | list[Said]]:
         lambda each: isinstance(each, Note) and each.what is not Happening.FAULT, records
     ):
         if isinstance(record, Note):
-            found.append(record)
+            follows_fault = found and isinstance(last := found[-1], Note) and last.what is Happening.FAULT
+            if not (follows_fault and record.what is Happening.RESUMED):  # it listens again only later
+                found.append(record)
         elif found and isinstance(turn := found[-1], list) and _goes_on(turn[-1], record):
             turn.append(record)
         else:
