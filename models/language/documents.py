@@ -43,10 +43,11 @@ class Line:
     name: str = ""  # the label, if it may be someone's name
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, may_be_marked_up: bool = False) -> str:
+    """Unless it may be marked up, JSON, HTML and RTF are refused."""
     readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=0.5)
     text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if text is None or MARKUP.match(str(text)):
+    if text is None or (not may_be_marked_up and MARKUP.match(str(text))):
         raise ModelError(f"{path} is not plain text; save it again as plain text, in UTF-8")
     return str(text)
 
@@ -60,7 +61,7 @@ def text_files(folder: Path) -> list[Path]:
 
 def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
     """Unless `needs_doctor`, a dialogue that does not say who the doctor is reads as a note."""
-    lines = [(*_labelled(text), text) for text in _split(read_text(path)) if text.strip()]
+    lines = [(*split_label(text), text) for text in split_lines(read_text(path)) if text.strip()]
     turns = Counter(speaker for speaker, _, _ in lines if speaker)
     doctors, headings = (
         sum(count for speaker, count in turns.items() if kind.fullmatch(speaker))
@@ -70,6 +71,8 @@ def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
         return _transcript(lines)
     spoken = sum(not TIMING.fullmatch(text) for _, _, text in lines)
     regulars = [speaker for speaker, count in turns.most_common(2) if count > max(1, headings, spoken / 8)]
+    if needs_doctor and "speaker" in regulars:  # as `transcribe` labels a mono recording
+        raise ModelError(f'{path}: cannot tell who spoke; change each "Speaker:" to "Doctor:" or "Patient:"')
     if needs_doctor and len(regulars) == 2:
         raise ModelError(
             f"{path}: cannot tell if {regulars[0]!r} or {regulars[1]!r} is the doctor; "
@@ -80,13 +83,13 @@ def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
     return (Line(text, False, speaker in patients) for speaker, _, text in lines)
 
 
-def _split(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Into lines, or into turns if pasting has run them together."""
     lines, turns = text.splitlines(), NEXT_TURN.sub("\n", text).splitlines()
     return turns if len(turns) > 1.5 * len(lines) else lines
 
 
-def _labelled(text: str) -> tuple[str, str]:
+def split_label(text: str) -> tuple[str, str]:
     """Who speaks, if the line says, and the rest of it."""
     label = LABEL.match(text)
     return (

@@ -51,6 +51,12 @@ def canvas(height: float = 3.0) -> tuple[Figure, Axes]:
     return figure, figure.add_subplot()
 
 
+def tick_label(name: str) -> str:
+    """A file's name, short enough to leave room for the plot."""
+    name = "".join(letter if letter.isprintable() else "?" for letter in name)
+    return name if len(name) <= 30 else f"…{name[-29:]}"
+
+
 @dataclass(frozen=True)
 class Plot:
     svg: str

@@ -13,6 +13,13 @@ def check_destination(path: Path) -> None:
         raise ModelError(f"cannot write {path}: it is not a plain file; give a name such as report.html")
 
 
+def check_report(path: Path) -> None:
+    """The suffix keeps a slip such as `--report visit.txt` from costing someone's corrections."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ModelError(f"--report {path} must end in .html")
+    check_destination(path)
+
+
 def save_privately(path: Path, text: str) -> None:
     """Whole or not at all, and readable by its owner alone."""
     check_destination(path)

@@ -6,6 +6,7 @@ from tools.commands import (
     bench,
     box,
     check,
+    compare,
     config,
     corpus,
     demo,
@@ -16,6 +17,7 @@ from tools.commands import (
     replay,
     room,
     run,
+    score,
     setup,
     support,
     transcribe,
@@ -33,6 +35,8 @@ ON_A_BOX = "On an installed box"
 for command in (demo.demo, run.run, room.room, replay.replay, profile.profile, bench.bench):
     app.command()(command)
 app.command()(transcribe.transcribe)
+app.command()(score.score)
+app.command()(compare.compare)
 app.command()(corpus.corpus)
 for tool in (
     setup.setup,

@@ -18,11 +18,13 @@ from tools.train.confidence import train_confidence
 from tools.train.mishearing import train_mishearing
 from tools.train.punctuation import train_punctuation
 from tools.train.speech_statistics import train_speech_statistics
+from tools.train.topics import train_topics
 
 PARTS: dict[str, Callable[[Path], None]] = {
     "speech-statistics": train_speech_statistics,
     "language": lambda corpus: build(corpus / "text", SHIPPED_MIXTURE),
     "punctuation": train_punctuation,
+    "topics": train_topics,
     "mishearing": train_mishearing,
     "confidence": train_confidence,  # last, since all the others change what is shown
 }
