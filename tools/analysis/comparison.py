@@ -92,7 +92,7 @@ class Comparison:
         cautions = []
         if self.bootstrap and self.fewest < ENOUGH:
             cautions.append(
-                f"With only {self.fewest} files the bootstrap interval is too narrow; trust the t-test."
+                f"With {self.fewest} files the bootstrap interval is too narrow; trust the t-test."
             )
         if not self.is_paired:
             cautions.append(

@@ -59,7 +59,7 @@ def _intervals(comparison: Comparison, by_file: tuple[float, float], by_word: tu
     axes.set(
         xlim=(-reach, reach),
         ylim=(-0.7, 1.7),
-        xlabel="← B is better        Points of error rate        A is better →",
+        xlabel="Points of error rate: B is better to the left, and A to the right",
     )
     axes.set_yticks([1, 0], ["A typical file (t-test)", "All words (bootstrap)"])
     meaning = "The dot is the difference found, and the bar where the true one likely lies. "

@@ -57,19 +57,21 @@ LETTERS = re.compile(r"(?: [a-z](?= )){2,}")
 
 def plain_words(text: str) -> list[str]:
     """Lower case and spelt out, with no punctuation, fillers or notes in brackets."""
+    text = text.replace("’", "'")
     if not text.isascii():
         text = plain_letters(FRACTION.sub(r" \g<0>", text)).translate(ODD_LETTERS)
     text = _without_notes(" ".join(text.lower().split()))
     for sign, word in SIGNS.items():
         text = text.replace(sign, word)
-    text = GRUNT.sub(" ", SPLIT_CONTRACTION.sub("", text))
+    if " '" in text or " n't" in text or "n na" in text:  # such tests spare most turns the slow patterns
+        text = SPLIT_CONTRACTION.sub("", text)
     if "/" in text:
         text = PER.sub(" per ", text)
     words = WORD.findall(text)
     has_figure = HAS_FIGURE.search(text)
     has_number = has_figure or not NUMBERS.isdisjoint(words)
     if has_number:
-        text = SHORT_UNIT.sub(lambda dose: f"{dose[1]} {AFTER_A_NUMBER[dose[2]]}", text)
+        text = SHORT_UNIT.sub(lambda dose: f"{dose[1]} {AFTER_A_NUMBER[dose[2]]}", GRUNT.sub(" ", text))
         words = WORD.findall(spell_figures(text) if has_figure else text)
     text = f" {' '.join(filter(None, map(_usual, words)))} "
     words = LETTERS.sub(_initialisms, SPLIT_WORD.sub(_joined, text)).split()
@@ -78,6 +80,8 @@ def plain_words(text: str) -> list[str]:
 
 def _without_notes(text: str) -> str:
     """A correction takes the place of the word before it, as it does for the reader."""
+    if not any(bracket in text for bracket in "[<("):
+        return text
     kept: list[str] = []
     for n, part in enumerate(CORRECTION.split(text)):
         part = NOTE.sub(lambda note: note[0] if DOSE_IN_NOTE.fullmatch(note[0]) else " ", part).strip()

@@ -135,15 +135,18 @@ def _from_lines(lines: list[str], are_cues: bool = False) -> Reading:
     split = [split_label(line) for line in lines]
     counts = Counter(label for label, _ in split if label)
     roles = {label for label in counts if DOCTOR.fullmatch(label) or PATIENT.fullmatch(label)}
-    is_dialogue = counts.total() >= max(2, len(lines) / 4)
+    # In capitals or often, unlike the start of "The plan is this: rest".
+    names = {label for label in counts if counts[label] > 2 or "_" in label} | {
+        label
+        for (label, said), line in zip(split, lines, strict=True)
+        if label and label not in roles and _is_like_a_name(line.removesuffix(said))
+    }
+    is_dialogue = sum(counts[label] for label in roles | names) >= max(2, len(lines) / 4)
 
     def is_label(label: str, said: str, line: str) -> bool:
-        """Not the start of "The plan is this: rest", nor a caption's row that is just "doctor"."""
-        written = line[: len(line) - len(said)]
-        if label in roles:
-            return bool(said.strip()) or ":" in written or (is_dialogue and not are_cues)
-        is_name = written.istitle() or written.isupper() or "_" in label or "<v" in written
-        return bool(label) and is_dialogue and (is_name or counts[label] > 2)
+        if label in roles:  # a caption's row may be just "doctor"
+            return bool(said.strip()) or ":" in line or (is_dialogue and not are_cues)
+        return is_dialogue and label in names
 
     labelled = [
         each if is_label(*each, line) else ("", line) for each, line in zip(split, lines, strict=True)
@@ -155,6 +158,10 @@ def _from_lines(lines: list[str], are_cues: bool = False) -> Reading:
     )
     title = 0 if are_cues or first > TITLE_LINES or has_speech else first
     return Reading(_turns(labelled[title:]), title_lines=title)
+
+
+def _is_like_a_name(label: str) -> bool:
+    return label.istitle() or label.isupper() or "<v" in label
 
 
 def _turns(lines: list[tuple[str, str]]) -> list[Said]:

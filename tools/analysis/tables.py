@@ -91,7 +91,8 @@ def evidence(comparison: "Comparison") -> Iterator[str]:
         p = "p < 0.0001" if test.p < 0.0001 else f"p = {test.p:.4f}"
         yield (
             f"{name}, each file counting once: B less A is {comparison.mean_difference:+.2f} points, "
-            f"95% interval {test.interval[0]:+.2f} to {test.interval[1]:+.2f} (t = {test.t:.2f}, df = {test.df:.4g}, {p})."
+            f"95% interval {test.interval[0]:+.2f} to {test.interval[1]:+.2f} "
+            f"(t = {test.t:.2f}, df = {test.df:.4g}, {p})."
         )
     if comparison.bootstrap:
         yield (

@@ -6,6 +6,8 @@ import random
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -42,7 +44,9 @@ def stage(folder: Path, times: int) -> None:
         with (folder / f"{side}.txt").open("w") as whole:
             for n, lines in enumerate(texts * times):
                 text = "".join(
-                    f"{'P' if label == 'p' else 'D'}: {' '.join(corrupted(said.split(), rng, rate))}\n"
+                    ("P: " if label == "p" else "D: ")
+                    + (" ".join(corrupted(said.split(), rng, rate)) if rate else said)
+                    + "\n"
                     for label, said in lines
                     if said.strip()
                 )
@@ -50,24 +54,25 @@ def stage(folder: Path, times: int) -> None:
                 whole.write(text)
 
 
+def cost(folder: Path, suffix: str) -> str:
+    paths = [folder / f"{side}{suffix}" for side in ("reference", "hypothesis")]
+    command = [Path(sys.executable).with_name("telecaption"), "score", "--json"]
+    with subprocess.Popen([*command, *paths], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+        assert run.stdout
+        found = json.load(run.stdout)
+        usage = os.wait4(run.pid, 0)[2]
+    return (
+        f"{len(found['files']):5,} files  {found['words']:10,} words  WER {found['wer']:.3f}  "
+        f"{usage.ru_utime + usage.ru_stime:6.1f} processor seconds  {usage.ru_maxrss // 1024:5} MB"
+    )
+
+
 def measure(times: Annotated[list[int] | None, typer.Argument(min=1, show_default="1 10")] = None) -> None:
     for multiple in times or (1, 10):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            stage(folder, multiple)
-            for shape, suffix in (("many files", ""), ("one file", ".txt")):
-                paths = [folder / f"{side}{suffix}" for side in ("reference", "hypothesis")]
-                command = [Path(sys.executable).with_name("telecaption"), "score", "--json"]
-                with subprocess.Popen(
-                    [*command, *paths], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-                ) as run:
-                    assert run.stdout
-                    found = json.load(run.stdout)
-                    usage = os.wait4(run.pid, 0)[2]
-                typer.echo(
-                    f"{multiple:3} times, {shape:10} {found['words']:11,} words  WER {found['wer']:.3f}  "
-                    f"{usage.ru_utime + usage.ru_stime:6.1f} processor seconds  {usage.ru_maxrss // 1024:5} MB"
-                )
+        with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as both:
+            stage(Path(scratch), multiple)
+            for line in both.map(partial(cost, Path(scratch)), ("", ".txt")):
+                typer.echo(f"{multiple:3} times  {line}")
 
 
 if __name__ == "__main__":
