@@ -96,7 +96,7 @@ class Comparison:
             )
         if not self.is_paired:
             cautions.append(
-                "The groups are different visits, so a difference may come from anything that sets them apart."
+                "The groups are different visits, so anything that sets them apart may cause a difference."
             )
         return cautions
 

@@ -52,7 +52,8 @@ def comparison_report(comparison: Comparison, notes: list[str]) -> Report:
 
 def _intervals(comparison: Comparison, by_file: tuple[float, float], by_word: tuple[float, float]) -> Plot:
     figure, axes = canvas(1.8)
-    axes.hlines([1, 0], *zip(by_file, by_word, strict=True), color=BLUE, linewidth=4)
+    lows, highs = zip(by_file, by_word, strict=True)
+    axes.hlines([1, 0], lows, highs, color=BLUE, linewidth=4)
     axes.plot([comparison.mean_difference, comparison.difference], [1, 0], "o", color=INK, markersize=8)
     axes.axvline(0, color=GREY, linestyle="--")
     reach = 1.15 * max(*np.abs([*by_file, *by_word]), 0.1)

@@ -20,6 +20,8 @@ TITLE_LINES = 5
 LINES_A_TURN = 200  # a longer turn is parted at a sentence's end, to be normalised in little memory
 
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+JSON_BELOW = re.compile(r'\{\s*"(?:type|version|turns)":')
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 CUE_TIMES = re.compile(rf"^\s*{TIME}\s*-->", re.MULTILINE)
 CUE_TAG = re.compile(r"</?(?:c|u|i|b|font|\d\d:)[^<>]*>|</v>")
 LEADING_TIME = re.compile(rf"\s*{TIME}(?:\s*(?:-+>?|\u2013)\s*{TIME})?")
@@ -41,11 +43,15 @@ def read_transcript(path: Path) -> Reading:
     if path.stat().st_size > LARGEST:
         raise ModelError(f"{path} is over {LARGEST // 1_000_000} MB; part it into a file for each visit")
     text = read_text(path, may_be_marked_up=True).lstrip("\ufeff")
+    text = COLOUR.sub("", text)  # as when a terminal's captions were saved
     if JSON_START.match(text):
         return _from_json(path, text)
+    start = "\n".join(text[:10_000].splitlines())
+    if JSON_BELOW.search(start):
+        raise ModelError(f"{path} has other text above its JSON; remove that")
     if MARKUP.match(text) or text.startswith("Scenarist_SCC") or "\0" in text.rstrip("\0"):
         raise ModelError(f"{path} is not plain text; save it again as plain text, in UTF-8")
-    if CUE_TIMES.search(text[:10_000]) or text.lstrip().startswith("WEBVTT"):
+    if CUE_TIMES.search(start) or start.lstrip().startswith("WEBVTT"):
         return _from_lines(list(_cue_rows(text.splitlines())), are_cues=True)
     lines = [line for line in split_lines(text) if line.strip() and not line.startswith("# ")]
     return _from_table(path, lines) or _from_lines(_without_times(lines))
@@ -102,9 +108,11 @@ def _from_table(path: Path, lines: list[str]) -> Reading | None:
         for separator in "\t,;|":
             headings = [cell.strip(' "').lower() for cell in line.split(separator)]
             column = next((name for name in TEXT_COLUMNS if name in headings), None)
+            if not column and {"speaker", "start"}.issubset(headings):
+                raise ModelError(f'{path} is a table with no column headed "text"')
             if column and {"speaker", "start"}.intersection(headings):
                 # A tab is in no word, so a lone quotation mark in such a table is only punctuation.
-                quoting = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
+                quoting: Any = csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL
                 rows = csv.DictReader(
                     lines[at + 1 :], headings, restval="", delimiter=separator, quoting=quoting, strict=True
                 )
@@ -153,7 +161,8 @@ def _from_lines(lines: list[str], are_cues: bool = False) -> Reading:
     ]
     first = next((n for n, (label, _) in enumerate(labelled) if label in roles), 0)
     above = [line.rstrip() for line in lines[: min(first, TITLE_LINES + 1)]]
-    has_speech = any(line.endswith("?") for line in above) or any(
+    endings = ("?", ".") if labelled and PATIENT.fullmatch(labelled[first][0]) else "?"  # a patient answers
+    has_speech = any(line.endswith(endings) for line in above) or any(
         counts[label] > 1 for label, _ in labelled[: len(above)]
     )
     title = 0 if are_cues or first > TITLE_LINES or has_speech else first

@@ -56,7 +56,7 @@ def stage(folder: Path, times: int) -> None:
 
 def cost(folder: Path, suffix: str) -> str:
     paths = [folder / f"{side}{suffix}" for side in ("reference", "hypothesis")]
-    command = [Path(sys.executable).with_name("telecaption"), "score", "--json"]
+    command = [str(Path(sys.executable).with_name("telecaption")), "score", "--json"]
     with subprocess.Popen([*command, *paths], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         assert run.stdout
         found = json.load(run.stdout)

@@ -27,6 +27,7 @@ call 911 | call nine one one
 10 mg/kg | ten milligrams per kilogram
 20 5 mg | twenty 5 mg
 5 mm | five millimetres | 5mm
+40 mg daily | [typed] 40 mg [corrected] [a word was deleted] daily
 the 3rd | the third
 her 40s | her forties
 a CT scan | a C.T. scan | a c t scan

@@ -36,6 +36,9 @@ def read(tmp_path):
         "d; Take 25 mg.\r\n\r\nP:: I will.\r\n",
         "Visit of 3 March\nRoom: 2\n\nDOCTOR: Take\r25\rmg.\rPt - I will.",
         "[00:01:02] Dr. Lee: Take\n[00:01:03] 25 mg.\n[00:01:05] Mrs Núñez: I will.",
+        "Take 25 mg.\nP: I will.\nD:",
+        "\x1b[1mD:\x1b[0m Take 25 mg.\nP: I will.",
+        "1\r00:00:01,000 --> 00:00:02,000\rD: Take 25 mg.\r\r2\r00:00:03,000 --> 00:00:04,000\rP: I will.",
         "Doctor\nTake 25 mg.\nPatient\nI will.",
         "[doctor] take 25 mg [patient] \n[patient] i will",
         "1\n00:00:01,000 --> 00:00:02,000\nD: Take\n25\nmg.\n\n2\n00:00:03,000 --> 00:00:04,000\nP: I will.",
@@ -89,6 +92,8 @@ def test_what_replay_writes(read):
     ("text", "reason"),
     [
         ('{"type": "word", "text": "a"}\n{"type": "wo', "line 2"),
+        ('Exported today\n{"type": "word", "text": "a"}', "above its JSON"),
+        ("start,end,speaker\n0,1,doctor", "no column"),
         ('{"wer": 3}', "neither a transcript"),
         (json.dumps({"turns": [{"speaker": "doctor", "text": 3}]}), "neither a transcript"),
         (json.dumps({"version": 2, "turns": []}), "another version"),
