@@ -37,7 +37,6 @@ def read(tmp_path):
         "Visit of 3 March\nRoom: 2\n\nDOCTOR: Take\r25\rmg.\rPt - I will.",
         "[00:01:02] Dr. Lee: Take\n[00:01:03] 25 mg.\n[00:01:05] Mrs Núñez: I will.",
         "Take 25 mg.\nP: I will.\nD:",
-        "\x1b[1mD:\x1b[0m Take 25 mg.\nP: I will.",
         "1\r00:00:01,000 --> 00:00:02,000\rD: Take 25 mg.\r\r2\r00:00:03,000 --> 00:00:04,000\rP: I will.",
         "Doctor\nTake 25 mg.\nPatient\nI will.",
         "[doctor] take 25 mg [patient] \n[patient] i will",
@@ -61,6 +60,7 @@ def test_a_dialogue_however_it_is_saved(read, text, encoding):
             "The plan is this: rest\nuntil\n2:30 and see the\ndoctor",
             "the plan is this rest until two thirty and see the doctor",
         ),
+        ("Take \x1b[33m25\x1b[0m mg", DOCTOR),
         ("0:01\nTake\n25\n0:04\nmg", DOCTOR),
     ],
 )
