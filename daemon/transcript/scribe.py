@@ -28,6 +28,7 @@ from models.acoustic.speech_statistics import SpeechStatistics
 
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
 PART = 16  # frames that search takes at a time, since it keeps only the last few seconds
+BLANK_COST = 0.7  # heard only once, a faint word is more often dropped than made up
 SPOKEN_DB = 22  # a window this far under its record's loudest is a pause
 
 
@@ -81,7 +82,7 @@ class Scribe:
             return log_probs[:0]
         self._normaliser.learn(mels)
         self._memory = memory.trimmed(drop_newest=min(len(rows), CLOSING_FRAMES), keep=REMEMBERED_FRAMES)
-        return log_probs
+        return _less_blank(log_probs)
 
     def _search(
         self, log_probs: np.ndarray, start: float, windows: deque[tuple[Heard, float]]
@@ -106,6 +107,11 @@ class Scribe:
             for guess, verdict in zip(ready, self._judge.verdicts(ready, path, self._decoder), strict=True):
                 first, last = guess.first_frame, min(len(log_probs), guess.last_frame + LAST_PIECE_FRAMES)
                 yield Spoken(guess.text, start + first * FRAME_S, start + last * FRAME_S, verdict)
+
+
+def _less_blank(log_probs: np.ndarray) -> np.ndarray:
+    log_probs[:, -1] -= BLANK_COST
+    return log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True))
 
 
 def _windows(sound: np.ndarray, start: float) -> deque[tuple[Heard, float]]:
