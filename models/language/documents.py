@@ -1,8 +1,10 @@
 """Transcripts and notes as people save them, line by line, with who spoke."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from models.files import ModelError
 # Likeliest first. A free guess on a short list turns "™" or "é" into other letters.
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
 MARKUP = re.compile(r'\s*(\{\\rtf|%PDF|<(!doctype|\?xml|html|table)|(\[\s*)?\{\s*")', re.IGNORECASE)
+COLOUR = r"\x1b(?:\[[\d;:?]*[A-Za-z]|\(B)"  # as when a terminal's text was saved
 
 TIME = r"[\[(]?\d+:\d\d(?:[:.,]\d+){0,2}(?: ?[ap]m\b)?[\])]?"
 SPEAKER = r"speaker_\d+|[^\W\d_](?:[^\W_]|[.'’-]){0,30}(?:,?[ \xa0][\w.'’-]{1,30}){0,3}?"
@@ -45,11 +48,17 @@ class Line:
 
 def read_text(path: Path, *, may_be_marked_up: bool = False) -> str:
     """Unless it may be marked up, JSON, HTML and RTF are refused."""
-    readings = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=0.5)
-    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    if text is None or (not may_be_marked_up and MARKUP.match(str(text))):
+    stored = path.read_bytes()
+    if stored.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        with suppress(UnicodeError):
+            stored = stored.decode("utf_16").encode()
+    stored = re.sub(COLOUR.encode(), b"", stored)  # first, or many of them would not pass for text
+    readings = from_bytes(stored, cp_isolation=ENCODINGS, threshold=0.5)
+    best = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    text = re.sub(COLOUR, "", str(best))
+    if best is None or (not may_be_marked_up and MARKUP.match(text)):
         raise ModelError(f"{path} is not plain text; save it again as plain text, in UTF-8")
-    return str(text)
+    return text
 
 
 def text_files(folder: Path) -> list[Path]:

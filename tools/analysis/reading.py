@@ -21,7 +21,6 @@ LINES_A_TURN = 200  # a longer turn is parted at a sentence's end, to be normali
 
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 JSON_BELOW = re.compile(r'\{\s*"(?:type|version|turns)":')
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
 CUE_TIMES = re.compile(rf"^\s*{TIME}\s*-->", re.MULTILINE)
 CUE_TAG = re.compile(r"</?(?:c|u|i|b|font|\d\d:)[^<>]*>|</v>")
 LEADING_TIME = re.compile(rf"\s*{TIME}(?:\s*(?:-+>?|\u2013)\s*{TIME})?")
@@ -43,7 +42,6 @@ def read_transcript(path: Path) -> Reading:
     if path.stat().st_size > LARGEST:
         raise ModelError(f"{path} is over {LARGEST // 1_000_000} MB; part it into a file for each visit")
     text = read_text(path, may_be_marked_up=True).lstrip("\ufeff")
-    text = COLOUR.sub("", text)  # as when a terminal's captions were saved
     if JSON_START.match(text):
         return _from_json(path, text)
     start = "\n".join(text[:10_000].splitlines())

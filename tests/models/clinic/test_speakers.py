@@ -47,3 +47,13 @@ def test_a_transcript_that_names_no_doctor_is_refused(tmp_path):
 def test_hidden_files_are_not_text(tmp_path):
     (tmp_path / "._visit.txt").touch()
     assert text_files(tmp_path) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_terminals_colours_change_nothing(tmp_path, encoding):
+    lines = ["Doctor: Take 25 µg daily.", "Patient: With food?", "Doctor: Yes."]
+    (tmp_path / "plain.txt").write_text("\n".join(lines))
+    (tmp_path / "coloured.txt").write_text(
+        "\n".join(f"\x1b[1;32m{line}\x1b[0m\x1b[K" for line in lines), encoding
+    )
+    assert list(read_lines(tmp_path / "coloured.txt")) == list(read_lines(tmp_path / "plain.txt"))
