@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
 from models.language.classes import Terms, WordClass
 from tools.analysis.numerals import APART
+from tools.analysis.spellings import in_american
 from tools.analysis.tally import percent
 
 Confusions = Counter[tuple[str, str]]  # (said, written), with "" for no word
@@ -32,6 +33,7 @@ class Misses:
 
 
 def misses_by_kind(said: Counter[str], confusions: Confusions, terms: Terms) -> dict[str, Misses]:
+    terms = {in_american(word): term for word, term in terms.items()}  # as the scored words are
     tests: dict[str, Callable[[str], bool]] = {
         "terms": lambda word: word in terms and terms[word].word_class not in NOT_MEDICAL,
         "drugs": lambda word: word in terms and terms[word].word_class is WordClass.MEDICINE,

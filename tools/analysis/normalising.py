@@ -8,10 +8,12 @@ from daemon.writing.initialisms import INITIALISMS, ONLY_WHEN_SPELT
 from models.language.classes import casing_of, shipped_terms
 from models.language.text import READ_ALOUD, SPLIT_CONTRACTION, plain_letters
 from tools.analysis.numerals import ANY, APART, in_one_form, spell_figures
+from tools.analysis.spellings import in_american, without_contractions
 
 CORRECTION = re.compile(r"\[correction: ([^\[\]]*)\]")
 NOTE = re.compile(
-    r"\[[^\[\]]*\]|</?[a-z][^<>]{0,80}>|\((?:inaudible|unclear|laugh|cough|pause|crosstalk)[^()]*\)"
+    r"\[[^\[\]]*\]|</?[a-z](?:[^<>]{0,79}[^<> ])?>"  # but not "<five take 5, or >ten"
+    r"|\((?:inaudible|unclear|laugh|cough|pause|crosstalk)[^()]*\)"
 )
 DOSE_IN_NOTE = re.compile(r"\[[^:]*\d[^:]*\]")
 FRACTION = re.compile("[¼-¾⅐-⅞]")
@@ -22,6 +24,7 @@ WORD = re.compile(rf"[^\W\d_]+(?:'[^\W\d_]+)*|(?<= )\{APART}(?= )")
 HAS_FIGURE = re.compile(r"\d")
 
 SIGNS = {"%": " percent ", "°": " degrees ", "&": " and ", "+": " plus "}
+SIGNS |= {"≥": " at least ", "≤": " at most "}
 ODD_LETTERS = str.maketrans(
     {"\u03bc": "mc", "\u2044": "/", "\u2018": "'", "\u02bc": "'", "\xad": "", "\u200b": ""}
 )
@@ -49,9 +52,7 @@ SAME_WORDS = {
     "xray": "x ray",
     "xrays": "x rays",
 }
-SPLIT_WORD = re.compile(
-    r" (?:per cent|can not|o clock|(?:milli|micro|kilo|centi) (?:grams|liters|meters))(?= )"
-)
+SPLIT_WORD = re.compile(r" (?:per cent|o clock|(?:milli|micro|kilo|centi) (?:grams|liters|meters))(?= )")
 LETTERS = re.compile(r"(?: [a-z](?= )){2,}")
 
 
@@ -74,7 +75,7 @@ def plain_words(text: str) -> list[str]:
         text = SHORT_UNIT.sub(lambda dose: f"{dose[1]} {AFTER_A_NUMBER[dose[2]]}", GRUNT.sub(" ", text))
         words = WORD.findall(spell_figures(text) if has_figure else text)
     text = f" {' '.join(filter(None, map(_usual, words)))} "
-    words = LETTERS.sub(_initialisms, SPLIT_WORD.sub(_joined, text)).split()
+    words = LETTERS.sub(_initialisms, SPLIT_WORD.sub(_joined, without_contractions(text))).split()
     return in_one_form(words) if has_number else words
 
 
@@ -86,15 +87,23 @@ def _without_notes(text: str) -> str:
     for n, part in enumerate(CORRECTION.split(text)):
         part = NOTE.sub(lambda note: note[0] if DOSE_IN_NOTE.fullmatch(note[0]) else " ", part).strip()
         if n % 2 and kept:
-            kept += filter(None, kept.pop().rpartition(" ")[:1])
+            kept += filter(None, [_without_corrected(kept.pop(), part)])
         if part:
             kept.append(part)
     return " ".join(kept)
 
 
+def _without_corrected(text: str, correction: str) -> str:
+    """The box corrects a number and its unit as one word."""
+    count = len(correction.split())
+    start, *last = f" {text}".rsplit(" ", count)
+    is_dose = last and HAS_FIGURE.match(correction) and HAS_FIGURE.match(last[0])
+    return start.strip() if is_dose else text.rpartition(" ")[0]
+
+
 @cache
 def _usual(word: str) -> str:
-    return "" if HESITATION.fullmatch(word) else SAME_WORDS.get(word, word)
+    return "" if HESITATION.fullmatch(word) else SAME_WORDS.get(word, in_american(word))
 
 
 def _joined(halves: re.Match[str]) -> str:

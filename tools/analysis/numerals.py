@@ -23,7 +23,7 @@ ANY = f"(?:{BELOW_HUNDRED}|zero|hundred|thousand|million)"
 FORM = f"(?:{'|'.join(sorted(DOSE_FORMS))})"
 
 FIGURE = re.compile(
-    r"(\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,](\d+))?((?:st|nd|rd|th|'?s)\b)?"
+    r"([1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,](\d+))?((?:st|nd|rd|th|'?s)\b)?"
 )
 Rules = list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]
 
@@ -51,14 +51,15 @@ SYMBOLS = _rules(
     (r"(?<![\d/.])3/4(?![\d/])", " three quarters "),
     (r"(?<=\d)/10(?![\d/])", " out of 10"),
     (r"(?<=\d) ?/ ?(?=\d)", " over "),
-    (r"(?<=\d) ?[-\u2013] ?(?=\.?\d)", " to "),
+    (r"(?<=\d) ?[-\u2013\u2014] ?(?=\.?\d)", " to "),
+    (r"(?<=\d) ?[x\xd7](?= (?:a|per|daily|weekly)\b)", " times"),
     (r"(?<=\d):00(?!\d)", " "),
     (r"(?<=\d):0(?=\d)", " oh "),
     (r"(?<=\d)·(?=\d)", "."),
     (r"< ?(?=\d)", " less than "),
     (r"> ?(?=\d)", " more than "),
     (
-        rf"(?<![\d.,:])\b(\d+|{ANY}) +(?=(\d+))",
+        rf"(?<![\d.,:])\b(\d+|{ANY})[.,;:?!]* +(?=(\d+))",
         lambda two: two[0] + f"{APART} " * _would_join(two[1], two[2]),
     ),
 )
@@ -68,6 +69,7 @@ SPOKEN = _rules(
     (rf" ({ANY}) and (?:a|one) half(?= )", r" \1 point five"),
     (rf" (?:(?:a|one) )?(half|quarter) (?:of )?(?:an? )?(?={FORM} )", r" \1 "),
     (r" nine one one(?= )", " nine eleven"),
+    (r" one (unit|hour|minute)(?= )", r" one \1s"),  # as "1 hr" is spelt out
     (rf" (?:oh|o|nought) point (?={ANY} |oh )", " zero point "),
     (r" point((?: oh| o)+)(?= )", lambda zeros: " point" + " zero" * zeros[1].count("o")),
     (

@@ -33,6 +33,20 @@ her 40s | her forties
 a CT scan | a C.T. scan | a c t scan
 OK, don’t | Mm-hmm. Okay don't | uh-huh ok dont
 take 50 mg | take 15 [correction: 50] mg | take 15 [?] [correction: 50] mg [?] [unclear] | take [50 mg]
+take 40 mg daily | take 14 mg [correction: 40 mg] daily | take 14 mg [?] [correction: 40 mg] daily
+0.125 mg | 0,125 mg
+1 hr | one hour
+3x daily | three times daily
+do not take it | don't take it | dont take it | do n't take it
+you can't | you cannot | you can not
+it won't hurt | it will not hurt | it'll not hurt
+it isn't safe | it's not safe | it is not safe
+it's been sore and I'd rest | it has been sore and I would rest
+I'm sure they're well, let's see | I am sure they are well let us see
+diarrhoea, anaemia, oedema and a tumour | diarrhea anemia edema and a tumor
+paediatric haemoglobin centre | pediatric hemoglobin center
+hospitalised, immunisation, paralysed | hospitalized immunization paralyzed
+oesophagus, faeces, apnoea, travelling, ferrous sulphate | esophagus feces apnea traveling ferrous sulfate
 """
 DIFFERENT = """
 0.5 mg | 5 mg | .05 mg | 50 mg | 15 mg | 1.5 mg | 5 mcg | 5 g | 5 mL | 0.5 mcg | <5 mg | >5 mg
@@ -41,7 +55,14 @@ DIFFERENT = """
 1,000 units | 1.000 units | 100 units | 10,000 units
 1/2 tablet | 1 2 tablet | 12 tablet | 1 1/2 tablet | 1-2 tablet
 go to the ER | go to the
-can | can't | cannot
+can | can't | won't | will | want
+the patient's | the patient is | the patients
+it is | it has | its
+four | for
+≥5 mg | ≤5 mg | 5 mg
+take 250 mg | take 2. 50 mg
+take 25 mg | take 20, 5 mg
+if <five take 5 or >ten | if <five take 50 or >ten
 """
 
 
@@ -55,6 +76,11 @@ def test_formatting_costs_nothing(row):
 def test_a_change_of_meaning_costs(row):
     forms = [" ".join(plain_words(text)) for text in row.split(" | ")]
     assert sorted(set(forms)) == sorted(forms)
+
+
+def test_american_words_keep_their_spelling():
+    words = "exercise advised otherwise surprise raising malaise promise your hour shoes aerobic".split()
+    assert plain_words(" ".join(words)) == words
 
 
 def test_no_two_doses_agree_and_each_agrees_with_its_words():
