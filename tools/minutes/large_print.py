@@ -21,6 +21,7 @@ NOT_WHOLE = (
     "<b>This copy is not complete.</b> A later correction may be missing. Ask your doctor to check it."
 )
 LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "A wrong sentence has been removed here."
+UNSENT = "The doctor said more here, which was not sent to you. <b>It may change what came before.</b>"
 UNFINISHED = "[not finished]"
 DOUBT_MARK, CORRECTED_MARK = '<span class="doubt">{} [?]</span>', "{} <i>(corrected)</i>"
 KEY = {  # by what the text must hold for it to be explained
@@ -88,6 +89,8 @@ def _paragraph(said: Said) -> str:
     if said.fate is Fate.WITHDRAWN:
         return f'<p class="note">{TAKEN_BACK}</p>'
     parts = [part for part in said.parts if part.text]
+    if not parts and said.fate is Fate.HELD:  # it may be "Sorry, 40 mg"
+        return f'<p class="note">{UNSENT}</p>'
     if not parts or said.fate is Fate.DROPPED:
         return ""
     words = "".join(space + _part(part) for space, part in spaced(parts))

@@ -12,7 +12,7 @@ from hw.device import Control
 from hw.status_picture import COLUMNS, text_rows
 from hw.views import Held, Saving, Status
 from tests.daemon.minutes.saving import Saved
-from tools.minutes.large_print import large_print
+from tools.minutes.large_print import UNSENT, large_print
 
 
 @pytest.fixture
@@ -81,6 +81,12 @@ def test_corrections_read_right_even_after_it_is_turned_off(visit):
     assert "&lt;b&gt;Zorvex" in copy
     assert "is not complete" in copy
     assert not re.search("14 mg|aspirin|Secret", copy)
+
+
+def test_the_copy_warns_of_a_held_sentence_that_may_overrule_a_dose(visit):
+    visit.say("Take 14 mg daily .").ask(SetHold(Hold.ALL)).say("Sorry I meant 40 mg .")
+    assert UNSENT in large_print(visit.transcript()).partition("14 mg")[2]
+    assert UNSENT not in large_print(visit.send().transcript())
 
 
 def test_held_words_never_reach_the_disk_nor_the_next_visits_transcript(visit):
