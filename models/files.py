@@ -46,6 +46,23 @@ def written_whole(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
+def for_its_owner(path: str, flags: int) -> int:
+    """An `opener` for a file that holds speech."""
+    return os.open(path, flags, 0o600)
+
+
+def save_new_privately(path: Path, text: str) -> None:
+    """Raises FileExistsError sooner than replace a file, and leaves no part that could pass for the whole."""
+    file = open(path, "x", encoding="utf-8", opener=for_its_owner)  # noqa: SIM115 - closing can fail too
+    try:
+        with file:
+            file.write(text)
+        flush_to_disk(path)
+    except BaseException:
+        path.unlink()
+        raise
+
+
 def save_arrays(path: Path, version: int, arrays: Mapping[str, np.ndarray], mode: int = 0o666) -> None:
     with written_whole(path) as draft:
         draft.touch(mode)

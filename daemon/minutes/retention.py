@@ -41,6 +41,7 @@ class Retention:
             self._ages = STORED.validate_json((folder / LEDGER).read_bytes()).ages
 
     def sweep(self, rules: TranscriptRules, now: Moment) -> None:
+        has_limit = rules.allowed or "keep_days" in rules.model_fields_set  # not if the section is gone
         ages = {}
         for path in self._folder.glob(f"*{SUFFIX}"):
             try:
@@ -49,7 +50,7 @@ class Retention:
                 heading = Heading(replace(now, boot=""), rules.keep_days)
             first = Age(heading.began.wall, 0.0, heading.began if heading.began.boot else now)
             age = _older(self._ages.get(path.name, first), heading, now)
-            days = min(heading.keep_days, rules.keep_days) if rules.allowed else heading.keep_days
+            days = min(heading.keep_days, rules.keep_days) if has_limit else heading.keep_days
             if max(age.ran_s, now.wall - age.began) < days * DAY_S or not _delete(path):
                 ages[path.name] = age
         if ages or self._ages:

@@ -1,7 +1,6 @@
 """Where the commands that caption send their events."""
 
 import io
-import os
 import signal
 import sys
 import threading
@@ -12,14 +11,14 @@ from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word,
 from daemon.room.phrases import UNCLEAR, text_of, with_doubts_whole
 from hw.errors import DeviceError
 from hw.terminal import Terminal
+from models.files import for_its_owner
 
 
 def logged(events: Iterable[Event], path: Path | None) -> Iterable[Event]:
     """Pass events on, writing each to `path` if there is one. A bad path fails at once."""
     if path is None:
         return events
-    # It holds speech, so a new one is its owner's alone.
-    return _written(events, io.FileIO(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)))
+    return _written(events, io.FileIO(path, "w", opener=for_its_owner))
 
 
 def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:

@@ -1,14 +1,15 @@
 """Which recordings `transcribe` reads, and where it puts their transcripts."""
 
-import os
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from daemon.transcript.formats import Format
 from hw.errors import DeviceError
+from models.files import save_new_privately
 
 SOUND_SUFFIXES = (".wav", ".flac", ".mp3")
 # These are refused by name, since passing over a visit in silence would look like success.
@@ -77,17 +78,7 @@ def write_new(path: Path, text: str) -> Path:
     """For its owner alone. If the name has been taken meanwhile, it gets a number."""
     for n in count(1):
         name = path if n == 1 else path.with_stem(f"{path.stem}-{n}")
-        try:
-            descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with suppress(FileExistsError):
+            save_new_privately(name, text)
             break
-        except FileExistsError:
-            continue
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
-    except BaseException:
-        name.unlink()  # or the next run would keep it as a whole transcript
-        raise
     return name

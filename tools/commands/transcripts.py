@@ -9,7 +9,7 @@ from daemon.minutes.records import SUFFIX, Said, read_transcript, transcripts_fo
 from daemon.minutes.retention import DAY_S
 from daemon.transcript.turns import clock
 from hw.errors import DeviceError
-from models.files import ModelError
+from models.files import ModelError, save_new_privately
 from tools.commands import options
 from tools.minutes.large_print import large_print
 from tools.minutes.plain import NOT_WHOLE, plain_text
@@ -65,10 +65,7 @@ def export(
         raise DeviceError(f"{file} must end in .txt for both speakers, or .html for the patient's copy")
     transcript = read_transcript(_named(name, folder))
     try:
-        with open(
-            file, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)
-        ) as copy:
-            copy.write(written(transcript))
+        save_new_privately(file, written(transcript))
     except FileExistsError:
         raise DeviceError(f"{file} is already there; give another name") from None
     if not transcript.is_whole:

@@ -1,5 +1,6 @@
 import os
 import random
+import resource
 import stat
 
 import pytest
@@ -14,6 +15,7 @@ from daemon.minutes.settings import TranscriptRules
 from daemon.separation.speakers import Speaker
 from models.files import ModelError
 from tests.support import assert_refused, telecaption
+from tools.commands.transcripts import export
 from tools.running_box import seconds_until
 
 RULES, TODAY = TranscriptRules(allowed=True, keep_days=7), 20_000 * DAY_S
@@ -90,11 +92,16 @@ def test_a_full_disk_stops_it_and_tells_the_doctor(tmp_path):
 def test_it_goes_on_time_whatever_the_clock_does(tmp_path, began_day, sweeps):
     path, kept = stored(tmp_path, Moment(TODAY + began_day * DAY_S, "a", 0)), []
     for day, boot, running in sweeps:
-        Retention(tmp_path).sweep(
-            TranscriptRules(keep_days=1), Moment(TODAY + day * DAY_S, boot, running * DAY_S)
-        )
+        Retention(tmp_path).sweep(TranscriptRules(), Moment(TODAY + day * DAY_S, boot, running * DAY_S))
         kept.append(path.exists())
     assert kept == [True] * (len(sweeps) - 1) + [False]
+
+
+@pytest.mark.parametrize(("rules", "is_kept"), [({}, True), ({"allowed": False, "keep_days": 7}, False)])
+def test_a_lower_limit_holds_once_they_are_forbidden_but_the_default_does_not(tmp_path, rules, is_kept):
+    (path := tmp_path / "visit.jsonl").write_bytes(line_of(Heading(Moment(TODAY, "a", 0), 30)))
+    Retention(tmp_path).sweep(TranscriptRules(**rules), Moment(TODAY + 8 * DAY_S, "b", 0))
+    assert path.exists() == is_kept
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -122,3 +129,15 @@ def test_the_commands(tmp_path):
     assert_refused(transcripts("export", "visit", copy), "is already there")
     assert_refused(transcripts("delete", "visit", "other"), "there is no transcript 'other'")
     assert (transcripts("delete", "visit").returncode, path.exists()) == (0, False)
+
+
+def test_a_full_disk_leaves_no_part_of_a_copy(tmp_path):
+    stored(tmp_path)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            export("visit", tmp_path / "copy.html", tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not (tmp_path / "copy.html").exists()
