@@ -22,6 +22,11 @@ UNFINISHED_S = 0.3  # a word this near the newest sound has, on average, a frame
 CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a knock's about 0.1
 
 
+def without_hesitations(path: list[Guess]) -> list[Guess]:
+    before = ["", *(guess.text for guess in path)]
+    return [guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)]
+
+
 class Transcriber:
     """For one visit."""
 
@@ -96,11 +101,7 @@ class Transcriber:
 
     def _guesses(self, now: float, *, final: bool) -> list[Guess]:
         path = self._decoder.guesses(final=final)
-        before = ["", *(guess.text for guess in path)]
-        guesses = [
-            guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)
-        ]
-        self._path = guesses
+        self._path = guesses = without_hesitations(path)
         self._judge.witness.see(guesses)
         is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
         self._sounds = [self._spoken(guess, now) for guess in path if is_speech or is_murmur(guess.text)]

@@ -17,9 +17,9 @@ from daemon.events import Word
 from daemon.listener import Heard
 from daemon.search.decoder import Guess, greedy_words
 from daemon.separation.speakers import Speaker
-from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES
+from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES, without_hesitations
 from daemon.units import FRAME, RATE, WINDOW
-from daemon.word_kinds import is_hesitation, is_murmur
+from daemon.word_kinds import is_murmur
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import Spoken, Writer
 from models.acoustic.network import Memory, Network
@@ -99,7 +99,7 @@ class Scribe:
             self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part))), now)
             self._decoder.hear(part, len(part))
             is_last = frames == len(log_probs)
-            path = _without_hesitations(self._decoder.guesses(final=is_last))
+            path = without_hesitations(self._decoder.guesses(final=is_last))
             self._judge.witness.see(path)
             settled = frames if is_last else frames - OVERDUE
             ready = [each for each in path if taken < _middle(each) and each.last_frame < settled]
@@ -127,11 +127,6 @@ def _windows(sound: np.ndarray, start: float) -> deque[tuple[Heard, float]]:
         )
         for n, level in enumerate(levels.tolist())
     )
-
-
-def _without_hesitations(path: list[Guess]) -> list[Guess]:
-    before = ["", *(guess.text for guess in path)]
-    return [guess for guess, last in zip(path, before, strict=False) if not is_hesitation(guess.text, last)]
 
 
 def _middle(guess: Guess) -> float:
