@@ -6,33 +6,35 @@ double talk leaves the doctor's voice whole. Its doubts are kept relative to the
 channels' levels, so no gain on either channel changes what it does.
 """
 
-from dataclasses import dataclass
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
+from numpy.fft import irfft, rfft
 
-from daemon.separation.distortion import SHAPES, Distortion
-from daemon.separation.slices import SLICE, TAPER
+from daemon.separation import kalman
+from daemon.separation.distortion import Distortion
+from daemon.separation.emphasis import EMPHASIS, FirstOrder
+from daemon.separation.line_memory import PARTITIONS, SLICES, LineMemory
+from daemon.separation.slices import BINS, SLICE
 
-PARTITIONS = 32  # of one slice each: 0.8 s of loudspeaker delay and reverberation
-BINS = SLICE + 1
+UNDO_EMPHASIS = (np.abs(rfft([1, -EMPHASIS], 2 * SLICE)) ** -2).astype(np.float32)
 # Two filters race. The steady one cancels deeper; the nimble one follows a doctor who moves.
 STEADY, NIMBLE = 0, 1
-RESTLESSNESS = np.array([5e-4, 3e-2], np.float32)[:, None, None]
+RESTLESSNESS = np.array([5e-4, 3e-2], np.float32)
 CLEAR_WIN = 0.6  # a filter whose error is this share of the other's is copied over it
 DIVERGED = 1.5  # a filter whose error is this many times the lapel itself starts again
-FIRST_DOUBT, LEAST_DOUBT = 0.2, 0.005
-SHARED_STRENGTH = 0.7  # how far a bin's doubt follows its whole partition's strength, not its own
+FIRST_DOUBT = 0.2
 TRIM_EVERY = 4
-# The share of each running sum that one more slice leaves: about 5 s, 0.25 s and 0.1 s of memory.
-COUPLING_MEMORY, RACE_MEMORY, NEAR_MEMORY = 0.995, 0.9, 0.8
+# The share of each running sum that one more slice leaves: about 5 s and 0.25 s of memory.
+COUPLING_MEMORY, RACE_MEMORY = 0.995, 0.9
 FAINT = 1e-6  # about 20 dB under the line's usual speech
 
 
-@dataclass(frozen=True)
-class Cancelled:
-    sound: np.ndarray  # one slice of the lapel, less the echo
-    echo_power: np.ndarray  # the spectrum of the whole echo, whatever its phase
-    doubt_power: np.ndarray  # the spectrum of the echo that the filter has yet to learn
+class Cancelled(NamedTuple):
+    sound: np.ndarray  # one window of the lapel, less the echo
+    # For each slice, the power spectrum of the whole echo, and of what the filter has yet to learn of it.
+    powers: np.ndarray | None
 
 
 class EchoCanceller:
@@ -40,101 +42,105 @@ class EchoCanceller:
         self._path = np.zeros((2, PARTITIONS, BINS), np.complex64)
         self._doubt = np.full((2, PARTITIONS, BINS), FIRST_DOUBT, np.float32)
         self._near_power = np.zeros((2, BINS), np.float32)
-        self._error_energy = np.zeros(2)
-        self._lapel_energy = 0.0
+        self._error_energy, self._lapel_energy = [0.0, 0.0], 0.0
         self._distortion = Distortion()
+        self._emphasise, self._undo_emphasis = FirstOrder(zero=EMPHASIS), FirstOrder(pole=EMPHASIS)
 
-        self._line = np.zeros((SHAPES, 2 * SLICE), np.float32)
-        self._line_spectra = np.zeros((SHAPES, PARTITIONS, BINS), np.complex64)  # newest first
-        self._line_power = np.zeros((PARTITIONS, BINS), np.float32)
+        self._line = LineMemory()
+        self._unseen_line: deque[np.ndarray] = deque(maxlen=PARTITIONS // SLICES + 2)
         self._slices_of_echo_left = 0
         self._slices_learned = 0
 
-        self._coupling_sums = np.zeros(2)
+        self._lapel_by_line = self._line_by_line = 0.0
         self._coupling = 0.0  # lapel power over line power: the most that the echo's gain can be
+        self._compile()
 
     @property
     def has_echo_left(self) -> bool:
         """Whether the line has spoken so lately that the room may still ring with it."""
         return self._slices_of_echo_left > 0
 
-    def cancel(self, lapel: np.ndarray, line_shapes: np.ndarray, line_speaks: bool) -> Cancelled:
-        """Take one slice of the lapel, and `shapes_of` the same slice of the line."""
-        self.remember_line(line_shapes)
-        self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
-        if not (self._slices_of_echo_left and lapel.any() and self._line_power.any()):
-            return Cancelled(lapel, np.zeros(BINS), np.zeros(BINS))  # digital silence teaches nothing
-
-        self._follow_coupling(lapel)
-        played = np.tensordot(self._distortion.mix, self._line_spectra, axes=1)
-        errors = lapel - _through(self._path, played)
-        best = self._race(lapel, errors)
-        cancelled = Cancelled(
-            sound=errors[best],
-            echo_power=(np.abs(self._path[best]) ** 2 * self._line_power).sum(axis=0),
-            doubt_power=(self._doubt[STEADY] * self._line_power).sum(axis=0) * self._coupling,
-        )
-        self._distortion.learn(lapel, _through(self._path[best], self._line_spectra), errors[best])
-        self._learn(played, errors)
-        return cancelled
+    def cancel(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> Cancelled:
+        """Take one window of each."""
+        sound = self._emphasise(lapel)
+        self._unseen_line.append(np.array(line, np.float32))
+        if not (line_speaks or self.has_echo_left):  # most of the day, so it must cost little
+            return Cancelled(self._undo_emphasis(sound), None)
+        while self._unseen_line:
+            self._line.add(self._unseen_line.popleft())
+        powers = np.zeros((2, SLICES, BINS), np.float32)
+        for number, each in enumerate(sound.reshape(SLICES, SLICE)):
+            self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
+            spectra, power = self._line.until(number)
+            if self._slices_of_echo_left and each.any() and power.any():  # digital silence teaches nothing
+                each[:], powers[:, number] = self._cancel_slice(each, spectra, power)
+        return Cancelled(self._undo_emphasis(sound), powers * UNDO_EMPHASIS)
 
     def doubt_more(self) -> None:
         """Learn faster, and claim less, because echo has been seen to get through."""
-        self._doubt = np.maximum(self._doubt, np.minimum(4 * self._doubt, FIRST_DOUBT))
+        kalman.raise_doubt(self._doubt, 4.0, FIRST_DOUBT)
 
-    def remember_line(self, shapes: np.ndarray) -> None:
-        """Take a slice of the line alone, as one that has no echo to cancel."""
-        self._line = np.concatenate([self._line[:, SLICE:], shapes], axis=1)
-        self._line_spectra[:, 1:] = self._line_spectra[:, :-1]
-        self._line_spectra[:, 0] = np.fft.rfft(self._line)
-        self._line_power[1:] = self._line_power[:-1]
-        self._line_power[0] = np.abs(np.fft.rfft(self._line[0] * TAPER)) ** 2
+    def _compile(self) -> None:
+        """Now, on copies, or captions would stall at the patient's first word."""
+        path, doubt, (line, power) = self._path.copy(), self._doubt.copy(), self._line.until(0)
+        kalman.echo_spectra(path, line)
+        kalman.echo_powers(path[0], doubt[0], power)
+        kalman.correct(path, doubt, self._near_power.copy(), line, 0.0, line[0], 1.0)
+        kalman.drift(path, doubt, RESTLESSNESS, 1.0)
+        kalman.raise_doubt(doubt, 1.0, FIRST_DOUBT)
 
-    def _follow_coupling(self, lapel: np.ndarray) -> None:
+    def _cancel_slice(
+        self, lapel: np.ndarray, line: np.ndarray, line_power: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        energy, bend = float(lapel @ lapel), self._distortion.bend
+        self._follow_coupling(energy, float(line_power.sum()) / (PARTITIONS * SLICE / 2))
+        echoes = irfft(kalman.echo_spectra(self._path, line))[..., SLICE:]  # by overlap-save
+        padded_errors = np.zeros((2, 2 * SLICE), np.float32)
+        errors = np.subtract(lapel, echoes[:, 0] + bend * echoes[:, 1], out=padded_errors[:, SLICE:])
+        best = self._race(lapel, energy, echoes, errors)
+        powers = kalman.echo_powers(self._path[best], self._doubt[STEADY], line_power)
+        powers[1] *= self._coupling
+
+        self._distortion.learn(lapel, echoes[best], errors[best])
+        error_spectra = rfft(padded_errors)
+        kalman.correct(self._path, self._doubt, self._near_power, line, bend, error_spectra, self._coupling)
+        kalman.drift(self._path, self._doubt, RESTLESSNESS, self._coupling)
+        self._trim()
+        return errors[best], powers
+
+    def _follow_coupling(self, lapel: float, line: float) -> None:
         # Weighted by the line's own energy, since the doctor speaks mostly when the line is faint.
         # For the same reason, a line far fainter than usual does not even age the sums.
-        line = float(self._line_power.sum()) / (PARTITIONS * SLICE / 2)
-        if line**2 < FAINT * self._coupling_sums[1]:
+        if line**2 < FAINT * self._line_by_line:
             return
-        self._coupling_sums = COUPLING_MEMORY * self._coupling_sums + line * np.array([lapel @ lapel, line])
-        coupling = float(self._coupling_sums[0] / self._coupling_sums[1])
+        self._lapel_by_line = COUPLING_MEMORY * self._lapel_by_line + lapel * line
+        self._line_by_line = COUPLING_MEMORY * self._line_by_line + line * line
+        coupling = self._lapel_by_line / self._line_by_line
         if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not
-            ceiling = np.maximum(self._doubt, FIRST_DOUBT)
-            self._doubt = np.minimum(self._doubt * (self._coupling / coupling), ceiling)
+            kalman.raise_doubt(self._doubt, self._coupling / coupling, FIRST_DOUBT)
         self._coupling = coupling
 
-    def _race(self, lapel: np.ndarray, errors: np.ndarray) -> int:
-        """Replace a filter that has gone wrong, and its row of `errors`. Returns the better filter."""
-        energy = self._error_energy = RACE_MEMORY * self._error_energy + (errors**2).sum(axis=1)
-        self._lapel_energy = RACE_MEMORY * self._lapel_energy + float(lapel @ lapel)
-        lost = energy > DIVERGED * self._lapel_energy
-        self._path[lost], self._doubt[lost] = 0, FIRST_DOUBT
-        energy[lost], errors[lost] = self._lapel_energy, lapel
+    def _race(self, lapel: np.ndarray, lapel_energy: float, echoes: np.ndarray, errors: np.ndarray) -> int:
+        """Replace a filter that has gone wrong, and its `echoes` and `errors`. Returns the better filter."""
+        energy = self._error_energy
+        self._lapel_energy = RACE_MEMORY * self._lapel_energy + lapel_energy
+        for each, error in enumerate(errors):
+            energy[each] = RACE_MEMORY * energy[each] + float(error @ error)
+            if energy[each] > DIVERGED * self._lapel_energy:
+                self._path[each], self._doubt[each] = 0, FIRST_DOUBT
+                energy[each], echoes[each], errors[each] = self._lapel_energy, 0, lapel
 
-        best = int(energy.argmin())
-        if energy[best] < CLEAR_WIN * energy[1 - best]:
-            self._path[:], energy[:], errors[:] = self._path[best], energy[best], errors[best]
+        best = NIMBLE if energy[NIMBLE] < energy[STEADY] else STEADY
+        other = 1 - best
+        if energy[best] < CLEAR_WIN * energy[other]:
+            self._path[other], energy[other], errors[other] = self._path[best], energy[best], errors[best]
             self._doubt[STEADY] = self._doubt[best]
         return best
 
-    def _learn(self, played: np.ndarray, errors: np.ndarray) -> None:
-        error_spectra = np.fft.rfft(np.concatenate([np.zeros_like(errors), errors], axis=1))
-        self._near_power += (1 - NEAR_MEMORY) * (np.abs(error_spectra) ** 2 - self._near_power)
-        explained = self._doubt * np.abs(played) ** 2
-        expected = explained.sum(axis=1) + 2 * self._near_power / self._coupling + 1e-20
-        self._path += self._doubt * played.conj() * (error_spectra / expected)[:, None]
-        self._doubt *= 1 - 0.5 * explained / expected[:, None]
-
-        strength = np.abs(self._path) ** 2 / self._coupling
-        strength += SHARED_STRENGTH * (strength.mean(axis=2, keepdims=True) - strength)
-        self._doubt += RESTLESSNESS * (strength + LEAST_DOUBT - self._doubt)
-
-        # A partition must stay one slice long, or its convolution wraps round. They take turns.
+    def _trim(self) -> None:
+        """A partition must stay one slice long, or its convolution wraps round. They take turns."""
         self._slices_learned += 1
-        due = slice(self._slices_learned % TRIM_EVERY, None, TRIM_EVERY)
-        self._path[:, due] = np.fft.rfft(np.fft.irfft(self._path[:, due])[..., :SLICE], 2 * SLICE)
-
-
-def _through(path: np.ndarray, spectra: np.ndarray) -> np.ndarray:
-    """The newest slice of a signal after a partitioned filter, by overlap-save."""
-    return np.fft.irfft((path * spectra).sum(axis=-2))[..., SLICE:]
+        due = self._path[:, self._slices_learned % TRIM_EVERY :: TRIM_EVERY]
+        taps = irfft(due, norm="ortho")  # with this norm, numpy stays in single precision
+        taps[..., SLICE:] = 0
+        due[:] = rfft(taps, norm="ortho")

@@ -3,14 +3,17 @@
 import numpy as np
 from numba import njit
 
+EMPHASIS = 0.9  # the canceller learns faster on a flatter spectrum
+
 
 @njit(cache=True)
 def _filter(sound: np.ndarray, zero: float, pole: float, last: np.ndarray) -> np.ndarray:
     result = np.empty(len(sound), np.float32)
+    last_in, last_out = last[0], last[1]
     for n in range(len(sound)):
-        last[1] = sound[n] - zero * last[0] + pole * last[1]
-        last[0] = sound[n]
-        result[n] = 0.0 if abs(last[1]) < 1e-9 else last[1]  # so that silence in is soon silence out
+        last_in, last_out = sound[n], sound[n] - zero * last_in + pole * last_out
+        result[n] = 0.0 if abs(last_out) < 1e-9 else last_out  # so that silence in is soon silence out
+    last[0], last[1] = last_in, last_out if abs(last_out) > 1e-30 else 0.0  # denormal numbers are slow
     return result
 
 

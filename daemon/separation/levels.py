@@ -27,9 +27,14 @@ def decibels(power: np.ndarray) -> np.ndarray:
 @njit(cache=True)
 def levels_of(spectra: np.ndarray) -> tuple[np.ndarray, float]:
     """The `decibels` of each spectrum's power, and of their mean."""
-    band = spectra[:, LOWEST_BIN:HIGHEST_BIN]
-    power = (band.real**2 + band.imag**2).sum(axis=1) / SLICE**2 + 1e-20
-    return 10 * np.log10(power), 10 * np.log10(power.mean())
+    levels, total = np.empty(len(spectra)), 0.0
+    for row in range(len(spectra)):
+        power = 0.0
+        for value in spectra[row, LOWEST_BIN:HIGHEST_BIN]:
+            power += value.real**2 + value.imag**2
+        levels[row] = 10 * np.log10(power / SLICE**2 + 1e-20)
+        total += power
+    return levels, 10 * np.log10(total / len(spectra) / SLICE**2 + 1e-20)
 
 
 @njit(cache=True)

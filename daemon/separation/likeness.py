@@ -1,9 +1,13 @@
 """Spots echo that the canceller has missed, by its likeness to the line. It needs no learning."""
 
-import numpy as np
+from collections import deque
 
-from daemon.separation.canceller import PARTITIONS
+import numpy as np
+from numpy.fft import irfft, rfft
+
+from daemon.separation.line_memory import PARTITIONS
 from daemon.separation.slices import SLICE
+from daemon.units import WINDOW
 
 SPAN = 3200  # 0.2 s
 SPAN_TAPER = np.sqrt(np.hanning(SPAN)).astype(np.float32)
@@ -18,22 +22,34 @@ IS_ECHO_DELAY = SPAN_AGES[:, None] + LAGS >= 24
 
 class Likeness:
     def __init__(self) -> None:
-        self._lapel = np.zeros(SPAN, np.float32)
-        self._line = np.zeros(SPAN + PARTITIONS * SLICE, np.float32)
-        self._line_quiet_for = len(self._line)
+        self._lapel, self._line = _silent_windows(SPAN), _silent_windows(SPAN + PARTITIONS * SLICE)
+        self._line_quiet_for = PARTITIONS * SLICE
+        self._line_phases = np.zeros((len(SPAN_AGES), LOW_BINS), np.complex64)
+        self._stale_rows = len(SPAN_AGES)
 
     def add(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> None:
-        self._line_quiet_for = 0 if line_speaks else self._line_quiet_for + len(line)
-        self._lapel = np.concatenate([self._lapel[len(lapel) :], lapel])
-        self._line = np.concatenate([self._line[len(line) :], line])
+        """Take one window of each."""
+        self._line_quiet_for = 0 if line_speaks else self._line_quiet_for + WINDOW
+        self._lapel.append(lapel)
+        self._line.append(np.array(line, np.float32))
+        self._stale_rows = min(self._stale_rows + WINDOW // STRIDE, len(SPAN_AGES))
 
     def lapel_repeats_line(self) -> bool:
         """Whether their phases agree at any one delay (a cross-correlation with the phase transform)."""
         if self._line_quiet_for >= PARTITIONS * SLICE:
             return False
-        earlier = np.lib.stride_tricks.sliding_window_view(self._line, SPAN)[::STRIDE]
-        line, lapel = (
-            np.fft.rfft(each * SPAN_TAPER, 2 * SPAN)[..., :LOW_BINS] for each in (earlier, self._lapel)
-        )
-        phases = np.sign(lapel * line.conj())
-        return bool(np.abs(np.fft.irfft(phases, 2 * SPAN)[IS_ECHO_DELAY]).max() * SPAN / LOW_BINS > ALIKE)
+        if stale := self._stale_rows:
+            spans = np.lib.stride_tricks.sliding_window_view(np.concatenate(self._line), SPAN)[::STRIDE]
+            self._line_phases = np.concatenate([self._line_phases[stale:], _phases(spans[-stale:]).conj()])
+            self._stale_rows = 0
+        agreement = np.abs(irfft(_phases(np.concatenate(self._lapel)) * self._line_phases, 2 * SPAN))
+        return bool((agreement * IS_ECHO_DELAY).max() * SPAN / LOW_BINS > ALIKE)
+
+
+def _silent_windows(samples: int) -> deque[np.ndarray]:
+    return deque(np.zeros((samples // WINDOW, WINDOW), np.float32), maxlen=samples // WINDOW)
+
+
+def _phases(spans: np.ndarray) -> np.ndarray:
+    spectra = rfft(spans * SPAN_TAPER, 2 * SPAN)[..., :LOW_BINS]
+    return spectra * (1 / (np.abs(spectra) + 1e-20))

@@ -1,35 +1,66 @@
 """A stream as a spectrum for every 25 ms slice, and back."""
 
 import numpy as np
+from numba import njit
 
 SLICE = 400  # short enough to see the room's noise between two syllables
-TAPER = np.sin(np.pi * (np.arange(2 * SLICE) + 0.5) / (2 * SLICE))  # its squares overlap-add to one
+BINS = SLICE + 1
+NEIGHBOURS = 4  # bins on each side, so 180 Hz in all
+# Its squares overlap-add to one.
+TAPER = np.sin(np.pi * (np.arange(2 * SLICE) + 0.5) / (2 * SLICE)).astype(np.float32)
+
+
+@njit(cache=True)
+def tapered_pairs(before: np.ndarray, sound: np.ndarray) -> np.ndarray:
+    """A row for each slice of `sound`, after the slice before it. Leaves the last slice in `before`."""
+    pairs = np.empty((len(sound) // SLICE, 2 * SLICE), np.float32)
+    for row in range(len(pairs)):
+        for n in range(SLICE):
+            pairs[row, n] = before[n] * TAPER[n]
+            before[n] = sound[row * SLICE + n]
+            pairs[row, SLICE + n] = before[n] * TAPER[SLICE + n]
+    return pairs
+
+
+@njit(cache=True)
+def overlap_add(overlap: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Undoes `tapered_pairs`, one slice late. Leaves in `overlap` what the next pair completes."""
+    sound = np.empty(len(pairs) * SLICE, np.float32)
+    for row in range(len(pairs)):
+        for n in range(SLICE):
+            sound[row * SLICE + n] = overlap[n] + pairs[row, n] * TAPER[n]
+            overlap[n] = pairs[row, SLICE + n] * TAPER[SLICE + n]
+    return sound
+
+
+@njit(cache=True)
+def smoothed(powers: np.ndarray) -> np.ndarray:
+    """Each row's moving mean, with zeros beyond its ends."""
+    means = np.zeros_like(powers)
+    for row in range(len(powers)):
+        for k in range(BINS):
+            total = 0.0
+            for near in range(max(k - NEIGHBOURS, 0), min(k + NEIGHBOURS + 1, BINS)):
+                total += powers[row, near]
+            means[row, k] = total / (2 * NEIGHBOURS + 1)
+    return means
+
+
+class SlicePairs:
+    def __init__(self) -> None:
+        self._before: np.ndarray | None = None
+
+    def __call__(self, sound: np.ndarray) -> np.ndarray:
+        if self._before is None:  # mirrored, since silence before the stream would pass for the room's noise
+            self._before = np.resize(sound[SLICE:0:-1], SLICE).astype(np.float32)
+        return tapered_pairs(self._before, np.array(sound, np.float32))
 
 
 class SliceSpectra:
     """Each spectrum is taken over its slice and the one before."""
 
     def __init__(self) -> None:
-        self._last: np.ndarray | None = None
+        self._pairs = SlicePairs()
 
     def __call__(self, sound: np.ndarray) -> np.ndarray:
-        # Mirrored at first, since silence before the stream would pass for the room's noise.
-        before = sound[SLICE:0:-1] if self._last is None else self._last
-        self._last = sound[-SLICE:]
-        slices = np.concatenate([before, sound]).reshape(-1, SLICE)
-        return np.fft.rfft(np.concatenate([slices[:-1], slices[1:]], axis=1) * TAPER)
-
-
-class SliceJoiner:
-    """Undoes SliceSpectra, one slice late."""
-
-    def __init__(self) -> None:
-        self._overlap = np.zeros(SLICE)
-
-    def __call__(self, spectra: np.ndarray) -> np.ndarray:
-        pairs = np.fft.irfft(spectra) * TAPER
-        sound = pairs[:, :SLICE]
-        sound[0] += self._overlap
-        sound[1:] += pairs[:-1, SLICE:]
-        self._overlap = pairs[-1, SLICE:]
-        return sound.astype(np.float32).ravel()
+        return np.fft.rfft(self._pairs(sound))

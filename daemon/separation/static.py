@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 import numpy as np
+from numba import njit
 
 from daemon.units import RATE, WINDOW
 
@@ -17,8 +18,16 @@ LULL, OVER = 3, 5  # clean windows in a row
 
 def level_of(window: np.ndarray) -> float:
     """In decibels against full scale. A card's steady offset is no sound."""
-    sound = window - float(window.sum()) / len(window)
-    return 10 * math.log10(float(sound @ sound) / len(window) + 1e-20)
+    return _level_of(np.array(window, np.float32))
+
+
+@njit(cache=True, fastmath=True)
+def _level_of(window: np.ndarray) -> float:
+    total = squares = 0.0
+    for n in range(len(window)):
+        sample = np.float64(window[n])
+        total, squares = total + sample, squares + sample**2
+    return 10 * math.log10(max(squares / len(window) - (total / len(window)) ** 2, 0) + 1e-20)
 
 
 def power_spectrum(window: np.ndarray) -> np.ndarray:

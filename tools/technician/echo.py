@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from daemon.separation.canceller import PARTITIONS
+from daemon.separation.line_memory import PARTITIONS
 from daemon.separation.rules import Separation
 from daemon.separation.slices import SLICE
 from daemon.separation.speakers import Speaker, Window
