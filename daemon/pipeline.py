@@ -47,8 +47,9 @@ class Pipeline:
                 events += self._break_off()
         self._is_private = is_private
         sound = np.concatenate([self._waiting, block], dtype=np.float32)
-        whole, self._waiting = np.split(sound, [len(sound) - len(sound) % WINDOW])
-        for window in whole.reshape(-1, WINDOW, 2):
+        whole = len(sound) - len(sound) % WINDOW
+        self._waiting = sound[whole:]
+        for window in sound[:whole].reshape(-1, WINDOW, 2):
             events += self._step(window, backlog_s)
             if overhear:
                 overhear(window[:, 1], (self._taken - WINDOW) / RATE, self._listener.hears_patient)

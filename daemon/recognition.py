@@ -11,7 +11,7 @@ import numpy as np
 from daemon.capture.lasting import NoSound
 from daemon.dropouts import Dropouts
 from daemon.events import Event, NewVisit, SpeakerChange
-from daemon.link import SILENCE_DB, Health, Link, PatientWords, Pulse, Taking
+from daemon.link import NO_CARD, SILENCE_DB, Health, Link, PatientWords, Pulse, Taking
 from daemon.memory import return_free_memory
 from daemon.minutes.patient import NewScribe, PatientSide
 from daemon.pipeline import Overhear, Pipeline
@@ -22,7 +22,6 @@ from daemon.units import RATE, WINDOW
 from hw.errors import DeviceError
 
 LATE_S = 3
-NO_CARD = "No sound from the sound card"
 
 
 @dataclass(frozen=True)
@@ -145,7 +144,8 @@ class Recognition:
         events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private, overhear=overhear)
         self._unreported.append(captured.sound)
         if is_due := sum(map(len, self._unreported)) >= WINDOW:
-            sound, had_static = np.concatenate(self._unreported), bool(self._watch.fault)
+            sound = np.asfortranarray(np.concatenate(self._unreported))  # a channel is read far faster so
+            had_static = bool(self._watch.fault)
             self._measure(sound, backlog_s)
             if self._dropouts.cuts_speech(sound) or (self._watch.fault and not had_static):
                 events += self._pipeline.mark_gap()
