@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 
+from daemon.link import DEAD_DB
 from daemon.units import MEL_STEP
 
-DEAD, LOUD = 2e-4, 0.03  # from trough to peak: a few bits of a 16-bit card, and a voice
+DEAD, LOUD = 2 * 10 ** (DEAD_DB / 20), 0.03  # from trough to peak
 # In slices of 10 ms. A click is shorter, and speech or a noise gate fades for longer.
 CUT = re.compile("L{4}-?D{4}|D{4}-?L{4}")
 REMEMBERED = 8

@@ -14,7 +14,10 @@ from daemon.separation.speakers import Speaker
 from daemon.sockets import LONGEST_MESSAGE, new_socket
 
 SILENCE_DB = -180.0
-CANNOT_START = "Recognition cannot start"
+DEAD_DB = -80  # a lapel whose peak is lower gives only a few bits of a 16-bit card
+STARTING, CANNOT_START = "Recognition is starting", "Recognition cannot start"
+STOPPED, NO_CARD = "Recognition has stopped", "No sound from the sound card"
+NOT_LISTENING = (STARTING, CANNOT_START, STOPPED, NO_CARD)  # any other fault is a device's
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from daemon.link import CANNOT_START, SILENCE_DB, Health, Pulse
+from daemon.link import CANNOT_START, DEAD_DB, SILENCE_DB, STARTING, STOPPED, Health, Pulse
 from daemon.room.visit import NEVER
 from daemon.separation.speakers import Speaker
 
-STARTING, STOPPED = "Recognition is starting", "Recognition has stopped"
 LOST_AFTER_S = 1.5  # with no pulse
-DEAD_DB = -80  # a few bits of a 16-bit card
 NO_PULSE = Pulse(visit=0.0, sent=NEVER, lapel_db=SILENCE_DB)
 
 

@@ -11,10 +11,8 @@ from daemon.config import Config, load_config
 from daemon.control.client import Box
 from daemon.control.messages import BoxStatus, Request
 from daemon.errors import ConfigError
-from daemon.link import CANNOT_START
-from daemon.recognition import NO_CARD
+from daemon.link import NOT_LISTENING
 from daemon.room.service import require_pause_button
-from daemon.room.watch import STARTING, STOPPED
 from hw.errors import DeviceError
 from models.acoustic.store import ModelStore
 from models.clinic.folder import ClinicFolder
@@ -141,12 +139,7 @@ class Inspection:
             return failed(
                 SERVICE, f"no box answers at {self.control}. Run systemctl restart telecaption-room"
             )
-        if status.fault not in (
-            STARTING,
-            CANNOT_START,
-            STOPPED,
-            NO_CARD,
-        ):  # any other is a device's, and named there
+        if status.fault not in NOT_LISTENING:
             return passed(SERVICE, "the room and recognition are running")
         if causes:
             return skipped(SERVICE, f'"{causes[0]}" must pass first')

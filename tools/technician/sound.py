@@ -3,7 +3,7 @@
 import numpy as np
 
 from daemon.capture.settings import Capture
-from daemon.room.watch import DEAD_DB
+from daemon.link import DEAD_DB
 from daemon.separation.echo_rule import LINE_SPEECH_DB
 from tools.technician.echo import ECHO, judge_echo
 from tools.technician.findings import Finding, failed, passed, skipped
