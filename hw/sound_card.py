@@ -13,7 +13,7 @@ from hw.card_reader import FAILED, HEADER, OPENED, SOUND_AFTER_LOSS
 from hw.errors import DeviceError
 from hw.pcm import sample_decoder
 
-PERIOD_S = 0.025
+PERIOD_S = 0.05  # waking for each block is most of what an idle room costs
 QUEUE_BYTES = 1 << 18  # which the kernel doubles: about a second of stereo
 STUCK_AFTER_S, RESTART_AFTER_S = 5.0, 0.5
 
@@ -41,9 +41,9 @@ def from_16_bits(data: bytes) -> np.ndarray:
 class LastingCard:
     """No call waits for the device. After a DeviceError it goes on trying, until it is closed."""
 
-    def __init__(self, name: str, channels: int, patience_s: float, period_s: float = PERIOD_S) -> None:
+    def __init__(self, name: str, channels: int, patience_s: float) -> None:
         self.name, self._patience_s = name, patience_s
-        self._command = [sys.executable, "-P", card_reader.__file__, name, str(channels), str(period_s)]
+        self._command = [sys.executable, "-P", card_reader.__file__, name, str(channels), str(PERIOD_S)]
         self.format: Format | None = None  # once it has opened
         self.link: socket.socket | None = None  # readable when there is something to receive
         self._reader: subprocess.Popen[bytes] | None = None

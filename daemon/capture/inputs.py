@@ -11,7 +11,7 @@ from daemon.capture.settings import Capture
 from daemon.units import RATE
 from hw.card_reader import now
 from hw.errors import DeviceError
-from hw.sound_card import PERIOD_S, Block, LastingCard
+from hw.sound_card import Block, LastingCard
 
 PATIENCE_S = 3.0
 LONGEST_WAIT_S = 0.125
@@ -41,11 +41,8 @@ class Inputs:
         if capture.has_two_cards:
             wiring = {capture.device: [lapel], str(capture.line_device): [line]}
         self._channels = list(wiring.values())
-        period_s = PERIOD_S * len(wiring)  # waking is most of the cost, so two cards wake half as often
         # At least two channels are asked for, or ALSA may mix a stereo card down.
-        self._cards = [
-            LastingCard(name, max(*used, 1) + 1, patience_s, period_s) for name, used in wiring.items()
-        ]
+        self._cards = [LastingCard(name, max(*used, 1) + 1, patience_s) for name, used in wiring.items()]
         self._rates: dict[int, int] = {}  # of each card that is giving sound
         self._joiner: OneCard | Lockstep | None = None
         self.is_flowing = self._is_closed = False

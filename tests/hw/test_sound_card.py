@@ -81,7 +81,7 @@ def test_the_cards_real_format_is_used_and_an_overrun_is_marked():
         assert inputs.description == "S32_LE,4 (16000 Hz, S32_LE)"
         blocks = list(islice(inputs.blocks(), 45))
     sound = [block for block in blocks if block is not None]
-    assert all(block.shape == (400, 2) and (block[:, 0] == -0.5).all() for block in sound)
+    assert all(block.shape == (800, 2) and (block[:, 0] == -0.5).all() for block in sound)
     assert sound[-1][0, 1] > sound[0][0, 1]
     assert all(a is None or b is None or a[0, 1] == b[0, 1] for a, b in pairwise(blocks))
 

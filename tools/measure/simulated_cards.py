@@ -10,8 +10,8 @@ import numpy as np
 
 from daemon.capture.lockstep import LAPEL, LINE, LINE_LEAD_S, Lockstep
 from daemon.units import RATE
+from hw.sound_card import PERIOD_S
 
-PERIOD_S = 0.05
 WARMING_S = 300
 BUSY_EVERY_S, BUSY_S = 60, 15
 TONE_HZ, PIECE = 10, RATE // 2
