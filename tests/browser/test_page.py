@@ -92,6 +92,23 @@ def test_two_taps_correct_a_dose_and_a_word_can_be_confirmed_or_deleted(page, ro
     expect(page.locator(".withdrawn")).to_contain_text("urgent")
 
 
+def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
+    room.hear(*DOSE)
+    old = "14 mg"
+    for typed, unit, new in [
+        ("40", "mg", "40 mg"),
+        ("2 to 2.5.", "mg", "2 to 2.5 mg"),
+        ("5 mL", "", "5 mL"),
+        ("Forty", "mL", "Forty mL"),
+    ]:
+        spoken(page, old).click()
+        page.get_by_label("The right word").fill(typed)
+        expect(page.locator("#unit")).to_have_text(unit)
+        button(page, "Replace").click()
+        expect(button(page, f"{new}, corrected")).to_be_visible()
+        old = new
+
+
 def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
     room.hear(*DOSE)
     for old, new, answer in [

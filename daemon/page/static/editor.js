@@ -1,6 +1,7 @@
 // The panel beside the captions: a word's rivals and field, or the offer to learn a word, or the guide.
 
 import { byId, make, onSubmit, wipe, write } from "./dom.js";
+import { missingUnit } from "./units.js";
 
 const CONTEXT_WORDS = 2;
 
@@ -17,9 +18,11 @@ export class Editor {
     byId("delete").addEventListener("click", () => this.#replace(""));
     onSubmit(byId("retype"), () => {
       const text = byId("replacement").value.trim();
-      if (text) this.#replace(text);
+      const unit = missingUnit(this.#chosen.word.text, text);
+      if (text) this.#replace(unit ? text.replace(/[.,]$/, "") + unit : text); // handwriting may add a stop
       else byId("replacement").focus();
     });
+    byId("retype").addEventListener("input", () => this.#drawUnit());
     onSubmit(byId("offer"), () => {
       if (listener.ask({ type: "learn", text: this.#offers[0], class: byId("kind").value })) this.#nextOffer();
     });
@@ -66,6 +69,7 @@ export class Editor {
       if (this.#chosen) return;
       this.open(word, block);
       byId("replacement").value = typed;
+      this.#drawUnit();
     };
     if (this.#listener.ask({ type: "replace", word: word.id, text }, reopen)) this.#close();
   }
@@ -90,7 +94,12 @@ export class Editor {
     this.#draw();
   }
 
+  #drawUnit() {
+    write(byId("unit"), missingUnit(this.#chosen?.word.text ?? "", byId("replacement").value));
+  }
+
   #draw() {
+    this.#drawUnit();
     const [offer] = this.#offers, shown = this.#chosen ? "editor" : offer ? "offer" : "guide";
     for (const panel of byId("tools").children) panel.hidden = panel.id !== shown;
     write(byId("offered"), offer ? `Add “${offer}” to the clinic’s words?` : "");
