@@ -7,7 +7,7 @@ from daemon.word_kinds import HESITATION, NUMBERS
 from daemon.writing.initialisms import INITIALISMS, ONLY_WHEN_SPELT
 from models.language.classes import casing_of, shipped_terms
 from models.language.text import READ_ALOUD, SPLIT_CONTRACTION, plain_letters
-from tools.analysis.numerals import ANY, APART, in_one_form, spell_figures
+from tools.analysis.numerals import ANY, APART, in_one_form, keep_apart, spell_figures
 from tools.analysis.spellings import in_american, without_contractions
 
 CORRECTION = re.compile(r"\[correction: ([^\[\]]*)\]")
@@ -73,7 +73,7 @@ def plain_words(text: str) -> list[str]:
     has_number = has_figure or not NUMBERS.isdisjoint(words)
     if has_number:
         text = SHORT_UNIT.sub(lambda dose: f"{dose[1]} {AFTER_A_NUMBER[dose[2]]}", GRUNT.sub(" ", text))
-        words = WORD.findall(spell_figures(text) if has_figure else text)
+        words = WORD.findall(spell_figures(text) if has_figure else keep_apart(text))
     text = f" {' '.join(filter(None, map(_usual, words)))} "
     words = LETTERS.sub(_initialisms, SPLIT_WORD.sub(_joined, without_contractions(text))).split()
     return in_one_form(words) if has_number else words

@@ -4,19 +4,18 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from daemon.writing import cardinals
 from daemon.writing.measures import DOSE_FORMS
 from models.language.text import spoken_words
 
 APART = "+"  # a word of its own between two numbers that would read as one: "20 5" is not 25
 
-DIGITS = "zero one two three four five six seven eight nine".split()
-TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-VALUES = {word: n for n, word in enumerate(DIGITS + TEENS)} | {
-    word: 20 + 10 * n for n, word in enumerate(TENS)
-}
+DIGITS = ["zero", *cardinals.ONES]
+VALUES = {"zero": 0} | cardinals.BELOW_HUNDRED | cardinals.SCALES
 
-ONE_TO_NINE, TEEN, TEN = (f"(?:{'|'.join(words)})" for words in (DIGITS[1:], TEENS, TENS))
+ONE_TO_NINE, TEEN, TEN = (
+    f"(?:{'|'.join(words)})" for words in (cardinals.ONES, cardinals.TEENS, cardinals.TENS)
+)
 TWO_FIGURES = f"(?:{TEEN}|{TEN})"
 BELOW_HUNDRED = f"(?:{TWO_FIGURES}|{ONE_TO_NINE})"
 ANY = f"(?:{BELOW_HUNDRED}|zero|hundred|thousand|million)"
@@ -24,6 +23,10 @@ FORM = f"(?:{'|'.join(sorted(DOSE_FORMS))})"
 
 FIGURE = re.compile(
     r"([1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,](\d+))?((?:st|nd|rd|th|'?s)\b)?"
+)
+NEIGHBOURS = re.compile(  # a space parts figures, but words need a mark
+    rf"(?<![\d.,:])(?<!point )\b(\d+|{TEN}[ -]{ONE_TO_NINE}|{ANY})"
+    rf"(?:[.,;:?!]* +(?=(\d+))|[.,;:?!]+ +(?=({ANY})\b))"
 )
 Rules = list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]
 
@@ -33,7 +36,7 @@ def _rules(*rules: tuple[str, str | Callable[[re.Match[str]], str]]) -> Rules:
 
 
 def _value(words: str) -> int:
-    return sum(VALUES[word] for word in words.split())
+    return sum(VALUES[word] for word in re.split("[ -]", words))
 
 
 def _cardinal(value: int) -> str:
@@ -58,10 +61,6 @@ SYMBOLS = _rules(
     (r"(?<=\d)·(?=\d)", "."),
     (r"< ?(?=\d)", " less than "),
     (r"> ?(?=\d)", " more than "),
-    (
-        rf"(?<![\d.,:])\b(\d+|{ANY})[.,;:?!]* +(?=(\d+))",
-        lambda two: two[0] + f"{APART} " * _would_join(two[1], two[2]),
-    ),
 )
 SPOKEN = _rules(
     (r" a (?=hundred |thousand |million )", " one "),
@@ -96,7 +95,7 @@ SPOKEN = _rules(
 
 def spell_figures(text: str) -> str:
     """Lower-case text, with words in place of its figures and of the signs between them."""
-    return FIGURE.sub(lambda figure: _spelt(*figure.groups("")), _rewritten(text, SYMBOLS))
+    return FIGURE.sub(lambda figure: _spelt(*figure.groups("")), keep_apart(_rewritten(text, SYMBOLS)))
 
 
 def in_one_form(words: list[str]) -> list[str]:
@@ -110,14 +109,23 @@ def _rewritten(text: str, rules: Rules) -> str:
     return text
 
 
+def keep_apart(text: str) -> str:
+    """Puts APART between numbers that would otherwise be read as one, as in "two, fifty mg"."""
+    return NEIGHBOURS.sub(lambda two: two[0] + f"{APART} " * _would_join(two[1], two[2] or two[3]), text)
+
+
 def _would_join(first: str, second: str) -> bool:
-    if len(first) > 9 or len(second) > 9:
+    if any(each.isdecimal() and len(each) > 9 for each in (first, second)):
         return False
-    left = int(first) if first.isdecimal() else VALUES.get(first, 1000)
-    right = int(second)
+    if second in cardinals.SCALES:
+        return True
+    if first in ("thousand", "million") and not second.isdecimal():
+        return False  # "one thousand, five hundred" is how 1,500 is written out
+    left, right = (int(each) if each.isdecimal() else _value(each) for each in (first, second))
     if left % 100 == 0:
         return left > right > 0
-    return left % 10 == 0 and left > 10 if right < 10 else right < 100 and (left < 10 or left in (19, 20))
+    leading = _value(_cardinal(right).split()[0])  # of 500, only "five" meets the number before
+    return left % 10 == 0 and left > 10 if leading < 10 else left < 10 or left in (19, 20)
 
 
 @lru_cache(maxsize=4096)

@@ -25,7 +25,9 @@ call 911 | call nine one one
 7/10 | seven out of ten
 8.2% | eight point two per cent
 10 mg/kg | ten milligrams per kilogram
-20 5 mg | twenty 5 mg
+20 5 mg | twenty 5 mg | twenty, five mg
+2, 50 mg | two, fifty mg | two, 50 mg | 2, fifty mg
+25, 50 mg | twenty-five, fifty mg
 5 mm | five millimetres | 5mm
 40 mg daily | [typed] 40 mg [corrected] [a word was deleted] daily
 the 3rd | the third
@@ -62,6 +64,9 @@ four | for
 ≥5 mg | ≤5 mg | 5 mg
 take 250 mg | take 2. 50 mg
 take 25 mg | take 20, 5 mg
+250 mg | two, fifty mg | two hundred, fifty mg
+200 mg | two, hundred mg
+2,500 mg | 20, 500 mg
 if <five take 5 or >ten | if <five take 50 or >ten
 """
 
