@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from daemon.events import MARKS
 from daemon.minutes.clocks import date_text
 from daemon.minutes.records import Fate, Happening, Note, Part, Said, Transcript
 from daemon.room.phrases import MISSING, UNCLEAR
@@ -94,7 +95,12 @@ def _paragraph(said: Said) -> str:
     if not parts or said.fate is Fate.DROPPED:
         return ""
     words = "".join(space + _part(part) for space, part in spaced(parts))
-    return f"<p>{'<i>Typed:</i> ' * said.is_typed}{words}{f' {UNFINISHED}' * (said.fate is Fate.HELD)}</p>"
+    return f"<p>{'<i>Typed:</i> ' * said.is_typed}{words}{f' {UNFINISHED}' * _is_unfinished(said)}</p>"
+
+
+def _is_unfinished(said: Said) -> bool:
+    """Its rest is held, or never came, as when the visit ends after "Take 40 mg if"."""
+    return said.fate is Fate.HELD or not (said.is_typed or said.parts[-1].text.endswith((*MARKS, MISSING)))
 
 
 def _part(part: Part) -> str:

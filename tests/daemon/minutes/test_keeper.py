@@ -12,7 +12,7 @@ from hw.device import Control
 from hw.status_picture import COLUMNS, text_rows
 from hw.views import Held, Saving, Status
 from tests.daemon.minutes.saving import Saved
-from tools.minutes.large_print import UNSENT, large_print
+from tools.minutes.large_print import UNFINISHED, UNSENT, large_print
 
 
 @pytest.fixture
@@ -87,6 +87,14 @@ def test_the_copy_warns_of_a_held_sentence_that_may_overrule_a_dose(visit):
     visit.say("Take 14 mg daily .").ask(SetHold(Hold.ALL)).say("Sorry I meant 40 mg .")
     assert UNSENT in large_print(visit.transcript()).partition("14 mg")[2]
     assert UNSENT not in large_print(visit.send().transcript())
+
+
+def test_the_copy_marks_a_sentence_that_the_visits_end_cut_short(visit):
+    visit.say("Rest .").ask(Say("Zorvex"))
+    assert UNFINISHED not in large_print(visit.transcript())
+    copy = large_print(visit.say("Take 40 mg if").press(Control.NEW_VISIT).transcript())
+    assert f"if {UNFINISHED}</p>" in copy
+    assert f"{UNFINISHED} follows part of a sentence" in copy
 
 
 def test_held_words_never_reach_the_disk_nor_the_next_visits_transcript(visit):
