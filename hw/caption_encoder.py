@@ -113,6 +113,7 @@ class CaptionEncoder:
         self._roll_up, self._mode = settings.roll_up(), settings.mode()
         self._probe = PROBE if settings.probe and settings.pass_through_command else b""
         self._ready_at = self._renewed_at = time.monotonic()
+        self._unsent: list[Packet] = []  # of the step that is under way
         self._held_since: float | None = None
         self._probed_at: float | None = None  # until it answers
         self._reply_tail = b"\n"
@@ -136,18 +137,20 @@ class CaptionEncoder:
         self._listen()
         now = time.monotonic()
         if self._held_since is None and now >= self._ready_at:
-            self._advance(view.page, now)
+            self._unsent = self._unsent or self._next_step(view.page, now)
+            if self._unsent:
+                self._send(self._unsent.pop(0))
         return Wait(self._ready_at - now if self._ready_at > now else IDLE_S, (self._line.fileno(),))
 
     def close(self) -> None:
         """The erasure goes even under XOFF: it is short, and no words may outlast the stall."""
         with suppress(DeviceError):
-            self._send(self._mode.packet(Step(Move.ERASE)))
+            self._send(*self._mode.packets(Step(Move.ERASE)))
             time.sleep(min(CLOSING_S, max(0.0, self._ready_at - time.monotonic())))
             self._line.write(self._mode.leave)
         self._line.close()
 
-    def _advance(self, page: Page, now: float) -> None:
+    def _next_step(self, page: Page, now: float) -> list[Packet]:
         """An encoder that lost power has lost its mode and its text, and does not say so."""
         refresh_seconds = self._settings.refresh_seconds
         step = self._roll_up.next_step(page)
@@ -155,11 +158,11 @@ class CaptionEncoder:
             self._roll_up.forget()
             step = self._roll_up.next_step(page)
         if step is None:
-            return
+            return []
         renewal = b""
         if step.move is not Move.SAME_ROW and now > self._renewed_at + refresh_seconds:
             renewal, self._renewed_at = self._mode.leave + self._probe, now
-        self._send(self._mode.packet(step, renewal))
+        return self._mode.packets(step, renewal)
 
     def _send(self, packet: Packet) -> None:
         self._line.write(packet.data)

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hw import cea608
-from hw.roll_up_steps import Move, Step
+from hw.roll_up_steps import COLUMNS, Move, Step
 
 LEAVE_MODE = b"\x03"
 ROW_FRAMES = 6  # the three doubled codes with which an encoder starts a row
+# A plain row. Shades and accents can make one four times as long, which at once would flood an encoder.
+MOST_FRAMES = ROW_FRAMES + COLUMNS // 2
 
 
 def command(text: str) -> bytes:
@@ -37,14 +39,17 @@ class PassThrough:
         """Harmless in any state."""
         return LEAVE_MODE if self.start else self._bytes([cea608.PADDING * 2])
 
-    def packet(self, step: Step, renewal: bytes = b"") -> Packet:
+    def packets(self, step: Step, renewal: bytes = b"") -> list[Packet]:
         """A `renewal` is sent between rows. It leaves the mode, which is then entered again."""
         if self.start and step.move in (Move.ERASE, Move.FIRST_ROW):
             renewal = renewal or self.leave
-        pairs = self.window.pairs(step)
-        on_air = cea608.doubled(pairs)  # by us or by the encoder
-        data = self._bytes(on_air if self.double_codes else pairs)
-        return Packet(renewal + self.start + data if renewal else data, len(on_air))
+        packets = [Packet(renewal + self.start if renewal else b"")]
+        for pair in self.window.pairs(step):
+            on_air = cea608.doubled([pair])  # by us or by the encoder
+            data, frames = packets.pop() if packets[-1].frames + len(on_air) <= MOST_FRAMES else Packet(b"")
+            data += self._bytes(on_air if self.double_codes else [pair])
+            packets.append(Packet(data, frames + len(on_air)))
+        return packets
 
     def _bytes(self, pairs: list[bytes]) -> bytes:
         return cea608.with_parity(b"".join(pairs)) if self.parity_bit else b"".join(pairs)
@@ -59,13 +64,13 @@ class Realtime:
     spaces_words: bool
     leave = LEAVE_MODE
 
-    def packet(self, step: Step, renewal: bytes = b"") -> Packet:
+    def packets(self, step: Step, renewal: bytes = b"") -> list[Packet]:
         if step.move is Move.ERASE:
-            return self.eraser.packet(step, renewal)
+            return self.eraser.packets(step, renewal)
         if step.move is Move.FIRST_ROW:
             renewal = renewal or self.leave
         text = step.text.lstrip() + " " if self.spaces_words else step.text
         data = b"\r" if step.move is Move.NEXT_ROW else b""
         data += (renewal + self.start if renewal else b"") + text.encode()
         frames = sum(math.ceil((len(word) + 1) / 2) for word in text.split())  # each may be padded
-        return Packet(data, frames + (0 if step.move is Move.SAME_ROW else ROW_FRAMES))
+        return [Packet(data, frames + (0 if step.move is Move.SAME_ROW else ROW_FRAMES))]

@@ -94,6 +94,14 @@ def test_shades_reach_the_screen_and_are_paced(connect):
     assert rig.encoder.xoffs == 0
 
 
+@pytest.mark.parametrize(("maker", "keys", "letter"), [("evertz", {}, "a"), ("bare", BARE, "Ü")])
+def test_a_row_that_is_mostly_codes_does_not_flood_a_fast_line(connect, maker, keys, letter):
+    rig, text = connect(maker, shade=True, xon_xoff=False, **keys), " ".join(letter * 16)
+    rig.show(Page((Row(0, text, ratings=tuple(Rating(at, at + 1, 0.1) for at in range(0, len(text), 4))),)))
+    assert rig.encoder.screen.styles[::2] == [("yellow", True), ("white", False)] * 8
+    assert rig.encoder.xoffs == 0
+
+
 @pytest.mark.parametrize("protocol", ["evertz", "cea608"])
 def test_pacing_alone_keeps_the_buffer_from_filling(connect, protocol):
     rig = connect(protocol=protocol, xon_xoff=False)
