@@ -81,11 +81,12 @@ class ControlServer:
                 room.test, self._tester = Test(request.text, request.signal or Signal.PAUSED), client
         self._carry_out()
         self._note(request.action, client)
-        status = room.status(now)
+        alerts = room.alerts(now)
+        status = room.status(alerts, now)
         return BoxStatus(
             room.visit.state,
-            room.fault(now),
-            room.warning() or room.recognition.health.problem,
+            alerts.fault,
+            alerts.warning or room.recognition.health.problem,
             status.speaker.lower(),
             room.recognition.sound(now)[1],
             status.words_a_minute,

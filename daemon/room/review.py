@@ -41,8 +41,11 @@ class Review:
         """A cough or a gap after a wrong dose must not be withdrawn in its place."""
         return next((each for each in reversed(self._sentences) if each.has_shown_words), None)
 
+    def is_overdue(self, now: float) -> bool:
+        return bool(self.held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
+
     def desk(self, now: float) -> Desk:
-        is_overdue = bool(self.held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
+        is_overdue = self.is_overdue(now)
         if (self._desk.hold, self._desk.is_overdue) != (self.hold, is_overdue):
             self._desk = replace(self._desk, hold=self.hold, is_overdue=is_overdue)
         return self._desk

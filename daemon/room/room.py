@@ -7,28 +7,27 @@ from typing import NamedTuple
 
 from daemon.config import Config
 from daemon.errors import ConfigError
-from daemon.events import MARKS, Event, Gap, Rate, Word
+from daemon.events import Event, Gap
 from daemon.link import Orders, Pulse
 from daemon.minutes.keeper import Keeper
+from daemon.room.alerts import Alerts, alerts_of
+from daemon.room.dashboard import Dashboard
 from daemon.room.display import Display, PairingCode
-from daemon.room.pace import RateLight, Reader
+from daemon.room.pace import RateLight
 from daemon.room.review import Review
 from daemon.room.screens import Passage, Screens
 from daemon.room.switches import Switches
 from daemon.room.visit import NEVER, Visit
 from daemon.room.watch import RecognitionWatch
-from daemon.separation.speakers import Speaker
 from hw.desk import Relearn, Request, SetTranscript, ShowCode
 from hw.device import Control, DeviceSettings
 from hw.status_picture import held_rows
-from hw.views import Mode, Page, Signal, Status, View
+from hw.views import Page, Signal, Status, View
 
 PAUSED, UNAVAILABLE, CHECKING = "Captions paused", "Captions unavailable", "Doctor is checking"
-DEAD_LAPEL, TESTING = "No sound from lapel mic", "A technician is testing the box"
-NO_BUTTON = "No pause button: run telecaption resume"
+TESTING = "A technician is testing the box"
 NO_SENDER = "text is held, and the new config has no page or hold button to send it with"
-QUIETEST_DB, LEVEL_STEPS = -60, 20  # of the level bar
-PROFILE_SHOWN_S, DOUBT_S = 5, 4
+PROFILE_SHOWN_S = 5
 
 
 class Test(NamedTuple):
@@ -72,7 +71,8 @@ class Room:
                 raise ConfigError(NO_SENDER)
             self._review.chosen_hold = None
         self._screens.arrange(layouts, config.reading, now)
-        self._config, self.visit.rules, self._light = config, config.visit, RateLight(config.pace)
+        self._config, self.visit.rules = config, config.visit
+        self._dashboard.rate_light = RateLight(config.pace)
         self._review.usual_hold = config.review.hold
         self.transcript.arrange(config.transcripts, now)
         heights = [device.display_height for device in devices if device.display_height]
@@ -140,12 +140,9 @@ class Room:
         if self.visit.has_started and self.visit.seconds_left(now) <= 0:
             self._begin_visit(now, is_paused=self.visit.is_paused, keeps_held=bool(self._review.held))
         self._switches.troubles = troubles
-        notice, status, signal, desk = (
-            self._notice(now),
-            self.status(now),
-            self._signal(now),
-            self._review.desk(now),
-        )
+        alerts = self.alerts(now)
+        notice, status, desk = self._notice(alerts), self.status(alerts, now), self._review.desk(now)
+        signal = self.test.signal if self.test else self._dashboard.signal(alerts, now)
         pages = {
             each: self._screens.page(each, now, notice, is_saving=self.transcript.is_on) for each in troubles
         }
@@ -156,33 +153,22 @@ class Room:
         first = next((page for device, page in pages.items() if device in self._screens), Page())
         return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
 
-    def fault(self, now: float) -> str:
-        """A patient's output that is down is a fault too, though the others carry on."""
-        outputs = (trouble for device, trouble in self._switches.troubles.items() if device in self._screens)
-        return self._caption_fault(now) or next(filter(None, outputs), "")
-
-    def warning(self) -> str:
-        """Of what does not stop captions. While they are live, the display has room only for the doctor's."""
-        health = self.recognition.health
-        warnings = [TESTING if self.test else "", health.warning, *self._switches.troubles.values()]
-        warnings.append(self.transcript.warning)
-        if self.visit.is_paused:
-            warnings += ["" if self._switches.has_pause_button else NO_BUTTON, health.problem]
-        return next(filter(None, warnings), "")
-
-    def status(self, now: float) -> Status:
-        visit, fault, (speaker, lapel_db) = self.visit, self.fault(now), self.recognition.sound(now)
-        status = Status(
-            mode=Mode.PAUSED if not visit.is_live else Mode.FAULT if fault else Mode.LIVE,
-            message=self.warning() or self._prompt(),
-            speaker="" if speaker is Speaker.PAUSE else speaker.title(),
-            level=round(min(1.0, max(0.0, 1 - lapel_db / QUIETEST_DB)) * LEVEL_STEPS) / LEVEL_STEPS,
-            words_a_minute=self._light.words_a_minute(now),
-            reader_behind_s=int(self._reader.behind_s(now)),
-            is_idle=not visit.is_live and visit.seconds_left(now) <= 0,
-            saving=self.transcript.saving,
+    def alerts(self, now: float) -> Alerts:
+        testing, saving = TESTING if self.test else "", self.transcript.warning
+        return alerts_of(
+            self.recognition,
+            self.visit,
+            self._switches,
+            self._screens,
+            testing=testing,
+            saving=saving,
+            now=now,
         )
-        urgent = self._news(now) or fault or self.transcript.news(now) or visit.advice(now)
+
+    def status(self, alerts: Alerts, now: float) -> Status:
+        sound = self.recognition.sound(now)
+        status = self._dashboard.status(alerts, sound, self._chosen_profile, self.transcript.saving, now)
+        urgent = self._news(now) or alerts.fault or self.transcript.news(now) or self.visit.advice(now)
         return self._display.fill(status, urgent, self._code, self._held_rows, now)
 
     @property
@@ -191,8 +177,7 @@ class Room:
 
     def _begin_visit(self, now: float, *, is_paused: bool, keeps_held: bool = False) -> None:
         self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=self._switches.is_muted)
-        self._light, self._reader = RateLight(self._config.pace), Reader()
-        self._has_missed_words, self._doubted_at = False, NEVER
+        self._has_missed_words = False
         self._screens.clear()
         self.transcript.end(now)
         if keeps_held:
@@ -200,58 +185,28 @@ class Room:
         else:
             self._review: Review = Review(self._ids, self._config.review.hold)
         self._display = Display(self._review)
+        self._dashboard = Dashboard(self.visit, self._review, self._config.pace)
 
     def _show(self, events: Sequence[Event], now: float) -> None:
         self._review.hear(events, now)
         self._tell_patient(now)
-        for event in events:
-            if isinstance(event, Rate):
-                self._light.hear(event.words_a_minute, now)
-            elif isinstance(event, Word) and event.doubtful:
-                self._doubted_at = now
+        self._dashboard.hear(events, now)
 
     def _tell_patient(self, now: float) -> None:
         self.transcript.hear_doctor(self._review.changed_sentences(), now)
         for change in self._review.changes():
             self._screens.change(change, now)
-            for event in change.events if isinstance(change, Passage) else ():
-                if isinstance(event, Word) and event.text not in MARKS:
-                    self._reader.give(len(event.text.split()), now)
+            if isinstance(change, Passage):
+                self._dashboard.follow_patient(change.events, now)
 
-    def _notice(self, now: float) -> str:
+    def _notice(self, alerts: Alerts) -> str:
         if self.test and self.test.caption:
             return self.test.caption
-        if self._caption_fault(now):
+        if not alerts.has_captions:
             return UNAVAILABLE
         return PAUSED if not self.visit.is_live else CHECKING if self._review.held else ""
-
-    def _caption_fault(self, now: float) -> str:
-        is_dead = self.recognition.lapel_dead_s(now) > self._config.visit.dead_lapel_seconds
-        return self.recognition.fault(now) or (DEAD_LAPEL if is_dead and self.visit.is_live else "")
-
-    def _signal(self, now: float) -> Signal:
-        if self.test:
-            return self.test.signal
-        if self.visit.is_talking_unheard(now):
-            return Signal.UNHEARD
-        if self.fault(now) or (self.visit.is_live and self.recognition.health.warning):
-            return Signal.FAULT
-        if self.visit.is_ending(now):
-            return Signal.ENDING
-        if now - self._doubted_at < DOUBT_S:
-            return Signal.DOUBT
-        if self._review.desk(now).is_overdue:
-            return Signal.OVERDUE
-        if not self.visit.is_live:
-            return Signal.PAUSED
-        return Signal.HOLDING if self._review.held else self._light.signal(now)
 
     def _news(self, now: float) -> str:
         if now - self._profile_chosen_at < PROFILE_SHOWN_S:
             return f"Profile: {self._chosen_profile.title()[:32] or 'none'}"
         return TESTING if self.test else ""
-
-    def _prompt(self) -> str:
-        if self.visit.is_paused and self._chosen_profile and not self.visit.has_started:
-            return f"{self._chosen_profile.title()[:19]}: press pause to start"
-        return self.visit.prompt

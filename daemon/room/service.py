@@ -81,7 +81,7 @@ class RoomService:
                     wants_reload.clear()
                     self._reload(now)
                 self._turn(now)
-                on_progress(self._room.fault(now) or self._room.visit.state)
+                on_progress(self._room.alerts(now).fault or self._room.visit.state)
                 # One recognition at a time: a second waits at the door, paused.
                 watched = [each.fileno() for each in (self._recognition or self._door, self._stations)]
                 self._control.serve(select.select([*watched, *self._control.descriptors], [], [], TICK_S)[0])

@@ -231,7 +231,7 @@ def test_a_box_that_loses_its_pause_button_is_not_left_paused_unawares():
     scene.devices[1] = BoardSettings(port="b", pause_pin="none")
     scene.room.arrange(Config().starting_live(), scene.devices, scene.now)
     assert scene.is_live
-    assert "run telecaption resume" in scene.press(Control.PAUSE).room.warning()
+    assert "run telecaption resume" in scene.press(Control.PAUSE).room.alerts(scene.now).warning
 
 
 def test_a_long_press_before_recognition_has_started_keeps_the_profile():
