@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 SHIPPED = Path(__file__).parent / "data"
+PRIVATE = 0o600  # the mode of a file that holds speech or secrets
 
 
 class ModelError(Exception):
@@ -37,10 +38,12 @@ def flush_to_disk(path: Path) -> None:
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which replaces `path` only if the block finishes."""
+def written_whole(path: Path, mode: int | None = None) -> Iterator[Path]:
+    """Yield a draft to write, which replaces `path` only if the block finishes. A `mode` makes it a file."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
         draft = Path(folder) / path.name
+        if mode is not None:
+            draft.touch(mode)
         yield draft
         flush_to_disk(draft)
         draft.replace(path)
@@ -48,7 +51,7 @@ def written_whole(path: Path) -> Iterator[Path]:
 
 def for_its_owner(path: str, flags: int) -> int:
     """An `opener` for a file that holds speech."""
-    return os.open(path, flags, 0o600)
+    return os.open(path, flags, PRIVATE)
 
 
 def save_new_privately(path: Path, text: str) -> None:
@@ -64,10 +67,8 @@ def save_new_privately(path: Path, text: str) -> None:
 
 
 def save_arrays(path: Path, version: int, arrays: Mapping[str, np.ndarray], mode: int = 0o666) -> None:
-    with written_whole(path) as draft:
-        draft.touch(mode)
-        with draft.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, format=np.array(version), **arrays)
+    with written_whole(path, mode) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, format=np.array(version), **arrays)
 
 
 @contextmanager

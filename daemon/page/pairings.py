@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from hw.errors import DeviceError
-from models.files import written_whole
+from models.files import PRIVATE, written_whole
 
 
 class Pairings(BaseModel):
@@ -49,8 +49,7 @@ class PairingsFile:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._locked():
             yield (pairings := self.read())
-            with written_whole(self.path) as draft:
-                draft.touch(0o600)
+            with written_whole(self.path, PRIVATE) as draft:
                 draft.write_text(pairings.model_dump_json(indent=1), encoding="utf-8")
 
     def remove(self) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from models.files import ModelError, written_whole
+from models.files import PRIVATE, ModelError, written_whole
 
 
 def check_destination(path: Path) -> None:
@@ -23,6 +23,5 @@ def check_report(path: Path) -> None:
 def save_privately(path: Path, text: str) -> None:
     """Whole or not at all, and readable by its owner alone."""
     check_destination(path)
-    with written_whole(path) as draft:
-        draft.touch(0o600)
+    with written_whole(path, PRIVATE) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace")  # a file's name may be in no encoding

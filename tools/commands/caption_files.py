@@ -14,7 +14,7 @@ from hw.errors import DeviceError
 from hw.scc import write_scc
 from hw.subtitles import write_srt, write_vtt
 from hw.video_file import burn_into_video, check_video
-from models.files import written_whole
+from models.files import PRIVATE, written_whole
 
 KINDS = (".scc", ".srt", ".vtt", ".txt", ".mp4")
 SCC_ROWS = 3
@@ -51,8 +51,7 @@ class CaptionFiles:
 
     def write(self) -> None:
         for path in self._paths:
-            with written_whole(path) as draft:
-                draft.touch(0o600)  # it holds speech
+            with written_whole(path, PRIVATE) as draft:
                 self._write(draft)
 
     def _write(self, path: Path) -> None:
