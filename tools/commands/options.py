@@ -88,6 +88,12 @@ def clinic_folder(clinic_dir: Path | None) -> ClinicFolder:
     return ClinicFolder(clinic_dir) if clinic_dir else ClinicFolder.default()
 
 
+def existing_clinic(clinic_dir: Path | None) -> ClinicFolder:
+    if clinic_dir and not clinic_dir.is_dir():
+        raise ModelError(f"--clinic-dir {clinic_dir} is not a folder")
+    return clinic_folder(clinic_dir)
+
+
 def ready_models(
     model_dir: Path | None,
     lm: Path | None = None,
@@ -95,9 +101,9 @@ def ready_models(
     clinic_dir: Path | None = None,
     profile: str | None = None,
 ) -> Models:
-    if clinic_dir and not clinic_dir.is_dir():
-        raise ModelError(f"--clinic-dir {clinic_dir} is not a folder")
-    return load_models(model_store(model_dir), Knowledge.of(clinic_folder(clinic_dir), profile, lm), threads)
+    return load_models(
+        model_store(model_dir), Knowledge.of(existing_clinic(clinic_dir), profile, lm), threads
+    )
 
 
 def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Wiring:

@@ -10,8 +10,7 @@ from typing import Annotated
 
 import typer
 
-from daemon import assembly
-from daemon.assembly import Models
+from daemon.assembly import Models, load_models
 from daemon.capture.inputs import open_inputs
 from daemon.capture.lasting import NoSound, lasting_blocks
 from daemon.capture.settings import Capture
@@ -25,7 +24,6 @@ from daemon.upkeep import Upkeep
 from hw.terminal import Terminal
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
-from models.clinic.word_list import load_words
 from tools.commands import options
 from tools.commands.showing import logged, reload_on_signal, show, stop_on_signal
 
@@ -57,24 +55,30 @@ def run(
             device=device, lapel_channel=lapel_channel, line_channel=line_channel, separation=separation
         )
 
+    def knowledge_of(clinic: ClinicFolder) -> Knowledge:
+        try:
+            return Knowledge.of(clinic, profile, lm)
+        except REFUSALS:
+            if profile or lm or not socket:
+                raise
+        wants_reload.set()  # which fails too, and so reports it
+        return Knowledge.shipped()  # on a box, captions without the clinic's words beat none
+
+    def models_for(clinic: ClinicFolder) -> Models:
+        return load_models(options.model_store(model_dir), knowledge_of(clinic), threads)
+
     keep_speech_out_of_tracebacks()
-    load_models = partial(options.ready_models, model_dir, lm, threads, clinic_dir, profile)
     terminal = Terminal(sys.stdout, shade)
     if not (socket or config_file):
-        _run_alone(read_capture(), load_models, events, terminal)
+        ready_models = partial(options.ready_models, model_dir, lm, threads, clinic_dir, profile)
+        _run_alone(read_capture(), ready_models, events, terminal)
         return
     wants_reload = reload_on_signal() if socket else threading.Event()
     with _room(config_file, socket) as room:
         read_capture()  # fails before the long load
         try:
-            clinic = options.clinic_folder(clinic_dir)
-            if socket and not (profile or lm) and _is_damaged(clinic):
-                # Captions without the clinic's words beat none. The reload fails, and so reports it.
-                load_models = partial(
-                    assembly.load_models, options.model_store(model_dir), Knowledge.shipped(), threads
-                )
-                wants_reload.set()
-            upkeep = Upkeep(room, load_models(), read_capture, wants_reload, clinic, profile, lm)
+            clinic = options.existing_clinic(clinic_dir)
+            upkeep = Upkeep(room, models_for(clinic), read_capture, wants_reload, clinic, profile, lm)
         except REFUSALS:
             room.send(Pulse(visit=0.0, sent=time.monotonic(), fault=CANNOT_START))
             raise
@@ -87,14 +91,6 @@ def run(
             show(shown, terminal)
 
 
-def _is_damaged(clinic: ClinicFolder) -> bool:
-    try:
-        load_words(clinic.words)
-    except REFUSALS:
-        return True
-    return False
-
-
 def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManager[RoomLink]:
     if socket is None:
         return room_in_this_process(options.config_from(config_file))
@@ -104,11 +100,11 @@ def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManag
 
 
 def _run_alone(
-    capture: Capture, load_models: Callable[[], Models], events: Path | None, terminal: Terminal
+    capture: Capture, ready_models: Callable[[], Models], events: Path | None, terminal: Terminal
 ) -> None:
     """Somebody is at the terminal, so a card that fails ends it."""
     open_inputs(capture).close()  # to fail early; a card left open while the models load would overrun
-    pipeline = load_models().pipeline(capture.separation)
+    pipeline = ready_models().pipeline(capture.separation)
     with (
         closing(open_inputs(capture)) as inputs,
         closing(caption_live(pipeline, inputs.blocks(), stop_on_signal())) as captions,
