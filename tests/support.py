@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +17,9 @@ from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
 from tools.commands.demo import CONSULTATION
 from tools.measure.yardstick import SHARED
+from tools.running_box import TELECAPTION
 
 PROJECT = Path(__file__).parent.parent
-TELECAPTION = Path(sys.executable).with_name("telecaption")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 
 DEMO = soundfile.read(CONSULTATION, dtype="float32")[0]

@@ -13,6 +13,7 @@ from daemon.events import Stake
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.ear import Ear
 from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
+from daemon.writing.cardinals import TEENS, TENS
 from models.language.classes import WordClass
 
 SURE_ENOUGH = 0.7  # the forest's confidence, in a word with a stake
@@ -25,9 +26,8 @@ DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.5, 0.5  # the log-odds of being right at no ma
 SHAKY, DRUG_SUITS_BETTER = 0.85, 6.0  # a confidence, and log-odds
 SHORTEST_DRUG = 4  # letters
 
-TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split()
-TENS = "thirty forty fifty sixty seventy eighty ninety".split()
-LIKE_NUMBERS = dict(zip(TEENS + TENS, TENS + TEENS, strict=True))
+LIKE_TENS = dict(zip(list(TEENS)[3:], list(TENS)[1:], strict=True))  # from thirteen and thirty
+LIKE_NUMBERS = LIKE_TENS | {ten: teen for teen, ten in LIKE_TENS.items()}
 LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
 TEEN_RISK = 0.1  # the m of "forty milligrams" sounds like the n of "fourteen", and the model has no doubt
 
@@ -43,7 +43,7 @@ def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
         # Of a drug that was found by ear, the forest sees only how badly it was spelt.
         return Verdict(min(chance, confidence) if is_plain else chance, Stake.DRUG, margin < 0, rivals)
     risks = {stake: _risk(word.text, slot, stake) for stake in (Stake.NUMBER, Stake.NEGATION)}
-    if word.text in TEENS and following in DOSE_UNITS and following.startswith("m"):
+    if word.text in LIKE_TENS and following in DOSE_UNITS and following.startswith("m"):
         risks[Stake.NUMBER] = max(risks[Stake.NUMBER], TEEN_RISK)
     for stake, risk in risks.items():
         if _meaning([word.text], stake):

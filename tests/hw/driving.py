@@ -29,13 +29,6 @@ def drive_for(device, view, seconds):
     return drive(device, view, lambda: time.monotonic() > end)
 
 
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def lumas_picture(status, size=(128, 64), now_s=0.0, rotate=0):
     device = dummy(*size, rotate=rotate, mode="1")
     draw_status(device, status, now_s)

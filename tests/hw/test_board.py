@@ -13,8 +13,9 @@ from hw.device import Control
 from hw.errors import DeviceError
 from hw.status_picture import SHIFTS
 from hw.views import Mode, Signal, Status, View
-from tests.hw.driving import drive, drive_for, eventually, lumas_picture, same_pixels
+from tests.hw.driving import drive, drive_for, lumas_picture, same_pixels
 from tools.emulated_board import EmulatedBoard
+from tools.running_box import seconds_until
 
 GREEN, RED, DARK = (0, 255, 0), (255, 0, 0), (0, 0, 0)
 TALKING = View(
@@ -78,7 +79,7 @@ def test_the_board_shows_lumas_picture_and_the_light_until_closed(wire, settings
     desk.show(TALKING, **picture)
     assert desk.board.colour == GREEN
     desk.device.close()
-    eventually(lambda: desk.board.colour == DARK and not desk.board.display.is_on)
+    seconds_until(lambda: desk.board.colour == DARK and not desk.board.display.is_on)
 
 
 def test_the_light_flashes_while_the_view_stays_the_same(wire):
@@ -106,7 +107,7 @@ def test_a_new_visit_hides_the_words_without_waiting_for_a_frame(wire):
     desk.show(TALKING)
     drive_for(desk.device, TALKING, 0.05)
     desk.device.update(View())
-    eventually(lambda: desk.board.picture.getbbox() is None)
+    seconds_until(lambda: desk.board.picture.getbbox() is None)
     desk.show(View())
 
 
@@ -176,7 +177,7 @@ def test_a_board_that_does_not_reset_is_asked_even_if_left_in_mid_message(wire, 
     port = os.open(desk.board.port, os.O_WRONLY | os.O_NOCTTY)
     os.write(port, b"\xf0\x76\x3c\x00\x40")
     os.close(port)
-    eventually(lambda: desk.board.bytes_received == 5)
+    seconds_until(lambda: desk.board.bytes_received == 5)
     desk.open().show(TALKING)
 
 

@@ -12,7 +12,7 @@ from tests.support import needs_shared
 from tools.measure.yardstick import SHARED
 
 DOSE = r"\d[\d.,]* (?:mg|mL|micrograms|units|puffs)\b"
-SIZE, SMALL = (1280, 720), (426, 240)
+SIZE = 1280, 720
 FRAMES_EACH, READ_AT = 30, 15  # a new sentence each second, read half a second after it appears
 ENCODER = "-c:v libx264 -threads 1 -b:v 150k -maxrate 150k -bufsize 150k"  # with x264's default preset
 BUSY = "testsrc2=s=1280x720:r=30,scroll=h=0.004:v=0.003,noise=alls=30:allf=t"

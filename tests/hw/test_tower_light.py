@@ -7,7 +7,8 @@ import pytest
 from hw.errors import DeviceError
 from hw.tower_light import TowerSettings
 from hw.views import Signal, View
-from tests.hw.driving import drive, eventually
+from tests.hw.driving import drive
+from tools.running_box import seconds_until
 
 PARTS = {1: "red", 2: "yellow", 4: "green", 8: "buzzer"}
 
@@ -48,7 +49,7 @@ def test_each_signal_lights_only_its_own_lamps_and_closing_puts_them_out(tower):
     tower.show(Signal.TOO_FAST)
     tower.show(Signal.BRISK, "yellow")
     tower.device.close()
-    eventually(lambda: not tower.lit())
+    seconds_until(lambda: not tower.lit())
 
 
 def test_a_missed_command_is_made_good(tower, monkeypatch):

@@ -7,7 +7,8 @@ import soundfile
 import soxr
 
 from daemon.units import RATE
-from tests.support import DEMO, GREETING, GREETING_WORDS, TELECAPTION, assert_refused, telecaption, words_of
+from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
+from tools.running_box import TELECAPTION
 
 
 def word_events(path):

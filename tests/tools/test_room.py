@@ -9,9 +9,9 @@ import soundfile
 
 from daemon.units import RATE
 from tests.emulated_encoder import EmulatedEncoder
-from tests.hw.driving import eventually
-from tests.support import DEMO, GREETING_WORDS, TELECAPTION, assert_refused, telecaption, words_of
+from tests.support import DEMO, GREETING_WORDS, assert_refused, telecaption, words_of
 from tools.emulated_board import EmulatedBoard
+from tools.running_box import TELECAPTION, seconds_until
 
 PAUSE_PIN = 4
 
@@ -65,12 +65,12 @@ def test_only_live_speech_is_shown_and_the_picture_outlives_recognition(
             assert words_of(recognition.stdout.read()) == GREETING_WORDS
         encoder.wait_until(lambda: encoder.rows[-1:] == ["Captions unavailable"])
         size = frames.stat().st_size
-        eventually(lambda: frames.stat().st_size > size + 10 * 320 * 240 * 4)
+        seconds_until(lambda: frames.stat().st_size > size + 10 * 320 * 240 * 4)
         room.send_signal(signal.SIGTERM)
         assert room.wait(timeout=30) == 0
         assert "morning" not in room.stdout.read() + room.stderr.read()
         encoder.wait_for([])
-        eventually(lambda: board.colour == (0, 0, 0))
+        seconds_until(lambda: board.colour == (0, 0, 0))
 
 
 def test_a_recording_plays_into_the_room(greeting, tmp_path):

@@ -9,7 +9,8 @@ import pytest
 import soundfile
 
 from daemon.units import RATE
-from tests.support import DEMO, DOCTOR_SAYS, TELECAPTION, assert_refused, telecaption, words_of
+from tests.support import DEMO, DOCTOR_SAYS, assert_refused, telecaption, words_of
+from tools.running_box import TELECAPTION
 
 
 @contextmanager

@@ -23,10 +23,10 @@ from hw.errors import DeviceError
 from hw.light import DIM_GREEN, GREEN, MAGENTA, RED, duty_cycles
 from hw.views import Signal
 from tests.emulated_encoder import EmulatedEncoder
-from tests.support import DEMO, GREETING, GREETING_WORDS, TELECAPTION, assert_refused, telecaption, words_of
+from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
 from tools.commands.support import is_safe
 from tools.emulated_board import EmulatedBoard
-from tools.running_box import RunningBox, seconds_until
+from tools.running_box import TELECAPTION, RunningBox, seconds_until
 from tools.virtual_card import VirtualCard
 
 CONFIG = """

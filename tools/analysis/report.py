@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from tools.analysis.saving import save_privately
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#8a949e"
+BLUE, ORANGE, GREEN, RED, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#8a949e"
 INK = "#1c2630"
 NUMERIC = re.compile(r"[-+<>\u2212]? ?[\d.,]*\d ?%?( to .*| ± .*)?|-|")
 

@@ -20,6 +20,7 @@ from tools.measure.questions import question_figures
 from tools.measure.rates import rate_figures
 from tools.measure.trials import TRIALS
 from tools.measure.yardstick import Staged
+from tools.running_box import TELECAPTION
 
 
 def delay_by_third(wavs: list[Path]) -> list[float]:
@@ -62,7 +63,7 @@ def measure(
         (staged.first(seconds) if seconds else staged).write(wav)
 
     if realtime:
-        replay = [yardstick.TELECAPTION, "replay", "--realtime", *["--transcript-load"] * transcript]
+        replay = [TELECAPTION, "replay", "--realtime", *["--transcript-load"] * transcript]
         for wav in wavs:
             command = [
                 *replay,

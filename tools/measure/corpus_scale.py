@@ -12,7 +12,8 @@ import numpy as np
 from tools.analysis.corpus.ngrams import trigram_of
 from tools.analysis.corpus.sampling import Sampler
 from tools.analysis.corpus.texts import Body, files_of, in_one_vocabulary, read_sentences
-from tools.measure.yardstick import SHARED, TELECAPTION
+from tools.measure.yardstick import SHARED
+from tools.running_box import TELECAPTION
 
 KINDS = ("notes", "dialogues")
 

@@ -16,7 +16,8 @@ from daemon.units import RATE
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
 from tools.measure import yardstick
-from tools.measure.yardstick import TELECAPTION, Said, Staged
+from tools.measure.yardstick import Said, Staged
+from tools.running_box import TELECAPTION
 from tools.voices import MODELS, Voice
 
 DRUGS = """

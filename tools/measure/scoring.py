@@ -4,7 +4,6 @@ import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -15,6 +14,7 @@ import typer
 
 from models.language.documents import read_text, split_label, text_files
 from tools.measure.yardstick import SHARED
+from tools.running_box import TELECAPTION
 
 MISHEARD = "the a and is it that pain no you have of any".split()
 
@@ -56,7 +56,7 @@ def stage(folder: Path, times: int) -> None:
 
 def cost(folder: Path, suffix: str) -> str:
     paths = [folder / f"{side}{suffix}" for side in ("reference", "hypothesis")]
-    command = [str(Path(sys.executable).with_name("telecaption")), "score", "--json"]
+    command = [TELECAPTION, "score", "--json"]
     with subprocess.Popen([*command, *paths], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
         assert run.stdout
         found = json.load(run.stdout)

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from tools.measure.two_microphones import stage_two_microphones
-from tools.measure.yardstick import SHARED, TELECAPTION, Said, Staged, scorer, stage
+from tools.measure.yardstick import SHARED, Said, Staged, scorer, stage
+from tools.running_box import TELECAPTION
 
 SPEAKERS = "doctor", "patient"
 NEAR_S = 0.3  # the reference's times are good to about half of this

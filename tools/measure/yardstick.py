@@ -17,7 +17,6 @@ from rapidfuzz.distance import Levenshtein
 from daemon.units import RATE
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
-TELECAPTION = str(Path(sys.executable).with_name("telecaption"))
 
 
 class Said(NamedTuple):

@@ -19,10 +19,10 @@ from hw.errors import DeviceError
 from hw.light import AMBER, DIM_BLUE, DIM_GREEN, MAGENTA, duty_cycles
 from hw.views import Layout
 from tests.emulated_encoder import EmulatedEncoder
-from tests.hw.driving import eventually
 from tests.support import said
 from tools.commands.app import app
 from tools.emulated_board import EmulatedBoard
+from tools.running_box import seconds_until
 
 PAUSE_PIN, NEW_VISIT_PIN = 4, 7
 
@@ -65,7 +65,7 @@ def log(monkeypatch):
 def live_room(*more_devices, **sections):
     config = Config.model_validate(sections).starting_live()
     with room_in_this_process(config, more_devices) as link, Speaking(link) as doctor:
-        eventually(lambda: link.orders().live_since)
+        seconds_until(lambda: link.orders().live_since)
         yield doctor
 
 
@@ -77,18 +77,18 @@ def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
         with room_in_this_process(config) as link:
             with Speaking(link) as doctor:
                 encoder.wait_for(["Captions paused"])
-                eventually(lambda: board.colour == duty_cycles(DIM_BLUE))
+                seconds_until(lambda: board.colour == duty_cycles(DIM_BLUE))
                 assert link.orders().live_since is None
                 board.press(PAUSE_PIN)
-                eventually(lambda: link.orders().live_since and board.colour == duty_cycles(DIM_GREEN))
+                seconds_until(lambda: link.orders().live_since and board.colour == duty_cycles(DIM_GREEN))
                 doctor.say(*said("Take 5 mg ."), Rate(170, 0))
-                eventually(lambda: board.colour == duty_cycles(AMBER))
+                seconds_until(lambda: board.colour == duty_cycles(AMBER))
                 encoder.wait_for(["Take 5 mg."])
                 board.press(NEW_VISIT_PIN)
                 encoder.wait_for(["Captions paused"])
             encoder.wait_for(["Captions unavailable"])
-            eventually(lambda: board.colour == duty_cycles(MAGENTA))
-        eventually(lambda: board.colour == (0, 0, 0) and not board.picture.getbbox())
+            seconds_until(lambda: board.colour == duty_cycles(MAGENTA))
+        seconds_until(lambda: board.colour == (0, 0, 0) and not board.picture.getbbox())
         encoder.wait_for([])
 
 
@@ -104,9 +104,9 @@ def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, 
             for n in range(1, len(lines)):
                 doctor.say(*said(lines[n]))
                 good.wait_for(lines[: n + 1][-3:])
-            eventually(lambda: log)
+            seconds_until(lambda: log)
             getattr(bad, remedy)()
-            eventually(lambda: log[-1].endswith("works"))
+            seconds_until(lambda: log[-1].endswith("works"))
             bad.wait_for(lines[-3:])
     assert not set(lines[3:-3]) & set(bad.screen.history)  # its own buffer may have held the first two
     assert all(str(bad.port) in line and "aaa" not in line for line in log)
@@ -143,7 +143,7 @@ def test_a_driver_that_hangs_or_crashes_holds_up_nothing_and_logs_no_speech(log,
     ):
         doctor.say(*said("Hello"))
         encoder.wait_for(["Hello"])
-        eventually(lambda: len(log) == 2)
+        seconds_until(lambda: len(log) == 2)
         assert log == [
             "crashing screen at nowhere: failed with KeyError",
             "hung screen at nowhere: Check the hung screen",
@@ -184,5 +184,5 @@ def test_status_counts_held_sentences_and_shows_none_of_their_words(tmp_path):
             assert "State: live" in status()
             assert "Held" not in status()
             doctor.say(*said("Take warfarin . Rest ."))
-            eventually(lambda: "Held: 2 to be sent by the doctor" in status())
+            seconds_until(lambda: "Held: 2 to be sent by the doctor" in status())
             assert "warfarin" not in status()

@@ -13,9 +13,9 @@ import soundfile
 from daemon.config import load_config
 from daemon.units import RATE
 from tests.emulated_encoder import EmulatedEncoder
-from tests.hw.driving import eventually
-from tests.support import DEMO, TELECAPTION, assert_refused, telecaption
+from tests.support import DEMO, assert_refused, telecaption
 from tools.emulated_board import EmulatedBoard
+from tools.running_box import TELECAPTION, seconds_until
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 NEAR, FAR = DEMO[int(30.2 * RATE) : int(36.2 * RATE)], DEMO[int(3.4 * RATE) : int(9.4 * RATE)]
@@ -96,11 +96,11 @@ def test_the_light_cycles_and_the_code_goes_by_way_of_the_far_end(folder):
         started(["room", "--config", folder / "room.toml", "--socket", folder / "room"]),
     ):
         encoder.wait_for(["Captions unavailable"])
-        eventually(lambda: any(board.colour))
+        seconds_until(lambda: any(board.colour))
         with started([*flags, "--ask"]) as check:
             wait_for(check, "Watch")
-            eventually(lambda: board.colour[1] and not board.colour[0] + board.colour[2])
-            eventually(lambda: board.colour[0] and not board.colour[1] + board.colour[2])
+            seconds_until(lambda: board.colour[1] and not board.colour[0] + board.colour[2])
+            seconds_until(lambda: board.colour[0] and not board.colour[1] + board.colour[2])
             print("y", file=check.stdin, flush=True)
             encoder.wait_until(lambda: re.search(r"\d{4}", " ".join(encoder.rows)))
             output, _ = check.communicate(re.search(r"\d{4}", " ".join(encoder.rows))[0] + "\n")
