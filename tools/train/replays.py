@@ -1,5 +1,6 @@
 """Streams recordings through the pipeline's first half once, so that its second can be replayed fast."""
 
+import hashlib
 import pickle
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -8,14 +9,14 @@ from pathlib import Path
 from daemon.events import Event
 from daemon.listener import Heard, Listener
 from daemon.pipeline import Pipeline
-from daemon.separation.echo_rule import EchoRule
+from daemon.separation.rules import Separation
 from daemon.transcriber import Transcriber
 from daemon.units import RATE, WINDOW
 from models.acoustic.network import Network
 from models.acoustic.store import ModelStore, default_home
 from tools.measure.yardstick import Staged, stage
 
-PASSES = ".passes"
+PASSES, SOURCE = ".passes", ".source"
 
 
 class Stenographer(Transcriber):
@@ -36,7 +37,7 @@ def store_passes(trials: Sequence[tuple[str, Path]], folder: Path) -> list[Path]
     """Stage each recording in its scene. Passes that `folder` already holds are not run again."""
     wavs = [stage(scene, recording, folder / scene) for scene, recording in trials]
     with ProcessPoolExecutor() as pool:
-        list(pool.map(_store, [wav for wav in wavs if not wav.with_suffix(PASSES).exists()]))
+        list(pool.map(make_passes, [wav for wav in wavs if not wav.with_suffix(PASSES).exists()]))
     return wavs
 
 
@@ -47,7 +48,20 @@ def replay(wav: Path, transcriber: Transcriber) -> Iterator[Event]:
     yield from transcriber.finish(len(windows) * WINDOW / RATE)
 
 
-def _store(wav: Path) -> None:
-    listener, notes = Listener(EchoRule(), Network(ModelStore(default_home()), threads=1)), Stenographer()
-    list(Pipeline(listener, lambda: notes).replay([Staged.read(wav).sound]))
+def make_passes(wav: Path, separation: Separation = Separation.ECHO) -> None:
+    """Run the model over `wav`, and keep the passes beside it."""
+    wav.with_suffix(SOURCE).unlink(missing_ok=True)
+    network, notes = Network(ModelStore(default_home()), threads=1), Stenographer()
+    list(Pipeline(Listener(separation.separator(), network), lambda: notes).replay([Staged.read(wav).sound]))
     wav.with_suffix(PASSES).write_bytes(pickle.dumps(notes.heard))
+    wav.with_suffix(SOURCE).write_text(_source(wav, separation))
+
+
+def has_passes(wav: Path, separation: Separation) -> bool:
+    """Whether those beside `wav` are of this very sound and rule. The code may have changed since."""
+    passes, source = wav.with_suffix(PASSES), wav.with_suffix(SOURCE)
+    return passes.exists() and source.exists() and source.read_text() == _source(wav, separation)
+
+
+def _source(wav: Path, separation: Separation) -> str:
+    return f"{separation} {hashlib.sha256(wav.read_bytes()).hexdigest()}\n"
