@@ -16,7 +16,6 @@ from daemon.link import ORDERS, PULSE, Orders, RoomLink
 from daemon.minutes.archive import Archive
 from daemon.minutes.clerk import Clerk
 from daemon.minutes.records import transcripts_folder
-from daemon.room.captions import TICK_S
 from daemon.room.keeping import KeptPause, KeptProfile
 from daemon.room.room import Room
 from daemon.room.stations import Devices, Stations
@@ -24,6 +23,7 @@ from daemon.sockets import LONGEST_MESSAGE, listening_at
 from daemon.supervision import Priority, log
 from hw.device import Control
 
+WAIT_S = 0.15  # longer than between pulses, or each would bring a second turn
 HELD_UP_S = 1.0
 NO_BUTTON = (
     "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
@@ -84,7 +84,7 @@ class RoomService:
                 on_progress(self._room.alerts(now).fault or self._room.visit.state)
                 # One recognition at a time: a second waits at the door, paused.
                 watched = [each.fileno() for each in (self._recognition or self._door, self._stations)]
-                self._control.serve(select.select([*watched, *self._control.descriptors], [], [], TICK_S)[0])
+                self._control.serve(select.select([*watched, *self._control.descriptors], [], [], WAIT_S)[0])
             self._hang_up()
 
     def _turn(self, now: float) -> None:
