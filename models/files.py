@@ -24,6 +24,11 @@ def data_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or usual) / "telecaption"
 
 
+def state_home() -> Path:
+    """The folder that systemd gives a service, or else the user's own."""
+    return Path(os.environ.get("STATE_DIRECTORY") or data_home())
+
+
 def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

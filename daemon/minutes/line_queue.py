@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from daemon.separation.records import ENDING_PAUSES, LEAD_IN
-from daemon.units import FRAME, RATE, WINDOW
+from daemon.transcript.cutting import cut_at_quietest
+from daemon.units import MEL_STEP, RATE, WINDOW
 
 LONGEST_QUEUE_S, LONGEST_RECORD_S = 120, 10
 KEPT_PAUSES = 4  # of those that end a record
-STEP = RATE // 100
-HUSH = np.ones(12)  # steps: longer than the silence inside a word
+QUIET_STEPS = 12  # of 10 ms: longer than the silence inside a word
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,10 @@ class Stretch:
         longest = int(longest_s * RATE)
         if self.sound is None or len(self.sound) <= longest:
             return self, None
-        first, last = longest // 2 // STEP, min(longest, len(self.sound) - longest // 4) // STEP
-        power = np.square(self.sound[first * STEP : last * STEP]).reshape(-1, STEP).sum(axis=1)
-        at = (first + int(np.convolve(power, HUSH, "valid").argmin()) + len(HUSH) // 2) * STEP
-        rest = at - FRAME  # a record's first frame is only context
-        head = replace(self, sound=self.sound[: at + FRAME // 2])
-        return head, Stretch(self.transcript, self.start + rest / RATE, self.sound[rest:])
+        first, last = longest // 2, min(longest, len(self.sound) - longest // 4)
+        head, rest = cut_at_quietest(self.sound, first // MEL_STEP, last // MEL_STEP, QUIET_STEPS)
+        rest_start = self.start + (len(self.sound) - len(rest)) / RATE
+        return replace(self, sound=head), Stretch(self.transcript, rest_start, rest)
 
 
 class LineQueue:

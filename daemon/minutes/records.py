@@ -1,7 +1,6 @@
 """A transcript's file: a line of JSON for its heading, and then one for each change. It only ever grows."""
 
 import json
-import os
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import TypeAdapter
 
 from daemon.minutes.clocks import Moment
 from daemon.separation.speakers import Speaker
-from models.files import ModelError, data_home
+from models.files import ModelError, state_home
 
 VERSION, SUFFIX = 1, ".jsonl"
 LONGEST_HEADING = 1000
@@ -84,7 +83,7 @@ class Transcript:
 
 
 def transcripts_folder() -> Path:
-    return Path(os.environ.get("STATE_DIRECTORY") or data_home()) / "transcripts"
+    return state_home() / "transcripts"
 
 
 def line_of(record: Heading | Record) -> bytes:

@@ -1,6 +1,5 @@
 """The page's section of the config file."""
 
-import os
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Self
@@ -8,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from hw.device import Control, Device, DeviceSettings, Report, Several
-from models.files import data_home
+from models.files import state_home
 
 USUAL_PORT, LOWEST_PORT, HIGHEST_PORT = 8443, 1024, 65535
 LONGEST_LABEL = 63
@@ -74,7 +73,7 @@ class PageSettings(DeviceSettings):
 
     @property
     def state(self) -> Path:
-        return self.state_dir or Path(os.environ.get("STATE_DIRECTORY") or data_home())
+        return self.state_dir or state_home()
 
     @property
     def path(self) -> str:

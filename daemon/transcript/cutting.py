@@ -47,9 +47,17 @@ class Cutter:
 
     def _cut(self) -> Record:
         sound = np.concatenate(self._open)
-        powers = (sound[: len(sound) - len(sound) % MEL_STEP].reshape(-1, MEL_STEP) ** 2).sum(axis=1)
-        half = len(powers) // 2
-        quietest = half + int(np.convolve(powers[half:], np.ones(QUIET_STEPS), "valid").argmin())
-        at = (quietest + QUIET_STEPS // 2) * MEL_STEP
-        self._open = [sound[at - FRAME :]]  # a record's first frame is only context
-        return Record(sound[: at + FRAME // 2], (self._position - len(sound)) / RATE)
+        steps = len(sound) // MEL_STEP
+        head, rest = cut_at_quietest(sound, steps // 2, steps, QUIET_STEPS)
+        self._open = [rest]
+        return Record(head, (self._position - len(sound)) / RATE)
+
+
+def cut_at_quietest(sound: np.ndarray, first: int, last: int, quiet: int) -> tuple[np.ndarray, np.ndarray]:
+    """In the middle of the `quiet` steps of 10 ms, from `first` to `last`, that have the least power.
+
+    The two parts overlap, since a record's first frame is only context.
+    """
+    powers = np.square(sound[first * MEL_STEP : last * MEL_STEP]).reshape(-1, MEL_STEP).sum(axis=1)
+    at = (first + int(np.convolve(powers, np.ones(quiet), "valid").argmin()) + quiet // 2) * MEL_STEP
+    return sound[: at + FRAME // 2], sound[at - FRAME :]

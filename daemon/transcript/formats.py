@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from daemon.room.phrases import Phrase
-from daemon.transcript.turns import Turn, clock
+from daemon.transcript.turns import Turn
 from hw.folding import harmless
+from hw.subtitles import vtt_times
 
 VERSION = 1
 CUE_LETTERS, CUE_S = 84, 7.0  # two rows of subtitles, and the longest that they usually stay
@@ -65,8 +66,7 @@ def _times(said: Turn | Phrase) -> dict[str, float]:
 def _vtt(transcript: Transcript) -> str:
     cues = sorted((cue for turn in transcript.turns for cue in _cues(turn)), key=lambda cue: cue.start)
     return "WEBVTT\n" + "".join(
-        f"\n{_stamp(cue.start)} --> {_stamp(cue.end)}\n"
-        f"<v {cue.label}>{html.escape(harmless(cue.text), quote=False)}\n"
+        f"\n{vtt_times(cue.start, cue.end)}\n<v {cue.label}>{html.escape(harmless(cue.text), quote=False)}\n"
         for cue in cues
     )
 
@@ -81,8 +81,3 @@ def _cues(turn: Turn) -> Iterator[Turn]:
             cue = []
         cue.append(phrase)
     yield Turn.of(turn.speaker, cue) if cue else turn
-
-
-def _stamp(seconds: float) -> str:
-    whole, milliseconds = divmod(max(0, round(seconds * 1000)), 1000)
-    return f"{clock(whole)}.{milliseconds:03}"

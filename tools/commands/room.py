@@ -1,4 +1,3 @@
-import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ from daemon.config import load_config
 from daemon.privacy import keep_speech_out_of_tracebacks
 from daemon.room.service import RoomService
 from daemon.supervision import Watchdog, announce_ready
-from models.files import data_home
+from models.files import state_home
 from tools.commands.showing import reload_on_signal, stop_on_signal
 
 
@@ -19,7 +18,7 @@ def room(
 ) -> None:
     """Drive the room's devices in a process of their own, so that they outlive recognition."""
     keep_speech_out_of_tracebacks()
-    stop, state = stop_on_signal(), Path(os.environ.get("STATE_DIRECTORY") or data_home())
+    stop, state = stop_on_signal(), state_home()
     wants_reload = reload_on_signal()
     service = RoomService(partial(load_config, config), socket, state)
     announce_ready(f"the room is at {socket}")

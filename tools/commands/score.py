@@ -6,7 +6,6 @@ import typer
 
 from hw.folding import harmless
 from models.clinic.word_list import load_words
-from models.files import ModelError
 from models.language.classes import shipped_terms
 from tools.analysis.pairing import pair_up
 from tools.analysis.saving import check_report
@@ -50,9 +49,7 @@ def score(
     from tools.analysis.scoring import score_pairs
     from tools.analysis.tables import score_paragraphs
 
-    if clinic_dir and not clinic_dir.is_dir():
-        raise ModelError(f"--clinic-dir {clinic_dir} is not a folder")
-    terms = {**shipped_terms(), **load_words(options.clinic_folder(clinic_dir).words)}
+    terms = {**shipped_terms(), **load_words(options.existing_clinic(clinic_dir).words)}
     pairing = pair_up(reference, hypothesis)
     if report:
         check_report(report)

@@ -10,18 +10,16 @@ from scipy.signal import oaconvolve
 
 from tools.measure.yardstick import SHARED, Said, Staged
 
-SNR_DB = 30
+SNR_DB, CROSSTALK_DB = 30, -15
 ROOMS = {"doctor": "office_az+30.wav", "patient": "office_az-60.wav"}  # from the other's mouth to this one
 
 
-def stage_two_microphones(
-    recording: Path, wav: Path, crosstalk_db: float = -15, overlap_s: float = 0
-) -> Path:
+def stage_two_microphones(recording: Path, wav: Path) -> Path:
     """The doctor's on the left. The voices are parted, and levelled, by the yardstick's own staging."""
     staging = runpy.run_path(str(SHARED / "yardstick/stage.py"))
     interview, rng = Staged.read(recording), np.random.default_rng(zlib.crc32(recording.stem.encode()))
     words = [word._asdict() for word in interview.words]
-    voices, speech = staging["split_speakers"](interview.sound, words, overlap_s), staging["SPEECH_RMS"]
+    voices, speech = staging["split_speakers"](interview.sound, words, 0), staging["SPEECH_RMS"]
     channels = []
     for owner, other in ("doctor", "patient"), ("patient", "doctor"):
         length = len(voices[owner])
@@ -29,7 +27,7 @@ def stage_two_microphones(
         leak /= staging["level"](leak, [word for word in words if word["speaker"] == other])
         noise = staging["room_noise"](length, rng)
         channels.append(
-            voices[owner] + speech * (leak * 10 ** (crosstalk_db / 20) + noise * 10 ** (-SNR_DB / 20))
+            voices[owner] + speech * (leak * 10 ** (CROSSTALK_DB / 20) + noise * 10 ** (-SNR_DB / 20))
         )
     Staged(np.stack(channels, axis=1), [Said(**word) for word in words]).write(wav)
     return wav
