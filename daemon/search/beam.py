@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from daemon.search.opcp import look_ahead, next_history, word_score
+from daemon.search.kernels import inlined, kernel
+from daemon.search.opcp import look_ahead, next_history
 from daemon.search.perfect_hash import scatter
 from daemon.search.tables import Tables
 from daemon.search.tree import OFF_TREE, ROOT, Tree, walk
@@ -37,7 +38,7 @@ FREE = -1
 class Settings(NamedTuple):
     language_weight: float = 0.5
     word_bonus: float = 1.0
-    letter_score: float = -0.5
+    letter_score: float = -0.5  # never above 0
     beam: float = 10.0  # hypotheses this far below the best are dropped
     piece_beam: float = 7.0  # pieces this far below a frame's best symbol are not tried
     most_hypotheses: int = 32
@@ -53,18 +54,18 @@ class Graph(NamedTuple):
     settings: Settings
 
 
-@njit(cache=True)
+@inlined
 def _priced(graph: Graph, log_prob: float) -> float:
     return graph.settings.language_weight * log_prob + graph.settings.word_bonus
 
 
-@njit(cache=True)
+@inlined
 def _spelling_score(graph: Graph, history: int, letters: int) -> float:
-    unknown = word_score(graph.tables, history, graph.tables.unknown_word)
+    unknown = look_ahead(graph.tables, history, graph.tables.unknown_word)
     return _priced(graph, unknown) + letters * graph.settings.letter_score
 
 
-@njit(cache=True)
+@inlined
 def close_word(graph: Graph, history: int, node: int) -> tuple[float, int]:
     """What ending the word at `node` adds to the score, and the history after it."""
     tree, tables = graph.tree, graph.tables
@@ -72,12 +73,12 @@ def close_word(graph: Graph, history: int, node: int) -> tuple[float, int]:
         return 0.0, history
     if node != OFF_TREE and tree.ends_word[node]:
         word = tree.first_word[node]
-        return _priced(graph, word_score(tables, history, word)), next_history(tables, history, word)
+        return _priced(graph, look_ahead(tables, history, word)), next_history(tables, history, word)
     score = 0.0 if node == OFF_TREE else _spelling_score(graph, history, tree.depth[node])
     return score, next_history(tables, history, tables.unknown_word)
 
 
-@njit(cache=True)
+@inlined
 def _spell(graph: Graph, hypothesis: Hypothesis, piece: int) -> None:
     """Move `hypothesis` along the letters of `piece`, off the tree if no word goes that way."""
     tree, history, before = graph.tree, hypothesis["history"], hypothesis["node"]
@@ -91,15 +92,16 @@ def _spell(graph: Graph, hypothesis: Hypothesis, piece: int) -> None:
     if node == OFF_TREE:
         hypothesis["language"] += spelt
     elif node != ROOT:
-        hypothesis["promise"] = max(spelt, _priced(graph, look_ahead(graph.tables, tree, history, node)))
+        best = look_ahead(graph.tables, history, graph.tables.span_of[node])
+        hypothesis["promise"] = max(spelt, _priced(graph, best))
 
 
-@njit(cache=True)
+@inlined
 def _outlook(hypothesis: Hypothesis) -> float:
     return hypothesis["acoustic"] + hypothesis["language"] + hypothesis["promise"]
 
 
-@njit(cache=True)
+@inlined
 def _merge(candidates: np.ndarray, newest: int, places: np.ndarray) -> int:
     """Keep the better of candidates[newest] and any twin before it. Returns the new count."""
     new = candidates[newest]
@@ -115,24 +117,54 @@ def _merge(candidates: np.ndarray, newest: int, places: np.ndarray) -> int:
     return newest + 1
 
 
-@njit(cache=True)
-def _likely_symbols(log_probs: np.ndarray, settings: Settings) -> np.ndarray:
-    """The pieces worth trying in a frame, and always the blank."""
-    pieces = np.flatnonzero(log_probs[:-1] > log_probs.max() - settings.piece_beam)
-    likeliest = pieces[np.argsort(-log_probs[pieces].astype(np.float64))[: settings.most_pieces]]
-    return np.append(likeliest, len(log_probs) - 1)
+@inlined
+def _rank(ranking: np.ndarray, count: int, scores: np.ndarray, newcomer: int) -> int:
+    """Insert into ranking[:count], best first. When it is full, the worst drops out. Returns the count."""
+    place = count
+    while place and scores[ranking[place - 1]] < scores[newcomer]:
+        if place < len(ranking):
+            ranking[place] = ranking[place - 1]
+        place -= 1
+    if place < len(ranking):
+        ranking[place] = newcomer
+    return min(count + 1, len(ranking))
 
 
-@njit(cache=True)
-def _expand(graph: Graph, beam: np.ndarray, log_probs: np.ndarray, candidates: np.ndarray) -> int:
-    """Fill `candidates` with each hypothesis followed by each likely symbol. Returns their count."""
-    symbols, blank = _likely_symbols(log_probs, graph.settings), len(log_probs) - 1
-    places = np.full(2 * len(beam) * len(symbols), FREE)
-    count = 0
+@kernel
+def _likely_symbols(log_probs: np.ndarray, piece_beam: float, symbols: np.ndarray) -> int:
+    """Fill `symbols` with the pieces worth trying and the blank, likeliest first. Returns their count."""
+    blank, count = len(log_probs) - 1, 0
+    faintest = log_probs[blank] - piece_beam
+    for piece in range(blank):
+        if log_probs[piece] > faintest:
+            count = _rank(symbols[:-1], count, log_probs, piece)
+            faintest = max(faintest, log_probs[piece] - piece_beam)
+    while count and log_probs[symbols[count - 1]] <= faintest:
+        count -= 1
+    return _rank(symbols, count, log_probs, blank)
+
+
+@kernel
+def _expand(
+    graph: Graph,
+    beam: np.ndarray,
+    symbols: np.ndarray,
+    log_probs: np.ndarray,
+    candidates: np.ndarray,
+    places: np.ndarray,
+) -> tuple[int, float]:
+    """Fill `candidates` with each hypothesis followed by each symbol.
+
+    Returns their count, and the worst outlook to keep. A piece can raise an outlook only by a new word's
+    bonus, so most that would be dropped are known before the language model is asked.
+    """
+    blank, bonus = len(log_probs) - 1, max(0.0, graph.settings.word_bonus)
+    count, worst_kept = 0, -np.inf
     for parent in range(len(beam)):
         old = beam[parent]
-        closing, history_after = close_word(graph, old["history"], old["node"])
         for symbol in symbols:
+            if _outlook(old) + log_probs[symbol] + bonus < worst_kept:
+                break
             candidates[count] = old
             new = candidates[count]
             new["parent"], new["symbol"] = parent, symbol
@@ -140,11 +172,16 @@ def _expand(graph: Graph, beam: np.ndarray, log_probs: np.ndarray, candidates: n
             new["blanks"] = old["blanks"] + 1 if symbol == blank else 0
             if symbol != blank and symbol != old["symbol"]:  # a piece held over frames counts once
                 if graph.starts_word[symbol]:
+                    closing, new["history"] = close_word(graph, old["history"], old["node"])
                     new["language"] += closing
-                    new["history"], new["node"] = history_after, ROOT
+                    new["node"], new["promise"] = ROOT, 0.0
+                if _outlook(new) + bonus * (new["node"] == ROOT) < worst_kept:
+                    continue
                 _spell(graph, new, symbol)
-            count = _merge(candidates, count, places)
-    return count
+            if not _outlook(new) < worst_kept:
+                worst_kept = max(worst_kept, _outlook(new) - graph.settings.beam)
+                count = _merge(candidates, count, places)
+    return count, worst_kept
 
 
 @njit(cache=True, nogil=True)
@@ -154,20 +191,27 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
     The beam after n frames is beams[n % len(beams)], best first, and sizes[n % len(beams)] long.
     """
     settings = graph.settings
-    candidates = np.empty(settings.most_hypotheses * (settings.most_pieces + 1), beams.dtype)
+    symbols, ranking = np.empty(settings.most_pieces + 1, np.int64), np.empty(beams.shape[1], np.int64)
+    most = len(ranking) * len(symbols)
+    candidates, outlooks, places = np.empty(most, beams.dtype), np.empty(most), np.empty(2 * most, np.int64)
     for frame in range(len(log_probs)):
         before, after = (done + frame) % len(beams), (done + frame + 1) % len(beams)
-        count = _expand(graph, beams[before, : sizes[before]], log_probs[frame], candidates)
-        outlooks = np.array([_outlook(candidates[n]) for n in range(count)])
-        worst_kept = outlooks.max() - settings.beam
-        sizes[after] = 0
-        for n in np.argsort(-outlooks)[: settings.most_hypotheses]:
-            if outlooks[n] >= worst_kept:
-                beams[after, sizes[after]] = candidates[n]
-                sizes[after] += 1
+        beam, row = beams[before, : sizes[before]], log_probs[frame]
+        likely = symbols[: _likely_symbols(row, settings.piece_beam, symbols)]
+        free_places = places[: 2 * len(beam) * len(likely)]
+        free_places[:] = FREE
+        count, worst_kept = _expand(graph, beam, likely, row, candidates, free_places)
+        kept = 0
+        for n in range(count):
+            outlooks[n] = _outlook(candidates[n])
+            if not outlooks[n] < worst_kept:
+                kept = _rank(ranking, kept, outlooks, n)
+        sizes[after] = kept
+        for place in range(kept):
+            beams[after, place] = candidates[ranking[place]]
 
 
-@njit(cache=True)
+@kernel
 def ending_score(graph: Graph, last: Hypothesis, closing_blanks: int) -> float:
     """What its word in progress adds. It is scored as finished once `closing_blanks` blanks follow it."""
     if last["blanks"] < closing_blanks:

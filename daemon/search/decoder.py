@@ -81,16 +81,16 @@ def build_graph(mixture: Mixture, lexicon: Lexicon, pieces: Sequence[str], setti
 class TreeDecoder:
     """Keeps each frame's beam, so that searching the open frames again just overwrites theirs."""
 
-    def __init__(self, graph: Graph, pieces: Sequence[str]) -> None:
+    def __init__(self, graph: Graph, pieces: Sequence[str], kept_frames: int = KEPT_FRAMES) -> None:
         self._graph, self._pieces = graph, pieces
-        self._beams = np.zeros((KEPT_FRAMES + 1, graph.settings.most_hypotheses), HYPOTHESIS)
-        self._sizes = np.zeros(KEPT_FRAMES + 1, np.int64)
+        self._beams = np.zeros((kept_frames + 1, graph.settings.most_hypotheses), HYPOTHESIS)
+        self._sizes = np.zeros(kept_frames + 1, np.int64)
         self.begin()
 
     def begin(self) -> None:
         self._settled = self._heard = self._closing_blanks = 0
-        self._beams[:] = 0
-        self._sizes[0] = 1
+        self._beams[: np.count_nonzero(self._sizes)].view(np.int8).fill(0)  # they spell the last record
+        self._sizes[:], self._sizes[0] = 0, 1
         start = self._beams[0, 0]
         start["history"], start["node"], start["symbol"] = (
             self._graph.tables.first_history,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from daemon.search.opcp import next_history, word_score
+from daemon.search.opcp import look_ahead, next_history
 from daemon.search.tables import Tables
 from models.language.lexicon import Lexicon
 
@@ -30,6 +30,6 @@ def _score(tables: Tables, words: np.ndarray, given: int) -> float:
     history, total = tables.first_history, 0.0
     for n, word in enumerate(words):
         if n >= given:
-            total += word_score(tables, history, word)
+            total += look_ahead(tables, history, word)
         history = next_history(tables, history, word)
     return total

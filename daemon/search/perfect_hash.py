@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from daemon.search.kernels import inlined
+
 ABSENT = -1
 KEYS_PER_BUCKET = 2
 
@@ -14,7 +16,7 @@ class PerfectHash(NamedTuple):
     keys: np.ndarray  # the key in each slot, to tell a stranger from it
 
 
-@njit(cache=True)
+@inlined
 def scatter(key: int, seed: int, size: int) -> int:
     """An evenly spread number below `size`."""
     mixed = (np.uint64(key) + np.uint64(seed) * np.uint64(0x9E3779B97F4A7C15)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -22,7 +24,7 @@ def scatter(key: int, seed: int, size: int) -> int:
     return np.int64((mixed >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))  # type: ignore[return-value]
 
 
-@njit(cache=True)
+@inlined
 def find_slot(table: PerfectHash, key: int) -> int:
     slot = scatter(key, table.seeds[scatter(key, 0, len(table.seeds))], len(table.keys))
     return slot if table.keys[slot] == key else ABSENT

@@ -1,128 +1,111 @@
-"""A mixture's n-grams, laid out for order-preserving context pre-computing (Zhao, 3.4).
+"""All that search knows of a mixture, laid out for order-preserving context pre-computing.
 
-Words are numbered in the order of the lexical tree, so the words under a node are one range. The
-n-grams of each *context* lie side by side in that same order, storing only their last word.
-
-A context is a history as one component sees it. That of a single token is component * size + token.
-Those of the pairs that have trigrams follow, in the order of their hash slots.
+Words are numbered in the order of the lexical tree, so the words under a node are one range, its *span*.
+The span of one token has that token's number. Those of several words, the *forks*, follow. A chain of
+nodes with no branch has one span, so it shares one look-ahead.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from daemon.search.perfect_hash import ABSENT, PerfectHash, build_hash
+from daemon.search.ngrams import COMPONENT_MASK, Ngrams, lay_out
+from daemon.search.perfect_hash import ABSENT
 from daemon.search.tree import Tree
+from models.files import ModelError
 from models.language.classes import CLASS_TOKENS
 from models.language.lexicon import Lexicon
 from models.language.mixture import Mixture
 from models.language.trigram import MARKERS
 
-HISTORY_SLOTS, SCORE_SLOTS = 1 << 12, 1 << 16
+CLASSES = len(CLASS_TOKENS)
+TAIL = CLASSES + len(MARKERS)  # the tokens that sort after every word
+STAND_INS = 3  # a component takes a word of a history for itself, its class, or the unknown word
+HISTORY_SLOTS, SCORE_SLOTS = 1 << 10, 1 << 15
 
-
-class Ngrams(NamedTuple):
-    """Probabilities, not logarithms, since a mixture adds them."""
-
-    stand_ins: np.ndarray  # by component and word: the context of that word alone
-    pairs: PerfectHash
-    starts: np.ndarray  # context c's n-grams are starts[c]:starts[c + 1] of the next two
-    words: np.ndarray
-    probs: np.ndarray
-    backoffs: np.ndarray  # of each context
+# The n-grams of one context, and a bit for each component that sees the history as that context.
+RUN = np.dtype([("start", np.int32), ("stop", np.int32), ("readers", np.int32), ("is_pair", np.int32)])
+SCORE = np.dtype([("key", np.int64), ("score", np.float64)])
 
 
 class Cache(NamedTuple):
+    """All but the last two are by a history's slot."""
+
     histories: np.ndarray
-    contexts: np.ndarray  # by slot and component: of the last word, and of the last two or ABSENT
-    class_probs: np.ndarray  # by slot and class, summed over the mixture
-    score_keys: np.ndarray  # a history with a node or a word
-    scores: np.ndarray
+    run_counts: np.ndarray
+    runs: np.ndarray
+    backoffs: np.ndarray  # by `is_pair` and component
+    tail_probs: np.ndarray  # summed over the mixture
+    scores: np.ndarray  # of a history with a span
+    scratch: np.ndarray
 
     def clear(self) -> None:
         for array in self:
-            array.fill(ABSENT)
+            array.view(np.int8).fill(ABSENT)
 
 
 class Tables(NamedTuple):
     weights: np.ndarray
     ngrams: Ngrams
-    unigrams: np.ndarray  # by token and component
+    listers: np.ndarray  # by token: a bit for each component that lists it
     class_of: np.ndarray
     shares: np.ndarray
-    best_unigrams: np.ndarray  # by node and component; no history changes these two
-    best_shares: np.ndarray  # by node and class
+    span_of: np.ndarray  # by node
+    forks: np.ndarray  # each one's first word, and the one after its last
+    best_unigrams: np.ndarray  # by span and component; no history changes these two
+    best_shares: np.ndarray  # by fork and class
     cache: Cache
     unknown_word: int
     first_history: int
 
 
 def build_tables(mixture: Mixture, lexicon: Lexicon, tree: Tree) -> Tables:
-    size, components, classes = len(lexicon.shares), len(mixture.components), len(CLASS_TOKENS)
+    size, components, shares = len(lexicon.shares), len(mixture.components), lexicon.shares.astype(np.float32)
+    if components > COMPONENT_MASK:
+        raise ModelError(f"the language model mixes {components} trigrams; search takes {COMPONENT_MASK}")
     is_listed = np.array([lexicon.numbers_in(each) != ABSENT for each in mixture.components])
     unigrams = np.zeros((size, components), np.float32)
     unigrams.T[is_listed] = np.exp(np.concatenate([each.orders[0].log_probs for each in mixture.components]))
-    shares_by_class = (lexicon.class_of[:, None] == np.arange(classes)) * lexicon.shares[:, None]
+    span_of, forks = _spans(tree, size)
     return Tables(
         weights=mixture.weights,
-        ngrams=_lay_out(mixture, lexicon, is_listed),
-        unigrams=unigrams,
-        class_of=lexicon.class_of,
-        shares=lexicon.shares,
-        best_unigrams=_best_under_nodes(unigrams, tree),
-        best_shares=_best_under_nodes(shares_by_class.astype(np.float32), tree),
-        cache=Cache(
-            histories=np.full(HISTORY_SLOTS, ABSENT),
-            contexts=np.zeros((HISTORY_SLOTS, components, 2), np.int64),
-            class_probs=np.zeros((HISTORY_SLOTS, classes)),
-            score_keys=np.full(SCORE_SLOTS, ABSENT),
-            scores=np.zeros(SCORE_SLOTS),
-        ),
+        ngrams=lay_out(mixture, is_listed),
+        listers=((1 << np.arange(components)) @ is_listed).astype(np.int32),
+        class_of=lexicon.class_of.astype(np.int8),
+        shares=shares,
+        span_of=span_of,
+        forks=forks,
+        best_unigrams=np.concatenate([unigrams, _best_in(forks, unigrams)]),
+        best_shares=_best_in(forks, (lexicon.class_of[:, None] == np.arange(CLASSES)) * shares[:, None]),
+        cache=_empty_cache(components),
         unknown_word=size - len(MARKERS),
         first_history=(size - 2) * size + size - 1,  # one sentence's end and the next one's start
     )
 
 
-def _lay_out(mixture: Mixture, lexicon: Lexicon, is_listed: np.ndarray) -> Ngrams:
-    components, size = is_listed.shape
-
-    def gathered(order: int, field: str) -> np.ndarray:
-        return np.exp(np.concatenate([getattr(each.orders[order], field) for each in mixture.components]))
-
-    def renumbered(order: int) -> np.ndarray:
-        """The first column becomes a context. Both numberings are sorted, so the rows stay sorted."""
-        parts = [
-            np.flatnonzero(is_listed[n])[each.orders[order].grams]
-            for n, each in enumerate(mixture.components)
-        ]
-        for n, grams in enumerate(parts):
-            grams[:, 0] += n * size
-        return np.concatenate(parts)
-
-    bigrams, trigrams = renumbered(1), renumbered(2)
-    histories, history_of_trigram = np.unique(trigrams[:, :2] @ [size, 1], return_inverse=True)
-    pairs = build_hash(histories)
-    contexts = np.concatenate([bigrams[:, 0], is_listed.size + np.argsort(pairs.keys)[history_of_trigram]])
-    by_context = np.argsort(contexts, kind="stable")
-    backoffs = np.ones(is_listed.size + len(histories), np.float32)
-    backoffs[np.flatnonzero(is_listed)] = gathered(0, "backoffs")
-    backoffs[is_listed.size :] = gathered(1, "backoffs")[np.searchsorted(bigrams @ [size, 1], pairs.keys)]
-    return Ngrams(
-        stand_ins=np.array([n * size + lexicon.stand_ins(is_listed[n]) for n in range(components)], np.int32),
-        pairs=pairs,
-        starts=np.append(0, np.cumsum(np.bincount(contexts, minlength=len(backoffs)))).astype(np.int32),
-        words=np.concatenate([bigrams[:, 1], trigrams[:, 2]]).astype(np.int32)[by_context],
-        probs=np.concatenate([gathered(1, "log_probs"), gathered(2, "log_probs")])[by_context],
-        backoffs=backoffs,
+def _empty_cache(components: int) -> Cache:
+    cache = Cache(
+        histories=np.empty(HISTORY_SLOTS, np.int64),
+        run_counts=np.empty(HISTORY_SLOTS, np.int8),
+        runs=np.empty((HISTORY_SLOTS, STAND_INS + STAND_INS**2), RUN),
+        backoffs=np.empty((HISTORY_SLOTS, 2, components), np.float32),
+        tail_probs=np.empty((HISTORY_SLOTS, TAIL), np.float32),
+        scores=np.empty(SCORE_SLOTS, SCORE),
+        scratch=np.empty((2, TAIL, components), np.float32),
     )
+    cache.clear()
+    return cache
 
 
-@njit(cache=True)
-def _best_under_nodes(by_word: np.ndarray, tree: Tree) -> np.ndarray:
-    best = np.zeros((len(tree.skip), by_word.shape[1]), np.float32)
-    for node in range(len(best)):
-        for word in range(tree.first_word[node], tree.first_word[tree.skip[node]]):
-            for column in range(by_word.shape[1]):
-                best[node, column] = max(best[node, column], by_word[word, column])
-    return best
+def _spans(tree: Tree, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each node's span, and each fork's words."""
+    span_of, ends = tree.first_word[:-1].copy(), tree.first_word[tree.skip]
+    is_fork = ends - span_of > 1
+    ranges, fork_of = np.unique((span_of.astype(np.int64) * size + ends)[is_fork], return_inverse=True)
+    span_of[is_fork] = size + fork_of
+    return span_of, np.stack(np.divmod(ranges, size), axis=1).astype(np.int32)
+
+
+def _best_in(forks: np.ndarray, by_word: np.ndarray) -> np.ndarray:
+    # reduceat also reduces from each fork's end to the next one's start.
+    return np.maximum.reduceat(by_word, forks.ravel())[::2].copy()

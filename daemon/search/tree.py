@@ -5,7 +5,8 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from daemon.search.kernels import inlined
 
 ROOT = 0
 OFF_TREE = -1
@@ -42,7 +43,7 @@ def grow_tree(words: Sequence[str]) -> Tree:
     return Tree(*(np.array(column, np.int32) for column in columns))
 
 
-@njit(cache=True)
+@inlined
 def walk(tree: Tree, node: int, letters: np.ndarray) -> int:
     """The node that `letters` lead to from `node`, or OFF_TREE."""
     for letter in letters:

@@ -4,8 +4,10 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from daemon.search.beam import Settings
+from daemon.search.beam import HYPOTHESIS, Settings, advance
 from daemon.search.decoder import KEPT_FRAMES, TreeDecoder, build_graph
+from daemon.search.opcp import look_ahead, next_history
+from daemon.search.tree import OFF_TREE, ROOT, walk
 from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
 from tests.support import frames_of, kenlm_scorer, random_mixture
@@ -55,6 +57,62 @@ def test_search_finds_what_an_exhaustive_one_does(seed):
     for _ in range(4):
         log_probs = random_frames(rng, 6)
         assert decode(decoder, log_probs) == exhaustive(log_probs, lexicon, reference)
+
+
+def plain_beams(graph, log_probs):
+    """Each frame's outlooks, from a search that scores every candidate before it drops any."""
+    tree, tables, settings, blank = graph.tree, graph.tables, graph.settings, len(PIECES)
+
+    def priced(history, span):
+        return settings.language_weight * look_ahead(tables, history, span) + settings.word_bonus
+
+    def node_of(word):
+        return walk(tree, ROOT, np.array([ord(letter) for letter in word], np.int32))
+
+    def promised(history, word):
+        spelt, node = priced(history, tables.unknown_word) + settings.letter_score * len(word), node_of(word)
+        return (
+            0
+            if not word
+            else spelt
+            if node == OFF_TREE
+            else max(spelt, priced(history, tables.span_of[node]))
+        )
+
+    def followed(score, history, word, piece):
+        if piece.startswith("▁") and word:
+            is_known = node_of(word) != OFF_TREE and tree.ends_word[node_of(word)]
+            token = tree.first_word[node_of(word)] if is_known else tables.unknown_word
+            score += priced(history, token) + (0 if is_known else settings.letter_score * len(word))
+            history, word = next_history(tables, history, token), ""
+        return score, history, word + piece.removeprefix("▁")
+
+    beam = [(0, 0, tables.first_history, "", blank)]
+    for row in log_probs.astype(float):
+        likely = [n for n in np.argsort(-row[:-1]) if row[n] > row.max() - settings.piece_beam]
+        merged = {}
+        for (_, *old, last), symbol in product(beam, [*likely[: settings.most_pieces], blank]):
+            score, history, word = old if symbol in (blank, last) else followed(*old, PIECES[symbol])
+            new = (score + row[symbol] + promised(history, word), score + row[symbol], history, word, symbol)
+            key = history, node_of(word), symbol
+            merged[key] = max(new, merged.get(key, new))
+        ranked = sorted(merged.values(), reverse=True)[: settings.most_hypotheses]
+        beam = [each for each in ranked if each[0] >= ranked[0][0] - settings.beam]
+        yield [outlook for outlook, *_ in beam]
+
+
+@pytest.mark.parametrize(("seed", "bonus"), [(0, 1.0), (1, 1.0), (2, 3.0), (3, 3.0), (4, -1.0)])
+def test_dropping_candidates_early_keeps_the_same_beams(seed, bonus):
+    rng = np.random.default_rng(seed)
+    settings = Settings(word_bonus=bonus, beam=2.0, piece_beam=2.5, most_hypotheses=8, most_pieces=3)
+    mixture, terms = random_mixture(rng, letters="ab")
+    graph, log_probs = build_graph(mixture, mixture.lexicon(terms), PIECES, settings), random_frames(rng, 25)
+    beams, sizes = np.zeros((26, settings.most_hypotheses), HYPOTHESIS), np.ones(26, np.int64)
+    beams[0]["history"], beams[0]["symbol"] = graph.tables.first_history, len(PIECES)
+    advance(graph, beams, sizes, 0, log_probs)
+    outlooks = beams["acoustic"] + beams["language"] + beams["promise"]
+    for frame, expected in enumerate(plain_beams(graph, log_probs), 1):
+        assert outlooks[frame, : sizes[frame]] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,11 +1,15 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from daemon.search.language import Language
-from daemon.search.opcp import look_ahead, word_score
+from daemon.search.ngrams import COMPONENT_BITS, STRIDE, seek
+from daemon.search.opcp import look_ahead
 from daemon.search.perfect_hash import ABSENT, build_hash, find_slot
 from daemon.search.tables import build_tables
 from daemon.search.tree import OFF_TREE, ROOT, grow_tree, walk
+from models.files import ModelError
 from models.language.mixture import Mixture
 from tests.support import kenlm_scorer, random_mixture, random_trigram
 
@@ -52,8 +56,8 @@ def look_aheads_and_bests(mixture, terms):
     for prefix in sorted({word[:length] for word in lexicon.words for length in range(4)}):
         under = [n for n, word in enumerate(lexicon.words) if word.startswith(prefix)]
         for history in 2 * [tables.first_history, *range(0, size**2, 7)]:  # the second time, from the cache
-            best = max(word_score(tables, history, word) for word in under)
-            yield look_ahead(tables, tree, history, node_of(tree, prefix)), best, len(under)
+            best = max(look_ahead(tables, history, word) for word in under)
+            yield look_ahead(tables, history, tables.span_of[node_of(tree, prefix)]), best, len(under)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -70,6 +74,26 @@ def test_a_mixtures_look_ahead_bounds_every_word_under_the_node_and_is_exact_for
     ).T
     assert (promised >= best - 1e-6).all()
     np.testing.assert_allclose(promised[words == 1], best[words == 1], atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_seeking_by_signposts_finds_what_a_binary_search_does(seed):
+    mixture, terms = random_mixture(np.random.default_rng(seed), words=40)
+    lexicon = mixture.lexicon(terms)
+    ngrams = build_tables(mixture, lexicon, grow_tree(lexicon.words)).ngrams
+    assert np.diff(ngrams.starts).max() > 2 * STRIDE
+    for start, stop in pairwise(ngrams.starts.tolist()):
+        words, wanted = ngrams.grams["code"][start:stop] >> COMPONENT_BITS, range(len(lexicon.shares) + 1)
+        assert [seek(ngrams, start, stop, word) for word in wanted] == list(
+            start + words.searchsorted(wanted)
+        )
+
+
+def test_a_mixture_of_too_many_is_refused():
+    mixture = Mixture([random_trigram(np.random.default_rng(0))] * 32, np.full(32, 1 / 32), {})
+    lexicon = mixture.lexicon({})
+    with pytest.raises(ModelError, match="32 trigrams"):
+        build_tables(mixture, lexicon, grow_tree(lexicon.words))
 
 
 def test_the_tree_knows_words_from_prefixes_and_strangers():

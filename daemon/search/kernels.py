@@ -1,0 +1,27 @@
+"""How search's inner loops are compiled.
+
+numba counts the references to every array of a tuple each time that it is passed, which took most of
+search's time. These kernels count none, so they can neither make an array nor return one.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    return njit(cache=True, **_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """For one so short that passing it a tuple of arrays would cost more than its work."""
+    return njit(cache=True, forceinline=True, **_OPTIONS)(function)
+
+
+def inlined_afresh(function: Function) -> Function:
+    """For one outside this package: numba's cache would miss an edit to a kernel that it calls."""
+    return njit(forceinline=True, **_OPTIONS)(function)
