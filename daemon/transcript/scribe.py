@@ -46,7 +46,7 @@ class Scribe:
         """`sound` is at 16 kHz and begins at `start` seconds. Its last mark or number may wait for more."""
         if len(sound) < 2 * FRAME + SPAN:
             return []
-        log_probs = self._hear(sound)
+        log_probs = self.hear(sound)
         self._now = start + len(sound) / RATE
         spoken = (
             list(self._search(log_probs, start + FRAME_S, _windows(sound, start))) if len(log_probs) else []
@@ -67,7 +67,7 @@ class Scribe:
         """All that is held back, with the sentence's mark."""
         return self._writer.close(self._now)
 
-    def _hear(self, sound: np.ndarray) -> np.ndarray:
+    def hear(self, sound: np.ndarray) -> np.ndarray:
         """Log-probabilities for each frame after the first, or none if they spell no speech."""
         mels = MelStream().add(sound)
         features = self._normaliser.normalise(mels[: len(mels) - len(mels) % MELS_PER_FRAME])
