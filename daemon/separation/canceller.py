@@ -6,6 +6,7 @@ double talk leaves the doctor's voice whole. Its doubts are kept relative to the
 channels' levels, so no gain on either channel changes what it does.
 """
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -59,6 +60,11 @@ class EchoCanceller:
     def has_echo_left(self) -> bool:
         """Whether the line has spoken so lately that the room may still ring with it."""
         return self._slices_of_echo_left > 0
+
+    @property
+    def loudest_echo_db(self) -> float:
+        """Against the line."""
+        return 10 * math.log10(self._coupling + 1e-20)
 
     def cancel(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> Cancelled:
         """Take one window of each."""

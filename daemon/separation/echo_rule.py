@@ -36,8 +36,7 @@ class EchoRule:
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> Window:
         patient = self._line_meter.hears_voice(line)
         self._expects_echo |= patient and self._line_meter.level > LINE_SPEECH_DB
-        line_speaks = patient and self._expects_echo
-        sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, line_speaks)
+        sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, self._may_echo(patient))
         pairs = self._pairs(sound)
         spectra = rfft(pairs)
         levels, level = levels_of(spectra)
@@ -58,3 +57,8 @@ class EchoRule:
             echo_share = smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (smoothed(power) + 1e-20)
             pairs = irfft(spectra * np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2)))
         return Window(Speaker.of(doctor=doctor, patient=patient), overlap_add(self._overlap, pairs))
+
+    def _may_echo(self, patient: bool) -> bool:
+        """The far room's noise is no voice on the line, and yet its echo can pass for one on the lapel."""
+        echo_db = self._line_meter.level + self._canceller.loudest_echo_db
+        return self._expects_echo and (patient or echo_db > self._lapel_levels.threshold - PLAINLY_QUIET_DB)

@@ -4,6 +4,7 @@ from scipy.signal import oaconvolve
 
 from daemon.separation.echo_rule import EchoRule
 from daemon.separation.energy_rule import EnergyRule
+from daemon.separation.records import ENDING_PAUSES, LEAD_IN
 from daemon.separation.speakers import Speaker
 from daemon.units import RATE, WINDOW
 from tests.support import DEMO, GREETING, lapel_only
@@ -75,6 +76,21 @@ def test_noises_on_the_line_do_not_hide_the_doctor():
     noisy, is_on = sound.copy(), np.arange(len(sound)) % (3 * RATE) > RATE // 2
     noisy[:, 1] = np.random.default_rng(0).normal(0, np.where(is_on, 0.002, 0.0001))
     assert doctor_windows(noisy) == doctor_windows(sound) > 50
+
+
+@pytest.mark.parametrize("doctor_gain", [1, 0.2])
+def test_the_echo_of_a_noisy_far_room_neither_passes_for_the_doctor_nor_hides_one(doctor_gain):
+    doctor = doctor_gain * np.concatenate([np.zeros(15 * RATE), *[GREETING[:, 0]] * 3])
+    line = np.random.default_rng(1).normal(0, 0.01, len(doctor))
+    line[: 9 * RATE] += PATIENT_AFTER_QUIET[: 9 * RATE]
+    noisy, calm = (
+        np.array([speaker.includes_doctor for speaker in separate(EchoRule(), sound)[0]])
+        for sound in (room(doctor + echo_of(line), line), room(doctor, 0 * line))
+    )
+    assert not noisy[100:150].any()
+    in_record = np.convolve(noisy, np.ones(LEAD_IN + 1 + ENDING_PAUSES))[LEAD_IN:][: len(calm)] > 0
+    assert calm.sum() > 40
+    assert in_record[calm].all()
 
 
 def test_the_threshold_follows_a_fan_that_starts_and_stops():
