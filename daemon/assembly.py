@@ -84,10 +84,10 @@ def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = N
 
 
 def proven(network: Network, words: WordModels) -> Models:
-    """Returns only once they have recognised a known clip, which also compiles the search."""
+    """Returns only once they have recognised a known clip, which also compiles the kernels."""
     models = Models(network, words)
     if _recognise_known_clip(models) != KNOWN_WORDS:
-        # Damaged weights, or a processor whose int8 sums overflow, give blanks and no error.
+        # Damaged weights, or a kernel that is wrong for this processor, give blanks and no error.
         raise ModelError(f"the model fails to recognise a known clip; try without any --lm, or {FETCH_AGAIN}")
     words.ear.warm_up()
     return models

@@ -3,16 +3,34 @@
 from collections import deque
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 from daemon.search.decoder import Guess, Rarity
 from daemon.word_kinds import are_opposites, is_critical
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
-# How many frames must follow a word that two passes in a row agree on.
-SURE_WAIT, CAREFUL_WAIT = 4, 11
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
-SURE = 0.9
+CAREFUL_WAIT = 11  # frames
 LANDMARKS = 4  # shown words by which the last of them is found again
+
+
+class Rule(NamedTuple):
+    """A word that meets all four of any one rule is shown."""
+
+    certainty: float
+    age: int  # frames of sound after it
+    is_agreed: bool = True  # the pass before must have had it too
+    next_certainty: float = 0
+
+
+CAREFUL = Rule(certainty=0, age=CAREFUL_WAIT)
+RULES = (
+    Rule(certainty=0.99, age=3, is_agreed=False),
+    Rule(certainty=0.95, age=0, is_agreed=False, next_certainty=0.6),
+    Rule(certainty=0.9, age=2),
+    Rule(certainty=0.6, age=6),
+    CAREFUL,
+)
 
 
 class Committer:
@@ -49,9 +67,16 @@ class Committer:
     def _is_ready(self, waiting: list[Guess], age: int) -> bool:
         # "six" may yet become "sixty", and "at" the start of "atorvastatin": these get the longer wait.
         guess, is_near_rare = waiting[0], any(each.is_rare for each in waiting[:2])
-        is_sure = guess.certainty >= SURE and not (is_critical(guess.text) or guess.corrects or is_near_rare)
+        needs_care = is_critical(guess.text) or guess.corrects or is_near_rare
         is_agreed = any(is_same(guess, earlier) for earlier in self._previous)
-        return age >= OVERDUE or (is_agreed and age >= (SURE_WAIT if is_sure else CAREFUL_WAIT))
+        next_certainty = waiting[1].certainty if waiting[1:] else 0
+        return age >= OVERDUE or any(
+            guess.certainty >= rule.certainty
+            and age >= rule.age
+            and is_agreed >= rule.is_agreed
+            and next_certainty >= rule.next_certainty
+            for rule in ([CAREFUL] if needs_care else RULES)
+        )
 
 
 def _distance(a: Guess, b: Guess) -> int:

@@ -1,6 +1,6 @@
 """Streams records through a model that was not trained to stream.
 
-The model revises its newest frames as it hears more. So each pass runs all the *open* frames again,
+The model revises its newest frames as it hears more. So each pass runs the *open* frames again,
 on top of its memory of the *settled* frames before them. That memory runs on from one record of
 speech to the next, because the model hears a short question far better after the one before it.
 """
@@ -13,13 +13,12 @@ from daemon.acoustics.mel import MelStream
 from daemon.acoustics.normaliser import Normaliser
 from daemon.units import FRAME, RATE
 from daemon.word_kinds import is_murmur
-from models.acoustic.network import Memory, Network
+from models.acoustic.memory import Memory
+from models.acoustic.network import Network
 from models.acoustic.pieces import spelling_of
-from models.acoustic.shape import BANDS, MELS_PER_FRAME
+from models.acoustic.shape import BANDS, MELS_PER_FRAME, OPEN_FRAMES
 from models.acoustic.speech_statistics import SpeechStatistics
 
-OPEN_FRAMES = 23  # 1.8 s
-REMEMBERED_FRAMES = 64  # 5.1 s
 CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next record forgets them
 
 
@@ -36,13 +35,13 @@ class Passes:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._normaliser = Normaliser(SpeechStatistics.shipped())
-        self._memory_of_speech = Memory.empty()
+        self._memory_of_speech = Memory()
 
     def begin(self, start: int) -> None:
         self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
         self._mel_stream = MelStream()
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
-        self._memory = self._memory_of_speech
+        self._memory = self._memory_of_speech.closed()
         self._open_frames = 0
         self.holds_speech = False  # in the latest pass
 
@@ -56,18 +55,18 @@ class Passes:
     def run(self) -> Pass:
         frames = self._open_frames + self.unheard_frames
         features = self._normaliser.normalise(self._mels[: (1 + frames) * MELS_PER_FRAME])
-        log_probs, memory = self._network.run(features, self._memory)
+        log_probs = self._network.run(features, self._memory)
         self._open_frames = min(frames, OPEN_FRAMES)
-        self._memory = memory.trimmed(drop_newest=self._open_frames, keep=REMEMBERED_FRAMES)
+        settles = frames - self._open_frames
+        self._memory.settled += settles
         self.holds_speech = self._spells_speech(log_probs)
-        if self.holds_speech:
-            closing = min(frames, CLOSING_FRAMES)
-            self._memory_of_speech = memory.trimmed(drop_newest=closing, keep=REMEMBERED_FRAMES)
-        self._settle(frames - self._open_frames)
-        return Pass(self._start, log_probs, frames - self._open_frames)
+        self._settle(settles)
+        return Pass(self._start, log_probs, settles)
 
     def end(self) -> None:
         self._settle(self._open_frames)
+        if self.holds_speech:
+            self._memory_of_speech = self._memory.closed(CLOSING_FRAMES)
 
     def _spells_speech(self, log_probs: np.ndarray) -> bool:
         pieces = self._network.pieces

@@ -10,7 +10,7 @@ import numpy as np
 
 from daemon.acoustics.mel import SPAN, MelStream
 from daemon.acoustics.normaliser import Normaliser
-from daemon.acoustics.passes import CLOSING_FRAMES, REMEMBERED_FRAMES, Pass
+from daemon.acoustics.passes import CLOSING_FRAMES, Pass
 from daemon.assembly import WordModels
 from daemon.commit import OVERDUE
 from daemon.events import Word
@@ -22,8 +22,9 @@ from daemon.units import FRAME, RATE, WINDOW
 from daemon.word_kinds import is_murmur
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import Spoken, Writer
-from models.acoustic.network import Memory, Network
-from models.acoustic.shape import ATTENTION_REACH, MELS_PER_FRAME
+from models.acoustic.memory import Memory
+from models.acoustic.network import Network
+from models.acoustic.shape import ATTENTION_REACH, MELS_PER_FRAME, REMEMBERED_FRAMES
 from models.acoustic.speech_statistics import SpeechStatistics
 
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
@@ -38,7 +39,7 @@ class Scribe:
     def __init__(self, network: Network, words: WordModels) -> None:
         self._network, self._decoder, self._judge = network, words.decoder(), words.judge()
         self._writer = Writer(Sentences(words.punctuation), words.casing)
-        self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), Memory.empty()
+        self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), Memory()
         self._now = 0.0
         self.spoke_until = 0.0  # the end of the last word, even one that is held back
 
@@ -73,15 +74,14 @@ class Scribe:
         features = self._normaliser.normalise(mels[: len(mels) - len(mels) % MELS_PER_FRAME])
         memory, passes = self._memory, []
         for at in range(0, len(features) - MELS_PER_FRAME, LONGEST_PASS * MELS_PER_FRAME):
-            memory = memory.trimmed(drop_newest=0, keep=REMEMBERED_FRAMES)
-            rows, memory = self._network.run(features[at : at + (1 + LONGEST_PASS) * MELS_PER_FRAME], memory)
-            passes.append(rows)
+            memory = memory.closed()
+            passes.append(self._network.run(features[at : at + (1 + LONGEST_PASS) * MELS_PER_FRAME], memory))
         log_probs = np.concatenate(passes)
         heard = greedy_words(log_probs, self._network.pieces)
         if not any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in heard):
             return log_probs[:0]
         self._normaliser.learn(mels)
-        self._memory = memory.trimmed(drop_newest=min(len(rows), CLOSING_FRAMES), keep=REMEMBERED_FRAMES)
+        self._memory = memory.closed(CLOSING_FRAMES)
         return _less_blank(log_probs)
 
     def _search(

@@ -1,1 +1,1 @@
-"""The acoustic model: its checkpoint, its conversion to ONNX, and running it."""
+"""The acoustic model: its checkpoint, its conversion, and running it."""

@@ -1,142 +1,92 @@
-"""Parakeet's FastConformer as one ONNX graph that can carry on from remembered frames.
+"""The parts of Parakeet's FastConformer, for frames that carry on from remembered ones."""
 
-In: `mel`, whose first frame's worth is only context; each layer's `keys`, `values` and `gated`
-(the convolution's input) for the remembered frames; and the index tables of network.py.
-Out: `log_probs`, and those three again with the new frames appended.
-"""
-
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 import numpy as np
 
-from models.acoustic.onnx_writer import OnnxWriter
-from models.acoustic.shape import ATTENTION_REACH, BANDS, CONVOLUTION_REACH, HEAD_WIDTH, HEADS, WIDTH
+from models.acoustic.kernels import convolve, gate, halve, normalise, swish, weigh
+from models.acoustic.memory import LayerMemory, Span
+from models.acoustic.projection import Projection, Projector
+from models.acoustic.shape import ATTENTION_REACH, CONVOLUTION_REACH, HEAD_WIDTH, HEADS, WIDTH
 
-# Seven bits: with eight, AVX2 without VNNI overflows its 16-bit sums and every frame turns blank.
-LARGEST_WEIGHT = 63
-BATCH_NORM_EPSILON = 1e-5
-
-
-def _ints(*values: int) -> np.ndarray:
-    return np.array(values, np.int64)
+Arrays = Mapping[str, np.ndarray]
 
 
-def _distance_codes() -> np.ndarray:
-    """The sinusoidal code of each place of a key relative to its query, earliest first."""
-    distances = np.arange(ATTENTION_REACH, -ATTENTION_REACH - 1, -1)
-    angles = np.outer(distances, 10_000.0 ** (-np.arange(0, WIDTH, 2) / WIDTH))
-    codes = np.empty((len(distances), WIDTH), np.float32)
-    codes[:, 0::2], codes[:, 1::2] = np.sin(angles), np.cos(angles)
-    return codes
+def _linear(x: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    result = x.reshape(-1, x.shape[-1]) @ matrix[:-1]
+    result += matrix[-1]
+    return result.reshape(*x.shape[:-1], -1)
 
 
-class Conformer:
-    """Call `subsample`, then `layer` for each layer in turn, then `classify`."""
+def embed(features: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """A frame for each MELS_PER_FRAME rows but the first, which are only context."""
+    patches = np.lib.stride_tricks.sliding_window_view(np.pad(features, 1), (3, 3))[::2, ::2]
+    x = _linear(patches.reshape(*patches.shape[:2], 9), arrays["halve1"])
+    for step in (2, 3):
+        x = _linear(halve(np.maximum(x, 0, out=x), arrays[f"halve{step}"]), arrays[f"mix{step}"])
+    return _linear(np.maximum(x[1:], 0).reshape(len(x) - 1, -1), arrays["embed"])
 
-    def __init__(self, graph: OnnxWriter, tensor: Callable[[str], np.ndarray]) -> None:
-        self._graph, self._op, self._tensor = graph, graph.op, tensor
-        self._distance_codes = _distance_codes()
-        graph.input("mel", np.float32, ["mels", BANDS])
-        graph.input("first_distance", np.int64, [1])
-        graph.input("last_distance", np.int64, [1])
-        graph.input("distance_of_key", np.int64, [HEADS, "new", "all"])
-        graph.input("taps", np.int64, ["new", 2 * CONVOLUTION_REACH + 1])
 
-    def subsample(self) -> str:
-        op = self._op
+def classify(frames: np.ndarray, arrays: Arrays) -> np.ndarray:
+    logits = _linear(frames, arrays["classify"])
+    logits -= logits.max(axis=1, keepdims=True)
+    return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
-        def convolve(x: str, number: int, **shape: object) -> str:
-            return op("Conv", x, *self._affine(f"encoder.subsampling.layers.{number}"), **shape)
 
-        halving = {"strides": [2, 2], "pads": [1, 1, 1, 1]}
-        x = op("Relu", convolve(op("Unsqueeze", "mel", _ints(0, 1)), 0, **halving))
-        for depthwise in (2, 5):
-            x = op("Relu", convolve(convolve(x, depthwise, group=256, **halving), depthwise + 1))
-        weight, bias = self._affine("encoder.subsampling.linear", gain=WIDTH**0.5)
-        x = op("Reshape", op("Transpose", x, perm=[0, 2, 1, 3]), _ints(-1, weight.shape[1]))
-        without_context = op("Slice", x, _ints(1), _ints(ATTENTION_REACH + 1), _ints(0))
-        return op("Gemm", without_context, weight, bias, transB=1)
+class Module(ABC):
+    """A norm, a projection in, what is the module's own, and a projection out."""
 
-    def layer(self, x: str, number: int) -> str:
-        name = f"encoder.layers.{number}"
-        x = self._op("Add", x, self._feed_forward(x, name, 1))
-        x = self._op("Add", x, self._attend(x, name, number))
-        x = self._op("Add", x, self._convolve(x, name, number))
-        x = self._op("Add", x, self._feed_forward(x, name, 2))
-        return self._normalise(x, f"{name}.norm_out")
+    def __init__(self, arrays: Arrays, name: str, project: Projector) -> None:
+        self._arrays = {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(name)}
+        self._in, self._out = (
+            Projection(*(self._arrays[f"{side}.{field}"] for field in Projection._fields))
+            for side in ("in", "out")
+        )
+        self._project = project
 
-    def classify(self, x: str) -> None:
-        logits = self._op("Gemm", x, *self._matrix("ctc_head"), transB=1)
-        self._graph.output("log_probs", self._op("LogSoftmax", logits, axis=1))
+    def __call__(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+        inner = self._project(normalise(x, self._arrays["norm"]), self._in)
+        return self._project(self._own(inner, memory, span), self._out)
 
-    def _feed_forward(self, x: str, layer: str, which: int) -> str:
-        name = f"{layer}.feed_forward{which}"
-        x = self._normalise(x, f"{layer}.norm_feed_forward{which}")
-        x = self._swish(self._project(x, *self._matrix(f"{name}.linear1")))
-        return self._project(x, *self._matrix(f"{name}.linear2", gain=0.5))
+    @abstractmethod
+    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray: ...
 
-    def _attend(self, x: str, layer: str, number: int) -> str:
-        op, name, gain = self._op, f"{layer}.self_attn", HEAD_WIDTH**-0.5
-        x = self._normalise(x, f"{layer}.norm_self_att")
 
-        def by_head(part: str, gain: float = 1.0) -> str:
-            flat = self._project(x, *self._matrix(f"{name}.{part}_proj", gain))
-            return op("Transpose", op("Reshape", flat, _ints(-1, HEADS, HEAD_WIDTH)), perm=[1, 0, 2])
+class FeedForward(Module):
+    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+        return swish(x)
 
-        queries = by_head("q", gain)
-        keys = self._remember(f"keys_{number}", by_head("k"), [HEADS, "old", HEAD_WIDTH])
-        values = self._remember(f"values_{number}", by_head("v"), [HEADS, "old", HEAD_WIDTH])
 
-        def likeness(bias: str, others: str) -> str:
-            biased = op("Add", queries, self._tensor(f"{name}.{bias}")[:, None] * gain)
-            return op("FusedMatMul", biased, others, transB=1, domain="com.microsoft")
+class Attention(Module):
+    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+        queries = x[:, :WIDTH].reshape(-1, HEADS, HEAD_WIDTH).swapaxes(0, 1)
+        attended = memory.attended.put(x[:, WIDTH:], span.oldest, span.end)
+        keys, values = attended.reshape(-1, 2, HEADS, HEAD_WIDTH).transpose(1, 2, 0, 3)
+        in_reach = slice(ATTENTION_REACH - len(attended) + 1, ATTENTION_REACH + len(x))
+        for_content, for_distance = queries + self._arrays["biases"][:, :, None]
+        weights = weigh(for_content @ keys.mT, for_distance @ self._arrays["distances"][:, in_reach].mT)
+        return (weights @ values).swapaxes(0, 1).reshape(-1, WIDTH)
 
-        distances = self._distance_codes @ self._tensor(f"{name}.relative_k_proj.weight").T
-        distances = distances.reshape(-1, HEADS, HEAD_WIDTH).swapaxes(0, 1)
-        in_reach = op("Slice", distances, "first_distance", "last_distance", _ints(1))
-        by_place = op("GatherElements", likeness("bias_v", in_reach), "distance_of_key", axis=2)
-        attention = op("Softmax", op("Add", likeness("bias_u", keys), by_place), axis=2)
-        mixed = op("Transpose", op("MatMul", attention, values), perm=[1, 0, 2])
-        return self._project(op("Reshape", mixed, _ints(-1, WIDTH)), *self._matrix(f"{name}.o_proj"))
 
-    def _convolve(self, x: str, layer: str, number: int) -> str:
-        op, name = self._op, f"{layer}.conv"
-        x = self._normalise(x, f"{layer}.norm_conv")
-        weight, bias = self._matrix(f"{name}.pointwise_conv1")
-        value = self._project(x, weight[:WIDTH], bias[:WIDTH])
-        gate = op("Sigmoid", self._project(x, weight[WIDTH:], bias[WIDTH:]))
-        gated = self._remember(f"gated_{number}", op("Mul", value, gate), [CONVOLUTION_REACH, WIDTH])
+class Convolution(Module):
+    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+        gated = memory.convolved.put(gate(x), span.settled - CONVOLUTION_REACH, span.end)
+        return swish(convolve(gated[-CONVOLUTION_REACH - len(x) :], self._arrays["taps"]))
 
-        # The batch norm is folded into the depthwise kernel, and the kernel is applied to gathered
-        # taps, because onnxruntime's Conv is slow with a thousand groups.
-        kernel, bias = self._matrix(f"{name}.depthwise_conv")
-        scale, shift = self._affine(f"{name}.norm")
-        scale = scale / np.sqrt(self._tensor(f"{name}.norm.running_var") + BATCH_NORM_EPSILON)
-        shift = shift + (bias - self._tensor(f"{name}.norm.running_mean")) * scale
-        taps = op("Gather", op("Pad", gated, _ints(0, 0, CONVOLUTION_REACH, 0)), "taps")
-        x = op("ReduceSum", op("Mul", taps, kernel.T * scale), _ints(1), keepdims=0)
-        return self._project(self._swish(op("Add", x, shift)), *self._matrix(f"{name}.pointwise_conv2"))
 
-    def _remember(self, name: str, new: str, shape: list[int | str]) -> str:
-        joined = self._op("Concat", self._graph.input(name, np.float32, shape), new, axis=-2)
-        self._graph.output(f"all_{name}", joined)
-        return joined
+class Layer:
+    def __init__(self, arrays: Arrays, number: int, project: Projector) -> None:
+        self._norm = arrays[f"{number}.norm"]
+        self._modules = (
+            FeedForward(arrays, f"{number}.feed_forward1", project),
+            Attention(arrays, f"{number}.attention", project),
+            Convolution(arrays, f"{number}.convolution", project),
+            FeedForward(arrays, f"{number}.feed_forward2", project),
+        )
 
-    def _project(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
-        step = np.maximum(np.abs(weight).max(axis=1), 1e-10) / LARGEST_WEIGHT
-        whole = np.rint(weight.T / step).astype(np.int8)
-        zero = np.zeros(len(step), np.int8)
-        return self._op("DynamicQuantizeMatMul", x, whole, step, zero, bias, domain="com.microsoft")
-
-    def _normalise(self, x: str, name: str) -> str:
-        return self._op("LayerNormalization", x, *self._affine(name))
-
-    def _swish(self, x: str) -> str:
-        return self._op("QuickGelu", x, alpha=1.0, domain="com.microsoft")
-
-    def _affine(self, name: str, gain: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-        return self._tensor(f"{name}.weight") * gain, self._tensor(f"{name}.bias") * gain
-
-    def _matrix(self, name: str, gain: float = 1.0) -> tuple[np.ndarray, np.ndarray]:
-        weight, bias = self._affine(name, gain)
-        return weight.reshape(len(weight), -1), bias
+    def __call__(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+        """`x` is the last frames of the span."""
+        for module in self._modules:
+            x = x + module(x, memory, span)
+        return normalise(x, self._norm)

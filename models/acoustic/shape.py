@@ -1,4 +1,4 @@
-"""The sizes that the converted graph and its callers must agree on."""
+"""The sizes that the network and its callers must agree on."""
 
 BANDS = 80  # mel bands in
 MELS_PER_FRAME = 8  # 10 ms each, so a frame is 80 ms
@@ -8,3 +8,5 @@ HEADS = 8
 HEAD_WIDTH = WIDTH // HEADS
 CONVOLUTION_REACH = 4  # frames to either side
 ATTENTION_REACH = 400  # the most frames that one pass can span, remembered ones included
+REMEMBERED_FRAMES = 64  # 5.1 s before the open ones
+OPEN_FRAMES = 23  # 1.8 s: the most that a pass runs again

@@ -2,18 +2,23 @@
 
 import fcntl
 import json
+import mmap
 import os
 import shutil
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from models.acoustic.checkpoint import REPOSITORY, REVISION, Checkpoint
-from models.acoustic.shape import LAYERS
 from models.files import ModelError, data_home, flush_to_disk, sha256_of
 
-FORMAT = 1
-GRAPH, WEIGHTS, MANIFEST = "graph.onnx", "weights.bin", "manifest.json"
+FORMAT = 2
+WEIGHTS, MANIFEST = "weights.bin", "manifest.json"
+ALIGNMENT = 64  # a vector that straddles two cache lines takes two loads
 FETCH_AGAIN = "run `telecaption models fetch`"
 
 
@@ -28,23 +33,29 @@ class ModelStore:
 
     def pieces(self) -> list[str]:
         """The model's word pieces. Raises ModelError if its files are absent or cut short."""
-        if not self.folder.is_dir():
-            raise ModelError(f"no acoustic model in {self.home}; {FETCH_AGAIN}")
-        try:
-            manifest = json.loads((self.folder / MANIFEST).read_bytes())
-            if manifest["sizes"] == _sizes(self.folder):
-                return manifest["pieces"]
-        except (FileNotFoundError, ValueError, KeyError):
-            pass
-        raise ModelError(f"the acoustic model in {self.folder} is damaged; {FETCH_AGAIN}")
+        return self._manifest()["pieces"]
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Read into memory, since Linux may drop a mapped file's pages while a room is idle.
+
+        Only the tables of distances are mapped: captioning uses a sixth of each.
+        """
+        places, arrays = self._manifest()["arrays"], {}
+        with (self.folder / WEIGHTS).open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            held = mmap.mmap(-1, len(mapped), flags=mmap.MAP_PRIVATE)
+            for name, place in places.items():
+                arrays[name] = np.ndarray(**place, buffer=mapped if name.endswith(".distances") else held)
+                if arrays[name].flags.writeable:
+                    os.preadv(file.fileno(), [arrays[name].data], place["offset"])
+        return arrays
 
     def is_intact(self) -> bool:
         """Whether every byte is as it was written."""
         try:
-            self.pieces()
+            return self._manifest()["sha256"] == sha256_of(self.folder / WEIGHTS)
         except ModelError:
             return False
-        return json.loads((self.folder / MANIFEST).read_bytes()).get("sha256") == _hashes(self.folder)
 
     def install(self, source: Path | None, report: Callable[[str], None]) -> None:
         """Convert the checkpoint in `source`, or a downloaded one, and put the result in place."""
@@ -55,13 +66,25 @@ class ModelStore:
                 checkpoint.download()
             report("Checking the checkpoint's SHA-256")
             checkpoint.verify()
-            report("Converting it to int8 ONNX")
+            report("Converting it to whole numbers")
             draft = workshop / "converted"
             _convert(checkpoint, draft)
             if self.folder.exists():
                 self.folder.rename(workshop / "replaced")
             draft.rename(self.folder)
             flush_to_disk(self.home)
+
+    def _manifest(self) -> dict[str, Any]:
+        if not self.folder.is_dir():
+            raise ModelError(f"no acoustic model in {self.home}; {FETCH_AGAIN}")
+        try:
+            manifest = json.loads((self.folder / MANIFEST).read_bytes())
+            is_whole = manifest.pop("seal") == _seal(manifest)
+            if is_whole and manifest["size"] == (self.folder / WEIGHTS).stat().st_size:
+                return manifest
+        except (FileNotFoundError, ValueError, KeyError):
+            pass
+        raise ModelError(f"the acoustic model in {self.folder} is damaged; {FETCH_AGAIN}")
 
     @contextmanager
     def _workshop(self) -> Iterator[Path]:
@@ -83,35 +106,30 @@ class ModelStore:
             os.close(lock)
 
 
-def _sizes(folder: Path) -> dict[str, int]:
-    return {name: (folder / name).stat().st_size for name in (GRAPH, WEIGHTS)}
-
-
-def _hashes(folder: Path) -> dict[str, str]:
-    return {name: sha256_of(folder / name) for name in (GRAPH, WEIGHTS)}
+def _seal(manifest: dict[str, Any]) -> int:
+    """The kernels trust the shapes that it gives, so a flipped bit must not pass."""
+    return zlib.crc32(json.dumps(manifest).encode())
 
 
 def _convert(checkpoint: Checkpoint, folder: Path) -> None:
-    # Imported here, because captioning has no use for onnx and starts sooner without it.
-    from models.acoustic.conformer import Conformer
-    from models.acoustic.onnx_writer import OnnxWriter
+    # Imported here, because it loads numba, which needs somewhere to write.
+    from models.acoustic.conversion import Conversion
 
     folder.mkdir()
+    places = {}
     with (folder / WEIGHTS).open("wb") as weights:
-        graph = OnnxWriter(weights)
-        conformer = Conformer(graph, checkpoint.tensor)
-        x = conformer.subsample()
-        for number in range(LAYERS):
-            x = conformer.layer(x, number)
-        conformer.classify(x)
-    graph.save(folder / GRAPH)
+        for name, array in Conversion(checkpoint.tensor).arrays():
+            weights.write(bytes(-weights.tell() % ALIGNMENT))
+            places[name] = {"shape": array.shape, "dtype": array.dtype.str, "offset": weights.tell()}
+            weights.write(array.tobytes())
     manifest = {
         "format": FORMAT,
         "checkpoint": f"{REPOSITORY}@{REVISION}",
-        "sizes": _sizes(folder),
-        "sha256": _hashes(folder),
+        "size": (folder / WEIGHTS).stat().st_size,
+        "sha256": sha256_of(folder / WEIGHTS),
         "pieces": checkpoint.pieces(),
+        "arrays": places,
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest))
+    (folder / MANIFEST).write_text(json.dumps(manifest | {"seal": _seal(manifest)}))
     for path in (*folder.iterdir(), folder):
         flush_to_disk(path)

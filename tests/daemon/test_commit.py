@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from daemon.commit import CAREFUL_WAIT, OVERDUE, SURE_WAIT, Committer
+from daemon.commit import CAREFUL_WAIT, OVERDUE, Committer
 from daemon.search.decoder import Guess, Rarity
 
 
-def path(text, certainty=1.0):
+def path(text, certainty=0.9):
     """From words with their frames: "take@3 two@6". A capital marks a drug."""
     pairs = (word.split("@") for word in text.split())
     return [
@@ -32,7 +32,8 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
 @pytest.mark.parametrize(
     ("word", "certainty", "wait"),
     [
-        ("pain", 0.99, SURE_WAIT),
+        ("pain", 0.99, 2),
+        ("pain", 0.7, 6),
         ("pain", 0.5, CAREFUL_WAIT),
         ("six", 0.99, CAREFUL_WAIT),
         ("don't", 1, CAREFUL_WAIT),
@@ -43,9 +44,24 @@ def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
     assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)[0]) == wait
 
 
+@pytest.mark.parametrize(
+    ("words", "certainty", "frames", "at_once"),
+    [
+        ("any@1 pain@3", 0.96, 9, "any"),
+        ("any@1 pain@3", 1, 9, "any pain"),
+        ("any@1 pain@3", 1, 6, "any"),
+        ("take@1 six@3 tablets@6", 1, 20, "take"),
+        ("do@1 not@3 drive@6", 1, 20, "do"),
+        ("take@1 Warfarin@3 daily@9", 1, 20, ""),
+    ],
+)
+def test_only_a_plain_and_certain_word_is_shown_at_first_sight(words, certainty, frames, at_once):
+    assert [guess.text for guess in Committer().commit(path(words, certainty), frames)[0]] == at_once.split()
+
+
 def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
-    assert shown("at@1 home@3", "at@1 home@3", frames=SURE_WAIT + 2) == ["", "at"]
-    assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=SURE_WAIT + 2) == ["", ""]
+    assert shown("at@1 home@3", "at@1 home@3", frames=5) == ["", "at"]
+    assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=5) == ["", ""]
 
 
 def test_passes_that_never_agree_cannot_stall_the_captions():

@@ -141,9 +141,9 @@ def test_speech_that_the_model_makes_nothing_of_is_marked_unclear(models):
         pieces = models.network.pieces
 
         def run(self, features, memory):
-            log_probs, memory = models.network.run(features, memory)
+            log_probs = models.network.run(features, memory)
             log_probs[:, :-1], log_probs[:, -1] = -30, 0
-            return log_probs, memory
+            return log_probs
 
     events = Pipeline(Listener(EchoRule(), Deaf()), models.words.transcriber).replay([GREETING])
     assert [event.type for event in events if isinstance(event, Unclear | Word)] == ["unclear"]

@@ -7,9 +7,9 @@ import pytest
 from daemon.assembly import load_models
 from models.acoustic import checkpoint
 from models.acoustic import store as store_module
-from models.acoustic.network import Memory
-from models.acoustic.shape import CONVOLUTION_REACH
-from models.acoustic.store import GRAPH, MANIFEST, WEIGHTS, ModelStore
+from models.acoustic.memory import Memory, Track
+from models.acoustic.network import REVISED
+from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.knowledge import Knowledge
 from models.files import ModelError
 
@@ -58,8 +58,7 @@ def test_a_checkpoint_with_the_wrong_hash_is_refused(source, tmp_path):
 def test_weights_that_load_but_hear_nothing_are_never_ready(store, tmp_path):
     damaged = ModelStore(tmp_path)
     damaged.folder.mkdir()
-    for name in (GRAPH, MANIFEST):
-        shutil.copy(store.folder / name, damaged.folder)
+    shutil.copy(store.folder / MANIFEST, damaged.folder)
     with (damaged.folder / WEIGHTS).open("wb") as weights:
         weights.truncate((store.folder / WEIGHTS).stat().st_size)
     assert store.is_intact()
@@ -68,10 +67,46 @@ def test_weights_that_load_but_hear_nothing_are_never_ready(store, tmp_path):
         load_models(damaged, Knowledge.shipped())
 
 
-def test_memory_is_trimmed_to_the_frames_before_the_open_ones(models):
-    features = np.random.default_rng(0).standard_normal((8 * 21, 80), np.float32)
-    log_probs, memory = models.network.run(features, Memory.empty())
-    trimmed = memory.trimmed(drop_newest=6, keep=10).tensors
+@pytest.mark.parametrize("damage", [lambda text: text[:-9], lambda text: text.replace("[32, ", "[33, ", 1)])
+def test_a_damaged_manifest_is_refused(store, tmp_path, damage):
+    damaged = ModelStore(tmp_path)
+    damaged.folder.mkdir()
+    (damaged.folder / WEIGHTS).symlink_to(store.folder / WEIGHTS)
+    (damaged.folder / MANIFEST).write_text(damage((store.folder / MANIFEST).read_text()))
+    with pytest.raises(ModelError, match="damaged"):
+        damaged.arrays()
+
+
+def frames(first, end):
+    """With their frame of context."""
+    return np.random.default_rng(0).standard_normal((8 * 200, 80), np.float32)[8 * first : 8 * (end + 1)]
+
+
+def test_frames_that_every_layer_revises_come_out_as_in_one_pass(models):
+    memory, run = Memory(), models.network.run
+    run(frames(0, min(REVISED)), memory)
+    log_probs = run(frames(0, 20), memory)
     np.testing.assert_allclose(np.exp(log_probs).sum(axis=1), np.ones(20), 1e-4)
-    np.testing.assert_array_equal(trimmed["keys_0"], memory.tensors["keys_0"][:, 4:14])
-    np.testing.assert_array_equal(trimmed["gated_0"], memory.tensors["gated_0"][-6 - CONVOLUTION_REACH : -6])
+    np.testing.assert_array_equal(log_probs, run(frames(0, 20), Memory()))
+
+
+def test_a_closed_memory_serves_as_the_settled_one_would_and_is_a_copy(models):
+    memory, run = Memory(), models.network.run
+    run(frames(0, 100), memory)
+    closed, spare = memory.closed(drop_newest=3), memory.closed(drop_newest=3)
+    memory.settled = 97
+    following = run(frames(97, 110), memory)
+    np.testing.assert_array_equal(run(frames(97, 110), closed), following)
+    np.testing.assert_array_equal(run(frames(97, 110), spare), following)
+    assert not np.allclose(run(frames(97, 110), Memory()), following, atol=0.1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_track_keeps_what_was_put_however_it_moves(seed):
+    rng, track, plain = np.random.default_rng(seed), Track(3), np.zeros((5000, 3), np.float32)
+    first = end = 0
+    for _ in range(100):
+        first, end = rng.integers(first, end + 1), end + rng.integers(1, 40)
+        newest = rng.random((rng.integers(1, end - first + 1), 3), np.float32)
+        plain[end - len(newest) : end] = newest
+        np.testing.assert_array_equal(track.put(newest, first, end), plain[first:end])

@@ -121,11 +121,13 @@ def test_a_fresh_install_is_enabled_and_right_for_when_its_folder_is_the_root(fi
     assert [name for name in named if not name.endswith((".pyc", "direct_url.json"))] == []
 
 
-def test_a_repeat_mends_the_model_and_leaves_one_release(first, box):
+def test_a_repeat_mends_the_model_and_leaves_one_release_and_one_model(first, box):
+    write(box / "opt/telecaption/model/tiny-format0/weights", "an older release's")
     write(box / "opt/telecaption/model/tiny/weights", "damaged")
     install(first / "bundle", box)
     assert (box / "opt/telecaption/model/tiny/weights").read_text() == "whole"
     assert len(list((box / "opt/telecaption/releases").iterdir())) == 1
+    assert len(list((box / "opt/telecaption/model").iterdir())) == 1
 
 
 def test_a_killed_upgrade_leaves_the_old_release_and_the_next_keeps_config_and_profiles(box, tmp_path):

@@ -24,6 +24,6 @@ def fetch(
     store = options.model_store(model_dir)
     if not store.is_intact():
         store.install(source, report=options.say)
-    options.say("Recognising a known clip (the first time, this compiles the search)")
+    options.say("Recognising a known clip (the first time, this compiles the recogniser)")
     load_models(store, Knowledge.shipped())
     options.say(f"The model is ready in {store.folder}")

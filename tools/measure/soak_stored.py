@@ -24,7 +24,8 @@ from hw.band import Painter
 from hw.burn_in import BurnInSettings
 from hw.device import Control
 from hw.views import Page
-from models.acoustic.network import Memory, Network
+from models.acoustic.memory import Memory
+from models.acoustic.network import Network
 from models.acoustic.shape import MELS_PER_FRAME
 from models.clinic.knowledge import Knowledge
 
@@ -42,12 +43,12 @@ class StoredNetwork(Network):
         self._frames = np.full((LEAD_FRAMES + samples // FRAME + 1, len(real.pieces) + 1), -30, np.float32)
         self._frames[:, -1] = 0
 
-    def run(self, features: np.ndarray, memory: Memory) -> tuple[np.ndarray, Memory]:
+    def run(self, features: np.ndarray, memory: Memory) -> np.ndarray:
         end = LEAD_FRAMES + self.position // FRAME
         rows = slice(end - (len(features) // MELS_PER_FRAME - 1), end)
         if self.is_storing:
-            self._frames[rows], self._memory = self._real.run(features, memory)
-        return self._frames[rows].copy(), self._memory
+            self._frames[rows] = self._real.run(features, memory)
+        return self._frames[rows].copy()
 
 
 class Soak:

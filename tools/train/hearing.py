@@ -10,7 +10,8 @@ from daemon.acoustics.normaliser import Normaliser
 from daemon.search.decoder import greedy_words
 from daemon.search.spellings import likeliest_spellings
 from daemon.units import FRAME
-from models.acoustic.network import Memory, Network
+from models.acoustic.memory import Memory
+from models.acoustic.network import Network
 from models.acoustic.shape import MELS_PER_FRAME
 from models.acoustic.speech_statistics import SpeechStatistics
 from tools.voices import SPEECH_RMS, Voice
@@ -57,7 +58,7 @@ def hear(terms: Sequence[str], network: Network, seed: int = 0) -> Iterator[Hear
         speech = np.pad(np.concatenate(sounds), (FRAME, FRAME))
         mels = MelStream().add(speech + rng.normal(0, NOISE_RMS, len(speech)))
         features = normaliser.normalise(mels[: len(mels) - len(mels) % MELS_PER_FRAME])
-        log_probs, _ = network.run(features.astype(np.float32), Memory.empty())
+        log_probs = network.run(features, Memory())
         ends = np.cumsum([len(sound) // FRAME for sound in sounds]) - 1  # in the silence after each
         for (term, sentence), frames in zip(said, np.split(log_probs, ends), strict=False):
             yield Hearing(term, sentence, frames)

@@ -1,0 +1,74 @@
+"""What the network knows of a stream's earlier frames. Frames are numbered from the stream's start."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from models.acoustic.shape import CONVOLUTION_REACH, LAYERS, REMEMBERED_FRAMES, WIDTH
+
+SLACK = 24  # frames of room, so that most passes move nothing
+
+
+class Span(NamedTuple):
+    """The frames that a pass sees."""
+
+    oldest: int
+    settled: int  # the first that is not
+    end: int
+
+
+class Track:
+    """A row for each frame of a span that moves forward. Frames never written are zeros."""
+
+    def __init__(self, width: int, first: int = 0) -> None:
+        self._rows, self._first = np.zeros((0, width), np.float32), first
+
+    def span(self, first: int, end: int) -> np.ndarray:
+        """A view of those frames. Any before `first` may now be forgotten."""
+        if end > self._first + len(self._rows):
+            kept = self._rows[first - self._first :]
+            self._rows, self._first = np.zeros((end - first + SLACK, kept.shape[1]), np.float32), first
+            self._rows[: len(kept)] = kept
+        return self._rows[first - self._first : end - self._first]
+
+    def put(self, newest: np.ndarray, first: int, end: int) -> np.ndarray:
+        """That span, once its last frames are replaced."""
+        rows = self.span(first, end)
+        rows[len(rows) - len(newest) :] = newest
+        return rows
+
+    def copy(self, first: int, end: int) -> "Track":
+        track = Track(self._rows.shape[1], first)
+        track._rows = self.span(first, end).copy()
+        return track
+
+
+@dataclass(frozen=True)
+class LayerMemory:
+    attended: Track = field(default_factory=lambda: Track(2 * WIDTH))  # keys, then values
+    convolved: Track = field(default_factory=lambda: Track(WIDTH, first=-CONVOLUTION_REACH))
+    inputs: Track = field(default_factory=lambda: Track(WIDTH))
+
+
+@dataclass
+class Memory:
+    layers: list[LayerMemory] = field(default_factory=lambda: [LayerMemory() for _ in range(LAYERS)])
+    settled: int = 0  # frames that no pass will run again
+    heard: int = 0
+
+    def span(self, unsettled: int) -> Span:
+        return Span(max(0, self.settled - REMEMBERED_FRAMES), self.settled, self.settled + unsettled)
+
+    def closed(self, drop_newest: int = 0) -> "Memory":
+        """A copy in which every frame is settled, for other sound to follow on."""
+        end = max(self.settled, self.heard - drop_newest)
+        layers = [
+            LayerMemory(
+                layer.attended.copy(max(0, end - REMEMBERED_FRAMES), end),
+                layer.convolved.copy(end - CONVOLUTION_REACH, end),
+                Track(WIDTH, first=end),
+            )
+            for layer in self.layers
+        ]
+        return Memory(layers, end, end)

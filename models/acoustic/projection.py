@@ -1,0 +1,125 @@
+"""A linear layer in whole numbers: seven-bit weights, and inputs rounded to eight bits as they come.
+
+The tile keeps two 16-bit sums for a block, each over half of its inputs. By Cauchy and Schwarz, such a
+sum is at most the length of its inputs times the length of its weights. Rounding holds both lengths
+down, so that no sum can overflow, whatever the sound.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from models.acoustic.kernels import kernel
+from models.acoustic.tile import BLOCK, COLUMNS, ROWS, STEP, add_tile
+
+LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
+LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
+ROUNDING = 4  # the most that it adds to a length
+LIFT = 64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
+BLOCK_BYTES = BLOCK * COLUMNS
+LEAST_SHARE = 65_000_000  # multiplications that are worth waking a thread for: a live pass needs none
+
+
+class Projection(NamedTuple):
+    weights: np.ndarray  # [panel of COLUMNS, block, step, column, STEP], in the order that they are read
+    scales: np.ndarray
+    bias: np.ndarray
+
+    @classmethod
+    def rounded(cls, weight: np.ndarray, bias: np.ndarray) -> "Projection":
+        """From a matrix of outputs by inputs."""
+        halves = weight.reshape(len(weight), -1, BLOCK // STEP, 2, 2)
+        longest = np.sqrt(np.einsum("obshi,obshi->obh", halves, halves).max(axis=(1, 2)))
+        largest = np.abs(weight).max(axis=1)
+        scales = np.maximum(largest / LARGEST_WEIGHT, longest / (LONGEST_WEIGHTS - ROUNDING)) + 1e-20
+        whole = (np.rint(weight / scales[:, None]) + LIFT).astype(np.uint8)
+        panels = whole.reshape(len(weight) // COLUMNS, COLUMNS, -1, BLOCK // STEP, STEP)
+        return cls(np.ascontiguousarray(panels.transpose(0, 2, 3, 1, 4)), scales, bias)
+
+
+class Projector:
+    """Applies projections, on several threads if they are large."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads, "projection")
+
+    def __call__(self, frames: np.ndarray, by: Projection) -> np.ndarray:
+        rounded, result = round_frames(frames), np.empty((len(frames), len(by.bias)), np.float32)
+        shares = min(self._threads, len(frames) * by.weights.size // LEAST_SHARE) or 1
+        mine, *others = pairwise(len(by.weights) * n // shares for n in range(shares + 1))
+        jobs = [self._pool.submit(multiply, *rounded, *by, result, *panels) for panels in others]
+        multiply(*rounded, *by, result, *mine)
+        for job in jobs:
+            job.result()
+        return result
+
+
+@kernel
+def round_frames(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The tile's inputs, offsets (which undo LIFT) and scales, each by [block, row], in whole tiles."""
+    shape = frames.shape[1] // BLOCK, len(frames) + -len(frames) % ROWS
+    inputs, offsets = np.zeros((*shape, BLOCK), np.int8), np.zeros((*shape, 2), np.int32)
+    scales = np.zeros(shape, np.float32)
+    first_half = (np.arange(BLOCK) % STEP < 2).astype(np.float32)
+    for row in range(len(frames)):
+        for block in range(shape[0]):
+            values, whole = frames[row, block * BLOCK : (block + 1) * BLOCK], inputs[block, row]
+            sizes = values.view(np.int32)  # without their signs, floats order as their bits do
+            largest, squares, first_squares = np.int32(0), np.float32(0), np.float32(0)
+            for n in range(BLOCK):
+                largest = max(largest, np.int32(sizes[n] & 0x7FFFFFFF))
+                squares += values[n] * values[n]
+                first_squares += values[n] * values[n] * first_half[n]
+            longest = np.sqrt(max(first_squares, squares - first_squares))
+            scale = max(
+                np.int32(largest).view(np.float32) / LARGEST_INPUT, longest / (LONGEST_INPUTS - ROUNDING)
+            )
+            gain, total, first_total = np.float32(1 / (scale + 1e-20)), np.float32(0), np.float32(0)
+            for n in range(BLOCK):
+                value = np.rint(values[n] * gain)
+                whole[n] = np.int32(value)
+                total += value
+                first_total += value * first_half[n]
+            first, both = -LIFT * int(first_total), -LIFT * int(total)
+            offsets[block, row, 0], offsets[block, row, 1] = first & 0xFFFF | (both - first) << 16, both
+            scales[block, row] = scale
+    return inputs, offsets, scales
+
+
+@kernel
+def multiply(
+    inputs: np.ndarray,
+    offsets: np.ndarray,
+    input_scales: np.ndarray,
+    weights: np.ndarray,
+    scales: np.ndarray,
+    bias: np.ndarray,
+    into: np.ndarray,
+    first_panel: int,
+    end_panel: int,
+) -> None:
+    """Fill those panels of `into`. Each weight comes from memory once, however many frames there are."""
+    blocks, rows = input_scales.shape
+    totals = np.empty((rows, COLUMNS), np.float32)
+    for panel in range(first_panel, end_panel):
+        totals[:] = 0
+        for block in range(blocks):
+            these = weights.ctypes.data + (panel * blocks + block) * BLOCK_BYTES
+            for row in range(0, rows, ROWS):
+                place = block * rows + row
+                add_tile(  # type: ignore[call-arg]  # numba supplies its first argument
+                    totals.ctypes.data + row * totals.strides[0],
+                    these,
+                    inputs.ctypes.data + place * inputs.strides[1],
+                    offsets.ctypes.data + place * offsets.strides[1],
+                    input_scales.ctypes.data + place * input_scales.strides[1],
+                    these + 2 * BLOCK_BYTES + row // ROWS % 4 * BLOCK_BYTES // 4,  # tiles take turns
+                )
+        columns = slice(panel * COLUMNS, (panel + 1) * COLUMNS)
+        gains, shifts = scales[columns], bias[columns]
+        for row in range(len(into)):
+            outputs, sums = into[row, columns], totals[row]
+            for n in range(len(outputs)):
+                outputs[n] = sums[n] * gains[n] + shifts[n]

@@ -1,0 +1,145 @@
+"""The innermost loop of every projection, written for the processor that it runs on.
+
+A tile is ROWS frames by COLUMNS outputs, over a BLOCK of inputs. Each step multiplies four inputs of a
+frame by four weights of a column. Every way of doing so gives the same whole numbers.
+
+AVX2 has no instruction that sums products of bytes in 32 bits, and to widen each 16-bit sum takes as
+long as to make it. So sums stay in 16 bits for a whole block: see projection.py for why they fit.
+"""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4
+LANES = 8  # columns in a vector
+CACHE_LINE = 64
+
+Value = Any  # llvmlite has no types
+I8, I16, I32, F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
+BYTES, PAIRS = ir.VectorType(I8, STEP * LANES), ir.VectorType(I16, 2 * LANES)
+WHOLES, FLOATS = ir.VectorType(I32, LANES), ir.VectorType(F32, LANES)
+
+
+def _call(code: ir.IRBuilder, name: str, returns: ir.Type, *operands: Value) -> Value:
+    kind = ir.FunctionType(returns, [each.type for each in operands])
+    return code.call(cgutils.get_or_insert_function(code.module, kind, name), operands)
+
+
+def _pick(code: ir.IRBuilder, lanes: list[int], first: Value, second: Value = None) -> Value:
+    return code.shuffle_vector(first, second or first, ir.VectorType(I32, len(lanes))(lanes))
+
+
+def _spread(code: ir.IRBuilder, number: Value) -> Value:
+    return _pick(code, [0] * LANES, code.insert_element(ir.VectorType(number.type, 1)(None), number, I32(0)))
+
+
+def _avx2(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
+    operands = (code.bitcast(each, BYTES) for each in (weights, inputs))
+    return code.add(sums, _call(code, "llvm.x86.avx2.pmadd.ub.sw", PAIRS, *operands))
+
+
+def _vnni(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
+    return _call(code, "llvm.x86.avx512.vpdpbusd.256", WHOLES, sums, weights, inputs)
+
+
+def _arm_dot(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
+    halves = []
+    for lanes in ([0, 1, 2, 3], [4, 5, 6, 7]):
+        half, *operands = (_pick(code, lanes, each) for each in (sums, weights, inputs))
+        operands = [code.bitcast(each, ir.VectorType(I8, 16)) for each in operands]
+        halves.append(_call(code, "llvm.aarch64.neon.sdot.v4i32.v16i8", half.type, half, *operands))
+    return _pick(code, list(range(LANES)), *halves)
+
+
+def _plain(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
+    for pair in zip(*(_halves(code, code.bitcast(each, PAIRS)) for each in (weights, inputs)), strict=True):
+        sums = code.add(sums, code.mul(*pair))
+    return sums
+
+
+def _halves(code: ir.IRBuilder, vector: Value) -> tuple[Value, Value]:
+    """The low and the high half of each lane, as signed numbers."""
+    bits = vector.type(vector.type.element.width // 2)
+    return code.ashr(code.shl(vector, bits), bits), code.ashr(vector, bits)
+
+
+class Way(NamedTuple):
+    feature: str  # that the processor must have
+    sums: ir.VectorType
+    step: Callable[[ir.IRBuilder, Value, Value, Value], Value]
+
+
+WAYS = [
+    Way("avxvnni", WHOLES, _vnni),
+    Way("avx512vnni", WHOLES, _vnni),
+    Way("avx2", PAIRS, _avx2),
+    Way("dotprod", WHOLES, _arm_dot),
+]
+PLAIN = Way("", PAIRS, _plain)
+
+
+def way_for(features: str) -> Way:
+    return next((way for way in WAYS if f"+{way.feature}" in features.split(",")), PLAIN)
+
+
+def write_tile(code: ir.IRBuilder, way: Way, *addresses: Value) -> None:
+    """See `add_tile` for the addresses."""
+    totals, weights, inputs, offsets, scales, upcoming = addresses
+
+    def at(address: Value, kind: ir.Type, place: Value) -> Value:
+        place = address.type(place) if isinstance(place, int) else place
+        return code.gep(code.inttoptr(address, kind.as_pointer()), [place])
+
+    def load(address: Value, kind: ir.Type, place: Value) -> Value:
+        return code.load(at(address, kind, place), align=4)
+
+    def first_sums(row: int) -> Value:
+        if way.sums == PAIRS:
+            return code.bitcast(_spread(code, load(offsets, I32, 2 * row)), PAIRS)
+        return _spread(code, load(offsets, I32, 2 * row + 1))
+
+    vectors = COLUMNS // LANES
+    places = list(product(range(ROWS), range(vectors)))
+    sums = {place: cgutils.alloca_once_value(code, first_sums(place[0])) for place in places}
+    with cgutils.for_range(code, weights.type(BLOCK // STEP // 2)) as loop:
+
+        def index(stride: int, plus: int) -> Value:
+            return code.add(code.mul(loop.index, loop.index.type(stride)), loop.index.type(plus))
+
+        line = at(upcoming, I8, index(CACHE_LINE, 0))
+        _call(code, "llvm.prefetch.p0", ir.VoidType(), line, I32(0), I32(3), I32(1))
+        for step, (row, vector) in product(range(2), places):
+            these = _spread(code, load(inputs, I32, index(2, row * BLOCK // STEP + step)))
+            theirs = load(weights, WHOLES, index(2 * vectors, step * vectors + vector))
+            code.store(way.step(code, code.load(sums[row, vector]), theirs, these), sums[row, vector])
+
+    for row, vector in places:
+        whole = code.load(sums[row, vector])
+        if way.sums == PAIRS:
+            wide = code.sext(whole, ir.VectorType(I32, 2 * LANES))
+            whole = code.add(*(_pick(code, list(range(n, 2 * LANES, 2)), wide) for n in range(2)))
+        total = at(totals, FLOATS, row * vectors + vector)
+        scaled = code.sitofp(whole, FLOATS), _spread(code, load(scales, F32, row))
+        code.store(_call(code, "llvm.fmuladd.v8f32", FLOATS, *scaled, code.load(total, align=4)), total, 4)
+
+
+@intrinsic
+def add_tile(_: Any, totals: Any, weights: Any, inputs: Any, offsets: Any, scales: Any, upcoming: Any) -> Any:
+    """totals[row, column] += scales[row] * (offset of row + inputs[row] @ weights[:, column]), by address.
+
+    weights: bytes of 0 to 127, as [BLOCK / STEP, COLUMNS, STEP]. inputs: signed bytes, as [ROWS, BLOCK].
+    offsets: for each row, two 16-bit ones (of each step's first two inputs, and its last two), then their
+    32-bit sum. upcoming: a quarter of a block of weights, to be brought into the cache meanwhile.
+    """
+
+    def write(context: Any, code: ir.IRBuilder, _: Any, addresses: Any) -> None:
+        *_, features = context.codegen().magic_tuple()
+        write_tile(code, way_for(features), *addresses)
+
+    return types.void(*[types.intp] * 6), write

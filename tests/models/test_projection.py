@@ -1,0 +1,95 @@
+import ctypes
+
+import llvmlite.binding as llvm
+import numpy as np
+import pytest
+from llvmlite import ir
+
+from models.acoustic.projection import LIFT, Projection, Projector, round_frames
+from models.acoustic.tile import BLOCK, COLUMNS, PLAIN, ROWS, WAYS, way_for, write_tile
+
+HOST_FEATURES = llvm.get_host_cpu_features().flatten()
+
+
+def in_64_bits(frames, projection):
+    inputs, _, input_scales = round_frames(frames)
+    weights = projection.weights.transpose(0, 3, 1, 2, 4).reshape(len(projection.bias), -1, BLOCK)
+    whole = np.einsum("bri,obi->bro", inputs.astype(np.int64), weights.astype(np.int64) - LIFT)
+    return (whole * input_scales[..., None]).sum(axis=0)[: len(frames)] * projection.scales + projection.bias
+
+
+@pytest.mark.parametrize("rows", [1, 2, 7, 30])
+def test_a_projection_is_close_to_floating_point(rows):
+    rng = np.random.default_rng(rows)
+    frames, weight, bias = (rng.standard_normal(n, np.float32) for n in ((rows, 512), (96, 512), 96))
+    exact, projection = frames @ weight.T + bias, Projection.rounded(weight, bias)
+    result = Projector(threads=1)(frames, projection)
+    np.testing.assert_allclose(result, in_64_bits(frames, projection), atol=1e-3)
+    assert (result - exact).std() < 0.03 * exact.std()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_sum_overflows_even_when_the_frames_are_the_weights(seed):
+    rng = np.random.default_rng(seed)
+    is_used = rng.random((COLUMNS, 2 * BLOCK)) < rng.random((COLUMNS, 1))
+    weight = (is_used * rng.choice([[1, 1], [-1, 1], [0.6, 1]][seed % 3], is_used.shape)).astype(np.float32)
+    frames = np.concatenate([weight, -1e4 * weight, 1e-30 * weight, 0 * weight])
+    projection = Projection.rounded(weight, np.zeros(COLUMNS, np.float32))
+    expected = in_64_bits(frames, projection)
+    for row, wanted in zip(Projector(threads=1)(frames, projection), expected, strict=True):
+        np.testing.assert_allclose(row, wanted, atol=1e-5 * np.abs(wanted).max() + 1e-30)
+
+
+def test_threads_change_nothing():
+    rng = np.random.default_rng(0)
+    frames, weight, bias = (rng.standard_normal(n, np.float32) for n in ((201, 1024), (1024, 1024), 1024))
+    projection = Projection.rounded(weight, bias)
+    np.testing.assert_array_equal(Projector(3)(frames, projection), Projector(1)(frames, projection))
+
+
+def tile_module(way):
+    module = ir.Module()
+    tile = ir.Function(module, ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 6), "tile")
+    code = ir.IRBuilder(tile.append_basic_block())
+    write_tile(code, way, *tile.args)
+    code.ret_void()
+    parsed = llvm.parse_assembly(str(module))
+    parsed.verify()
+    return parsed
+
+
+def machine(triple, features):
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    return llvm.Target.from_triple(triple).create_target_machine(features=features)
+
+
+@pytest.mark.parametrize("way", [*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
+def test_each_way_that_this_processor_has_gives_the_same_numbers(way):
+    if way is not PLAIN and f"+{way.feature}" not in HOST_FEATURES.split(","):
+        pytest.skip(f"no {way.feature}")
+    rng = np.random.default_rng(0)
+    frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (ROWS, COLUMNS))
+    projection, totals = Projection.rounded(weight, 0 * weight[:, 0]), np.zeros((ROWS, COLUMNS), np.float32)
+    arrays = totals, projection.weights, *round_frames(frames), projection.weights
+    host = machine(llvm.get_process_triple(), HOST_FEATURES)
+    with llvm.create_mcjit_compiler(tile_module(way), host) as engine:
+        tile = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
+        tile(*(each.ctypes.data for each in arrays))
+    np.testing.assert_allclose(totals * projection.scales, in_64_bits(frames, projection), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("processor", "features", "instruction"),
+    [
+        ("x86_64", "+avx2,+fma,+avxvnni", "vpdpbusd"),
+        ("x86_64", "+avx2,+fma,+avx512vl,+avx512vnni,-avxvnni", "vpdpbusd"),
+        ("x86_64", "+avx2,+fma,-avx512vnni,-avxvnni", "vpmaddubsw"),
+        ("x86_64", "+sse4.2,-avx2", "pmullw"),
+        ("aarch64", "+neon,+dotprod", "sdot"),
+        ("aarch64", "+neon,-dotprod", "mla"),
+    ],
+)
+def test_each_kind_of_processor_gets_its_own_instruction(processor, features, instruction):
+    assembly = machine(f"{processor}-linux-gnu", features).emit_assembly(tile_module(way_for(features)))
+    assert assembly.count(instruction) >= ROWS * COLUMNS // 8
