@@ -33,14 +33,15 @@ HYPOTHESIS = np.dtype(
 )
 Hypothesis = Any  # one record of that type
 FREE = -1
+BLOCK = 64  # pieces that are passed over at once if none is likely
 
 
 class Settings(NamedTuple):
     language_weight: float = 0.5
     word_bonus: float = 1.0
     letter_score: float = -0.5  # never above 0
-    beam: float = 10.0  # hypotheses this far below the best are dropped
-    piece_beam: float = 7.0  # pieces this far below a frame's best symbol are not tried
+    beam: float = 7.0  # hypotheses this far below the best are dropped
+    piece_beam: float = 6.0  # pieces this far below a frame's best symbol are not tried
     most_hypotheses: int = 32
     most_pieces: int = 16
 
@@ -130,21 +131,33 @@ def _rank(ranking: np.ndarray, count: int, scores: np.ndarray, newcomer: int) ->
     return min(count + 1, len(ranking))
 
 
+@inlined
+def _any_above(values: np.ndarray, least: np.float32) -> bool:
+    """With no early exit, so that it compiles to vector instructions."""
+    count = 0
+    for n in range(len(values)):
+        count += values[n] > least
+    return count > 0
+
+
 @kernel
 def _likely_symbols(log_probs: np.ndarray, piece_beam: float, symbols: np.ndarray) -> int:
     """Fill `symbols` with the pieces worth trying and the blank, likeliest first. Returns their count."""
     blank, count = len(log_probs) - 1, 0
     faintest = log_probs[blank] - piece_beam
-    for piece in range(blank):
-        if log_probs[piece] > faintest:
-            count = _rank(symbols[:-1], count, log_probs, piece)
-            faintest = max(faintest, log_probs[piece] - piece_beam)
+    for first in range(0, blank, BLOCK):
+        block = log_probs[first : min(first + BLOCK, blank)]
+        if _any_above(block, np.float32(faintest)):
+            for n in range(len(block)):
+                if block[n] > faintest:
+                    count = _rank(symbols[:-1], count, log_probs, first + n)
+                    faintest = max(faintest, block[n] - piece_beam)
     while count and log_probs[symbols[count - 1]] <= faintest:
         count -= 1
     return _rank(symbols, count, log_probs, blank)
 
 
-@kernel
+@inlined
 def _expand(
     graph: Graph,
     beam: np.ndarray,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -123,19 +122,24 @@ def words_along(
     symbols: np.ndarray, probabilities: np.ndarray, pieces: Sequence[str], first: int
 ) -> list[Guess]:
     """The words that a symbol for each frame from `first` on spells, less one cut off at the start."""
-    words: list[list[tuple[str, int, int, float]]] = [] if first else [[]]
-    runs = np.flatnonzero(np.diff(symbols, prepend=-1, append=-1)).tolist()
-    for start, end in pairwise(runs):
-        if symbols[start] == len(pieces):
-            continue
-        piece = pieces[symbols[start]]
+    if not len(symbols):
+        return []
+    starts = np.flatnonzero(np.append(True, symbols[1:] != symbols[:-1]))
+    runs = np.flatnonzero(symbols[starts] != len(pieces))
+    firsts, lasts = first + starts, first + np.append(starts[1:], len(symbols)) - 1
+    columns = symbols[starts], firsts, lasts, np.maximum.reduceat(probabilities, starts)
+    words: list[list[tuple[str, str, int, int, float]]] = [] if first else [[]]
+    for symbol, start, end, peak in zip(*(column[runs].tolist() for column in columns), strict=True):
+        piece = pieces[symbol]
         if piece.startswith(WORD_START):
             words.append([])
-        if words and spelling_of(piece):
-            words[-1].append((piece, first + start, first + end - 1, float(probabilities[start:end].max())))
-    guesses = []
-    for parts in filter(None, words):
-        spelt, starts, ends, peaks = zip(*parts, strict=True)
-        text, scored = "".join(map(spelling_of, spelt)), tuple(zip(spelt, peaks, strict=True))
-        guesses.append(Guess(text, starts[0], ends[-1], min(peaks), pieces=scored))
-    return guesses
+        if words and (spelling := spelling_of(piece)):
+            words[-1].append((piece, spelling, start, end, peak))
+    return [_guess_of(parts) for parts in words if parts]
+
+
+def _guess_of(parts: list[tuple[str, str, int, int, float]]) -> Guess:
+    spelt, spellings, starts, ends, peaks = zip(*parts, strict=True)
+    return Guess(
+        "".join(spellings), starts[0], ends[-1], min(peaks), pieces=tuple(zip(spelt, peaks, strict=True))
+    )

@@ -11,7 +11,7 @@ from jinja2 import StrictUndefined, Template
 
 from daemon.acoustics.passes import Pass
 from daemon.assembly import WordModels
-from daemon.search.beam import Graph, Settings
+from daemon.search.beam import Graph
 from daemon.search.decoder import TreeDecoder, greedy_words
 from daemon.search.language import Language
 from models.acoustic.store import ModelStore, default_home
@@ -26,8 +26,6 @@ from tools.benchmark.search_probing import bytes_of, hashed, kenlm_probing_bytes
 from tools.benchmark.search_timing import Decode, Entrant, race
 
 TEMPLATE = Path(__file__).with_name("search.md.jinja")
-# Tuned on the same turns of train/ as flashlight. Live, and on drug names, the defaults do better.
-FOR_TURNS = Settings(language_weight=0.4, letter_score=-0.7, beam=8.0, piece_beam=6.0)
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,6 @@ def search_section(wavs: list[Path], folder: Path) -> str:
     by_turns = partial(_turn_decoder, pieces, max(map(len, chain(*turns))))
     entrants = {
         "Telecaption, default settings": Entrant(by_turns(graph), graph.tables.cache.clear),
-        "Telecaption, tuned for whole turns": Entrant(
-            by_turns(graph._replace(settings=FOR_TURNS)), graph.tables.cache.clear
-        ),
         "flashlight, most accurate": Entrant(peer.decode, partial(peer.set, MOST_ACCURATE)),
         "flashlight, narrowed": Entrant(peer.decode, partial(peer.set, QUICK)),
         "Greedy, with no search": Entrant(lambda turn: [w.text for w in greedy_words(turn, pieces)], list),

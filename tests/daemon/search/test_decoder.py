@@ -4,7 +4,7 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from daemon.search.beam import HYPOTHESIS, Settings, advance
+from daemon.search.beam import BLOCK, HYPOTHESIS, Settings, _likely_symbols, advance
 from daemon.search.decoder import KEPT_FRAMES, TreeDecoder, build_graph
 from daemon.search.opcp import look_ahead, next_history
 from daemon.search.tree import OFF_TREE, ROOT, walk
@@ -127,6 +127,15 @@ def test_open_frames_leave_no_trace_once_they_are_heard_again(seed):
     decoder.hear(log_probs[-30:], settles=0)
     assert len(whole) > 10
     assert [guess.text for guess in decoder.guesses(final=True)] == whole
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_likely_symbols_are_those_that_sorting_gives(seed):
+    symbols = np.empty(6, np.int64)
+    for row in np.random.default_rng(seed).normal(0, 4, (50, 3 * BLOCK + 7)).astype(np.float32):
+        pieces = [n for n in np.argsort(-row[:-1]) if row[n] > row.max() - 3.0][:5]
+        expected = sorted([*pieces, len(row) - 1], key=lambda n: -row[n])
+        assert symbols[: _likely_symbols(row, 3.0, symbols)].tolist() == expected
 
 
 CLINIC_PIECES = ["▁take", "▁met", "▁me", "t", "op", "rol", "ol", "a", "pro", "▁to", "▁two", "▁pills"]
