@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daemon.search.decoder import Guess, Rarity
-from daemon.word_kinds import are_opposites, is_critical
+from daemon.word_kinds import NEARLY_CRITICAL, are_opposites, is_critical
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
@@ -15,21 +15,21 @@ LANDMARKS = 4  # shown words by which the last of them is found again
 
 
 class Rule(NamedTuple):
-    """A word that meets all four of any one rule is shown."""
+    """A word is shown once it meets any one rule."""
 
     certainty: float
     age: int  # frames of sound after it
-    is_agreed: bool = True  # the pass before must have had it too
+    needs_agreement: bool = True  # of the pass before
     next_certainty: float = 0
 
 
-CAREFUL = Rule(certainty=0, age=CAREFUL_WAIT)
-RULES = (
-    Rule(certainty=0.99, age=3, is_agreed=False),
-    Rule(certainty=0.95, age=0, is_agreed=False, next_certainty=0.6),
+CAREFUL = (Rule(certainty=0, age=CAREFUL_WAIT),)
+AGREED = (*CAREFUL, Rule(certainty=0.6, age=6), Rule(certainty=0.9, age=4))
+PLAIN = (
+    *AGREED,
     Rule(certainty=0.9, age=2),
-    Rule(certainty=0.6, age=6),
-    CAREFUL,
+    Rule(certainty=0.95, age=3, needs_agreement=False, next_certainty=0.6),
+    Rule(certainty=0.99, age=3, needs_agreement=False),
 )
 
 
@@ -65,18 +65,23 @@ class Committer:
         return _after_replaced(last, guesses)
 
     def _is_ready(self, waiting: list[Guess], age: int) -> bool:
-        # "six" may yet become "sixty", and "at" the start of "atorvastatin": these get the longer wait.
-        guess, is_near_rare = waiting[0], any(each.is_rare for each in waiting[:2])
-        needs_care = is_critical(guess.text) or guess.corrects or is_near_rare
+        guess, next_certainty = waiting[0], waiting[1].certainty if waiting[1:] else 0
         is_agreed = any(is_same(guess, earlier) for earlier in self._previous)
-        next_certainty = waiting[1].certainty if waiting[1:] else 0
         return age >= OVERDUE or any(
             guess.certainty >= rule.certainty
             and age >= rule.age
-            and is_agreed >= rule.is_agreed
+            and (is_agreed or not rule.needs_agreement)
             and next_certainty >= rule.next_certainty
-            for rule in ([CAREFUL] if needs_care else RULES)
+            for rule in _rules_for(waiting)
         )
+
+
+def _rules_for(waiting: list[Guess]) -> tuple[Rule, ...]:
+    # "six" may yet become "sixty", "at" the start of "atorvastatin", and "can" "can't".
+    guess = waiting[0]
+    if is_critical(guess.text) or guess.corrects or any(each.is_rare for each in waiting[:2]):
+        return CAREFUL
+    return AGREED if guess.text in NEARLY_CRITICAL else PLAIN
 
 
 def _distance(a: Guess, b: Guess) -> int:

@@ -16,6 +16,11 @@ DOSE_UNITS = frozenset(
     for ending in ("", "s")
 )
 NEGATIONS = frozenset("no not never none nothing without cannot".split())
+# Model-labelled: one sound from a number or a negation, or the start of one, or what "not" follows.
+NEARLY_CRITICAL = frozenset(
+    "to too for won ate know now knot non can could should would will must do does did is are was were "
+    "have has".split()
+)
 OPPOSING_START = re.compile(r"^(un|non|in|ab|a|hyper|hypo)(?=[a-z]{4})")
 HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
 MURMUR_LETTERS = frozenset("ahmou")

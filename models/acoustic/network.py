@@ -5,7 +5,7 @@ import numpy as np
 from models.acoustic.conformer import Layer, classify, embed
 from models.acoustic.memory import Memory
 from models.acoustic.projection import Projector
-from models.acoustic.shape import LAYERS, MELS_PER_FRAME, OPEN_FRAMES
+from models.acoustic.shape import ATTENTION_REACH, LAYERS, MELS_PER_FRAME, OPEN_FRAMES
 from models.acoustic.store import ModelStore
 
 # The old frames that each layer runs again. Low layers hear sounds, which later sound soon stops changing.
@@ -24,9 +24,11 @@ class Network:
         `features` holds one frame's worth of context, then the open frames, then any that are new.
         """
         span = memory.span(unsettled=len(features) // MELS_PER_FRAME - 1)
-        closed = [max(0, memory.heard - revised - span.settled) for revised in REVISED]
-        x = embed(features[closed[0] * MELS_PER_FRAME :].astype(np.float32), self._arrays)
-        for layer, remembered, skipped in zip(self._layers, memory.layers, closed, strict=True):
+        if span.end - span.oldest > ATTENTION_REACH:
+            raise ValueError(f"a pass can span {ATTENTION_REACH} frames")
+        skips = [max(0, memory.heard - revised - span.settled) for revised in REVISED]
+        x = embed(features[skips[0] * MELS_PER_FRAME :].astype(np.float32), self._arrays)
+        for layer, remembered, skipped in zip(self._layers, memory.layers, skips, strict=True):
             x = layer(remembered.inputs.put(x, span.settled, span.end)[skipped:], remembered, span)
         memory.heard = span.end
         return classify(x, self._arrays)

@@ -16,7 +16,7 @@ import numpy as np
 from models.acoustic.checkpoint import REPOSITORY, REVISION, Checkpoint
 from models.files import ModelError, data_home, flush_to_disk, sha256_of
 
-FORMAT = 2
+NAME, FORMAT = "parakeet-ctc-0.6b", 2
 WEIGHTS, MANIFEST = "weights.bin", "manifest.json"
 ALIGNMENT = 64  # a vector that straddles two cache lines takes two loads
 FETCH_AGAIN = "run `telecaption models fetch`"
@@ -29,7 +29,7 @@ def default_home() -> Path:
 class ModelStore:
     def __init__(self, home: Path) -> None:
         self.home = home
-        self.folder = home / f"parakeet-ctc-0.6b-format{FORMAT}"
+        self.folder = home / f"{NAME}-format{FORMAT}"
 
     def pieces(self) -> list[str]:
         """The model's word pieces. Raises ModelError if its files are absent or cut short."""
@@ -57,6 +57,9 @@ class ModelStore:
         except ModelError:
             return False
 
+    def other_formats(self) -> list[Path]:
+        return sorted(set(self.home.glob(f"{NAME}-format*")) - {self.folder})
+
     def install(self, source: Path | None, report: Callable[[str], None]) -> None:
         """Convert the checkpoint in `source`, or a downloaded one, and put the result in place."""
         with self._workshop() as workshop:
@@ -76,6 +79,8 @@ class ModelStore:
 
     def _manifest(self) -> dict[str, Any]:
         if not self.folder.is_dir():
+            if older := self.other_formats():
+                raise ModelError(f"{older[0]} is for another release; {FETCH_AGAIN}, which downloads 2.4 GB")
             raise ModelError(f"no acoustic model in {self.home}; {FETCH_AGAIN}")
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())

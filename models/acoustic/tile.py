@@ -11,7 +11,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, NamedTuple
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -82,9 +82,23 @@ WAYS = [
     Way("dotprod", WHOLES, _arm_dot),
 ]
 PLAIN = Way("", PAIRS, _plain)
+DOT_PRODUCT = """
+declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
+define i32 @sum(<16 x i8> %bytes) {
+  %wide = sext <16 x i8> %bytes to <16 x i32>
+  %squares = mul <16 x i32> %wide, %wide
+  %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %squares)
+  ret i32 %sum
+}
+"""
 
 
-def way_for(features: str) -> Way:
+def way_for(triple: str, processor: str, features: str) -> Way:
+    if triple.startswith(
+        "aarch64"
+    ):  # LLVM knows this feature from the processor's name, and does not list it
+        machine = binding.Target.from_triple(triple).create_target_machine(processor, features)
+        features = "+dotprod" if "sdot" in machine.emit_assembly(binding.parse_assembly(DOT_PRODUCT)) else ""
     return next((way for way in WAYS if f"+{way.feature}" in features.split(",")), PLAIN)
 
 
@@ -139,7 +153,6 @@ def add_tile(_: Any, totals: Any, weights: Any, inputs: Any, offsets: Any, scale
     """
 
     def write(context: Any, code: ir.IRBuilder, _: Any, addresses: Any) -> None:
-        *_, features = context.codegen().magic_tuple()
-        write_tile(code, way_for(features), *addresses)
+        write_tile(code, way_for(*context.codegen().magic_tuple()), *addresses)
 
     return types.void(*[types.intp] * 6), write

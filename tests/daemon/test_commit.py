@@ -33,6 +33,7 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
     ("word", "certainty", "wait"),
     [
         ("pain", 0.99, 2),
+        ("can", 0.99, 4),
         ("pain", 0.7, 6),
         ("pain", 0.5, CAREFUL_WAIT),
         ("six", 0.99, CAREFUL_WAIT),
@@ -51,7 +52,10 @@ def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
         ("any@1 pain@3", 1, 9, "any pain"),
         ("any@1 pain@3", 1, 6, "any"),
         ("take@1 six@3 tablets@6", 1, 20, "take"),
-        ("do@1 not@3 drive@6", 1, 20, "do"),
+        ("please@1 don't@3 drive@6", 1, 20, "please"),
+        ("you@1 can@3 take@6 it@8", 1, 20, "you"),
+        ("it@1 is@3 safe@6", 1, 20, "it"),
+        ("take@1 for@3 of@6 them@8", 1, 20, "take"),
         ("take@1 Warfarin@3 daily@9", 1, 20, ""),
     ],
 )

@@ -8,7 +8,7 @@ from llvmlite import ir
 from models.acoustic.projection import LIFT, Projection, Projector, round_frames
 from models.acoustic.tile import BLOCK, COLUMNS, PLAIN, ROWS, WAYS, way_for, write_tile
 
-HOST_FEATURES = llvm.get_host_cpu_features().flatten()
+HOST = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
 def in_64_bits(frames, projection):
@@ -58,21 +58,21 @@ def tile_module(way):
     return parsed
 
 
-def machine(triple, features):
+def machine(triple, processor, features):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    return llvm.Target.from_triple(triple).create_target_machine(features=features)
+    return llvm.Target.from_triple(triple).create_target_machine(processor, features)
 
 
 @pytest.mark.parametrize("way", [*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
 def test_each_way_that_this_processor_has_gives_the_same_numbers(way):
-    if way is not PLAIN and f"+{way.feature}" not in HOST_FEATURES.split(","):
+    host = machine(*HOST)
+    if way not in (PLAIN, way_for(*HOST)) and f"+{way.feature}" not in HOST[-1].split(","):
         pytest.skip(f"no {way.feature}")
     rng = np.random.default_rng(0)
     frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (ROWS, COLUMNS))
     projection, totals = Projection.rounded(weight, 0 * weight[:, 0]), np.zeros((ROWS, COLUMNS), np.float32)
     arrays = totals, projection.weights, *round_frames(frames), projection.weights
-    host = machine(llvm.get_process_triple(), HOST_FEATURES)
     with llvm.create_mcjit_compiler(tile_module(way), host) as engine:
         tile = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
         tile(*(each.ctypes.data for each in arrays))
@@ -80,16 +80,17 @@ def test_each_way_that_this_processor_has_gives_the_same_numbers(way):
 
 
 @pytest.mark.parametrize(
-    ("processor", "features", "instruction"),
+    ("family", "processor", "features", "instruction"),
     [
-        ("x86_64", "+avx2,+fma,+avxvnni", "vpdpbusd"),
-        ("x86_64", "+avx2,+fma,+avx512vl,+avx512vnni,-avxvnni", "vpdpbusd"),
-        ("x86_64", "+avx2,+fma,-avx512vnni,-avxvnni", "vpmaddubsw"),
-        ("x86_64", "+sse4.2,-avx2", "pmullw"),
-        ("aarch64", "+neon,+dotprod", "sdot"),
-        ("aarch64", "+neon,-dotprod", "mla"),
+        ("x86_64", "alderlake", "+avx2,+avxvnni,-avx512vnni", "vpdpbusd"),
+        ("x86_64", "znver4", "+avx2,-avxvnni,+avx512vnni", "vpdpbusd"),
+        ("x86_64", "znver3", "+avx2,-avxvnni,-avx512vnni", "vpmaddubsw"),
+        ("x86_64", "tremont", "+sse4.2,-avx2", "pmullw"),
+        ("aarch64", "cortex-a76", "+neon,+crc", "sdot"),
+        ("aarch64", "cortex-a72", "+neon,+crc", "mla"),
     ],
 )
-def test_each_kind_of_processor_gets_its_own_instruction(processor, features, instruction):
-    assembly = machine(f"{processor}-linux-gnu", features).emit_assembly(tile_module(way_for(features)))
+def test_each_kind_of_processor_gets_its_own_instruction(family, processor, features, instruction):
+    target = f"{family}-unknown-linux-gnu", processor, features
+    assembly = machine(*target).emit_assembly(tile_module(way_for(*target)))
     assert assembly.count(instruction) >= ROWS * COLUMNS // 8

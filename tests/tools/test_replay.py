@@ -76,7 +76,7 @@ def test_captioning_opens_no_socket_leaves_no_file_and_cannot_dump_core(store, t
     home, trace, sound = tmp_path / "home", tmp_path / "trace", tmp_path / "a.wav"
     home.mkdir()
     soundfile.write(sound, DEMO[: 9 * RATE], RATE)
-    # Not the test's own environment, where CI=true or an earlier import may have turned telemetry off.
+    # Not the test's own environment, where CI=true may have turned a library's telemetry off.
     environment = {"HOME": home, "TMPDIR": home, "PATH": os.defpath, "TELECAPTION_MODEL_DIR": store.home}
     command = ["strace", "-f", "-o", trace, "-e", "trace=socket,prctl", TELECAPTION, "replay", sound]
     assert words_of(subprocess.check_output(command, env=environment, cwd=home, text=True)) == GREETING_WORDS
