@@ -10,7 +10,7 @@ from daemon.word_kinds import NEARLY_CRITICAL, are_opposites, is_critical
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
-CAREFUL_WAIT = 11  # frames
+CAREFUL_WAIT, PUZZLED_WAIT = 11, 17  # frames
 LANDMARKS = 4  # shown words by which the last of them is found again
 
 
@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     next_certainty: float = 0
 
 
+PUZZLED = (Rule(certainty=0, age=PUZZLED_WAIT),)
 CAREFUL = (Rule(certainty=0, age=CAREFUL_WAIT),)
 AGREED = (*CAREFUL, Rule(certainty=0.6, age=6), Rule(certainty=0.9, age=4))
 PLAIN = (
@@ -79,6 +80,8 @@ class Committer:
 def _rules_for(waiting: list[Guess]) -> tuple[Rule, ...]:
     # "six" may yet become "sixty", "at" the start of "atorvastatin", and "can" "can't".
     guess = waiting[0]
+    if any(each.rarity is Rarity.UNKNOWN for each in waiting[:2]):
+        return PUZZLED
     if is_critical(guess.text) or guess.corrects or any(each.is_rare for each in waiting[:2]):
         return CAREFUL
     return AGREED if guess.text in NEARLY_CRITICAL else PLAIN

@@ -3,8 +3,10 @@
 What the sound does not settle keeps the spelling that was heard.
 """
 
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
@@ -19,6 +21,7 @@ LONGEST_GAP = 6  # frames between two parts of one term
 MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
 DOUBTFUL, FAINT = 0.6, 0.15
 OVER_CLAIM = 2.0  # the log-odds by which a claim must beat one for a rival term on the same words
+EARLIER_PASSES = 2  # that have a say too, since the model spells a rare word differently in each
 
 Frames = tuple[int, int]
 
@@ -34,10 +37,12 @@ class ByEar:
         self._decoder.begin()
         self._log_probs = np.zeros((0, len(self._ear.pieces) + 1), np.float32)
         self._first = self._settled = 0  # the frame of the first row, and the first that may change
+        self._earlier: deque[tuple[int, np.ndarray]] = deque(maxlen=EARLIER_PASSES)  # first frames and rows
         self._known_fits: dict[Frames, dict[str, float]] = {}
 
     def hear(self, log_probs: np.ndarray, settles: int) -> None:
         self._decoder.hear(log_probs, settles)
+        self._earlier.append((self._first, self._log_probs))
         kept = self._log_probs[: self._settled - self._first]
         self._log_probs = np.concatenate([kept, log_probs])[-KEPT_FRAMES:]
         self._first = self._settled + len(log_probs) - len(self._log_probs)
@@ -129,8 +134,21 @@ class ByEar:
 
     def _fits(self, frames: Frames) -> dict[str, float]:
         if frames not in self._known_fits:
-            self._known_fits[frames] = self._ear.sound_alikes.fits(self._spellings(frames))
+            (start, stop), hearings = frames, [self._rows(frames)]
+            for first, rows in self._earlier:
+                if first <= start and stop + MARGIN <= first + len(rows):
+                    hearings.append(rows[start - first : stop - first])
+            spellings = (likeliest_spellings(rows, self._ear.pieces) for rows in hearings)
+            self._known_fits[frames] = _mean_odds([self._ear.sound_alikes.fits(each) for each in spellings])
         return self._known_fits[frames]
+
+
+def _mean_odds(hearings: list[dict[str, float]]) -> dict[str, float]:
+    by_term = defaultdict(list)
+    for fits in hearings:
+        for term, fit in fits.items():
+            by_term[term].append(fit)
+    return {term: float(np.logaddexp.reduce(fits)) - log(len(hearings)) for term, fits in by_term.items()}
 
 
 def _joined(parts: list[Guess], term: str) -> Guess:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from daemon.commit import CAREFUL_WAIT, OVERDUE, Committer
+from daemon.commit import CAREFUL_WAIT, OVERDUE, PUZZLED_WAIT, Committer
 from daemon.search.decoder import Guess, Rarity
 
 
@@ -66,6 +66,11 @@ def test_only_a_plain_and_certain_word_is_shown_at_first_sight(words, certainty,
 def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
     assert shown("at@1 home@3", "at@1 home@3", frames=5) == ["", "at"]
     assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=5) == ["", ""]
+
+
+def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():
+    committer, guesses = Committer(), [Guess("sildenel", 0, 0, 1.0, Rarity.UNKNOWN)]
+    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)[0]) == PUZZLED_WAIT
 
 
 def test_passes_that_never_agree_cannot_stall_the_captions():

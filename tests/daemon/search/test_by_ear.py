@@ -12,17 +12,22 @@ from models.language.classes import Term, WordClass
 from tests.support import frames_of
 
 
-def captioned(words, heard, certainty=0.5):
+def spelt(pieces, heard, certainty=0.5):
     """Words in brackets are doubtful: each of their pieces is little likelier than a blank."""
-    pieces, frames = words.ear.pieces, []
+    frames = []
     for word in heard.split():
         rest, probability = "▁" + word.strip("[]"), 1 if word.isalpha() else certainty
         while rest:
             piece = max((piece for piece in pieces if rest.startswith(piece)), key=len)
             frames += [{piece: probability, "": (1 - probability) / 100 + 1e-9}, ""]
             rest = rest.removeprefix(piece)
+    return frames_of(pieces, *frames)
+
+
+def captioned(words, heard, certainty=0.5, earlier=()):
     decoder = words.decoder()
-    decoder.hear(frames_of(pieces, *frames), settles=0)
+    for each in (*earlier, heard):
+        decoder.hear(spelt(words.ear.pieces, each, certainty), settles=0)
     return " ".join(guess.text for guess in decoder.guesses(final=True))
 
 
@@ -59,6 +64,14 @@ def test_the_commoner_drug_never_wins_on_commonness(models, rival_fit, is_settle
     path = [Guess("take", 0, 0, 1), Guess("prednislone", 2, 9, 0.5)]
     claim = models.words.ear.claim(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
     assert (claim.term, claim.is_settled) == ("prednisone", is_settled)
+
+
+def test_an_earlier_pass_that_spelt_a_drug_better_still_counts(models):
+    better, worse = (
+        f"we will start [{name}] today and see you again" for name in ("sertraleen", "surchoween")
+    )
+    assert "sertraline" not in captioned(models.words, worse)
+    assert "sertraline" in captioned(models.words, worse, earlier=[better])
 
 
 def test_a_number_is_not_lost_inside_an_unknown_word(models):
