@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from daemon.search.decoder import Guess, Rarity
-from daemon.word_kinds import NEARLY_CRITICAL, are_opposites, is_critical
+from daemon.word_kinds import NEARLY_CRITICAL, are_opposites, is_critical, is_negation
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
 
 PUZZLED = (Rule(certainty=0, age=PUZZLED_WAIT),)
 CAREFUL = (Rule(certainty=0, age=CAREFUL_WAIT),)
-AGREED = (*CAREFUL, Rule(certainty=0.6, age=6), Rule(certainty=0.9, age=4))
+AGREED = (*CAREFUL, Rule(certainty=0.7, age=6), Rule(certainty=0.9, age=4))
 PLAIN = (
     *AGREED,
     Rule(certainty=0.9, age=2),
@@ -73,17 +73,19 @@ class Committer:
             and age >= rule.age
             and (is_agreed or not rule.needs_agreement)
             and next_certainty >= rule.next_certainty
-            for rule in _rules_for(waiting)
+            for rule in _rules_for(waiting, after=self._shown[-1].text if self._shown else "")
         )
 
 
-def _rules_for(waiting: list[Guess]) -> tuple[Rule, ...]:
+def _rules_for(waiting: list[Guess], after: str) -> tuple[Rule, ...]:
     # "six" may yet become "sixty", "at" the start of "atorvastatin", and "can" "can't".
     guess = waiting[0]
     if any(each.rarity is Rarity.UNKNOWN for each in waiting[:2]):
         return PUZZLED
     if is_critical(guess.text) or guess.corrects or any(each.is_rare for each in waiting[:2]):
         return CAREFUL
+    if is_negation(after) and not waiting[1:]:
+        return CAREFUL  # only the next word tells "it should not. Take two" from "it should not take long"
     return AGREED if guess.text in NEARLY_CRITICAL else PLAIN
 
 

@@ -34,7 +34,7 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
     [
         ("pain", 0.99, 2),
         ("can", 0.99, 4),
-        ("pain", 0.7, 6),
+        ("pain", 0.8, 6),
         ("pain", 0.5, CAREFUL_WAIT),
         ("six", 0.99, CAREFUL_WAIT),
         ("don't", 1, CAREFUL_WAIT),
@@ -66,6 +66,11 @@ def test_only_a_plain_and_certain_word_is_shown_at_first_sight(words, certainty,
 def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
     assert shown("at@1 home@3", "at@1 home@3", frames=5) == ["", "at"]
     assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=5) == ["", ""]
+
+
+def test_the_word_after_a_negation_waits_for_the_next_which_tells_if_a_sentence_ended():
+    passes = "should@1 not@3 take@10", "should@1 not@3 take@10", "should@1 not@3 take@10 two@14"
+    assert shown(*passes, frames=18) == ["", "should not", "take"]
 
 
 def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():

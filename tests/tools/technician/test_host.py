@@ -1,4 +1,3 @@
-import json
 import os
 import pwd
 import tempfile
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from daemon.config import Config
-from models.acoustic.store import GRAPH, MANIFEST, WEIGHTS, ModelStore
+from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.folder import ClinicFolder
 from tools.technician.discovery import Machine
 from tools.technician.findings import Verdict
@@ -106,11 +105,11 @@ def test_swap_fails_only_if_speech_can_reach_a_disk(tmp_path, area, limits, fail
     assert judge_swap(put(tmp_path, {"proc/swaps": f"Filename Type\n{area}"})).has_failed == fails
 
 
-def test_a_model_with_a_wrong_hash_is_damaged_and_the_processor_is_not_blamed(tmp_path, clinic):
-    store = ModelStore(tmp_path)
-    manifest = {"sizes": {GRAPH: 1, WEIGHTS: 1}, "sha256": {}, "pieces": []}
-    put(store.folder, {GRAPH: "a", WEIGHTS: "b", MANIFEST: json.dumps(manifest)})
-    model, processor = judge_recognition(store, clinic, tmp_path, timed=True)
+def test_a_model_with_a_wrong_hash_is_damaged_and_the_processor_is_not_blamed(store, tmp_path, clinic):
+    damaged = ModelStore(tmp_path)
+    put(damaged.folder, {WEIGHTS: "", MANIFEST: (store.folder / MANIFEST).read_text()})
+    os.truncate(damaged.folder / WEIGHTS, (store.folder / WEIGHTS).stat().st_size)
+    model, processor = judge_recognition(damaged, clinic, tmp_path, timed=True)
     assert (model.verdict, processor.verdict) == (Verdict.FAILED, Verdict.SKIPPED)
     assert "damaged" in model.detail
 
