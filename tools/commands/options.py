@@ -67,7 +67,8 @@ ProfileName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A doctor's, from `telecaption profile`.")
 ]
 Threads = Annotated[
-    int | None, typer.Option(min=1, max=64, help="For long acoustic passes, instead of one a core up to four.")
+    int | None,
+    typer.Option(min=1, max=64, help="For long acoustic passes, instead of one a core up to four."),
 ]
 
 
