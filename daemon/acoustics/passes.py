@@ -16,7 +16,7 @@ from daemon.word_kinds import is_murmur
 from models.acoustic.memory import Memory
 from models.acoustic.network import Network
 from models.acoustic.pieces import spelling_of
-from models.acoustic.shape import BANDS, MELS_PER_FRAME, OPEN_FRAMES
+from models.acoustic.shape import BANDS, MELS_PER_FRAME
 from models.acoustic.speech_statistics import SpeechStatistics
 
 CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next record forgets them
@@ -41,32 +41,29 @@ class Passes:
         self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
         self._mel_stream = MelStream()
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
-        self._memory = self._memory_of_speech.closed()
-        self._open_frames = 0
+        self._memory = self._memory_of_speech.closed(CLOSING_FRAMES)
         self.holds_speech = False  # in the latest pass
 
     @property
     def unheard_frames(self) -> int:
-        return len(self._mels) // MELS_PER_FRAME - 1 - self._open_frames
+        return len(self._mels) // MELS_PER_FRAME - 1 - self._memory.open_frames
 
     def add(self, sound: np.ndarray) -> None:
         self._mels = np.concatenate([self._mels, self._mel_stream.add(sound)])
 
     def run(self) -> Pass:
-        frames = self._open_frames + self.unheard_frames
+        frames = self._memory.open_frames + self.unheard_frames
         features = self._normaliser.normalise(self._mels[: (1 + frames) * MELS_PER_FRAME])
         log_probs = self._network.run(features, self._memory)
-        self._open_frames = min(frames, OPEN_FRAMES)
-        settles = frames - self._open_frames
-        self._memory.settled += settles
+        settles = self._memory.settle()
         self.holds_speech = self._spells_speech(log_probs)
         self._settle(settles)
         return Pass(self._start, log_probs, settles)
 
     def end(self) -> None:
-        self._settle(self._open_frames)
+        self._settle(self._memory.open_frames)
         if self.holds_speech:
-            self._memory_of_speech = self._memory.closed(CLOSING_FRAMES)
+            self._memory_of_speech = self._memory
 
     def _spells_speech(self, log_probs: np.ndarray) -> bool:
         pieces = self._network.pieces

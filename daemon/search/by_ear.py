@@ -138,9 +138,13 @@ class ByEar:
             for first, rows in self._earlier:
                 if first <= start and stop + MARGIN <= first + len(rows):
                     hearings.append(rows[start - first : stop - first])
-            spellings = (likeliest_spellings(rows, self._ear.pieces) for rows in hearings)
-            self._known_fits[frames] = _mean_odds([self._ear.sound_alikes.fits(each) for each in spellings])
+            distinct = {rows.tobytes(): rows for rows in hearings}  # settled rows are the same in each
+            fits = {key: self._fits_of(rows) for key, rows in distinct.items()}
+            self._known_fits[frames] = _mean_odds([fits[rows.tobytes()] for rows in hearings])
         return self._known_fits[frames]
+
+    def _fits_of(self, rows: np.ndarray) -> dict[str, float]:
+        return self._ear.sound_alikes.fits(likeliest_spellings(rows, self._ear.pieces))
 
 
 def _mean_odds(hearings: list[dict[str, float]]) -> dict[str, float]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.acoustic.shape import CONVOLUTION_REACH, LAYERS, REMEMBERED_FRAMES, WIDTH
+from models.acoustic.shape import CONVOLUTION_REACH, LAYERS, OPEN_FRAMES, REMEMBERED_FRAMES, WIDTH
 
 SLACK = 24  # frames of room, so that most passes move nothing
 
@@ -56,6 +56,16 @@ class Memory:
     layers: list[LayerMemory] = field(default_factory=lambda: [LayerMemory() for _ in range(LAYERS)])
     settled: int = 0  # frames that no pass will run again
     heard: int = 0
+
+    @property
+    def open_frames(self) -> int:
+        return self.heard - self.settled
+
+    def settle(self) -> int:
+        """Settle all but the newest OPEN_FRAMES. Returns how many that was."""
+        frames = max(0, self.open_frames - OPEN_FRAMES)
+        self.settled += frames
+        return frames
 
     def span(self, unsettled: int) -> Span:
         return Span(max(0, self.settled - REMEMBERED_FRAMES), self.settled, self.settled + unsettled)

@@ -5,13 +5,12 @@ sum is at most the length of its inputs times the length of its weights. Roundin
 down, so that no sum can overflow, whatever the sound.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from models.acoustic.kernels import kernel
+from models.acoustic.sharing import CLAIMED, FINISHED, Team, await_finished, count
 from models.acoustic.tile import BLOCK, COLUMNS, ROWS, STEP, add_tile
 
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
@@ -19,7 +18,8 @@ LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
 ROUNDING = 4  # the most that it adds to a length
 LIFT = 64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
 BLOCK_BYTES = BLOCK * COLUMNS
-LEAST_SHARE = 65_000_000  # multiplications that are worth waking a thread for: a live pass needs none
+LEAST_SHARE = 20_000_000  # multiplications that are worth waking a thread for
+TURN_BYTES = 128 * 1024  # of weights that a thread claims at a time
 
 
 class Projection(NamedTuple):
@@ -43,16 +43,12 @@ class Projector:
     """Applies projections, on several threads if they are large."""
 
     def __init__(self, threads: int) -> None:
-        self._threads, self._pool = threads, ThreadPoolExecutor(threads, "projection")
+        self._team = Team(threads)
 
     def __call__(self, frames: np.ndarray, by: Projection) -> np.ndarray:
-        rounded, result = round_frames(frames), np.empty((len(frames), len(by.bias)), np.float32)
-        shares = min(self._threads, len(frames) * by.weights.size // LEAST_SHARE) or 1
-        mine, *others = pairwise(len(by.weights) * n // shares for n in range(shares + 1))
-        jobs = [self._pool.submit(multiply, *rounded, *by, result, *panels) for panels in others]
-        multiply(*rounded, *by, result, *mine)
-        for job in jobs:
-            job.result()
+        result = np.empty((len(frames), len(by.bias)), np.float32)
+        helpers = len(frames) * by.weights.size // LEAST_SHARE - 1
+        self._team.run(multiply, *round_frames(frames), *by, result, helpers=helpers)
         return result
 
 
@@ -97,29 +93,42 @@ def multiply(
     scales: np.ndarray,
     bias: np.ndarray,
     into: np.ndarray,
-    first_panel: int,
-    end_panel: int,
+    tally: np.ndarray,
+    is_caller: bool,
 ) -> None:
-    """Fill those panels of `into`. Each weight comes from memory once, however many frames there are."""
-    blocks, rows = input_scales.shape
-    totals = np.empty((rows, COLUMNS), np.float32)
-    for panel in range(first_panel, end_panel):
-        totals[:] = 0
-        for block in range(blocks):
-            these = weights.ctypes.data + (panel * blocks + block) * BLOCK_BYTES
-            for row in range(0, rows, ROWS):
-                place = block * rows + row
-                add_tile(  # type: ignore[call-arg]  # numba supplies its first argument
-                    totals.ctypes.data + row * totals.strides[0],
-                    these,
-                    inputs.ctypes.data + place * inputs.strides[1],
-                    offsets.ctypes.data + place * offsets.strides[1],
-                    input_scales.ctypes.data + place * input_scales.strides[1],
-                    these + 2 * BLOCK_BYTES + row // ROWS % 4 * BLOCK_BYTES // 4,  # tiles take turns
-                )
-        columns = slice(panel * COLUMNS, (panel + 1) * COLUMNS)
-        gains, shifts = scales[columns], bias[columns]
-        for row in range(len(into)):
-            outputs, sums = into[row, columns], totals[row]
-            for n in range(len(outputs)):
-                outputs[n] = sums[n] * gains[n] + shifts[n]
+    """Fill `into`, as one of a team. Each weight comes from memory once, however many frames there are."""
+    totals = np.empty((input_scales.shape[1], COLUMNS), np.float32)
+    turn, first = max(1, TURN_BYTES // weights[0].size), 0
+    while first < len(weights):
+        first = count(tally, CLAIMED, turn)
+        for panel in range(first, min(first + turn, len(weights))):
+            _sum_panel(inputs, offsets, input_scales, weights[panel], totals)
+            columns = slice(panel * COLUMNS, (panel + 1) * COLUMNS)
+            gains, shifts = scales[columns], bias[columns]
+            for row in range(len(into)):
+                outputs, sums = into[row, columns], totals[row]
+                for n in range(len(outputs)):
+                    outputs[n] = sums[n] * gains[n] + shifts[n]
+            count(tally, FINISHED, 1)
+    if is_caller:
+        await_finished(tally, len(weights))
+
+
+@kernel
+def _sum_panel(
+    inputs: np.ndarray, offsets: np.ndarray, scales: np.ndarray, weights: np.ndarray, totals: np.ndarray
+) -> None:
+    blocks, rows = scales.shape
+    totals[:] = 0
+    for block in range(blocks):
+        these = weights.ctypes.data + block * BLOCK_BYTES
+        for row in range(0, rows, ROWS):
+            place = block * rows + row
+            add_tile(  # type: ignore[call-arg]  # numba supplies its first argument
+                totals.ctypes.data + row * totals.strides[0],
+                these,
+                inputs.ctypes.data + place * inputs.strides[1],
+                offsets.ctypes.data + place * offsets.strides[1],
+                scales.ctypes.data + place * scales.strides[1],
+                these + 2 * BLOCK_BYTES + row // ROWS % 4 * BLOCK_BYTES // 4,  # tiles take turns
+            )

@@ -30,4 +30,4 @@ def caption(wav: Path, clock: Clock) -> list[Shown]:
 
 
 def _load() -> Models:
-    return load_models(ModelStore(default_home()), Knowledge.shipped(), threads=1)
+    return load_models(ModelStore(default_home()), Knowledge.shipped())

@@ -7,8 +7,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 import cProfile
 import json
 import pstats
-import time
-from collections.abc import Callable
+import timeit
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from models.acoustic.memory import Memory
 from models.acoustic.network import REVISED, Network
 from models.acoustic.projection import Projection, multiply, round_frames
 from models.acoustic.shape import BANDS, LAYERS, MELS_PER_FRAME, OPEN_FRAMES, REMEMBERED_FRAMES, WIDTH
+from models.acoustic.sharing import Team
 from models.acoustic.tile import ROWS
 from tools.commands.options import model_store
 
@@ -31,21 +32,13 @@ PARTS = {
 }
 
 
-def least_seconds(work: Callable[[], object], tries: int) -> float:
-    def once() -> float:
-        began = time.perf_counter()
-        work()
-        return time.perf_counter() - began
-
-    return min(once() for _ in range(tries))
-
-
 def multiplications_a_second() -> float:
     """With weights that stay in the cache."""
     weight = np.random.default_rng(0).standard_normal((256, WIDTH), np.float32)
     projection, frames = Projection.rounded(weight, weight[:, 0].copy()), weight[: OPEN_FRAMES + HOP]
     rounded, into = round_frames(frames), np.empty((len(frames), len(weight)), np.float32)
-    seconds = least_seconds(lambda: multiply(*rounded, *projection, into, 0, len(projection.weights)), 1000)
+    alone = partial(Team(threads=1).run, multiply, *rounded, *projection, into, helpers=0)
+    seconds = min(timeit.repeat(alone, number=1, repeat=1000))
     return len(frames) * weight.size / seconds
 
 
@@ -56,7 +49,7 @@ def profile_passes(network: Network) -> dict[str, float]:
     features = rng.standard_normal(((1 + OPEN_FRAMES + HOP) * MELS_PER_FRAME, BANDS))
     with cProfile.Profile() as profile:
         for _ in range(PASSES):
-            memory.settled = memory.heard - OPEN_FRAMES
+            memory.settle()
             network.run(features, memory)
     milliseconds = dict.fromkeys([*PARTS, "Python, sums"], 0.0)
     for (*_, name), (_, _, seconds, *_) in pstats.Stats(profile).stats.items():  # type: ignore[attr-defined]
@@ -71,10 +64,11 @@ def main() -> None:
     tiled_frames = sum(frames + HOP + -(frames + HOP) % ROWS for frames in REVISED) / LAYERS
     multiplications = tiled_frames * sum(map(len, weights))
     parts = profile_passes(Network(store, threads=1))
+    reading_s = min(timeit.repeat(lambda: [each.max() for each in weights], number=1))
     figures = {
         "pass": sum(parts.values()),
         **parts,
-        "limit: reading the weights once": 1000 * least_seconds(lambda: [each.max() for each in weights], 5),
+        "limit: reading the weights once": 1000 * reading_s,
         "limit: multiplying from the cache": 1000 * multiplications / multiplications_a_second(),
     }
     print(json.dumps({"milliseconds": {name: round(ms, 1) for name, ms in figures.items()}}, indent=1))

@@ -44,10 +44,11 @@ class StoredNetwork(Network):
         self._frames[:, -1] = 0
 
     def run(self, features: np.ndarray, memory: Memory) -> np.ndarray:
-        end = LEAD_FRAMES + self.position // FRAME
-        rows = slice(end - (len(features) // MELS_PER_FRAME - 1), end)
+        end, frames = LEAD_FRAMES + self.position // FRAME, len(features) // MELS_PER_FRAME - 1
+        rows = slice(end - frames, end)
         if self.is_storing:
             self._frames[rows] = self._real.run(features, memory)
+        memory.heard = memory.settled + frames
         return self._frames[rows].copy()
 
 

@@ -1,0 +1,46 @@
+import threading
+
+import numpy as np
+import pytest
+
+from models.acoustic.projection import Projection, Projector, multiply, round_frames
+from models.acoustic.sharing import Team
+
+
+def random_projection(rng, rows, outputs, inputs):
+    frames, weight, bias = (
+        rng.standard_normal(shape, np.float32) for shape in ((rows, inputs), (outputs, inputs), outputs)
+    )
+    return frames, Projection.rounded(weight, bias)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_work_is_whole_on_return_however_many_help(seed):
+    rng = np.random.default_rng(seed)
+    frames, projection = random_projection(rng, *(rng.integers(1, 30, 3) * [1, 32, 128]))
+    expected, team = Projector(threads=1)(frames, projection), Team(threads=5)
+    for helpers in rng.integers(0, 6, 40):
+        result = np.full_like(expected, np.nan)
+        team.run(multiply, *round_frames(frames), *projection, result, helpers=helpers)
+        np.testing.assert_array_equal(result.copy(), expected)
+
+
+def test_the_caller_does_not_wait_for_a_helper_that_is_held_up():
+    frames, projection = random_projection(np.random.default_rng(0), 20, 1024, 1024)
+    team, released = Team(threads=2), threading.Event()
+    team.run(lambda _, is_caller: is_caller or released.wait(), helpers=1)
+    result = np.full((20, 1024), np.nan, np.float32)
+    team.run(multiply, *round_frames(frames), *projection, result, helpers=1)
+    released.set()
+    np.testing.assert_array_equal(result, Projector(threads=1)(frames, projection))
+
+
+def test_helpers_end_with_their_team():
+    before = set(threading.enumerate())
+    team = Team(threads=3)
+    helpers = set(threading.enumerate()) - before
+    assert len(helpers) == 2
+    del team
+    for helper in helpers:
+        helper.join(timeout=30)
+        assert not helper.is_alive()
