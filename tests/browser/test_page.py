@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from daemon.events import Stake
+from daemon.word_kinds import DOSE_UNITS
 from hw.desk import LONGEST_LINE, LONGEST_WORD, BlockState
 from hw.device import Control
 from tests.browser.tablet import (
@@ -100,6 +101,7 @@ def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
         ("2 to 2.5.", "mg", "2 to 2.5 mg"),
         ("5 mL", "", "5 mL"),
         ("Forty", "mL", "Forty mL"),
+        ("45", "mL", "45 mL"),
     ]:
         spoken(page, old).click()
         page.get_by_label("The right word").fill(typed)
@@ -107,6 +109,19 @@ def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
         button(page, "Replace").click()
         expect(button(page, f"{new}, corrected")).to_be_visible()
         old = new
+
+
+def test_a_dose_that_was_kept_in_words_keeps_its_unit_too(page):
+    kept = {f"one fifty {unit}": f" {unit}" for unit in DOSE_UNITS} | {
+        "one point two million international units": " international units",
+        "two to three hundred milligrams": " milligrams",
+        "two to three percent": " percent",
+        "two thirds": "",
+        "milligrams": "",
+        "the units": "",
+    }
+    script = "olds => import('/units.js').then(units => olds.map(old => units.missingUnit(old, '150')))"
+    assert dict(zip(kept, page.evaluate(script, list(kept)), strict=True)) == kept
 
 
 def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):

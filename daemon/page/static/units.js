@@ -1,6 +1,9 @@
 // A number typed over a dose keeps the dose's unit.
 
 const UNIT = /\d(%| \D+)$/;
+// An ambiguous dose is written in words, as "one fifty milligram", where only its name tells a unit from a number.
+const NAMED_UNIT =
+  / ((international )?unit|(milli|micro|kilo)?gram|(milli)?lit(er|re)|milli(mole|equivalent)|(tea|table)spoon|mc?g|ml|cc|percent)s?$/i;
 const NUMBER_WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
   sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
   point half quarter`.split(/\s+/);
@@ -8,9 +11,14 @@ const JOINING_WORDS = ["a", "and", "or", "to"];
 
 const isNumeral = (word) => /\p{N}/u.test(word) || NUMBER_WORDS.includes(word);
 
+function unitOf(dose) {
+  const hasNumber = dose.toLowerCase().split(/[ -]/).some(isNumeral);
+  return UNIT.exec(dose)?.[1] ?? (hasNumber && NAMED_UNIT.exec(dose)?.[0]);
+}
+
 /** What must follow `typed` in the place of `old`: " mg" for "40" over "14 mg", and "" if it is more than a number. */
 export function missingUnit(old, typed) {
   const words = typed.toLowerCase().match(/[\p{L}%°]+|\p{N}+/gu) ?? [];
   const isNumber = words.some(isNumeral) && words.every((word) => isNumeral(word) || JOINING_WORDS.includes(word));
-  return ((isNumber || !typed) && UNIT.exec(old)?.[1]) || "";
+  return ((isNumber || !typed) && unitOf(old)) || "";
 }
