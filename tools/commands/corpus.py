@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from tools.analysis.saving import check_destination
+from tools.analysis.saving import check_report
 from tools.commands.options import refuse_to_overwrite
 from tools.commands.progress import steps
+from tools.commands.score import AsJson, ReportFile
 
 JSON_FORMAT = 1
 
@@ -25,8 +26,8 @@ def corpus(
         Speaker | None,
         typer.Option(case_sensitive=False, help="Keep only this speaker's lines. A note is the doctor's."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")] = None,
+    as_json: AsJson = False,
+    report: ReportFile = None,
     seed: Annotated[int, typer.Option(min=0, help="For the sampled and the shuffled texts.")] = 0,
 ) -> None:
     """Measure how far two bodies of text differ, and so whether a profile is worth making."""
@@ -37,7 +38,7 @@ def corpus(
     files = {path: files_of(path) for path in (a, b)}
     refuse_to_overwrite(files[a] + files[b], [report])
     if report:
-        check_destination(report)
+        check_report(report)
     whose = f" ({speaker})" if speaker else ""
     texts = ((f"{path}{whose}", read_sentences(files[path], speaker)) for path in (a, b))
     words, bodies = in_one_vocabulary(texts)

@@ -179,5 +179,6 @@ def test_the_command_tells_alike_from_different_and_repeats_itself(visits, tmp_p
 
 def test_the_command_refuses_too_little_text_and_a_report_over_an_input(visits, tmp_path):
     assert_refused(telecaption("corpus", tmp_path, visits[0], "--report", visits[1]), "would overwrite")
+    assert_refused(telecaption("corpus", *visits, "--report", tmp_path / "corrected.txt"), "end in .html")
     visits[1].write_text("D: Hello. Sit down.\nP: Thanks.\n")
     assert_refused(telecaption("corpus", *visits, "--speaker", "doctor"), "two.txt (doctor) has 2 sentences")
