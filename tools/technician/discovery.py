@@ -27,6 +27,9 @@ class Machine:
     def screens(self) -> list[str]:
         return self._named("fb[0-9]*")
 
+    def graphics_cards(self) -> list[Path]:
+        return sorted(self._root.glob("dev/dri/card*"))
+
     def keypads(self) -> list[str]:
         return self._named("input/by-id/*-event-*")
 

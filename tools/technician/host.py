@@ -28,8 +28,8 @@ def needs(config: Config, machine: Machine, store: ModelStore, clinic: ClinicFol
     paths = [settings.path for _, settings in config.devices()]
     paths += [each.output for each in config.burn_in]
     paths += [each.gpio_chip for each in config.oled if each.is_on_spi]
-    if "hdmi" in paths:
-        paths += map(str, Path("/dev/dri").glob("card*"))
+    if any(each.output.lower() == "hdmi" for each in config.burn_in):
+        paths += map(str, machine.graphics_cards())
     return wanted | {Path(each): READ_WRITE for each in map(str, paths) if each.startswith("/")}
 
 

@@ -86,6 +86,12 @@ def test_the_one_thing_that_the_service_cannot_open_is_named(closed):
     )
 
 
+@pytest.mark.parametrize("output", ["hdmi", "HDMI"])
+def test_burn_in_needs_the_screen(output, tmp_path):
+    machine, config = Machine(put(tmp_path, {"dev/dri/card0": ""})), Config(burn_in={"output": output})
+    assert tmp_path / "dev/dri/card0" in needs(config, machine, ModelStore(tmp_path), ClinicFolder(tmp_path))
+
+
 def test_a_missing_user_is_a_failure(tmp_path):
     assert "no user no-such-user" in judge_permissions("no-such-user", {tmp_path: READ})[0].detail
 
