@@ -62,7 +62,7 @@ class CaptionFiles:
             return
         with path.open("w", encoding="utf-8") as file:
             if kind == ".scc":
-                write_scc(timed_pages(events, cea608.layout(SCC_ROWS), reading), file, shade=self._shade)
+                write_scc(timed_pages(events, cea608.layout(SCC_ROWS), reading), file, SCC_ROWS, self._shade)
             elif kind == ".txt":
                 file.writelines(f"{line}\n" for line in lines_of(events))
             else:

@@ -68,7 +68,7 @@ ProfileName = Annotated[
 ]
 Threads = Annotated[
     int | None,
-    typer.Option(min=1, max=64, help="For long acoustic passes, instead of one a core up to four."),
+    typer.Option(min=1, max=64, help="For the acoustic model, instead of one a core up to four."),
 ]
 
 

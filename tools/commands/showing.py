@@ -2,7 +2,6 @@
 
 import io
 import signal
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -36,8 +35,7 @@ def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:
         raise DeviceError(f"{file.name} is incomplete: {failure.strerror}")
 
 
-def show(events: Iterable[Event], terminal: Terminal | None = None) -> None:
-    terminal = terminal or Terminal(sys.stdout)
+def show(events: Iterable[Event], terminal: Terminal) -> None:
     try:
         for event in with_doubts_whole(events):
             match event:

@@ -17,8 +17,8 @@ from daemon.control.messages import Request
 from daemon.errors import REFUSALS
 from hw.errors import DeviceError
 from tools.commands import options
+from tools.technician.host import UNITS
 
-UNITS = ("telecaption.service", "telecaption-room.service")
 MOST_ENTRIES = 5000
 MACHINE_FILES = ("/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "/proc/swaps", "/proc/asound/cards")
 STABLE_NAMES = ("serial/by-id", "serial/by-path", "v4l/by-id", "input/by-id", "snd/by-id", "dri/by-path")

@@ -1,1 +1,1 @@
-"""The demo's consultation, and the script that makes it."""
+"""The demo's consultation and terminal room, and what makes the manual's pictures."""

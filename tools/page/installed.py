@@ -132,7 +132,7 @@ class InstalledBox:
 
 
 def has_display(config: Config) -> bool:
-    return bool(config.oled) or any(each.display != "none" for each in config.board)
+    return any(settings.display_height for _, settings in config.devices())
 
 
 @contextmanager
