@@ -57,7 +57,7 @@ class Team:
     def run(self, work: Callable[..., None], *arguments: Any, helpers: int) -> None:
         """`work` is given a fresh tally, and whether it is the caller, which must await every turn."""
         tally = np.zeros(2, np.int64)
-        for _ in range(min(helpers, self._helpers)):
+        for _ in range(min(helpers, self._helpers - self._jobs.qsize())):  # none pile up for one held up
             self._jobs.put((work, (*arguments, tally, False)))
         work(*arguments, tally, True)
 

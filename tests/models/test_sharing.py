@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -33,6 +34,16 @@ def test_the_caller_does_not_wait_for_a_helper_that_is_held_up():
     team.run(multiply, *round_frames(frames), *projection, result, helpers=1)
     released.set()
     np.testing.assert_array_equal(result, Projector(threads=1)(frames, projection))
+
+
+def test_work_is_not_kept_for_a_helper_that_is_held_up():
+    team, released, sounds = Team(threads=2), threading.Event(), weakref.WeakValueDictionary()
+    for n in range(20):
+        sounds[n] = sound = np.zeros(1)
+        team.run(lambda _, __, is_caller: is_caller or released.wait(), sound, helpers=1)
+    kept = len(sounds)
+    released.set()
+    assert kept <= 3  # the one begun, the one waiting, and `sound`
 
 
 def test_helpers_end_with_their_team():
