@@ -68,6 +68,14 @@ def text_files(folder: Path) -> list[Path]:
     ]
 
 
+def chosen_files(path: Path) -> list[Path]:
+    """The file that a user named, or those in the folder."""
+    files = text_files(path) if path.is_dir() else [path]
+    if not files:
+        raise ModelError(f"{path} has no .txt file; save the transcripts or notes as plain text")
+    return files
+
+
 def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
     """Unless `needs_doctor`, a dialogue that does not say who the doctor is reads as a note."""
     lines = [(*split_label(text), text) for text in split_lines(read_text(path)) if text.strip()]

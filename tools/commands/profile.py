@@ -7,7 +7,7 @@ from models.clinic.adapting import adapt
 from models.clinic.knowledge import Knowledge
 from models.clinic.profile import Profile
 from models.files import ModelError
-from models.language.documents import read_lines, text_files
+from models.language.documents import chosen_files, read_lines
 from models.language.sources import FOLDS
 from tools.commands import options
 from tools.commands.options import say
@@ -28,7 +28,7 @@ def profile(
     """Learn how one doctor speaks. No patient's name is kept."""
     clinic = options.clinic_folder(clinic_dir)
     path = clinic.profile(name)
-    files = [file for each in texts for file in _files(each)]
+    files = [file for each in texts for file in chosen_files(each)]
     if sum(file.stat().st_size for file in files) > LARGEST:
         raise ModelError(f"these files hold over {LARGEST // 1_000_000} MB; choose the latest of them")
     base = Knowledge.of(clinic, model=lm)
@@ -48,10 +48,3 @@ def profile(
         say(f"Wrote {path}. Use it with --profile {name!r}.")
     else:
         say(f"That is no better, so {'the old profile' if old else 'the general model'} stays in use.")
-
-
-def _files(path: Path) -> list[Path]:
-    files = text_files(path) if path.is_dir() else [path]
-    if not files:
-        raise ModelError(f"{path} has no .txt file; save the transcripts or notes as plain text")
-    return files

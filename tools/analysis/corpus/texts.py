@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from models.files import ModelError
-from models.language.documents import read_lines, text_files
+from models.language.documents import chosen_files, read_lines
 from models.language.text import spoken_words
 from models.language.trigram import END, MARKERS, START
 
@@ -45,9 +45,7 @@ class Body:
 
 
 def files_of(path: Path) -> list[Path]:
-    files = text_files(path) if path.is_dir() else [path]
-    if not files:
-        raise ModelError(f"{path} has no .txt file; save the transcripts or notes as plain text")
+    files = chosen_files(path)
     if sum(file.stat().st_size for file in files) > LARGEST:
         raise ModelError(f"{path} holds over {LARGEST // 1_000_000} MB of text; choose a part of it")
     return files
