@@ -11,13 +11,12 @@ import numpy as np
 
 from models.acoustic.kernels import kernel
 from models.acoustic.sharing import CLAIMED, FINISHED, Team, await_finished, count
-from models.acoustic.tile import BLOCK, COLUMNS, ROWS, STEP, add_tile
+from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles
 
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
 LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
 ROUNDING = 4  # the most that it adds to a length
 LIFT = 64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
-BLOCK_BYTES = BLOCK * COLUMNS
 LEAST_SHARE = 20_000_000  # multiplications that are worth waking a thread for
 TURN_BYTES = 128 * 1024  # of weights that a thread claims at a time
 
@@ -121,14 +120,11 @@ def _sum_panel(
     blocks, rows = scales.shape
     totals[:] = 0
     for block in range(blocks):
-        these = weights.ctypes.data + block * BLOCK_BYTES
-        for row in range(0, rows, ROWS):
-            place = block * rows + row
-            add_tile(  # type: ignore[call-arg]  # numba supplies its first argument
-                totals.ctypes.data + row * totals.strides[0],
-                these,
-                inputs.ctypes.data + place * inputs.strides[1],
-                offsets.ctypes.data + place * offsets.strides[1],
-                scales.ctypes.data + place * scales.strides[1],
-                these + 2 * BLOCK_BYTES + row // ROWS % 4 * BLOCK_BYTES // 4,  # tiles take turns
-            )
+        add_tiles(  # type: ignore[call-arg]  # numba supplies its first argument
+            rows,
+            weights.ctypes.data + block * BLOCK_BYTES,
+            totals.ctypes.data,
+            inputs.ctypes.data + block * inputs.strides[0],
+            offsets.ctypes.data + block * offsets.strides[0],
+            scales.ctypes.data + block * scales.strides[0],
+        )

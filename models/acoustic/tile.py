@@ -1,6 +1,6 @@
 """The innermost loop of every projection, written for the processor that it runs on.
 
-A tile is ROWS frames by COLUMNS outputs, over a BLOCK of inputs. Each step multiplies four inputs of a
+A tile is a few frames by COLUMNS outputs, over a BLOCK of inputs. Each step multiplies four inputs of a
 frame by four weights of a column. Every way of doing so gives the same whole numbers.
 
 AVX2 has no instruction that sums products of bytes in 32 bits, and to widen each 16-bit sum takes as
@@ -16,14 +16,16 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4
-LANES = 8  # columns in a vector
+ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4  # a tile has a multiple of ROWS
+BLOCK_BYTES = BLOCK * COLUMNS
+LANES = 8  # columns in a vector of 256 bits
 CACHE_LINE = 64
+ROW_BYTES = 4 * COLUMNS, BLOCK, 8, 4  # of totals, inputs, offsets and scales
 
 Value = Any  # llvmlite has no types
 I8, I16, I32, F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
 BYTES, PAIRS = ir.VectorType(I8, STEP * LANES), ir.VectorType(I16, 2 * LANES)
-WHOLES, FLOATS = ir.VectorType(I32, LANES), ir.VectorType(F32, LANES)
+WHOLES, WIDE_WHOLES = ir.VectorType(I32, LANES), ir.VectorType(I32, 2 * LANES)
 
 
 def _call(code: ir.IRBuilder, name: str, returns: ir.Type, *operands: Value) -> Value:
@@ -35,8 +37,8 @@ def _pick(code: ir.IRBuilder, lanes: list[int], first: Value, second: Value = No
     return code.shuffle_vector(first, second or first, ir.VectorType(I32, len(lanes))(lanes))
 
 
-def _spread(code: ir.IRBuilder, number: Value) -> Value:
-    return _pick(code, [0] * LANES, code.insert_element(ir.VectorType(number.type, 1)(None), number, I32(0)))
+def _spread(code: ir.IRBuilder, number: Value, lanes: int) -> Value:
+    return _pick(code, [0] * lanes, code.insert_element(ir.VectorType(number.type, 1)(None), number, I32(0)))
 
 
 def _avx2(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
@@ -45,7 +47,7 @@ def _avx2(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Val
 
 
 def _vnni(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
-    return _call(code, "llvm.x86.avx512.vpdpbusd.256", WHOLES, sums, weights, inputs)
+    return _call(code, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, weights, inputs)
 
 
 def _arm_dot(code: ir.IRBuilder, sums: Value, weights: Value, inputs: Value) -> Value:
@@ -73,11 +75,12 @@ class Way(NamedTuple):
     feature: str  # that the processor must have
     sums: ir.VectorType
     step: Callable[[ir.IRBuilder, Value, Value, Value], Value]
+    rows: int = ROWS  # enough that no step waits for the one before it
 
 
 WAYS = [
+    Way("avx512vnni", WIDE_WHOLES, _vnni, rows=2 * ROWS),
     Way("avxvnni", WHOLES, _vnni),
-    Way("avx512vnni", WHOLES, _vnni),
     Way("avx2", PAIRS, _avx2),
     Way("dotprod", WHOLES, _arm_dot),
 ]
@@ -102,9 +105,25 @@ def way_for(triple: str, processor: str, features: str) -> Way:
     return next((way for way in WAYS if f"+{way.feature}" in features.split(",")), PLAIN)
 
 
-def write_tile(code: ir.IRBuilder, way: Way, *addresses: Value) -> None:
-    """See `add_tile` for the addresses."""
-    totals, weights, inputs, offsets, scales, upcoming = addresses
+def write_tiles(code: ir.IRBuilder, way: Way, rows: Value, *addresses: Value) -> None:
+    """The way's own tiles while they fit, then a small one. See `add_tiles` for the addresses."""
+    number = rows.type
+    fitting = code.sub(rows, code.urem(rows, number(way.rows)))
+    for height, first, end in (way.rows, number(0), fitting), (ROWS, fitting, rows):
+        with cgutils.for_range_slice(code, first, end, number(height)) as (row, _):
+            # Tiles take turns to fetch the quarters of a block to come.
+            turn = code.udiv(code.add(row, number(way.rows - 1)), number(way.rows))
+            ahead = code.add(code.urem(turn, number(4)), number(2 * 4))
+            weights, *by_row = addresses
+            upcoming = code.add(weights, code.mul(ahead, number(BLOCK_BYTES // 4)))
+            moved = (code.add(a, code.mul(row, number(n))) for a, n in zip(by_row, ROW_BYTES, strict=True))
+            _write_tile(code, way, height, upcoming, weights, *moved)
+
+
+def _write_tile(code: ir.IRBuilder, way: Way, rows: int, *addresses: Value) -> None:
+    upcoming, weights, totals, inputs, offsets, scales = addresses
+    lanes = LANES if way.sums == PAIRS else way.sums.count
+    wholes, floats, vectors = ir.VectorType(I32, lanes), ir.VectorType(F32, lanes), COLUMNS // lanes
 
     def at(address: Value, kind: ir.Type, place: Value) -> Value:
         place = address.type(place) if isinstance(place, int) else place
@@ -114,12 +133,10 @@ def write_tile(code: ir.IRBuilder, way: Way, *addresses: Value) -> None:
         return code.load(at(address, kind, place), align=4)
 
     def first_sums(row: int) -> Value:
-        if way.sums == PAIRS:
-            return code.bitcast(_spread(code, load(offsets, I32, 2 * row)), PAIRS)
-        return _spread(code, load(offsets, I32, 2 * row + 1))
+        offset = load(offsets, I32, 2 * row + (way.sums != PAIRS))
+        return code.bitcast(_spread(code, offset, lanes), way.sums)
 
-    vectors = COLUMNS // LANES
-    places = list(product(range(ROWS), range(vectors)))
+    places = list(product(range(rows), range(vectors)))
     sums = {place: cgutils.alloca_once_value(code, first_sums(place[0])) for place in places}
     with cgutils.for_range(code, weights.type(BLOCK // STEP // 2)) as loop:
 
@@ -129,30 +146,34 @@ def write_tile(code: ir.IRBuilder, way: Way, *addresses: Value) -> None:
         line = at(upcoming, I8, index(CACHE_LINE, 0))
         _call(code, "llvm.prefetch.p0", ir.VoidType(), line, I32(0), I32(3), I32(1))
         for step, (row, vector) in product(range(2), places):
-            these = _spread(code, load(inputs, I32, index(2, row * BLOCK // STEP + step)))
-            theirs = load(weights, WHOLES, index(2 * vectors, step * vectors + vector))
+            these = _spread(code, load(inputs, I32, index(2, row * BLOCK // STEP + step)), lanes)
+            theirs = load(weights, wholes, index(2 * vectors, step * vectors + vector))
             code.store(way.step(code, code.load(sums[row, vector]), theirs, these), sums[row, vector])
 
     for row, vector in places:
         whole = code.load(sums[row, vector])
         if way.sums == PAIRS:
-            wide = code.sext(whole, ir.VectorType(I32, 2 * LANES))
+            wide = code.sext(whole, WIDE_WHOLES)
             whole = code.add(*(_pick(code, list(range(n, 2 * LANES, 2)), wide) for n in range(2)))
-        total = at(totals, FLOATS, row * vectors + vector)
-        scaled = code.sitofp(whole, FLOATS), _spread(code, load(scales, F32, row))
-        code.store(_call(code, "llvm.fmuladd.v8f32", FLOATS, *scaled, code.load(total, align=4)), total, 4)
+        total = at(totals, floats, row * vectors + vector)
+        terms = (
+            code.sitofp(whole, floats),
+            _spread(code, load(scales, F32, row), lanes),
+            code.load(total, align=4),
+        )
+        code.store(_call(code, f"llvm.fmuladd.v{lanes}f32", floats, *terms), total, 4)
 
 
 @intrinsic
-def add_tile(_: Any, totals: Any, weights: Any, inputs: Any, offsets: Any, scales: Any, upcoming: Any) -> Any:
+def add_tiles(_: Any, rows: Any, weights: Any, totals: Any, inputs: Any, offsets: Any, scales: Any) -> Any:
     """totals[row, column] += scales[row] * (offset of row + inputs[row] @ weights[:, column]), by address.
 
-    weights: bytes of 0 to 127, as [BLOCK / STEP, COLUMNS, STEP]. inputs: signed bytes, as [ROWS, BLOCK].
+    weights: bytes of 0 to 127, as [BLOCK / STEP, COLUMNS, STEP]. inputs: signed bytes, as [rows, BLOCK].
     offsets: for each row, two 16-bit ones (of each step's first two inputs, and its last two), then their
-    32-bit sum. upcoming: a quarter of a block of weights, to be brought into the cache meanwhile.
+    32-bit sum.
     """
 
-    def write(context: Any, code: ir.IRBuilder, _: Any, addresses: Any) -> None:
-        write_tile(code, way_for(*context.codegen().magic_tuple()), *addresses)
+    def write(context: Any, code: ir.IRBuilder, _: Any, operands: Any) -> None:
+        write_tiles(code, way_for(*context.codegen().magic_tuple()), *operands)
 
     return types.void(*[types.intp] * 6), write

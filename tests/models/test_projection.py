@@ -6,7 +6,7 @@ import pytest
 from llvmlite import ir
 
 from models.acoustic.projection import LIFT, Projection, Projector, round_frames
-from models.acoustic.tile import BLOCK, COLUMNS, PLAIN, ROWS, WAYS, way_for, write_tile
+from models.acoustic.tile import BLOCK, COLUMNS, PLAIN, ROWS, WAYS, way_for, write_tiles
 
 HOST = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
@@ -51,7 +51,7 @@ def tile_module(way):
     module = ir.Module()
     tile = ir.Function(module, ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 6), "tile")
     code = ir.IRBuilder(tile.append_basic_block())
-    write_tile(code, way, *tile.args)
+    write_tiles(code, way, *tile.args)
     code.ret_void()
     parsed = llvm.parse_assembly(str(module))
     parsed.verify()
@@ -65,17 +65,18 @@ def machine(triple, processor, features):
 
 
 @pytest.mark.parametrize("way", [*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
-def test_each_way_that_this_processor_has_gives_the_same_numbers(way):
+@pytest.mark.parametrize("rows", [ROWS, 2 * ROWS, 5 * ROWS])
+def test_each_way_that_this_processor_has_gives_the_same_numbers(way, rows):
     host = machine(*HOST)
     if way not in (PLAIN, way_for(*HOST)) and f"+{way.feature}" not in HOST[-1].split(","):
         pytest.skip(f"no {way.feature}")
     rng = np.random.default_rng(0)
-    frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (ROWS, COLUMNS))
-    projection, totals = Projection.rounded(weight, 0 * weight[:, 0]), np.zeros((ROWS, COLUMNS), np.float32)
-    arrays = totals, projection.weights, *round_frames(frames), projection.weights
+    frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (rows, COLUMNS))
+    projection, totals = Projection.rounded(weight, 0 * weight[:, 0]), np.zeros((rows, COLUMNS), np.float32)
+    arrays = projection.weights, totals, *round_frames(frames)
     with llvm.create_mcjit_compiler(tile_module(way), host) as engine:
         tile = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
-        tile(*(each.ctypes.data for each in arrays))
+        tile(rows, *(each.ctypes.data for each in arrays))
     np.testing.assert_allclose(totals * projection.scales, in_64_bits(frames, projection), atol=1e-4)
 
 
