@@ -11,13 +11,12 @@ import numpy as np
 
 from models.acoustic.kernels import kernel
 from models.acoustic.sharing import CLAIMED, FINISHED, Team, await_finished, count
-from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles
+from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles, our_way
 
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
 LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
 ROUNDING = 4  # the most that it adds to a length
 LIFT = 64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
-LEAST_SHARE = 20_000_000  # multiplications that are worth waking a thread for
 TURN_BYTES = 128 * 1024  # of weights that a thread claims at a time
 
 
@@ -42,11 +41,11 @@ class Projector:
     """Applies projections, on several threads if they are large."""
 
     def __init__(self, threads: int) -> None:
-        self._team = Team(threads)
+        self._team, self._least_share = Team(threads), our_way().least_share
 
     def __call__(self, frames: np.ndarray, by: Projection) -> np.ndarray:
         result = np.empty((len(frames), len(by.bias)), np.float32)
-        helpers = len(frames) * by.weights.size // LEAST_SHARE - 1
+        helpers = len(frames) * by.weights.size // self._least_share - 1
         self._team.run(multiply, *round_frames(frames), *by, result, helpers=helpers)
         return result
 

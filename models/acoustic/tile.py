@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4  # a tile has a multiple of ROWS
@@ -76,10 +77,11 @@ class Way(NamedTuple):
     sums: ir.VectorType
     step: Callable[[ir.IRBuilder, Value, Value, Value], Value]
     rows: int = ROWS  # enough that no step waits for the one before it
+    least_share: int = 20_000_000  # multiplications that are worth waking a thread for
 
 
 WAYS = [
-    Way("avx512vnni", WIDE_WHOLES, _vnni, rows=2 * ROWS),
+    Way("avx512vnni", WIDE_WHOLES, _vnni, rows=2 * ROWS, least_share=60_000_000),  # live passes go unshared
     Way("avxvnni", WHOLES, _vnni),
     Way("avx2", PAIRS, _avx2),
     Way("dotprod", WHOLES, _arm_dot),
@@ -103,6 +105,10 @@ def way_for(triple: str, processor: str, features: str) -> Way:
         machine = binding.Target.from_triple(triple).create_target_machine(processor, features)
         features = "+dotprod" if "sdot" in machine.emit_assembly(binding.parse_assembly(DOT_PRODUCT)) else ""
     return next((way for way in WAYS if f"+{way.feature}" in features.split(",")), PLAIN)
+
+
+def our_way() -> Way:
+    return way_for(*cpu_target.target_context.codegen().magic_tuple())
 
 
 def write_tiles(code: ir.IRBuilder, way: Way, rows: Value, *addresses: Value) -> None:
@@ -173,7 +179,7 @@ def add_tiles(_: Any, rows: Any, weights: Any, totals: Any, inputs: Any, offsets
     32-bit sum.
     """
 
-    def write(context: Any, code: ir.IRBuilder, _: Any, operands: Any) -> None:
-        write_tiles(code, way_for(*context.codegen().magic_tuple()), *operands)
+    def write(_: Any, code: ir.IRBuilder, __: Any, operands: Any) -> None:
+        write_tiles(code, our_way(), *operands)
 
     return types.void(*[types.intp] * 6), write
