@@ -1,4 +1,4 @@
-"""Lets threads share a kernel's work, where a share is over in less time than a thread takes to wake.
+"""Lets threads share a kernel's work, which is over too soon to hand out parts and wait for each.
 
 Each thread runs the same kernel, and claims turns until none is left. So the caller never waits for a
 helper to start, only for a turn that one has begun, and a busy core merely helps less.

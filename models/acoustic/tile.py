@@ -21,6 +21,7 @@ ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4  # a tile has a multiple of ROWS
 BLOCK_BYTES = BLOCK * COLUMNS
 LANES = 8  # columns in a vector of 256 bits
 CACHE_LINE = 64
+FETCHED_BYTES = BLOCK // STEP // 2 * CACHE_LINE  # of the block after next, that each tile brings to the cache
 ROW_BYTES = 4 * COLUMNS, BLOCK, 8, 4  # of totals, inputs, offsets and scales
 
 Value = Any  # llvmlite has no types
@@ -77,11 +78,12 @@ class Way(NamedTuple):
     sums: ir.VectorType
     step: Callable[[ir.IRBuilder, Value, Value, Value], Value]
     rows: int = ROWS  # enough that no step waits for the one before it
-    least_share: int = 20_000_000  # multiplications that are worth waking a thread for
+    least_share: int = 20_000_000  # multiplications for each thread, below which one is not worth waking
 
 
 WAYS = [
-    Way("avx512vnni", WIDE_WHOLES, _vnni, rows=2 * ROWS, least_share=60_000_000),  # live passes go unshared
+    # So quick that only passes longer than a live one are worth sharing.
+    Way("avx512vnni", WIDE_WHOLES, _vnni, rows=2 * ROWS, least_share=80_000_000),
     Way("avxvnni", WHOLES, _vnni),
     Way("avx2", PAIRS, _avx2),
     Way("dotprod", WHOLES, _arm_dot),
@@ -99,9 +101,8 @@ define i32 @sum(<16 x i8> %bytes) {
 
 
 def way_for(triple: str, processor: str, features: str) -> Way:
-    if triple.startswith(
-        "aarch64"
-    ):  # LLVM knows this feature from the processor's name, and does not list it
+    if triple.startswith("aarch64"):
+        # LLVM knows this feature from the processor's name, and does not list it.
         machine = binding.Target.from_triple(triple).create_target_machine(processor, features)
         features = "+dotprod" if "sdot" in machine.emit_assembly(binding.parse_assembly(DOT_PRODUCT)) else ""
     return next((way for way in WAYS if f"+{way.feature}" in features.split(",")), PLAIN)
@@ -113,15 +114,13 @@ def our_way() -> Way:
 
 def write_tiles(code: ir.IRBuilder, way: Way, rows: Value, *addresses: Value) -> None:
     """The way's own tiles while they fit, then a small one. See `add_tiles` for the addresses."""
-    number = rows.type
+    number, (weights, *by_row) = rows.type, addresses
     fitting = code.sub(rows, code.urem(rows, number(way.rows)))
     for height, first, end in (way.rows, number(0), fitting), (ROWS, fitting, rows):
         with cgutils.for_range_slice(code, first, end, number(height)) as (row, _):
-            # Tiles take turns to fetch the quarters of a block to come.
-            turn = code.udiv(code.add(row, number(way.rows - 1)), number(way.rows))
-            ahead = code.add(code.urem(turn, number(4)), number(2 * 4))
-            weights, *by_row = addresses
-            upcoming = code.add(weights, code.mul(ahead, number(BLOCK_BYTES // 4)))
+            tile = code.udiv(code.add(row, number(way.rows - 1)), number(way.rows))
+            fetched = code.urem(code.mul(tile, number(FETCHED_BYTES)), number(BLOCK_BYTES))
+            upcoming = code.add(weights, code.add(fetched, number(2 * BLOCK_BYTES)))
             moved = (code.add(a, code.mul(row, number(n))) for a, n in zip(by_row, ROW_BYTES, strict=True))
             _write_tile(code, way, height, upcoming, weights, *moved)
 

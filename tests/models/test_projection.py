@@ -1,4 +1,5 @@
 import ctypes
+import re
 
 import llvmlite.binding as llvm
 import numpy as np
@@ -28,18 +29,6 @@ def test_a_projection_is_close_to_floating_point(rows):
     assert (result - exact).std() < 0.03 * exact.std()
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_no_sum_overflows_even_when_the_frames_are_the_weights(seed):
-    rng = np.random.default_rng(seed)
-    is_used = rng.random((COLUMNS, 2 * BLOCK)) < rng.random((COLUMNS, 1))
-    weight = (is_used * rng.choice([[1, 1], [-1, 1], [0.6, 1]][seed % 3], is_used.shape)).astype(np.float32)
-    frames = np.concatenate([weight, -1e4 * weight, 1e-30 * weight, 0 * weight])
-    projection = Projection.rounded(weight, np.zeros(COLUMNS, np.float32))
-    expected = in_64_bits(frames, projection)
-    for row, wanted in zip(Projector(threads=1)(frames, projection), expected, strict=True):
-        np.testing.assert_allclose(row, wanted, atol=1e-5 * np.abs(wanted).max() + 1e-30)
-
-
 def test_threads_change_nothing():
     rng = np.random.default_rng(0)
     frames, weight, bias = (rng.standard_normal(n, np.float32) for n in ((201, 1024), (1024, 1024), 1024))
@@ -64,27 +53,51 @@ def machine(triple, processor, features):
     return llvm.Target.from_triple(triple).create_target_machine(processor, features)
 
 
-@pytest.mark.parametrize("way", [*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
-@pytest.mark.parametrize("rows", [ROWS, 2 * ROWS, 5 * ROWS])
-def test_each_way_that_this_processor_has_gives_the_same_numbers(way, rows):
-    host = machine(*HOST)
+@pytest.fixture(params=[*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
+def project_one_block(request):
+    """In each way that this processor has."""
+    way = request.param
     if way not in (PLAIN, way_for(*HOST)) and f"+{way.feature}" not in HOST[-1].split(","):
         pytest.skip(f"no {way.feature}")
+
+    def project(frames, projection):
+        totals = np.zeros((len(frames), COLUMNS), np.float32)
+        arrays = projection.weights, totals, *round_frames(frames)
+        tiles = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
+        tiles(len(frames), *(each.ctypes.data for each in arrays))
+        return totals * projection.scales + projection.bias
+
+    host = machine(*HOST)
+    with llvm.create_mcjit_compiler(tile_module(way), host) as engine:
+        yield project
+
+
+@pytest.mark.parametrize("rows", [ROWS, 2 * ROWS, 5 * ROWS])
+def test_each_way_gives_the_same_numbers(project_one_block, rows):
     rng = np.random.default_rng(0)
     frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (rows, COLUMNS))
-    projection, totals = Projection.rounded(weight, 0 * weight[:, 0]), np.zeros((rows, COLUMNS), np.float32)
-    arrays = projection.weights, totals, *round_frames(frames)
-    with llvm.create_mcjit_compiler(tile_module(way), host) as engine:
-        tile = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
-        tile(rows, *(each.ctypes.data for each in arrays))
-    np.testing.assert_allclose(totals * projection.scales, in_64_bits(frames, projection), atol=1e-4)
+    projection = Projection.rounded(weight, weight[:, 0])
+    expected = in_64_bits(frames, projection)
+    np.testing.assert_allclose(project_one_block(frames, projection), expected, atol=1e-4)
+
+
+def test_no_sum_overflows_even_when_the_frames_are_the_weights(project_one_block):
+    rng = np.random.default_rng(0)
+    for values in 7 * [[1, 1], [-1, 1], [0.6, 1]]:
+        is_used = rng.random((COLUMNS, BLOCK)) < rng.random((COLUMNS, 1))
+        weight = (is_used * rng.choice(values, is_used.shape)).astype(np.float32)
+        frames = np.concatenate([weight, -1e4 * weight, 1e-30 * weight, 0 * weight])
+        projection = Projection.rounded(weight, np.zeros(COLUMNS, np.float32))
+        expected = in_64_bits(frames, projection)
+        for row, wanted in zip(project_one_block(frames, projection), expected, strict=True):
+            np.testing.assert_allclose(row, wanted, atol=1e-5 * np.abs(wanted).max() + 1e-30)
 
 
 @pytest.mark.parametrize(
     ("family", "processor", "features", "instruction"),
     [
         ("x86_64", "alderlake", "+avx2,+avxvnni,-avx512vnni", "vpdpbusd"),
-        ("x86_64", "znver4", "+avx2,-avxvnni,+avx512vnni", "vpdpbusd"),
+        ("x86_64", "znver4", "+avx2,-avxvnni,+avx512vnni", "vpdpbusd.*%zmm"),
         ("x86_64", "znver3", "+avx2,-avxvnni,-avx512vnni", "vpmaddubsw"),
         ("x86_64", "tremont", "+sse4.2,-avx2", "pmullw"),
         ("aarch64", "cortex-a76", "+neon,+crc", "sdot"),
@@ -94,4 +107,4 @@ def test_each_way_that_this_processor_has_gives_the_same_numbers(way, rows):
 def test_each_kind_of_processor_gets_its_own_instruction(family, processor, features, instruction):
     target = f"{family}-unknown-linux-gnu", processor, features
     assembly = machine(*target).emit_assembly(tile_module(way_for(*target)))
-    assert assembly.count(instruction) >= ROWS * COLUMNS // 8
+    assert len(re.findall(instruction, assembly)) >= ROWS * COLUMNS // 8

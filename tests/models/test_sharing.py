@@ -46,6 +46,14 @@ def test_work_is_not_kept_for_a_helper_that_is_held_up():
     assert kept <= 3  # the one begun, the one waiting, and `sound`
 
 
+def test_an_idle_helper_keeps_none_of_its_last_work():
+    team, sound, both, freed = Team(threads=2), np.zeros(1), threading.Barrier(2), threading.Event()
+    weakref.finalize(sound, freed.set)
+    team.run(lambda *_: both.wait(10), sound, helpers=1)
+    del sound
+    assert freed.wait(10)
+
+
 def test_helpers_end_with_their_team():
     before = set(threading.enumerate())
     team = Team(threads=3)
