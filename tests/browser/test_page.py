@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from daemon.events import Stake
-from daemon.word_kinds import DOSE_UNITS
+from daemon.writing.measures import UNITS
 from hw.desk import LONGEST_LINE, LONGEST_WORD, BlockState
 from hw.device import Control
 from tests.browser.tablet import (
@@ -112,7 +112,7 @@ def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
 
 
 def test_a_dose_that_was_kept_in_words_keeps_its_unit_too(page):
-    kept = {f"one fifty {unit}": f" {unit}" for unit in DOSE_UNITS} | {
+    kept = {f"one fifty {unit}": f" {unit}" for unit in UNITS} | {
         "one point two million international units": " international units",
         "two to three hundred milligrams": " milligrams",
         "two to three percent": " percent",

@@ -2,8 +2,9 @@
 
 const UNIT = /\d(%| \D+)$/;
 // An ambiguous dose is written in words, as "one fifty milligram", where only its name tells a unit from a number.
-const NAMED_UNIT =
-  / ((international )?unit|(milli|micro|kilo)?gram|(milli)?lit(er|re)|milli(mole|equivalent)|(tea|table)spoon|mc?g|ml|cc|percent)s?$/i;
+const UNIT_NAMES = `(international\\s)?unit (milli|micro|kilo)?gram (milli)?lit(er|re) (milli|centi)?met(er|re)
+  milli(mole|equivalent) (tea|table)spoon kilo pound ounce inche? degree calorie percent mc?g ml cc kg mm cm`;
+const NAMED_UNIT = new RegExp(` (${UNIT_NAMES.split(/\s+/).join("|")})s?$`, "i");
 const NUMBER_WORDS = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
   sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million
   point half quarter`.split(/\s+/);
