@@ -148,9 +148,9 @@ def room_in_this_process(config: Config, more: Devices = ()) -> Iterator[RoomLin
         service = RoomService(lambda: config, path, path.parent, more, transcripts_folder())
         thread = threading.Thread(target=service.serve, args=[stop, threading.Event()], name="room")
         thread.start()
-        try:
-            with closing(RoomLink(path)) as link:
+        with closing(RoomLink(path)) as link:  # the last to close, or the room would show that as a fault
+            try:
                 yield link
-        finally:
-            stop.set()
-            thread.join()
+            finally:
+                stop.set()
+                thread.join()

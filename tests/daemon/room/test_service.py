@@ -92,6 +92,17 @@ def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
         encoder.wait_for([])
 
 
+def test_an_orderly_end_shows_the_patient_no_fault(tmp_path, monkeypatch):
+    close = RoomLink.close
+    monkeypatch.setattr(RoomLink, "close", lambda link: (close(link), time.sleep(1)))  # time to show one
+    with EmulatedEncoder(tmp_path / "encoder") as encoder:
+        with live_room(encoder=encoder_section(encoder)) as doctor:
+            doctor.say(*said("Goodbye ."))
+            encoder.wait_for(["Goodbye."])
+        encoder.wait_for([])
+        assert encoder.screen.history[-1] == "Goodbye."
+
+
 @pytest.mark.parametrize(("fault", "remedy"), [("unplug", "plug"), ("stall", "resume")])
 def test_a_lost_output_delays_no_other_and_returns_with_the_current_text(fault, remedy, log, tmp_path):
     lines = [" ".join([letter * 5] * 5) for letter in "abcdefghij"]
