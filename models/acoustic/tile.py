@@ -21,7 +21,8 @@ ROWS, COLUMNS, BLOCK, STEP = 2, 32, 128, 4  # a tile has a multiple of ROWS
 BLOCK_BYTES = BLOCK * COLUMNS
 LANES = 8  # columns in a vector of 256 bits
 CACHE_LINE = 64
-FETCHED_BYTES = BLOCK // STEP // 2 * CACHE_LINE  # of the block after next, that each tile brings to the cache
+LAPS = BLOCK // STEP // 2  # of a tile's loop, each of two steps
+FETCHED_BYTES = LAPS * CACHE_LINE  # of the block after next, that each tile brings to the cache
 ROW_BYTES = 4 * COLUMNS, BLOCK, 8, 4  # of totals, inputs, offsets and scales
 
 Value = Any  # llvmlite has no types
@@ -116,7 +117,10 @@ def write_tiles(code: ir.IRBuilder, way: Way, rows: Value, *addresses: Value) ->
     """The way's own tiles while they fit, then a small one. See `add_tiles` for the addresses."""
     number, (weights, *by_row) = rows.type, addresses
     fitting = code.sub(rows, code.urem(rows, number(way.rows)))
-    for height, first, end in (way.rows, number(0), fitting), (ROWS, fitting, rows):
+    spans = [(way.rows, number(0), fitting)]
+    if way.rows > ROWS:
+        spans.append((ROWS, fitting, rows))
+    for height, first, end in spans:
         with cgutils.for_range_slice(code, first, end, number(height)) as (row, _):
             tile = code.udiv(code.add(row, number(way.rows - 1)), number(way.rows))
             fetched = code.urem(code.mul(tile, number(FETCHED_BYTES)), number(BLOCK_BYTES))
@@ -143,7 +147,7 @@ def _write_tile(code: ir.IRBuilder, way: Way, rows: int, *addresses: Value) -> N
 
     places = list(product(range(rows), range(vectors)))
     sums = {place: cgutils.alloca_once_value(code, first_sums(place[0])) for place in places}
-    with cgutils.for_range(code, weights.type(BLOCK // STEP // 2)) as loop:
+    with cgutils.for_range(code, weights.type(LAPS)) as loop:
 
         def index(stride: int, plus: int) -> Value:
             return code.add(code.mul(loop.index, loop.index.type(stride)), loop.index.type(plus))
