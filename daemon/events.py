@@ -7,7 +7,8 @@ from typing import Literal
 
 from daemon.separation.speakers import Speaker
 
-MARKS = (".", "?")
+COMMA, SENTENCE_ENDS = ",", (".", "?")
+MARKS = (COMMA, *SENTENCE_ENDS)
 
 
 class Stake(StrEnum):
@@ -32,6 +33,7 @@ class Word:
     stake: Stake | None = None
     doubtful: bool = False  # it has a stake, and may well be wrong
     rivals: tuple[str, ...] = ()  # other texts that it may have been, likeliest first
+    replaces: str | None = None  # an earlier number that the doctor took back, as in "50, sorry, 15 units"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Unclear:
     type: Literal["unclear"] = field(default="unclear", kw_only=True)
     start: float
     shown: float
+    another_language: bool = False
 
 
 @dataclass(frozen=True)

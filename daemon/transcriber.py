@@ -13,6 +13,7 @@ from daemon.speech_rate import MOST_WORDS, words_a_minute
 from daemon.unclear import UnclearSpeech
 from daemon.units import FRAME, RATE
 from daemon.word_kinds import NUMBERS, is_hesitation, is_murmur
+from daemon.writing.boundary import Boundary
 from daemon.writing.writer import Spoken, Writer
 
 FRAME_S = FRAME / RATE
@@ -68,13 +69,13 @@ class Transcriber:
         if not self._coming:
             is_paused = self._owes_record_end and heard.speaker in (Speaker.PAUSE, Speaker.PATIENT)
             events += self._writer.wait(
-                now, is_paused=is_paused, is_answered=heard.speaker is Speaker.PATIENT
+                now, self._boundary(now), is_paused=is_paused, is_answered=heard.speaker is Speaker.PATIENT
             )
         return [*events, *self._record_end(now)]
 
     def finish(self, now: float) -> list[Event]:
         """Show all that is held back, because the sound ends here."""
-        return [*self._writer.close(now), *self._record_end(now)]
+        return [*self._writer.close(now, self._boundary(now)), *self._record_end(now)]
 
     def break_off(self, now: float) -> list[Event]:
         """Speech is missing here, perhaps from the middle of a sentence or a number."""
@@ -85,6 +86,9 @@ class Transcriber:
         """The open sentence goes on, and an open record keeps the search that it began with."""
         self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
         self._next_ear = other._judge.ear
+
+    def _boundary(self, until: float) -> Boundary:
+        return Boundary(max(0.0, until - self._committed[-1].end) if self._committed else 0.0)
 
     def _begin_record(self) -> None:
         self._decoder.begin()
@@ -127,6 +131,7 @@ class Transcriber:
         verdicts = self._judge.verdicts(ready, self._path, self._decoder)
         for n, (guess, verdict) in enumerate(zip(ready, verdicts, strict=True), 1):
             spoken = replace(self._spoken(guess, now), verdict=verdict)
+            spoken = replace(spoken, boundary=self._boundary(spoken.start))
             if guess.corrects:
                 self._committed.pop()
                 events += self._writer.correct(spoken, texts[n:], now)

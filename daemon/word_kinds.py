@@ -15,7 +15,7 @@ DOSE_UNITS = frozenset(
     ).split()
     for ending in ("", "s")
 )
-NEGATIONS = frozenset("no not never none nothing without cannot".split())
+NEGATIONS = frozenset("no nope not never none neither nor nothing without cannot".split())
 # Model-labelled: one sound from a number or a negation, or the start of one, or what "not" follows.
 NEARLY_CRITICAL = frozenset(
     "to too for won ate know now knot non can could should would will must do does did is are was were "

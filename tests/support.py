@@ -43,7 +43,7 @@ def said(text, at=0.0):
 
 
 def caption_of(events):
-    return re.sub(r" ([.?])", r"\1", " ".join(event.text for event in events if isinstance(event, Word)))
+    return re.sub(r" ([.?,])", r"\1", " ".join(event.text for event in events if isinstance(event, Word)))
 
 
 def texts(events):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from daemon.units import MEL_STEP, RATE
-from models.acoustic.shape import BANDS
+from models.acoustic.shape import BANDS, MELS_PER_FRAME
 
 SPAN, FFT_SIZE, PRE_EMPHASIS = 400, 512, 0.97
 
@@ -19,6 +19,11 @@ def _filter_bank() -> np.ndarray:
 
 
 FILTER_BANK = _filter_bank()
+
+
+def levels_of(mels: np.ndarray) -> np.ndarray:
+    """In decibels, with a row for each frame."""
+    return 10 * np.log10(mels.sum(axis=1) + 1e-12).reshape(-1, MELS_PER_FRAME)
 
 
 class MelStream:

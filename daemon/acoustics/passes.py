@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from daemon.acoustics.mel import MelStream
+from daemon.acoustics.mel import MelStream, levels_of
 from daemon.acoustics.normaliser import Normaliser
 from daemon.units import FRAME, RATE
 from daemon.word_kinds import is_murmur
@@ -27,6 +27,8 @@ class Pass:
     record_start: float  # the time of the record's frame 0, in seconds
     log_probs: np.ndarray  # for each frame of the record after those that earlier passes settled
     settles: int  # how many of these frames no later pass will run again
+    states: np.ndarray  # by frame, then by each of PROBED_LAYERS
+    levels: np.ndarray  # in decibels, by frame, then by each of its mel spectra
 
 
 class Passes:
@@ -53,12 +55,12 @@ class Passes:
 
     def run(self) -> Pass:
         frames = self._memory.open_frames + self.unheard_frames
-        features = self._normaliser.normalise(self._mels[: (1 + frames) * MELS_PER_FRAME])
-        log_probs = self._network.run(features, self._memory)
-        settles = self._memory.settle()
+        mels = self._mels[: (1 + frames) * MELS_PER_FRAME]
+        log_probs = self._network.run(self._normaliser.normalise(mels), self._memory)
+        states, settles = self._memory.states(), self._memory.settle()
         self.holds_speech = self._spells_speech(log_probs)
         self._settle(settles)
-        return Pass(self._start, log_probs, settles)
+        return Pass(self._start, log_probs, settles, states, levels_of(mels[MELS_PER_FRAME:]))
 
     def end(self) -> None:
         self._settle(self._memory.open_frames)

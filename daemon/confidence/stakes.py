@@ -57,7 +57,7 @@ def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
 
 def _meaning(words: Sequence[str], stake: Stake) -> list[str]:
     if stake is Stake.NEGATION:
-        return ["not"] if any(is_negation(word) or word == "nope" for word in words) else []
+        return ["not"] if any(map(is_negation, words)) else []
     return [word.removesuffix("s") for word in words if word in NUMBERS or word in DOSE_UNITS]
 
 

@@ -20,6 +20,7 @@ from daemon.separation.speakers import Speaker
 from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES, without_hesitations
 from daemon.units import FRAME, RATE, WINDOW
 from daemon.word_kinds import is_murmur
+from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import Spoken, Writer
 from models.acoustic.memory import Memory
@@ -54,7 +55,9 @@ class Scribe:
         )
         if not spoken:
             return []
-        words = self._writer.wait(spoken[0].start, is_paused=True, is_answered=False)
+        words = self._writer.wait(
+            spoken[0].start, Boundary(spoken[0].start - self.spoke_until), is_paused=True, is_answered=False
+        )
         texts, self.spoke_until = [each.text for each in spoken], spoken[-1].end
         for n, word in enumerate(spoken, 1):
             words += self._writer.add(word, texts[n : n + 4], self._now)
@@ -62,11 +65,11 @@ class Scribe:
 
     def answered(self, now: float) -> list[Word]:
         """The other speaker has begun, so a sentence that can end does."""
-        return self._writer.wait(now, is_paused=True, is_answered=True)
+        return self._writer.wait(now, Boundary(now - self.spoke_until), is_paused=True, is_answered=True)
 
     def close(self) -> list[Word]:
         """All that is held back, with the sentence's mark."""
-        return self._writer.close(self._now)
+        return self._writer.close(self._now, Boundary())
 
     def hear(self, sound: np.ndarray) -> np.ndarray:
         """Log-probabilities for each frame after the first, or none if they spell no speech."""
@@ -96,7 +99,7 @@ class Scribe:
             now = start + frames * FRAME_S
             while windows and windows[0][1] <= now:
                 self._judge.witness.hear(*windows.popleft())
-            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part))), now)
+            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part), part, part)), now)
             self._decoder.hear(part, len(part))
             is_last = frames == len(log_probs)
             path = without_hesitations(self._decoder.guesses(final=is_last))

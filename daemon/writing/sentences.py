@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from math import exp
 
+from daemon.writing.boundary import Boundary
 from daemon.writing.runs import COUNTING
 from models.punctuation.model import Odds, Punctuation
 
@@ -63,28 +64,30 @@ class Sentences:
             self._state = self._state_before_last
         self.add(word)
 
-    def mark_before(self, coming: Sequence[str], pause_s: float) -> str | None:
+    def mark_before(self, coming: Sequence[str], boundary: Boundary) -> str | None:
         """`coming[0]` is about to be shown, `pause_s` after the last word. The rest are provisional.
 
         Call it after a sentence was closed in silence too: the speaker's rhythm is learnt from these pauses.
         """
         if not self._has_begun:
             return None
+        pause_s = boundary.silence_s
         odds = self._model.wording.odds(self._state, coming)
         chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_pause(pause_s))
         self._rhythm.hear(pause_s, chance)
         is_dose_next = pause_s >= BREATH_S and DOSE_ORDERED.match(" ".join(coming))
         if is_dose_next and THING_DENIED.search(" ".join(self._last_words)):
             return self._closed(odds, chance)
+        comma = "," if pause_s >= 0.25 and self._may_end() else None
         if not self._may_end() or (self._may_be_denying(odds) and not NEW_START.fullmatch(coming[0])):
-            return None
-        return self._closed(odds, chance) if chance >= LIKELY[_mark(odds)] else None
+            return comma
+        return self._closed(odds, chance) if chance >= LIKELY[_mark(odds)] else comma
 
-    def mark_in_silence(self, silence_s: float, *, is_answered: bool) -> str | None:
+    def mark_in_silence(self, boundary: Boundary, *, is_answered: bool) -> str | None:
         """No word has come for `silence_s`. If `is_answered`, the patient has begun to speak."""
         if not self._may_end():
             return None
-        odds = self._model.wording.odds(self._state)
+        odds, silence_s = self._model.wording.odds(self._state), boundary.silence_s
         chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_silence(silence_s))
         if is_answered or silence_s >= LONG_SILENCE_S:
             is_over = odds.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._last_words[-1])
@@ -92,7 +95,7 @@ class Sentences:
             is_over = chance >= SURE[_mark(odds)] and not self._may_be_denying(odds)
         return self._closed(odds, chance) if is_over else None
 
-    def close(self) -> str | None:
+    def close(self, boundary: Boundary) -> str | None:
         """The sound has ended."""
         return self._closed(self._model.wording.odds(self._state), 1.0) if self._last_words else None
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from math import prod
 
 from daemon.confidence.verdict import MOST_RIVALS, Verdict
-from daemon.events import MARKS, Word
+from daemon.events import MARKS, SENTENCE_ENDS, Word
+from daemon.writing.boundary import Boundary
 from daemon.writing.rivals import rival_texts
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
@@ -23,6 +24,7 @@ class Spoken:
     start: float
     end: float
     verdict: Verdict = field(default_factory=Verdict)
+    boundary: Boundary = field(default_factory=Boundary)  # before it
 
 
 class Writer:
@@ -44,9 +46,7 @@ class Writer:
         """`coming` is the best guess so far at the words after it."""
         words = []
         if not continues_number([each.text for each in self._held], word.text):
-            words = self._marked(
-                self._sentences.mark_before([word.text, *coming], word.start - self._last_end), now
-            )
+            words = self._marked(self._sentences.mark_before([word.text, *coming], word.boundary), now)
         self._sentences.add(word.text)
         self._held.append(word)
         self._last_end = word.end
@@ -69,25 +69,25 @@ class Writer:
             words.append(self._show(self._word(written.text, self._behind_last_text, now)))
         return words
 
-    def wait(self, now: float, *, is_paused: bool, is_answered: bool) -> list[Word]:
-        """No word is on its way. Unless `is_paused`, there is sound that may yet give one."""
+    def wait(self, now: float, boundary: Boundary, *, is_paused: bool, is_answered: bool) -> list[Word]:
+        """No word is on its way, and `boundary` follows the last. Unless `is_paused`, sound may yet give one."""
         silence_s = now - self._last_end
         is_overdue, holds_number = silence_s >= LONGEST_WAIT_S, self._holds_number
         if not is_overdue and (not is_paused or (holds_number and silence_s < NUMBER_WAIT_S)):
             return []
-        if mark := self._sentences.mark_in_silence(silence_s, is_answered=is_answered):
+        if mark := self._sentences.mark_in_silence(boundary, is_answered=is_answered):
             return self._marked(mark, now)
         return self.release([], now, is_last=is_overdue or not holds_number)
 
-    def close(self, now: float) -> list[Word]:
-        return self._marked(self._sentences.close(), now)
+    def close(self, now: float, boundary: Boundary) -> list[Word]:
+        return self._marked(self._sentences.close(boundary), now)
 
     def break_off(self, now: float) -> list[Word]:
         """Speech is cut here. A stop would make it look whole, and "twenty" may be half of a dose."""
         if self._holds_number:
             self._held = []
         words = self.release([], now, is_last=True)
-        if mark := self._sentences.close():
+        if mark := self._sentences.close(Boundary()):
             self._shown.append(mark)
         return words
 
@@ -97,7 +97,7 @@ class Writer:
 
     @property
     def _starts_sentence(self) -> bool:
-        return not self._shown or self._shown[-1] in MARKS
+        return not self._shown or self._shown[-1] in SENTENCE_ENDS
 
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
         """A guess at the next word is enough to let "a" or "I" go, but never a number."""

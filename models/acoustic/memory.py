@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.acoustic.shape import CONVOLUTION_REACH, LAYERS, OPEN_FRAMES, REMEMBERED_FRAMES, WIDTH
+from models.acoustic.shape import (
+    CONVOLUTION_REACH,
+    LAYERS,
+    OPEN_FRAMES,
+    PROBED_LAYERS,
+    REMEMBERED_FRAMES,
+    WIDTH,
+)
 
 SLACK = 24  # frames of room, so that most passes move nothing
 
@@ -60,6 +67,11 @@ class Memory:
     @property
     def open_frames(self) -> int:
         return self.heard - self.settled
+
+    def states(self) -> np.ndarray:
+        """What the encoder holds for each open frame, after each of PROBED_LAYERS."""
+        rows = [self.layers[each].inputs.span(self.settled, self.heard) for each in PROBED_LAYERS]
+        return np.stack(rows, axis=1, dtype=np.float16)
 
     def settle(self) -> int:
         """Settle all but the newest OPEN_FRAMES. Returns how many that was."""

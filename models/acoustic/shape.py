@@ -10,3 +10,4 @@ CONVOLUTION_REACH = 4  # frames to either side
 ATTENTION_REACH = 400  # the most frames that one pass can span, remembered ones included
 REMEMBERED_FRAMES = 64  # 5.1 s before the open ones
 OPEN_FRAMES = 23  # 1.8 s: the most that a pass runs again
+PROBED_LAYERS = (8, 14, 20)

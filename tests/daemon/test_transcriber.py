@@ -23,7 +23,7 @@ def test_a_record_needs_one_credible_word(models, heard, shown):
     probabilities = np.full((len(heard), len(PIECES) + 1), 0.01)
     for frame, (word, certainty) in zip(probabilities, heard.items(), strict=True):
         frame[PIECES.index(f"▁{word}")] = certainty
-    record = Heard(Speaker.PAUSE, Pass(0, np.log(probabilities), settles=0), ends_record=True)
+    record = Heard(Speaker.PAUSE, Pass(0, np.log(probabilities), 0, None, None), ends_record=True)
     transcriber = models.words.transcriber(GreedyDecoder(PIECES))
     events = transcriber.transcribe(record, now=1) + transcriber.finish(now=1)
     assert caption_of(events).rstrip(".?") == shown
@@ -31,7 +31,9 @@ def test_a_record_needs_one_credible_word(models, heard, shown):
 
 def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
     transcriber = models.words.transcriber(GreedyDecoder(PIECES))
-    record = Heard(Speaker.PAUSE, Pass(0, frames_of(PIECES, "▁take", "▁five"), settles=0), ends_record=True)
+    record = Heard(
+        Speaker.PAUSE, Pass(0, frames_of(PIECES, "▁take", "▁five"), 0, None, None), ends_record=True
+    )
     events = transcriber.transcribe(record, now=0.8)
     assert caption_of(events).split() == ["Take"]
     events += [event for n in range(9, 60) for event in transcriber.transcribe(Heard(Speaker.PAUSE), n / 10)]

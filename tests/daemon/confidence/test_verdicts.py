@@ -31,7 +31,7 @@ def shown(words, heard):
                 "",
             ]
     transcriber = words.transcriber()
-    record = Heard(Speaker.DOCTOR, Pass(0, frames_of(pieces, *frames), settles=0), ends_record=True)
+    record = Heard(Speaker.DOCTOR, Pass(0, frames_of(pieces, *frames), 0, None, None), ends_record=True)
     events = transcriber.transcribe(record, now=5) + transcriber.finish(now=5)
     return [event for event in events if isinstance(event, Word)]
 

@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
 from models.language.classes import casing_of, shipped_terms
@@ -15,19 +16,22 @@ PUNCTUATION, CASING = Punctuation.shipped(), casing_of(shipped_terms())
 def written(speech):
     """A number in `speech` is a pause of that many seconds, and a word after ">" corrects the last."""
     writer, events, now = Writer(Sentences(PUNCTUATION), CASING), [], 0.0
+    pause = 0.0
     for phrase in re.split(r"(\d[\d.]*)", speech):
         if phrase[:1].isdigit():
             for moment in np.arange(now + 0.7, now + float(phrase), 0.1):
-                events += writer.wait(moment, is_paused=True, is_answered=False)
-            now += float(phrase)
+                events += writer.wait(moment, Boundary(moment - now), is_paused=True, is_answered=False)
+            now, pause = now + float(phrase), pause + float(phrase)
             continue
         words = phrase.split()
         for n, word in enumerate(words, 1):
             coming = [each for each in words[n : n + 2] if each.isalpha()]
             take = writer.correct if word.startswith(">") else writer.add
-            events += take(Spoken(word.lstrip(">"), now, now + 0.3), coming, now + 0.3)
-            now += 0.3
-    return events + writer.close(now)
+            events += take(
+                Spoken(word.lstrip(">"), now, now + 0.3, boundary=Boundary(pause)), coming, now + 0.3
+            )
+            now, pause = now + 0.3, 0.0
+    return events + writer.close(now, Boundary())
 
 
 @pytest.mark.parametrize(
