@@ -4,12 +4,25 @@ import re
 from decimal import Decimal
 from itertools import pairwise
 
-from daemon.writing.cardinals import BELOW_HUNDRED, OH, ONES, SCALES, TENS, Run, cardinal, colloquial, exact
+from daemon.writing.cardinals import (
+    BELOW_HUNDRED,
+    OH,
+    ONES,
+    SCALES,
+    TENS,
+    Run,
+    amount,
+    cardinal,
+    colloquial,
+    exact,
+)
 from daemon.writing.dates import MONTHS
+from daemon.writing.drugs import follows_drug
 from daemon.writing.initialisms import NUMBERED, UNLESS_BEFORE
 from daemon.writing.lookahead import word_set
 from daemon.writing.measures import COUNTED, DOSE_FORMS, DURATIONS, SYMBOLS, unit_at
 from daemon.writing.phrases import Phrase
+from daemon.writing.times import BEFORE_LEVEL, READING_CUES
 
 TAKING = word_set("take takes taking took give giving use using inject swallow chew")
 BEFORE_COUNT = TAKING | word_set("him her them you need have just only another")
@@ -20,7 +33,7 @@ AFTER_COUNT = (
     *("a day", "at night", "at bedtime", "as needed", "in the morning", "in the evening"),
 )
 LABELS = (MONTHS - {"may"}) | word_set("type stage grade phase level class step day week room")
-THRESHOLDS = word_set("sugar sugars glucose over above")
+SLIDING_SCALE_CUES = word_set("sugar sugars glucose over above")
 OPEN_RANGE = re.compile(r"(?<!\S)(\d+(?:\.\d+)?) (?:up )?(?:to|or)(?: maybe| even| about)?$")
 LARGEST_DOSE = 10_000  # in mg or mL
 SOUND_LIKE_DIGITS = ("to", "too", "for")
@@ -30,8 +43,8 @@ def is_ambiguous(phrase: Phrase) -> bool:
     return (
         _may_share_scale(phrase)
         or any(_may_start_with_count(run, phrase) for run in phrase.runs)
-        or _may_end_with_count(phrase.runs[-1], phrase)
-        or _may_end_with_dose(phrase.runs[-1], phrase)
+        or may_end_with_count(phrase.runs[-1], phrase)
+        or may_end_with_dose(phrase.runs[-1], phrase)
         or _may_hold_smaller_range(phrase)
         or _may_start_with_name(phrase.runs[0], phrase)
         or _may_be_two_numbers(phrase.runs[0], phrase)
@@ -45,7 +58,7 @@ def is_ambiguous(phrase: Phrase) -> bool:
 
 def _may_share_scale(phrase: Phrase) -> bool:
     """As in "two to three hundred", which is seldom 2 to 300."""
-    values = [exact(run) or colloquial(run) or Decimal(0) for run in phrase.runs]
+    values = [amount(run) or Decimal(0) for run in phrase.runs]
     if shown_low := OPEN_RANGE.search(" ".join(phrase.speech.before)):
         values.insert(0, Decimal(shown_low[1]))
     return any(0 < 100 * low < high for low, high in pairwise(values))
@@ -77,7 +90,7 @@ def _splits_in_two(run: Run) -> bool:
     return run[0] in TENS and run[2:3] == ("hundred",)
 
 
-def _may_end_with_count(run: Run, phrase: Phrase) -> bool:
+def may_end_with_count(run: Run, phrase: Phrase) -> bool:
     """As in "twenty two times a day", "five hundred thirty minutes before", "forty one at night"."""
     if phrase.unit or len(run) == 1 or run[-1] in SCALES or run[-2] == "point":
         return False
@@ -87,29 +100,39 @@ def _may_end_with_count(run: Run, phrase: Phrase) -> bool:
     if phrase.following in ("times", "hourly"):
         return True
     is_count = run[-1] in COUNTS and run[-2] not in OH
-    if is_count and any(speech.says(phrase.length, words) for words in AFTER_COUNT):
+    is_reading = speech.previous in BEFORE_LEVEL | {"is"} and speech.has_mentioned(READING_CUES - {"dose"})
+    if is_count and not is_reading and any(speech.says(phrase.length, words) for words in AFTER_COUNT):
         return True
     is_long = "point" in run or ((cardinal(run) or 0) > 100 and "and" not in run)
     is_diastolic = speech.previous == "over" and run[-1] in ONES and _ends_number(speech.back(2))
     return (is_long or is_diastolic) and phrase.following in COUNTED
 
 
+def is_dose_counted(phrase: Phrase) -> bool:
+    """Whether a run that may end with a count is spoken of as a dose."""
+    speech, run = phrase.speech, phrase.runs[-1]
+    if follows_drug(speech) or speech.previous in TAKING:
+        return True
+    is_daily = any(speech.says(phrase.length, f"times {often}") for often in ("a day", "per day", "daily"))
+    return is_daily and run[-1] in COUNTS
+
+
 def _ends_number(shown: str) -> bool:
     return shown.isdigit() or shown in BELOW_HUNDRED
 
 
-def _may_end_with_dose(run: Run, phrase: Phrase) -> bool:
+def may_end_with_dose(run: Run, phrase: Phrase) -> bool:
     """As on a sliding scale: "over two hundred four units"."""
-    if phrase.unit != "units" or "hundred" not in run[:-1] or run[-1] in SCALES:
+    if phrase.unit != "units" or not 100 < (amount(run) or 0) < 1000 or run[-1] in SCALES:
         return False
-    return bool(phrase.links) or phrase.speech.has_mentioned(THRESHOLDS)
+    return bool(phrase.links) or phrase.speech.has_mentioned(SLIDING_SCALE_CUES)
 
 
 def _may_hold_smaller_range(phrase: Phrase) -> bool:
     """As in "forty one or two tablets", "twenty five or six milligrams"."""
     for first, second in pairwise(phrase.runs):
         tail, high = BELOW_HUNDRED.get(first[-1], 0), exact(second) or 0
-        if tail < high <= 3 * tail and high < (exact(first) or colloquial(first) or 0):
+        if tail < high <= 3 * tail and high < (amount(first) or 0):
             return phrase.speech.previous != "from"
     return False
 

@@ -72,7 +72,9 @@ def exact(run: Run) -> Decimal | None:
     whole, fraction = _split_at_point(run)
     is_zero = digits(whole) == "0" or (not whole and run[:1] == ("point",))
     units = 0 if is_zero else cardinal(whole)
-    return None if units is None or fraction is None else units + fraction
+    if units is None or fraction is None or ("point" in run and not units + fraction):
+        return None  # "point oh" is the start of a number, and must not be shown as 0
+    return units + fraction
 
 
 def colloquial(run: Run) -> Decimal | None:
@@ -82,6 +84,11 @@ def colloquial(run: Run) -> Decimal | None:
     if halves is None or halves[0] > 9 or fraction is None:
         return None
     return 100 * halves[0] + halves[1] + fraction
+
+
+def amount(run: Run) -> Decimal | None:
+    """The value of a run, whichever way it is said."""
+    return exact(run) or colloquial(run)
 
 
 def _split_at_point(run: Run) -> tuple[Run, Decimal | None]:

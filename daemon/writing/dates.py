@@ -18,7 +18,7 @@ BEFORE_YEAR_OR_AMOUNT = word_set("of from until till around was")
 
 
 def date(speech: Speech) -> Written | None:
-    word = speech.word(0)
+    speech, word = speech.to_sentence_end(), speech.word(0)
     if word in WEEKDAYS:
         return Written(word.capitalize(), 1)
     if word in MONTHS:

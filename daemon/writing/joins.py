@@ -31,6 +31,7 @@ def joined_at(speech: Speech, at: int) -> Written:
 
 
 def join(speech: Speech) -> Written | None:
+    speech = speech.to_sentence_end()
     if speech.word(0) == "to" and _is_split_day(speech):
         return Written("to" + speech.word(1), 2)
     joined = joined_at(speech, 0)

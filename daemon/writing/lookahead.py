@@ -5,34 +5,90 @@ it, so no result can depend on such a word, and a rule that asks for less decide
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
+
+from daemon.events import COMMA, SENTENCE_ENDS, Stake
+from daemon.writing.glossary import Glossary
+
+PAUSE_S = 0.2  # the silence within fluent speech measures less
+MARKED_PAUSE_S = 0.1  # enough, where a mark is proposed too
+
+
+@dataclass(frozen=True)
+class Break:
+    """What lies between two spoken words."""
+
+    silence_s: float = 0.0
+    mark: str | None = None  # only proposed: a text that spans the break swallows it
+
+    @property
+    def is_pause(self) -> bool:
+        return self.silence_s >= (MARKED_PAUSE_S if self.mark else PAUSE_S)
+
+    @property
+    def is_stop(self) -> bool:
+        """Whether both the sound and the words end the sentence here."""
+        return self.is_pause and self.mark in SENTENCE_ENDS
 
 
 @dataclass(frozen=True)
 class Written:
     text: str
     length: int  # how many spoken words it stands for
+    doubt: Stake | None = None  # set if the text may mislead though every word was heard right
+    rivals: tuple[str, ...] = ()  # other readings of the same words
+    replaces: str | None = None  # the shown text that the doctor took back
+    is_aside: bool = False  # it stands between commas
 
 
 class NotYetSpokenError(Exception):
     """A rule asked for a word that may still come."""
 
 
+@dataclass(frozen=True)
 class Speech:
     """The words that are not yet shown, and the text before them."""
 
-    def __init__(self, shown: Sequence[str], words: Sequence[str], *, is_last: bool) -> None:
-        self.before = " ".join(shown).lower().split()
-        self._words = words
-        self._is_last = is_last
+    shown: Sequence[str]  # the last few texts, oldest first, with each mark as an item of its own
+    words: Sequence[str]
+    is_last: bool  # no word follows
+    breaks: Sequence[Break] = ()  # before each word; speech is fluent where they run out
+    coming: Sequence[str] = ()  # a guess at the next words
+    glossary: Glossary = field(default_factory=Glossary)
+
+    @cached_property
+    def before(self) -> list[str]:
+        """The shown words and sentence ends, in lower case."""
+        return " ".join(self.shown).lower().replace(", ", " ").removesuffix(COMMA).split()
+
+    @property
+    def sentence(self) -> list[str]:
+        """The shown words of the open sentence."""
+        return list(takewhile(lambda word: word not in SENTENCE_ENDS, reversed(self.before)))[::-1]
 
     def word(self, index: int) -> str:
-        """Empty past the end of the sentence."""
-        if index < len(self._words):
-            return self._words[index]
-        if self._is_last:
+        """Empty past the end of the speech."""
+        if index < len(self.words):
+            return self.words[index]
+        if self.is_last:
             return ""
         raise NotYetSpokenError
+
+    def peek(self, index: int) -> str:
+        """The word or a guess at it, without waiting. Empty if there is neither."""
+        return "".join([*self.words, *self.coming][index : index + 1])
+
+    def break_before(self, index: int) -> Break:
+        return self.breaks[index] if self.word(index) and index < len(self.breaks) else Break()
+
+    def pauses_before(self, index: int) -> bool:
+        return self.break_before(index).is_pause
+
+    def fluent_word(self, index: int) -> str:
+        """Empty after a pause, too."""
+        return "" if self.pauses_before(index) else self.word(index)
 
     def span(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(self.word(index) for index in range(start, end))
@@ -45,15 +101,35 @@ class Speech:
         return Written(" ".join(self.span(0, length)), length)
 
     def back(self, steps: int) -> str:
-        """A shown word or mark, in lower case; 1 is the last. Empty if there is none."""
+        """An item of `before`; 1 is the last. Empty if there is none."""
         return self.before[-steps] if steps <= len(self.before) else ""
 
     @property
     def previous(self) -> str:
         return self.back(1)
 
-    def has_mentioned(self, cues: frozenset[str]) -> bool:
-        return not cues.isdisjoint(self.before)
+    @property
+    def follows_comma(self) -> bool:
+        return bool(self.shown) and self.shown[-1] == COMMA
+
+    def has_mentioned(self, cues: frozenset[str], within: int = 0) -> bool:
+        """`within` limits the search to that many of the last words."""
+        return not cues.isdisjoint(self.before[-within:])
+
+    def after(self, length: int, *texts: str) -> "Speech":
+        """What is left once `length` words have been shown as `texts`."""
+        shown = [*self.shown, *texts]
+        return replace(self, shown=shown, words=self.words[length:], breaks=self.breaks[length:])
+
+    def with_break(self, index: int, new: Break) -> "Speech":
+        breaks = [new if n == index else self.break_before(n) for n in range(len(self.words))]
+        return replace(self, breaks=breaks)
+
+    def to_sentence_end(self) -> "Speech":
+        """For a rule that must not read past a proposed stop."""
+        ends = (n for n, each in enumerate(self.breaks) if n and each.mark in SENTENCE_ENDS)
+        end = next(ends, None)
+        return self if end is None else replace(self, words=self.words[:end], is_last=True)
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -62,6 +62,10 @@ def unit_at(speech: Speech, at: int) -> Written | None:
     return word if word.text in UNITS else None
 
 
+def ends_in_numeral(text: str) -> bool:
+    return text[-1:].isdigit()
+
+
 def with_unit(figures: str, unit: str) -> str:
     symbol = SYMBOLS.get(unit, unit)
     return figures + symbol if symbol in ("", "%") else f"{figures} {symbol}"

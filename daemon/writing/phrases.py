@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from daemon.writing.cardinals import Run
 from daemon.writing.lookahead import Speech, Written
-from daemon.writing.measures import unit_at, with_unit
+from daemon.writing.measures import COUNTED, DOSE_FORMS, unit_at, with_unit
 from daemon.writing.runs import run_end
 
 LINKS = ("to", "or", "through")
+ADJECTIVE_UNITS = ("milligram", "microgram", "gram", "unit", "milliliter", "millilitre")
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,18 @@ class Phrase:
     @property
     def following(self) -> str:
         """Asking for it holds a phrase with a unit back by a word."""
-        return self.speech.word(self.length)
+        word = self.speech.word(self.length)
+        return "" if self.speech.break_before(self.length).is_stop and word not in COUNTED else word
+
+    @property
+    def measure(self) -> str:
+        """Its unit, or else what it may count."""
+        return self.unit or self.following
+
+    @property
+    def is_strength(self) -> bool:
+        """Whether it describes a tablet or the like, as in "five milligram tablets"."""
+        return bool(self.unit) and (self.unit in ADJECTIVE_UNITS or self.following in DOSE_FORMS)
 
     def in_figures(self, numerals: list[str]) -> Written:
         return Written(with_unit(self._linked(numerals), self.unit), self.length)
@@ -50,4 +62,5 @@ def read_phrase(speech: Speech) -> Phrase | None:
 
 
 def _is_link(speech: Speech, at: int) -> bool:
-    return speech.word(at) in LINKS or (speech.word(at) == "and" and speech.previous == "between")
+    is_link = speech.word(at) in LINKS or (speech.word(at) == "and" and speech.previous == "between")
+    return is_link and not speech.break_before(at).is_stop

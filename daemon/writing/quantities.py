@@ -1,17 +1,16 @@
-"""Number phrases in figures: doses, ranges, pressures, times and telephone numbers."""
+"""Number phrases in figures: doses, ranges, pressures and times."""
 
 from daemon.writing.ambiguity import LABELS, is_ambiguous
-from daemon.writing.cardinals import ONES, Run, colloquial, digits, exact, numeral
+from daemon.writing.cardinals import ONES, Run, amount, colloquial, exact, numeral
 from daemon.writing.dates import year
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, DURATIONS, unit_at
 from daemon.writing.phrases import LINKS, Phrase, read_phrase
-from daemon.writing.runs import SHORTEST_PHONE_NUMBER, follows_number, run_end
+from daemon.writing.runs import follows_number, run_end
 from daemon.writing.times import clock, is_reading, is_time
 
 POINTERS = word_set("the this that these those which what each every any no another other")
 BEFORE_PERIOD = word_set("for in within after about than to")
-BEFORE_DIGITS = word_set("call calling dial ring phone extension room code number")
 
 
 def quantity(speech: Speech) -> Written | None:
@@ -24,7 +23,7 @@ def quantity(speech: Speech) -> Written | None:
 
 
 def _figures(phrase: Phrase) -> Written | None:
-    if not phrase.links and (text := _telephone(phrase) or _count_and_strength(phrase)):
+    if not phrase.links and (text := _count_and_strength(phrase)):
         return phrase.in_figures([text])
     if _reads_better_in_words(phrase) or is_ambiguous(phrase):
         return None
@@ -42,17 +41,26 @@ def _numeral(run: Run, phrase: Phrase) -> str | None:
     if not phrase.unit and phrase.following not in COUNTED and is_time(run, phrase.speech):
         return clock(run)
     value = colloquial(run)
-    return numeral(value) if value and (phrase.unit or is_reading(run, phrase.speech)) else None
+    is_hundreds = (
+        phrase.unit or is_reading(run, phrase.speech) or any("hundred" in each for each in phrase.runs)
+    )
+    return numeral(value) if value and (is_hundreds or _is_band(phrase)) else None
+
+
+def _is_band(phrase: Phrase) -> bool:
+    """As on a sliding scale, where no clock runs from "two oh one to two fifty"."""
+    low, high = amount(phrase.runs[0]) or 0, amount(phrase.runs[-1]) or 0
+    return phrase.links == ["to"] and low % 50 == 1 and high - low in (49, 99)
 
 
 def _pressure(phrase: Phrase) -> Written | None:
     speech, run = phrase.speech, phrase.runs[0]
-    systolic = exact(run) or colloquial(run)
+    systolic = amount(run)
     if phrase.links or phrase.unit or phrase.following != "over" or not systolic or not 60 <= systolic <= 300:
         return None
     end = run_end(speech, phrase.length + 1)
     lower = speech.span(phrase.length + 1, end)
-    diastolic = exact(lower) or colloquial(lower)
+    diastolic = amount(lower)
     if not diastolic or not 30 <= diastolic < systolic or speech.word(end) in COUNTED:
         return None  # "a hundred over thirty minutes" is an infusion
     if speech.word(end) in LINKS and run_end(speech, end + 1) > end + 1:
@@ -63,47 +71,33 @@ def _pressure(phrase: Phrase) -> Written | None:
     return Written(f"{numeral(systolic)}/{numeral(diastolic)}", end)
 
 
-def _telephone(phrase: Phrase) -> str | None:
-    """Other strings of digits may be neighbouring numbers: "two three four times"."""
-    text = digits(phrase.runs[0]) or ""
-    if len(text) < 3 or phrase.unit or phrase.following in COUNTED:
-        return None
-    if len(text) < SHORTEST_PHONE_NUMBER:
-        if text.startswith("911"):  # "call nine one one one more time"
-            return text if text == "911" else None
-        return None if BEFORE_DIGITS.isdisjoint(phrase.speech.before[-2:]) else text
-    if text in "0123456789" or text in "9876543210":  # counting aloud
-        return None
-    if len(text) in (7, 10) or (len(text) == 11 and text[0] == "1"):
-        return "-".join(filter(None, (text[:-10], text[-10:-7], text[-7:-4], text[-4:])))
-    return text
-
-
 def _count_and_strength(phrase: Phrase) -> str | None:
     """As in "two 200 mg tablets", where the words cannot be a single number."""
     run = phrase.runs[0]
     count, strength = run[0], exact(run[1:])
-    if count not in ONES or not strength or exact(run) or colloquial(run) or run[1] == "point":
+    if count not in ONES or not strength or amount(run) or run[1] == "point":
         return None
     if not phrase.unit or phrase.unit in CLOCK_UNITS.values():
         return None
     # "One five milligrams" may be 15, spelt out for clarity; "two three hundred" may be a range.
-    is_adjective = phrase.unit in ("milligram", "microgram", "gram", "unit", "milliliter", "millilitre")
-    if is_adjective or phrase.following in DOSE_FORMS:
-        return f"{count} {numeral(strength)}"
-    return None
+    return f"{count} {numeral(strength)}" if phrase.is_strength else None
 
 
 def _reads_better_in_words(phrase: Phrase) -> bool:
     """As pronouns do: "which one", "one of them", "the two of you"."""
-    run, previous = phrase.runs[0], phrase.speech.previous
+    run, previous = phrase.runs[0], "" if phrase.speech.follows_comma else phrase.speech.previous
     if phrase.unit or len(run) > 1 or run[0] not in ONES:
         return False
     if run != ("one",):
         return not phrase.links and previous in POINTERS - {"every"} and phrase.following not in COUNTED
     if previous in POINTERS:
         return not (previous == "every" and phrase.links)
-    return not (phrase.links or _is_one_counted(phrase))
+    return not (phrase.links or _is_one_counted(phrase) or _is_one_listed(phrase))
+
+
+def _is_one_listed(phrase: Phrase) -> bool:
+    """As in "three, two, one"."""
+    return phrase.speech.previous.isdigit() and phrase.speech.fluent_word(1) == ""
 
 
 def _is_one_counted(phrase: Phrase) -> bool:

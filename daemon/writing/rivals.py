@@ -1,20 +1,56 @@
 """The other ways that a text might have been written, if one of its words was misheard."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
 
 from daemon.confidence.verdict import Verdict
+from daemon.writing.lookahead import Break, Speech
+from daemon.writing.marks import are_neighbours
 from daemon.writing.written_form import next_written
 
+TENFOLD_RISK = 0.01  # the chance at which a rival ten times larger or smaller makes a number doubtful
+NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
-def rival_texts(
-    shown: Sequence[str], words: Sequence[str], verdicts: Sequence[Verdict]
-) -> Iterator[list[str]]:
-    """Likeliest first, each in its parts. A rival of "fourteen" makes "40 mg" a rival of "14 mg"."""
+
+def rival_texts(speech: Speech, verdicts: Sequence[Verdict]) -> Iterator[tuple[list[str], float]]:
+    """Likeliest first, each in its parts and with its chance. `verdicts` are on the first words of `speech`.
+
+    A rival of "fourteen" makes "40 mg" a rival of "14 mg".
+    """
+    words, breaks = speech.words[: len(verdicts)], speech.breaks[: len(verdicts)]
     changes = [(chance, n, phrase) for n, each in enumerate(verdicts) for phrase, chance in each.rivals]
-    for _, n, phrase in sorted(changes, key=lambda change: -change[0]):
-        rest, texts = [*words[:n], *phrase.split(), *words[n + 1 :]], list[str]()
-        while rest and (written := next_written([*shown, *texts], rest, is_last=True)):
-            texts.append(written.text)
-            rest = rest[written.length :]
-        if texts:
-            yield texts
+    for chance, n, phrase in sorted(changes, key=lambda change: -change[0]):
+        new = phrase.split()
+        new_breaks = [breaks[n], *(Break() for _ in new)][: len(new)]
+        rest = replace(
+            speech,
+            words=[*words[:n], *new, *words[n + 1 :]],
+            breaks=[*breaks[:n], *new_breaks, *breaks[n + 1 :]],
+            is_last=True,
+            coming=(),
+        )
+        if texts := _all_written(rest):
+            yield texts, chance
+
+
+def _all_written(speech: Speech) -> list[str]:
+    texts: list[str] = []
+    while speech.words and (written := next_written(speech)):
+        if texts and are_neighbours(texts[-1], written.text):
+            texts[-1] += ","
+        texts.append(written.text)
+        speech = speech.after(written.length, written.text)
+    return texts
+
+
+def differ_tenfold(text: str, rival: str) -> bool:
+    """Whether a number that only one of them has is 10, 100 or 1,000 times a number of the other's."""
+    ours, theirs = ({Decimal(n.replace(",", "")) for n in NUMERAL.findall(each)} for each in (text, rival))
+    return any(
+        max(a, b) == min(a, b) * factor
+        for a in ours - theirs
+        for b in theirs - ours
+        for factor in (10, 100, 1000)
+    )

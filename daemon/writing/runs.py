@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from daemon.events import MARKS
+from daemon.events import SENTENCE_ENDS
 from daemon.word_kinds import NUMBERS
 from daemon.writing.cardinals import (
     BELOW_HUNDRED,
@@ -14,12 +14,9 @@ from daemon.writing.cardinals import (
     SCALES,
     TENS,
     Run,
-    colloquial,
-    digits,
-    exact,
-    pair,
 )
 from daemon.writing.lookahead import Speech, word_set
+from daemon.writing.measures import CLOCK_UNITS, ends_in_numeral
 
 COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})
 FRACTIONS = word_set("half halves quarter quarters third thirds fourth fourths fifths eighths tenths")
@@ -32,7 +29,10 @@ ENDINGS = frozenset({*FRACTIONS, *ORDINALS, *ROUND_FIGURES})
 MAKES_POINT_A_NOUN = word_set(
     "this that some any which what no certain good main whole starting tender trigger pressure"
 )
-SHORTEST_PHONE_NUMBER = 7
+# Before a pause, these are idioms as often as the start of a decimal.
+POINT_AS_NOUN = (("at", "one", "point"), *((word, "point") for word in ("a", "the", "my", "your")))
+BEFORE_WHOLE_NUMBER = word_set("day week over above under below")
+MAY_OPEN_PHRASE = word_set("first second half")
 
 
 def is_number_word(word: str) -> bool:
@@ -40,14 +40,43 @@ def is_number_word(word: str) -> bool:
     return word in COUNTING or (word in NUMBERS and word not in ("once", "twice"))
 
 
-def run_end(speech: Speech, start: int) -> int:
+def is_inside_number(word: str) -> bool:
+    return is_number_word(word) or word in ("a", "and", *OH)
+
+
+def run_end(speech: Speech, start: int, *, through_pauses: bool = False) -> int:
     """The index after the run that begins at `start`; `start` itself if none does."""
     if not _starts_run(speech, start):
         return start
     end = start + 1
-    while step := _step(speech, end):
+    while (step := _step(speech, end)) and (through_pauses or not _parts_at(speech, start, end)):
         end += step
-    return end + 1 if speech.word(end) in ENDINGS else end
+    is_ending = speech.word(end) in ENDINGS
+    return end + (is_ending and not (speech.pauses_before(end) and speech.word(end) in MAY_OPEN_PHRASE))
+
+
+def _parts_at(speech: Speech, start: int, at: int) -> bool:
+    """A pause ends a run, unless what is on one side of it cannot stand alone."""
+    if not speech.pauses_before(at):
+        return False
+    head, word = speech.span(start, at), speech.word(at)
+    if head[-1] == "point":
+        return (speech.previous, *head) in POINT_AS_NOUN and start == 0 and word not in ("zero", *OH)
+    if word == "point":  # "day two, point five milligrams"
+        return "point" in head or speech.previous in BEFORE_WHOLE_NUMBER or not _starts_run(speech, at)
+    if word in OH:
+        return speech.word(at + 1) not in {*DIGITS, "point"}
+    if word in SCALES or word == "and" or head[-1] in ("a", *OH) or ("point" in head and head[-1] == "zero"):
+        return False
+    return not _are_minutes(speech, at)
+
+
+def _are_minutes(speech: Speech, at: int) -> bool:
+    """As in "nine, thirty p m"."""
+    if speech.word(at - 1) in TENS or speech.word(at) not in {*TENS, "fifteen"}:
+        return False
+    end = at + 1 + (speech.word(at + 1) in ONES)
+    return any(speech.says(end, spoken) for spoken in CLOCK_UNITS)
 
 
 def _starts_run(speech: Speech, start: int) -> bool:
@@ -55,13 +84,10 @@ def _starts_run(speech: Speech, start: int) -> bool:
     if word == "a":
         return speech.word(start + 1) in SCALES
     if word == "point":
-        is_noun = start == 0 and speech.previous in MAKES_POINT_A_NOUN
+        is_noun = start == 0 and speech.previous in MAKES_POINT_A_NOUN and not speech.follows_comma
         return not is_noun and speech.word(start + 1) in {*COUNTING, *OH}
     if word in OH:
-        rest = range(start + 1, start + SHORTEST_PHONE_NUMBER)
-        if speech.word(start + 1) == "point":
-            return speech.word(start + 2) in DIGITS
-        return all(speech.word(index) in DIGITS for index in rest)
+        return speech.word(start + 1) == "point" and speech.word(start + 2) in DIGITS
     return word in COUNTING
 
 
@@ -77,42 +103,25 @@ def _step(speech: Speech, at: int) -> int:
 
 
 def follows_number(speech: Speech) -> bool:
-    """Whether a numeral here could be read as one with what is on screen, as in "20 5" or "point 5"."""
+    """Whether a numeral here could be read as one with the words on screen, as in "point 5" or "2. 5"."""
     last, earlier = speech.back(1), speech.back(2)
     if last == "and":
         return earlier in SCALES or earlier.endswith("00")
-    neighbour = earlier if last in (*MARKS, "dot", "decimal") else last
-    return neighbour[-1:].isdigit() or neighbour in COUNTING or neighbour == "point" or last in OH
-
-
-def continues_number(spoken: Sequence[str], word: str) -> bool:
-    """Whether `word` would have carried on the number that `spoken` ends with."""
-    run = _last_run(spoken)
-    if not run:
-        return False
-    last = run[-1]
-    if word == "and":
-        return last in SCALES
-    if word in SCALES or word == "point":
-        return last in COUNTING or (last == "a" and word in SCALES)
-    if last in TENS and (word in ONES or ORDINALS.get(word, 10) < 10):
+    if last in ("dot", "decimal"):
+        return ends_in_numeral(earlier) or earlier in COUNTING
+    neighbour = earlier if last in SENTENCE_ENDS else last
+    if speech.word(0) == "point" and ends_in_numeral(neighbour) and speech.back(2) not in BEFORE_WHOLE_NUMBER:
+        return not neighbour[0].isalpha() and "." not in neighbour
+    if last == "." and ends_in_numeral(earlier):
         return True
-    if word in OH and last in BELOW_HUNDRED:
-        return _is_one_number((*run, word, "five"))
-    return _is_one_number((*run, word))
+    is_fluent = not speech.follows_comma and not speech.pauses_before(0)
+    return neighbour in ("point", *OH) or (last in COUNTING and is_fluent)
 
 
-def _last_run(spoken: Sequence[str]) -> Run:
-    def is_inside(word: str) -> bool:
-        return is_number_word(word) or word in ("a", "and", *OH)
-
-    run = tuple(takewhile(is_inside, reversed(spoken)))[::-1]
+def last_run(spoken: Sequence[str]) -> Run:
+    """The number words that `spoken` ends with."""
+    run = tuple(takewhile(is_inside_number, reversed(spoken)))[::-1]
     for start, word in enumerate(run):
         if word in COUNTING or word == "point":
             return ("a", *run[start:]) if word in SCALES else run[start:]
-    return run[-1:] if run[-1:] == ("a",) else ()
-
-
-def _is_one_number(run: Run) -> bool:
-    is_digit_string = len(digits(run) or "") >= 3
-    return is_digit_string or any(read(run) is not None for read in (exact, colloquial, pair))
+    return ()

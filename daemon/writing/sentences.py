@@ -57,6 +57,9 @@ class Sentences:
         self._last_words.append(word)
         self._has_begun = True
 
+    def overrule(self, mark: str | None) -> None:
+        """The writer put `mark`, or none, before the next word, in place of the one proposed."""
+
     def correct(self, word: str) -> None:
         """The word takes the last one's place. If that sentence has been closed, it opens another."""
         if self._last_words:

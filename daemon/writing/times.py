@@ -2,6 +2,7 @@
 
 from daemon.writing.cardinals import Run, cardinal, pair
 from daemon.writing.dates import MONTHS, WEEKDAYS
+from daemon.writing.drugs import follows_drug, is_drug
 from daemon.writing.lookahead import Speech, word_set
 
 ONLY_BEFORE_TIME = word_set("at by until till before after")
@@ -12,7 +13,11 @@ READING_CUES = word_set(
     "pressure pressures bp systolic sugar sugars glucose cholesterol ldl triglycerides sodium platelets "
     "pulse rate weight weigh weighs weighed fever temperature count level levels reading readings dose"
 )
+THRESHOLDS = word_set("over above under below")
 BEFORE_LEVEL = word_set("was were are stay stays stayed remain remains")
+ADJUSTING = word_set("increase increased raise raised lower lowered reduce reduced decrease cut rose fell")
+KEEPING = word_set("keep keeping leave hold")
+MOVING_IN_TIME = DAY_CUES | APPOINTMENT_CUES | word_set("move shift time earlier later infusion alarm")
 USUAL_MINUTES = (5, 15, 30, 45)
 
 
@@ -39,10 +44,32 @@ def is_time(run: Run, speech: Speech) -> bool:
     return is_cued and minutes in USUAL_MINUTES
 
 
+def _is_level(speech: Speech) -> bool:
+    """As in "your sugar was at two thirty", "keep the verapamil at one twenty", "raise it by one fifty"."""
+    if speech.previous == "by":
+        return speech.has_mentioned(ADJUSTING, 4)
+    last = speech.sentence[-5:]
+    if speech.previous == "at" and speech.back(2) in BEFORE_LEVEL | {"is"}:
+        return speech.back(3) in READING_CUES - {"dose", "reading"}
+    if speech.previous == "at" and not KEEPING.isdisjoint(last):
+        return speech.back(2) in READING_CUES or is_drug(speech.back(2))
+    return (
+        speech.previous in ("to", "from")
+        and any(map(is_drug, last))
+        and not speech.has_mentioned(MOVING_IN_TIME)
+    )
+
+
 def is_reading(run: Run, speech: Speech) -> bool:
     """Whether a number said in two halves is surely hundreds."""
     hour, minutes = pair(run) or (0, 0)
-    if not clock(run) or (hour == 1 and minutes % 5):
+    if not clock(run) or (hour == 1 and minutes % 5) or speech.previous in THRESHOLDS:
+        return True
+    if follows_drug(speech) and not (
+        speech.has_mentioned(DAY_CUES) and hour > 4 and minutes in USUAL_MINUTES
+    ):
+        return True
+    if _is_level(speech):
         return True
     if not speech.has_mentioned(READING_CUES) or speech.has_mentioned(APPOINTMENT_CUES):
         return False

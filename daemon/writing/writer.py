@@ -1,4 +1,4 @@
-"""Spoken words in, the patient's text out: numbers, capitals and sentence marks."""
+"""Spoken words in, the patient's text out: numbers, capitals and marks."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -6,16 +6,20 @@ from dataclasses import dataclass, field, replace
 from math import prod
 
 from daemon.confidence.verdict import MOST_RIVALS, Verdict
-from daemon.events import MARKS, SENTENCE_ENDS, Word
+from daemon.events import COMMA, MARKS, SENTENCE_ENDS, Stake, Word
 from daemon.writing.boundary import Boundary
-from daemon.writing.rivals import rival_texts
+from daemon.writing.glossary import Glossary
+from daemon.writing.lookahead import Break, Speech, Written
+from daemon.writing.marks import keeps_mark, may_lose_mark, needs_comma
+from daemon.writing.rivals import NUMERAL, TENFOLD_RISK, differ_tenfold, rival_texts
+from daemon.writing.runs import is_inside_number, is_number_word
 from daemon.writing.sentences import Sentences
-from daemon.writing.written_form import Written, continues_number, is_number_word, next_written
+from daemon.writing.written_form import next_written
 
 NUMBER_WAIT_S = 1.5  # "twenty" may yet become "twenty five", even after a pause
 LONGEST_WAIT_S = 3.0
-MOST_HELD = 14  # more words than a dose or a telephone number has: the doctor is counting aloud
-REMEMBERED = 12
+MOST_HELD = 18  # more words than a telephone number or a spelt name has: the doctor is counting aloud
+REMEMBERED = 16
 
 
 @dataclass(frozen=True)
@@ -27,16 +31,46 @@ class Spoken:
     boundary: Boundary = field(default_factory=Boundary)  # before it
 
 
+@dataclass(frozen=True)
+class _Mark:
+    text: str
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class _Held:
+    word: Spoken
+    mark: _Mark | None  # proposed before it
+
+    @property
+    def break_before(self) -> Break:
+        return Break(self.word.boundary.silence_s, self.mark.text if self.mark else None)
+
+
+@dataclass(frozen=True)
+class _Shown:
+    text: str
+    source: Sequence[_Held] = ()  # empty for a mark
+
+
 class Writer:
-    """`casing` gives the words that have capitals of their own."""
+    """`casing` gives the text of each word or phrase that has a written form of its own."""
 
     def __init__(self, sentences: Sentences, casing: Mapping[str, str]) -> None:
-        self._sentences, self.casing = sentences, casing
-        self._held: list[Spoken] = []  # until later words settle how they are written
-        self._behind_last_text: list[Spoken] = []
-        self._shown: deque[str] = deque(maxlen=REMEMBERED)
+        self._sentences, self._glossary = sentences, Glossary(casing)
+        self._held: list[_Held] = []  # until later words settle how they are written
+        self._shown: deque[_Shown] = deque(maxlen=REMEMBERED)
+        self._waiting_mark: _Mark | None = None  # proposed in silence, but the next word may undo it
         self._corrects: str | None = None
-        self._last_end = 0.0
+        self._last_end = self._shown_end = 0.0
+
+    @property
+    def casing(self) -> Mapping[str, str]:
+        return self._glossary.texts
+
+    @casing.setter
+    def casing(self, casing: Mapping[str, str]) -> None:
+        self._glossary = Glossary(casing)
 
     def is_waiting(self, now: float) -> bool:
         """Whether a word or a sentence's mark is soon to be shown."""
@@ -44,97 +78,176 @@ class Writer:
 
     def add(self, word: Spoken, coming: Sequence[str], now: float) -> list[Word]:
         """`coming` is the best guess so far at the words after it."""
-        words = []
-        if not continues_number([each.text for each in self._held], word.text):
-            words = self._marked(self._sentences.mark_before([word.text, *coming], word.boundary), now)
+        mark = self._proposed(self._sentences.mark_before([word.text, *coming], word.boundary))
+        held = _Held(word, mark)
+        self._held.append(held)
+        self._waiting_mark, self._last_end = None, word.end
+        words = self.release(coming, now)
+        if (kept := self._mark_kept_before(held)) != held.break_before.mark:
+            self._sentences.overrule(kept)
         self._sentences.add(word.text)
-        self._held.append(word)
-        self._last_end = word.end
-        return words + self.release(coming, now)
+        return words
 
     def correct(self, word: Spoken, coming: Sequence[str], now: float) -> list[Word]:
         """Put `word` in place of the last one. If that has been shown, its whole text is shown anew."""
         self._sentences.correct(word.text)
         if not self._held:
-            if self._shown[-1] in MARKS:
+            while self._last_text in MARKS:
                 self._shown.pop()
-            self._held, self._corrects = self._behind_last_text, self._shown.pop()
-        self._held[-1], self._last_end = word, word.end
+            last = self._shown.pop()
+            self._held, self._corrects = list(last.source), last.text
+        self._held[-1] = replace(self._held[-1], word=word)
+        self._waiting_mark, self._last_end = None, word.end
         return self.release(coming, now)
 
     def release(self, coming: Sequence[str], now: float, *, is_last: bool = False) -> list[Word]:
-        words = []
-        while self._held and (written := self._next_written(coming, is_last)):
-            self._behind_last_text, self._held = self._held[: written.length], self._held[written.length :]
-            words.append(self._show(self._word(written.text, self._behind_last_text, now)))
+        words: list[Word] = []
+        while self._held:
+            is_cut = is_last or len(self._held) > MOST_HELD
+            speech, mark = self._speech(coming, is_last=is_cut), self._held[0].mark
+            if not may_lose_mark(speech):
+                words += self._show_mark(mark, now)
+            wholes, written = self._readings_with_shown_number(is_cut), self._next_written(coming, is_cut)
+            if wholes is None or written is None:
+                break
+            if wholes:
+                written = replace(written, doubt=Stake.NUMBER, rivals=wholes)
+            elif keeps_mark(speech, written.text):
+                words += self._show_mark(mark, now)
+            words += self._show(written, now)
         return words
 
     def wait(self, now: float, boundary: Boundary, *, is_paused: bool, is_answered: bool) -> list[Word]:
-        """No word is on its way, and `boundary` follows the last. Unless `is_paused`, sound may yet give one."""
+        """No word is on its way, and `boundary` follows the last. Unless `is_paused`, one may yet come."""
         silence_s = now - self._last_end
-        is_overdue, holds_number = silence_s >= LONGEST_WAIT_S, self._holds_number
-        if not is_overdue and (not is_paused or (holds_number and silence_s < NUMBER_WAIT_S)):
+        is_overdue, may_go_on = silence_s >= LONGEST_WAIT_S, self._may_go_on
+        if not is_overdue and (not is_paused or (may_go_on and silence_s < NUMBER_WAIT_S)):
             return []
-        if mark := self._sentences.mark_in_silence(boundary, is_answered=is_answered):
-            return self._marked(mark, now)
-        return self.release([], now, is_last=is_overdue or not holds_number)
+        mark = self._proposed(self._sentences.mark_in_silence(boundary, is_answered=is_answered))
+        is_stop = mark is not None and mark.text in SENTENCE_ENDS
+        words = self.release([], now, is_last=is_stop or is_overdue or not may_go_on)
+        may_take_unit = mark is not None and mark.text == "." and NUMERAL.fullmatch(self._last_text)
+        if is_stop and (is_overdue or is_answered or not may_take_unit):
+            self._waiting_mark = None
+            return words + self._show_mark(mark, now)
+        self._waiting_mark = mark
+        return words
 
     def close(self, now: float, boundary: Boundary) -> list[Word]:
-        return self._marked(self._sentences.close(boundary), now)
+        mark, self._waiting_mark = self._proposed(self._sentences.close(boundary)), None
+        return self.release([], now, is_last=True) + self._show_mark(mark, now)
 
     def break_off(self, now: float) -> list[Word]:
         """Speech is cut here. A stop would make it look whole, and "twenty" may be half of a dose."""
         if self._holds_number:
             self._held = []
         words = self.release([], now, is_last=True)
-        if mark := self._sentences.close(Boundary()):
-            self._shown.append(mark)
+        self.close(now, Boundary())
         return words
 
     @property
     def _holds_number(self) -> bool:
-        return any(is_number_word(word.text) for word in self._held)
+        return any(is_number_word(each.word.text) for each in self._held)
+
+    @property
+    def _may_go_on(self) -> bool:
+        """Whether what is held is often said with pauses in it."""
+        return self._holds_number
+
+    @property
+    def _last_text(self) -> str:
+        return self._shown[-1].text if self._shown else ""
 
     @property
     def _starts_sentence(self) -> bool:
-        return not self._shown or self._shown[-1] in SENTENCE_ENDS
+        return self._last_text in ("", *SENTENCE_ENDS)
+
+    def _proposed(self, mark: str | None) -> _Mark | None:
+        return _Mark(mark, self._sentences.confidence) if mark else self._waiting_mark
+
+    def _mark_kept_before(self, newest: _Held) -> str | None:
+        """As far as is known: a mark between held words may yet be swallowed."""
+        if len(self._held) > 1:
+            return newest.break_before.mark
+        if not self._held and len(self._shown[-1].source) != 1:
+            return None
+        before = list(self._shown) if self._held else list(self._shown)[:-1]
+        return before[-1].text if before and before[-1].text in MARKS else None
+
+    def _speech(self, coming: Sequence[str] = (), *, is_last: bool = False, reopened: int = 0) -> Speech:
+        """The last `reopened` of the shown texts are spoken words again."""
+        shown = list(self._shown)
+        kept = len(shown) - reopened
+        held = [*(word for each in shown[kept:] for word in each.source), *self._held]
+        return Speech(
+            [each.text for each in shown[:kept]],
+            [each.word.text for each in held],
+            is_last,
+            [each.break_before for each in held],
+            coming,
+            self._glossary,
+        )
+
+    def _readings_with_shown_number(self, is_last: bool) -> tuple[str, ...] | None:
+        """The held words may be the rest of a number that a long pause let out. None until that is known."""
+        reopened = 2 if self._last_text in (COMMA, ".") else 1
+        source = self._shown[-reopened].source if len(self._shown) >= reopened else ()
+        if not source or not all(is_inside_number(each.word.text) for each in (source[-1], self._held[0])):
+            return ()
+        whole = next_written(self._speech(is_last=is_last, reopened=reopened))
+        if whole is None:
+            return None
+        return (whole.rivals or (whole.text,)) if whole.length > len(source) else ()
 
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
         """A guess at the next word is enough to let "a" or "I" go, but never a number."""
-        held, shown = [word.text for word in self._held], list(self._shown)
-        if written := next_written(shown, held, is_last=is_last):
+        speech = self._speech(coming, is_last=is_last)
+        if (written := next_written(speech)) or self._may_go_on:
             return written
-        if len(held) > MOST_HELD:
-            return Written(" ".join(held), len(held))
-        written = None if self._holds_number else next_written(shown, [*held, *coming], is_last=False)
-        return written if written and written.length == 1 else None
+        written = next_written(replace(speech, words=[*speech.words, *coming], coming=()))
+        return written if written and written.length == 1 and not written.is_aside else None
 
-    def _word(self, written: str, spoken: Sequence[Spoken], now: float) -> Word:
-        text, verdicts = self._cased([written]), [each.verdict for each in spoken]
-        others = map(self._cased, rival_texts(self._shown, [each.text for each in spoken], verdicts))
+    def _show(self, written: Written, now: float) -> list[Word]:
+        is_set_off = written.is_aside or written.replaces or needs_comma(self._speech(), written.text)
+        words = self._show_mark(_Mark(COMMA), now) if is_set_off else []
+        word = self._word(written, now)
+        self._shown.append(_Shown(word.text, self._held[: written.length]))
+        self._held, self._corrects, self._shown_end = self._held[written.length :], None, word.end
+        if written.is_aside and self._held:
+            self._held[0] = replace(self._held[0], mark=_Mark(COMMA))
+        return [*words, word]
+
+    def _show_mark(self, mark: _Mark | None, now: float) -> list[Word]:
+        """Nothing, if a mark is there already."""
+        if mark is None or self._starts_sentence or self._last_text == mark.text:
+            return []
+        self._shown.append(_Shown(mark.text))
+        return [Word(mark.text, self._shown_end, self._shown_end, now, mark.confidence)]
+
+    def _word(self, written: Written, now: float) -> Word:
+        spoken = [each.word for each in self._held[: written.length]]
+        text, verdicts = self._cased([written.text]), [each.verdict for each in spoken]
+        misheard = [(self._cased(parts), chance) for parts, chance in rival_texts(self._speech(), verdicts)]
+        tenfold = [
+            other for other, chance in misheard if chance >= TENFOLD_RISK and differ_tenfold(text, other)
+        ]
+        others = [*written.rivals, *tenfold, *(other for other, _ in misheard)]
+        doubt = written.doubt or (Stake.NUMBER if tenfold else None)
         return Word(
             text,
             spoken[0].start,
             spoken[-1].end,
             shown=now,
             confidence=prod(each.confidence for each in verdicts),
-            stake=next((each.stake for each in verdicts if each.stake), None),
-            doubtful=any(each.is_doubtful for each in verdicts),
+            corrects=self._corrects,
+            stake=doubt or next((each.stake for each in verdicts if each.stake), None),
+            doubtful=doubt is not None or any(each.is_doubtful for each in verdicts),
             rivals=tuple(other for other in dict.fromkeys(others) if other != text)[:MOST_RIVALS],
+            replaces=written.replaces,
         )
 
     def _cased(self, parts: Sequence[str]) -> str:
         text = " ".join(self.casing.get(part, part) for part in parts)
-        is_plain = text.split()[0].islower()  # unlike eGFR
+        first = text.split()[0].rstrip(COMMA)
+        is_plain = first.islower() and first[0].isalpha() and "." not in first  # unlike eGFR or heart.org
         return text[0].upper() + text[1:] if self._starts_sentence and is_plain else text
-
-    def _marked(self, mark: str | None, now: float) -> list[Word]:
-        if mark is None:
-            return []
-        word = Word(mark, self._last_end, self._last_end, now, self._sentences.confidence)
-        return [*self.release([], now, is_last=True), self._show(word)]
-
-    def _show(self, word: Word) -> Word:
-        self._shown.append(word.text)
-        corrects, self._corrects = self._corrects, None
-        return replace(word, corrects=corrects)

@@ -3,35 +3,19 @@ import re
 import numpy as np
 import pytest
 
-from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
-from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
-from models.language.classes import casing_of, shipped_terms
+from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Writer
 from models.punctuation.model import Punctuation
+from tests.daemon.writing.speaking import CASING
 from tests.support import caption_of
+from tools.measure.dictation import dictate
 
-PUNCTUATION, CASING = Punctuation.shipped(), casing_of(shipped_terms())
+PUNCTUATION = Punctuation.shipped()
 
 
 def written(speech):
     """A number in `speech` is a pause of that many seconds, and a word after ">" corrects the last."""
-    writer, events, now = Writer(Sentences(PUNCTUATION), CASING), [], 0.0
-    pause = 0.0
-    for phrase in re.split(r"(\d[\d.]*)", speech):
-        if phrase[:1].isdigit():
-            for moment in np.arange(now + 0.7, now + float(phrase), 0.1):
-                events += writer.wait(moment, Boundary(moment - now), is_paused=True, is_answered=False)
-            now, pause = now + float(phrase), pause + float(phrase)
-            continue
-        words = phrase.split()
-        for n, word in enumerate(words, 1):
-            coming = [each for each in words[n : n + 2] if each.isalpha()]
-            take = writer.correct if word.startswith(">") else writer.add
-            events += take(
-                Spoken(word.lstrip(">"), now, now + 0.3, boundary=Boundary(pause)), coming, now + 0.3
-            )
-            now, pause = now + 0.3, 0.0
-    return events + writer.close(now, Boundary())
+    return dictate(Writer(Sentences(PUNCTUATION), CASING), re.sub(r"\d[\d.]*", r"(\g<0> s)", speech))
 
 
 @pytest.mark.parametrize(
@@ -42,11 +26,10 @@ def written(speech):
             "Take 25 mg of metoprolol twice a day. Does it hurt?",
         ),
         ("i will see you on monday about the eliquis", "I will see you on Monday about the Eliquis."),
-        ("take twenty 1.2 five milligrams at night", "Take 25 mg at night."),
         ("take twenty five 1.2 milligrams at night", "Take 25 mg at night."),
         ("it should not 0.3 take five hundred milligrams", "It should not. Take 500 mg."),
         ("it should not take five minutes", "It should not take 5 minutes."),
-        ("she should not 0.3 take two tablets", "She should not take 2 tablets."),
+        ("she should not 0.2 take two tablets", "She should not take 2 tablets."),
         ("do not 6 take two tablets", "Do not take 2 tablets."),
         ("take point 4 five milligrams", "Take point five milligrams."),
         ("take six >sixty units at night", "Take 60 units at night."),

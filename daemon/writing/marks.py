@@ -1,0 +1,52 @@
+"""Where the written form needs a comma, and where it can have no mark."""
+
+from daemon.writing.cardinals import OH
+from daemon.writing.lookahead import Speech
+from daemon.writing.measures import COUNTED, DURATIONS, UNITS, ends_in_numeral
+from daemon.writing.runs import COUNTING, is_number_word
+
+# A mark may stand before these: "day one take six, day two take five".
+MAY_OPEN_CLAUSE = frozenset(word for word in DURATIONS if not word.endswith("s")) | {"dose", "drop", "spray"}
+
+
+def are_neighbours(left: str, right: str) -> bool:
+    """Whether the texts would read as one number, as "20 5 mg" does, with no comma between them."""
+    return ends_in_numeral(left) and right[0].isdigit()
+
+
+def needs_comma(speech: Speech, text: str) -> bool:
+    """Whether `text`, for the first words of `speech`, is a number that must be kept from the last."""
+    is_apart = speech.pauses_before(0) and _ends_in_number(speech) and _starts_with_number(text)
+    return bool(speech.shown) and (is_apart or are_neighbours(speech.shown[-1], text))
+
+
+def may_lose_mark(speech: Speech) -> bool:
+    """Whether the mark proposed before the first word must wait until that word's text is known."""
+    is_number = is_number_word(speech.word(0)) or speech.word(0) in OH
+    return _binds_to_number(speech) or (
+        is_number and (_ends_in_number(speech) or speech.previous in ("point", *OH))
+    )
+
+
+def keeps_mark(speech: Speech, text: str) -> bool:
+    """Whether the proposed mark can stand before `text`. Between numerals, a stop looks like a point."""
+    is_like_decimal = speech.break_before(0).mark == "." and are_neighbours(speech.previous, text)
+    return not is_like_decimal and not _binds_to_number(speech)
+
+
+def _binds_to_number(speech: Speech) -> bool:
+    """Whether the first word is what the shown number measures or counts."""
+    word = speech.word(0)
+    if word in MAY_OPEN_CLAUSE and speech.pauses_before(0):
+        return False
+    is_pronoun = speech.previous == "one" and word.endswith("s")  # "try this one. Tablets are cheaper"
+    return (word in UNITS or word in COUNTED) and _ends_in_number(speech) and not is_pronoun
+
+
+def _ends_in_number(speech: Speech) -> bool:
+    return ends_in_numeral(speech.previous) or speech.previous in COUNTING
+
+
+def _starts_with_number(text: str) -> bool:
+    first = text.split()[0].rstrip(",")
+    return first[0].isdigit() or first in COUNTING
