@@ -20,12 +20,13 @@ def known_words() -> frozenset[str]:
     return frozenset(word for word, _ in _weighted_unigrams()).union(shipped_terms(), NUMBERS, NEGATIONS)
 
 
-def ordinary_words() -> set[str]:
+@cache
+def ordinary_words() -> frozenset[str]:
     totals: dict[str, float] = {}
     for word, probability in _weighted_unigrams():
         totals[word] = totals.get(word, 0.0) + probability
     common = (word for word, total in totals.items() if total >= ORDINARY)
-    return {word for word in common if not is_listed_medicine(word)} | NUMBERS | NEGATIONS
+    return frozenset(word for word in common if not is_listed_medicine(word)) | NUMBERS | NEGATIONS
 
 
 def _weighted_unigrams() -> Iterator[tuple[str, float]]:

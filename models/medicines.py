@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from itertools import product
 
 from models.files import SHIPPED
+from models.language.spoken_forms import spoken_forms
 
 TABLE = SHIPPED / "medicines.tsv"
 MICROGRAMS_IN = {"micrograms": 1, "mg": 1000, "g": 1_000_000}
@@ -75,7 +75,7 @@ def medicines() -> Mapping[str, Medicine]:
     table: dict[str, Medicine] = {}
     for row in read_rows():
         medicine = _medicine_in(row)
-        table |= {spoken: medicine for name in names_in(row) for spoken in spoken_names(name)}
+        table |= {spoken: medicine for name in names_in(row) for spoken in spoken_forms(name)}
     return table
 
 
@@ -86,15 +86,6 @@ def read_rows() -> list[dict[str, str]]:
 
 def names_in(row: Mapping[str, str]) -> list[str]:
     return [name for column in ("generic", "brands") for name in row[column].split(", ") if name]
-
-
-def spoken_names(name: str) -> set[str]:
-    """Each way to hear a name: capitals such as HCT apart or glued, and so too the parts of co-codamol."""
-    choices = [
-        {word, " ".join(word)} if word.isupper() else {word.replace("-", " "), word.replace("-", "")}
-        for word in name.split()
-    ]
-    return {" ".join(words).lower() for words in product(*choices)}
 
 
 def _medicine_in(row: Mapping[str, str]) -> Medicine:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from daemon.page.refusal import RefusedError
 from daemon.supervision import Priority, log
 from daemon.vocabulary import known_words, ordinary_words
-from models.clinic.entries import Entry, rare_words
+from models.clinic.entries import Entry
 from models.clinic.folder import ClinicFolder
+from models.clinic.terms import SHORTEST, WRITTEN_WORD, is_writable, key_of, tidied
 from models.clinic.word_list import add_words, load_words
 from models.files import ModelError
 from models.language.classes import WordClass
-from models.language.text import WORD
 
 MARKS = ".,;:!?\"'()"
 
@@ -21,25 +21,40 @@ class Learning:
 
     def offer(self, text: str) -> str:
         """The first word that recognition could not have written, or "". Nothing is stored."""
-        typed = (each.strip(MARKS).removesuffix("'s") for each in text.replace("’", "'").split())
-        new = [word for each in typed if each.isalpha() for word in rare_words(each, known_words())]
+        typed = (each.strip(MARKS).removesuffix("'s") for each in tidied(text).split())
+        new = [word for word in typed if is_writable(word) and _is_new(word)]
         try:
             taught = load_words(self.clinic.words) if new else {}
+            untaught = (word for word in new if key_of(word) not in taught)
+            return next((word for word in untaught if _is_one_term(word)), "")
         except (ModelError, OSError):
             return ""
-        return next((word for word in new if word.lower() not in taught), "")
 
     def add(self, text: str, word_class: WordClass) -> str:
         """Returns the word as captions will show it."""
         if word_class is WordClass.NUMBER:
             raise RefusedError("The box knows every number already.")
-        entry = Entry(text, word_class)
+        if " " in text or not _is_one_term(text):
+            raise RefusedError("The box learns one unusual word at a time, written in letters and digits.")
+        entry = Entry(text, word_class, is_typed=True)
         terms = entry.terms(ordinary_words())
-        if " " in text or len(terms) != 1 or not WORD.fullmatch(terms[0].written.lower()):
-            raise RefusedError("The box learns one unusual word at a time, written in letters.")
         try:
             add_words(self.clinic, [(entry, terms)])
         except (ModelError, OSError) as error:
             log(f"The doctor's page cannot add to the word list: {error}", Priority.ERROR)
             raise RefusedError("The word was not stored. Tell the technician.") from None
         return terms[0].written
+
+
+def _is_new(text: str) -> bool:
+    """Whether it has a word that recognition lacks. Recognition has no word with an accent."""
+    return any(
+        len(word) >= SHORTEST and word.lower() not in known_words() for word in WRITTEN_WORD.findall(text)
+    )
+
+
+def _is_one_term(text: str) -> bool:
+    try:
+        return len(Entry(text, is_typed=True).terms(ordinary_words())) == 1
+    except ModelError:
+        return False

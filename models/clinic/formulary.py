@@ -28,6 +28,7 @@ NAME_HEADINGS = [  # the first that has names is used: beside "Drug", "Descripti
     )
 ]
 CLASS_HEADING, SOUND_HEADING = re.compile(r"(word )?class"), re.compile(r"sounds? ?like|pronunciation")
+LIST_HEADINGS = ("word", "class", "sounds like")  # of `words list`, whose terms are read back as they stand
 STAFF_HEADING = re.compile(r"(tele)?phone( number)?|e ?mail( address)?|extension|role")
 REMARK = re.compile(
     r"^(#(?!\d)|sep=)|:$|\b(formulary|list|updated|revised|exported|printed|prepared|approved|page \d"
@@ -35,6 +36,7 @@ REMARK = re.compile(
     r"|\w{3,}(ic|ive|ant|[ai]tor|ker|cal|ial|ral|gal|oid|one|ine|ide|urea|in|ist|ogen)s|\w+olog(y|ic|ical))\b",
     re.IGNORECASE,
 )
+NUMBERED_INITIALISM = re.compile(r"[A-Z]{3,5}-?\d{1,2}")  # a name, even if its letters are an ordinary word
 ASIDE = re.compile(r"\(|\s[-\u2013\u2014]\s")  # what follows is about a name: "vorasidenib (non-formulary)"
 
 Table = list[list[str]]
@@ -44,6 +46,10 @@ Table = list[list[str]]
 class Section:
     headings: list[str]
     rows: Table = field(default_factory=list)
+
+    @property
+    def is_word_list(self) -> bool:
+        return set(LIST_HEADINGS) <= set(self.headings)
 
     def columns(self, *patterns: re.Pattern[str]) -> set[int]:
         return {
@@ -95,13 +101,15 @@ class Formulary:
             if sounds and len(texts) > 1:
                 raise ModelError(f'"sounds like" could mean {" or ".join(texts)}; give each its own row')
             spellings = tuple(each for sound in sounds for each in re.split("[;/]", sound) if each.strip())
-            self.entries += [Entry(text, word_class, spellings) for text in texts]
+            self.entries += [Entry(text, word_class, spellings, section.is_word_list) for text in texts]
             if width:  # beyond the headings, or on a row with no name, a drug may be out of its column
                 self._pass_over(
                     [cell for n, cell in enumerate(row) if n not in names and (n >= width or not texts)]
                 )
 
     def _name_columns(self, section: Section) -> set[int]:
+        if section.is_word_list:
+            return {section.headings.index(LIST_HEADINGS[0])}
         cells = defaultdict(list)
         for row in section.rows:
             for n, cell in enumerate(row):
@@ -122,7 +130,7 @@ class Formulary:
         return {*headed, *evident} - section.columns(SOUND_HEADING)
 
     def _has_name(self, cell: str) -> bool:
-        return any(rare_words(cell, self.ordinary))
+        return any(rare_words(cell, self.ordinary)) or NUMBERED_INITIALISM.fullmatch(cell) is not None
 
     def _pass_over(self, cells: list[str]) -> None:
         self.passed_over += filter(self._has_name, cells)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from models.clinic.folder import ClinicFolder
 from models.clinic.profile import Profile
-from models.clinic.word_list import load_words
+from models.clinic.word_list import all_terms
 from models.files import ModelError
 from models.language.classes import Terms, shipped_terms
 from models.language.mixture import SHIPPED_MIXTURE, Mixture
@@ -28,4 +28,4 @@ class Knowledge:
                 others = ", ".join(clinic.profile_names()) or "none"
                 raise ModelError(f"there is no profile {profile!r} in {clinic.path}; it has {others}")
             mixture = Profile.load(clinic.profile(profile)).applied_to(mixture)
-        return cls(mixture, {**shipped_terms(), **load_words(clinic.words)})
+        return cls(mixture, all_terms(clinic))

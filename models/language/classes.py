@@ -34,17 +34,14 @@ CLASS_TOKENS = sorted(each.token for each in WordClass)
 
 @dataclass(frozen=True)
 class Term:
-    written: str  # one word, cased as captions show it
+    written: str  # as captions show it
     word_class: WordClass
     sounds_like: tuple[str, ...] = ()
     is_local: bool = False  # added by the clinic
 
-    @property
-    def spellings(self) -> tuple[str, ...]:
-        return self.written.lower(), *self.sounds_like
 
-
-Terms = Mapping[str, Term]  # by the word as the acoustic model would spell it
+# By the word as the acoustic model would spell it. A clinic's term may be heard as several, joined by spaces.
+Terms = Mapping[str, Term]
 
 
 def read_list(name: str) -> list[str]:
@@ -56,10 +53,25 @@ def shipped_terms() -> Terms:
     return {word.lower(): Term(word, each) for each in WordClass for word in read_list(each)}
 
 
+@cache
+def shipped_casing() -> Mapping[str, str]:
+    return casing_of(shipped_terms())
+
+
 def casing_of(terms: Terms) -> dict[str, str]:
-    """The words that have capitals wherever they stand."""
-    written = (*read_list("proper"), *(term.written for term in terms.values()))
-    return {word.lower(): word for word in written if not word.islower()}
+    """How to write each word or run of words that is not written as it is heard, wherever it stands."""
+    casing = {word.lower(): word for word in read_list("proper")}
+    for spoken, term in terms.items():
+        if term.written != spoken:
+            casing[spoken] = term.written
+            if term.is_local and not spoken.endswith("'s"):
+                casing.setdefault(f"{spoken}'s", f"{term.written}'s")
+    return casing
+
+
+def single_words(terms: Terms) -> dict[str, Term]:
+    """The terms that search can look for. It finds the others a word at a time."""
+    return {spoken: term for spoken, term in terms.items() if " " not in spoken}
 
 
 def with_classes(sentences: Iterable[list[str]], token_of: Mapping[str, str]) -> list[list[str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.language.classes import CLASS_TOKENS, Terms, WordClass
+from models.language.classes import CLASS_TOKENS, Terms, WordClass, single_words
 from models.language.trigram import MARKERS, Trigram, numbered
 
 NO_CLASS = ABSENT = -1
@@ -23,7 +23,7 @@ class Lexicon:
 
     @classmethod
     def of(cls, components: Iterable[Trigram], terms: Terms, counts: Mapping[str, int]) -> "Lexicon":
-        listed, stand_alone = set(terms), set()
+        listed, stand_alone = set(single_words(terms)), set()
         for component in components:
             listed.update(component.words)
             if WordClass.MEDICINE.token in component.words:

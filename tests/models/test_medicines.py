@@ -3,7 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from models.medicines import UNIT_NAMES, medicines, names_in, read_rows, spoken_names
+from models.language.spoken_forms import spoken_forms
+from models.medicines import UNIT_NAMES, medicines, names_in, read_rows
 
 
 def test_the_table_has_at_least_300_single_generics():
@@ -12,7 +13,7 @@ def test_the_table_has_at_least_300_single_generics():
 
 
 def test_no_name_is_in_the_table_twice():
-    names = Counter(spoken for row in read_rows() for name in names_in(row) for spoken in spoken_names(name))
+    names = Counter(spoken for row in read_rows() for name in names_in(row) for spoken in spoken_forms(name))
     assert [name for name, count in names.items() if count > 1] == []
 
 

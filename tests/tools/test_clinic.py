@@ -1,5 +1,6 @@
 """`telecaption words` and `telecaption profile`."""
 
+import json
 import re
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from models.clinic.knowledge import Knowledge
 from models.clinic.profile import Profile
+from models.language.classes import WordClass, casing_of
 from tests.support import assert_refused, needs_shared, telecaption
 from tools.measure.yardstick import SHARED
 
@@ -34,7 +36,7 @@ def visits(path, seed, patient="Mrs. Baker"):
 
 def test_words_are_added_listed_and_removed(tmp_path):
     telecaption("words", "add", "Voranigo", "--sounds-like", "Vor-uh-NEE-go")
-    telecaption("words", "add", "Mohs surgery", "--class", "METHOD")
+    telecaption("words", "add", "Mohs", "--class", "METHOD")
     telecaption("words", "add", "mohs", "ELIQUIS 5 mg")
     table = listed()
     assert [row[0].lower() for row in table] == ["eliquis", "mohs", "voranigo"]
@@ -46,6 +48,47 @@ def test_words_are_added_listed_and_removed(tmp_path):
     assert listed() == [["Eliquis", "medicine", ""]]
     telecaption("words", "add", "--file", tmp_path / "saved.tsv")
     assert listed() == table
+
+
+def test_terms_are_listed_read_back_and_removed_as_typed(clinic, tmp_path):
+    typed = ["5-FU", "Dexcom G7", "lebrikizumab-lbkz", "Łukasz", "Plan B", "SGLT2", "St John's wort", "US"]
+    told = telecaption("words", "add", *typed).stderr
+    assert "everyday words too: 'US'." in told
+    assert [row[0] for row in listed()] == typed
+
+    stored = clinic.words.read_text()
+    (tmp_path / "saved.tsv").write_text(telecaption("words", "list").stdout)
+    assert_refused(telecaption("words", "remove", "Dexcom"), "is part of 'Dexcom G7'")
+    telecaption("words", "remove", *map(str.upper, typed))
+    assert listed() == []
+    telecaption("words", "add", "--file", tmp_path / "saved.tsv")
+    assert clinic.words.read_text() == stored
+
+
+def test_a_formulary_neither_respells_a_typed_term_nor_leaves_its_own_behind(tmp_path):
+    (tmp_path / "f.txt").write_text("ZORVEX 5 MG TAB\nDEXCOM G7 SENSOR\nvorasidenib/Voranigo\n")
+    telecaption("words", "add", "ZorVex", "CGM")
+    telecaption("words", "add", "--file", tmp_path / "f.txt")
+    assert [row[0] for row in listed()] == ["CGM", "Dexcom G7", "Voranigo", "vorasidenib", "ZorVex"]
+    telecaption("words", "remove", "--file", tmp_path / "f.txt")
+    assert [row[0] for row in listed()] == ["CGM"]
+
+
+def test_a_word_list_of_format_1_opens_whole_and_is_saved_as_format_2(clinic):
+    rows = [
+        {"word": "cgm", "class": "medicine", "sounds_like": []},
+        {"word": "Quillon", "class": "method", "sounds_like": ["kwill on", "key yon"]},
+    ]
+    clinic.path.mkdir()
+    clinic.words.write_text(json.dumps({"format": 1, "terms": rows}))
+    before = Knowledge.of(clinic).terms["quillon"]
+    assert (before.word_class, before.sounds_like) == (WordClass.METHOD, ("kwill on", "key yon"))
+
+    telecaption("words", "add", "CGM")
+    assert json.loads(clinic.words.read_text())["format"] == 2
+    assert listed() == [["CGM", "method", ""], ["Quillon", "method", "kwill on; key yon"]]
+    terms = Knowledge.of(clinic).terms
+    assert (terms["quillon"], casing_of(terms)["c g m"]) == (before, "CGM")
 
 
 def test_doubts_about_a_formulary_are_shown(tmp_path):
@@ -60,7 +103,15 @@ def test_an_ordinary_word_cannot_become_a_drug():
 
 
 @pytest.mark.parametrize(
-    ("content", "reason"), [('{"format": 1, "ter', "not a whole"), ('{"format": 2}', "format 2")]
+    ("content", "reason"),
+    [
+        ('{"format": 1, "ter', "not a whole"),
+        (
+            '{"format": 1, "terms": [{"word": "[unclear]", "class": "name", "sounds_like": []}]}',
+            "not a whole",
+        ),
+        ('{"format": 3}', "format 3"),
+    ],
 )
 def test_a_damaged_or_newer_word_list_is_left_alone(clinic, content, reason):
     clinic.path.mkdir()

@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from hw.folding import harmless
-from models.clinic.word_list import load_words
-from models.language.classes import shipped_terms
+from models.clinic.word_list import all_terms
 from tools.analysis.pairing import pair_up
 from tools.analysis.saving import check_report
 from tools.analysis.speakers import Scope
@@ -49,7 +48,7 @@ def score(
     from tools.analysis.scoring import score_pairs
     from tools.analysis.tables import score_paragraphs
 
-    terms = {**shipped_terms(), **load_words(options.existing_clinic(clinic_dir).words)}
+    terms = all_terms(options.existing_clinic(clinic_dir))
     pairing = pair_up(reference, hypothesis)
     if report:
         check_report(report)

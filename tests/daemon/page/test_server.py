@@ -191,6 +191,18 @@ async def test_a_new_word_is_offered_and_stored_only_on_request(page, clinic):
     assert Knowledge.of(clinic).terms["zorvex"].word_class is WordClass.NAME
 
 
+@pytest.mark.parametrize("word", ["José", "PHQ-9", "zorbimab-lbkz"])
+@with_a_loop
+async def test_a_word_is_offered_and_stored_as_typed(page, clinic, word):
+    async with page.live() as live:
+        offer = await answer_to(
+            live, {"type": "say", "visit": 1, "text": f"Take 20mg, then ask about {word}."}
+        )
+        assert offer == {"type": "offer", "text": word}
+        await answer_to(live, {"type": "learn", "text": word, "class": "name"})
+    assert word in {term.written for term in Knowledge.of(clinic).terms.values()}
+
+
 @with_a_loop
 async def test_a_page_that_sends_too_much_is_closed(page):
     async with page.live() as hasty, page.live() as other:

@@ -57,6 +57,27 @@ def test_a_brand_is_not_taken_for_a_dose_form(tmp_path):
     assert words_in(tmp_path / "f.txt") == ["Injectafer"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "terms"),
+    [
+        ("DEXCOM G7 SENSOR", ["Dexcom G7"]),
+        ("3. FreeStyle Libre 3", ["FreeStyle Libre 3"]),
+        ("SGLT2", ["SGLT2"]),
+        ("CGM", ["CGM"]),
+        ("Ménière's disease", ["Ménière's disease"]),
+        ("Solu-Medrol", ["Solu-Medrol"]),
+        ("LEBRIKIZUMAB-LBKZ", ["lebrikizumab-lbkz"]),
+        ("LEBRIKIZUMAB-LBKZ 250 MG/2ML", ["lebrikizumab"]),
+        ("Névrazol 10 mg tab", ["Névrazol"]),
+        ("Eliquis 5", ["Eliquis"]),
+        ("metoprolol TB24 25 mg", ["metoprolol"]),
+    ],
+)
+def test_a_cell_that_is_plainly_a_name_is_kept_whole(cell, terms, tmp_path):
+    (tmp_path / "f.csv").write_text(f"Drug,Tier\n{cell},1\n")
+    assert words_in(tmp_path / "f.csv") == terms
+
+
 def test_sheets_that_are_no_formulary_are_passed_over_aloud(tmp_path):
     book = openpyxl.Workbook()
     sheets = {

@@ -3,9 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from models.clinic.word_list import save_words
 from models.files import ModelError
-from models.language.classes import Term, WordClass
 from tests.support import assert_refused, telecaption
 from tools.commands.app import app
 
@@ -28,9 +26,8 @@ def score(tmp_path):
     return score
 
 
-def test_counts_by_speaker_and_kind(score, clinic):
-    clinic.path.mkdir()
-    save_words(clinic.words, {"zorbafil": Term("zorbafil", WordClass.MEDICINE)})
+def test_counts_by_speaker_and_kind(score):
+    telecaption("words", "add", "zorbafil")
     found = score(VISIT, f"P: Well, {PATIENT}\nD: Do take the metoprolol. Take 50 mg of sorbet.")
     assert [found[key] for key in ("words", "wer", "sub", "del", "ins")] == [17, 23.529, 11.765, 5.882, 5.882]
     assert {who: each["wer"] for who, each in found["speakers"].items()} == {"doctor": 30, "patient": 14.286}

@@ -1,0 +1,112 @@
+import pytest
+
+from daemon.vocabulary import ordinary_words
+from models.clinic.entries import Entry
+from models.clinic.terms import by_spoken_form
+from models.files import ModelError
+from models.language.classes import WordClass, casing_of, shipped_terms
+from models.spelling.mishearing import Mishearing
+from models.spelling.sound_alikes import SoundAlikes
+
+
+def taught(*texts, word_class=None, sounds_like=()):
+    entries = (Entry(text, word_class, sounds_like, is_typed=True) for text in texts)
+    return by_spoken_form(term for entry in entries for term in entry.terms(ordinary_words()))
+
+
+@pytest.mark.parametrize(
+    ("typed", "heard"),
+    [
+        ("CGM", ["c g m", "cgm"]),
+        ("José", ["jose"]),
+        ("Łukasz", ["lukasz"]),
+        ("PHQ-9", ["p h q nine", "phq nine"]),
+        ("SGLT2", ["s g l t two", "sglt two"]),
+        ("HbA1c", ["h b a one c", "hba one c"]),
+        ("Dexcom G7", ["dexcom g seven"]),
+        ("FreeStyle Libre 3", ["freestyle libre three", "free style libre three"]),
+        ("MiniMed 780G", ["minimed seven eighty g", "mini med seven hundred and eighty g"]),
+        ("lebrikizumab-lbkz", ["lebrikizumab l b k z", "lebrikizumab lbkz"]),
+        ("trastuzumab-anns", ["trastuzumab a n n s"]),
+        ("Ménière's disease", ["meniere's disease"]),
+        ("St John's wort", ["saint john's wort", "st john's wort"]),
+        ("Solu-Medrol", ["solu medrol", "solumedrol"]),
+        ("factor V Leiden", ["factor five leiden"]),
+        ("anti-TNF-β", ["anti t n f beta"]),
+        ("ALL", ["a l l"]),
+        ("DexCom", ["dexcom"]),
+    ],
+)
+def test_a_term_is_shown_as_typed_however_it_is_heard(typed, heard):
+    casing = casing_of({**shipped_terms(), **taught(typed)})
+    assert [casing.get(each) for each in heard] == [typed] * len(heard)
+
+
+def test_a_possessive_keeps_the_spelling():
+    assert casing_of(taught("José"))["jose's"] == "José's"
+
+
+@pytest.mark.parametrize(
+    ("typed", "everyday"),
+    [
+        ("US", "us"),
+        ("IT", "it"),
+        ("ALL", "all"),
+        ("Boost", "boost"),
+        ("MG", "mg"),
+        ("ADA", "ada"),
+        ("HER2", "her two"),
+        ("A1", "a one"),
+        ("One A Day", "one a day"),
+        ("OneTouch", "one touch"),
+        ("IV", "four"),
+        ("penicillin V", "penicillin five"),
+        ("St John's wort", "john's"),
+    ],
+)
+def test_everyday_speech_is_not_taken_for_a_term(typed, everyday):
+    assert everyday not in taught(typed)
+
+
+@pytest.mark.parametrize("typed", ["eliquis", "ELIQUIS", "Metoprolol", "hydrOXYzine", "ELIQUIS 5 mg tab"])
+def test_haste_or_habit_does_not_change_a_listed_words_capitals(typed):
+    [(word, term)] = taught(typed).items()
+    assert term.written == shipped_terms()[word].written
+
+
+def test_only_a_terms_rare_words_become_medicines():
+    terms = taught("zorbimab-lbkz", "CGM", "PHQ-9", "Zorvex QXR pen")
+    medicines = {word for word, term in terms.items() if term.word_class is WordClass.MEDICINE}
+    assert {word for word in medicines if " " not in word} == {"zorbimab", "zorvex"}
+    assert terms["zorbimab"].written == "zorbimab"
+
+
+def test_a_medicine_stays_one_inside_another_kind_of_term():
+    assert taught("warfarin clinic", word_class=WordClass.METHOD)["warfarin"].word_class is WordClass.MEDICINE
+
+
+def test_search_gets_a_terms_rare_words_and_no_run_of_words(knowledge):
+    words = knowledge.mixture.lexicon({**shipped_terms(), **taught("Zorvex G7", "PHQ-9")}).words
+    assert {"zorvex", "phq"} <= set(words)
+    assert not [word for word in words if " " in word]
+
+
+def test_a_rare_word_is_found_by_ear_and_an_initialism_is_not():
+    terms = taught("PHQ-9") | taught("Łazowex G7", sounds_like=("wazzo vex",))
+    sound_alikes = SoundAlikes(terms, Mishearing.shipped())
+    assert sound_alikes.fits({"wazzo vex": 1.0})["lazowex"] > 3
+    assert "phq" not in sound_alikes.fits({"phq": 1.0})
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "[unclear]", "Zorvex [?]", "=Zorvex", "@Zorvex", "Zor\x1bvex", "Zor\tvex", "Zor\u202evex", "Иван"],
+)
+def test_what_could_be_more_than_text_is_refused(typed):
+    with pytest.raises(ModelError, match="cannot be a term"):
+        taught(typed)
+
+
+def test_sounds_like_needs_one_rare_word():
+    with pytest.raises(ModelError, match="has Zorvex and Quillon"):
+        taught("Zorvex Quillon", sounds_like=("zor vex",))
