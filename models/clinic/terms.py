@@ -20,6 +20,7 @@ from models.language.text import READ_ALOUD, WORD
 
 SHORTEST, LONGEST = 3, 40  # letters of a word
 LONGEST_TERM = 60  # characters
+LONG_TERM = 3  # spoken words
 INITIALISM_CLASS = WordClass.METHOD  # most name a test or a treatment
 WRITTEN_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 # A term starts with a letter or digit, so it is never a spreadsheet's formula, nor one of the box's [notes].
@@ -72,6 +73,7 @@ def term_of(text: str, word_class: WordClass | None, ordinary: Collection[str]) 
     if not spoken:
         return None
     rare_words = tuple(dict.fromkeys(_rare_words(written, ordinary, is_one_word)))
+    spoken += tuple(near for form in spoken for near in _near_forms(form, rare_words))
     return ClinicTerm(written, word_class or _likely_class(written, rare_words), spoken, rare_words)
 
 
@@ -150,6 +152,26 @@ def _rare_words(written: str, ordinary: Collection[str], is_one_word: bool) -> I
             yield word
         elif is_rare and is_part and not is_suffix(match):
             yield word.lower() if word.isupper() and not is_initialism(word) else word
+
+
+def _near_forms(form: str, rare_words: Iterable[str]) -> Iterator[str]:
+    """Search writes the commoner word in "st john's wart", but the rest of a long term leaves no doubt."""
+    words, unlisted = form.split(), {_heard(word) for word in rare_words if not _listed(word)}
+    has_context = any(len(word) > SHORTEST and not _listed(word) and word not in unlisted for word in words)
+    if len(words) < LONG_TERM or not has_context:
+        return
+    for n, word in enumerate(words):
+        if word in unlisted:
+            for near in _with_another_vowel(word):
+                listed = _listed(near)
+                if not listed or listed.word_class not in (WordClass.MEDICINE, WordClass.NUMBER):
+                    yield " ".join([*words[:n], near, *words[n + 1 :]])
+
+
+def _with_another_vowel(word: str) -> Iterator[str]:
+    for vowel in VOWEL.finditer(word):
+        for other in "aeiou".replace(vowel[0], ""):
+            yield word[: vowel.start()] + other + word[vowel.end() :]
 
 
 def _likely_class(written: str, rare_words: Collection[str]) -> WordClass:

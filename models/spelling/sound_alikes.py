@@ -7,8 +7,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from models.language.classes import Term, Terms, WordClass, single_words
-from models.language.spoken_forms import is_initialism
+from models.language.classes import Terms, WordClass, single_words
 from models.spelling.edits import padded
 from models.spelling.mishearing import Mishearing
 
@@ -32,21 +31,15 @@ def _outline(spelling: str) -> str:
     return spelling.replace(" ", "") + spelling.replace("ph", "f").translate(NEAR_SOUND).upper()
 
 
-def _spellings_of(word: str, term: Term) -> tuple[str, ...]:
-    """A clinic's word is sought however short, bar an initialism, which does not sound as it is spelt."""
-    is_sought = (term.is_local and not is_initialism(term.written)) or (
-        len(word) >= SHORTEST and term.word_class not in (WordClass.NAME, WordClass.NUMBER)
-    )
-    return (word, *term.sounds_like) if is_sought else term.sounds_like
-
-
 class SoundAlikes:
     def __init__(self, terms: Terms, mishearing: Mishearing) -> None:
         self.mishearing = mishearing
         entries = [
             (word, spelling)
             for word, term in single_words(terms).items()
-            for spelling in _spellings_of(word, term)
+            if term.is_local
+            or (len(word) >= SHORTEST and term.word_class not in (WordClass.NAME, WordClass.NUMBER))
+            for spelling in (word, *term.sounds_like)
         ]
         self._words = [word for word, _ in entries]
         self._spellings = [spelling.replace(" ", "") for _, spelling in entries]

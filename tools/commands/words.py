@@ -102,9 +102,9 @@ def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: opti
 def list_words(clinic_dir: options.ClinicDir = None) -> None:
     """Print the clinic's words, as a table that `words add --file` reads."""
     words = load_words(options.clinic_folder(clinic_dir).words)
-    typer.echo("\t".join(LIST_HEADINGS))
-    for term in words.values():
-        typer.echo(f"{term.written}\t{term.word_class}\t{'; '.join(term.sounds_like)}")
+    rows = [(term.written, term.word_class, "; ".join(term.sounds_like)) for term in words.values()]
+    table = "\n".join(map("\t".join, [LIST_HEADINGS, *rows]))
+    typer.echo(table.encode())  # as UTF-8, since the locale may lack a term's letters
 
 
 def _entries(

@@ -24,12 +24,12 @@ def taught(*texts, word_class=None, sounds_like=()):
         ("SGLT2", ["s g l t two", "sglt two"]),
         ("HbA1c", ["h b a one c", "hba one c"]),
         ("Dexcom G7", ["dexcom g seven"]),
-        ("FreeStyle Libre 3", ["freestyle libre three", "free style libre three"]),
+        ("FreeStyle Libre 3", ["freestyle libre three", "free style libra three"]),
         ("MiniMed 780G", ["minimed seven eighty g", "mini med seven hundred and eighty g"]),
         ("lebrikizumab-lbkz", ["lebrikizumab l b k z", "lebrikizumab lbkz"]),
         ("trastuzumab-anns", ["trastuzumab a n n s"]),
         ("Ménière's disease", ["meniere's disease"]),
-        ("St John's wort", ["saint john's wort", "st john's wort"]),
+        ("St John's wort", ["saint john's wort", "st john's wort", "st john's wart"]),
         ("Solu-Medrol", ["solu medrol", "solumedrol"]),
         ("factor V Leiden", ["factor five leiden"]),
         ("anti-TNF-β", ["anti t n f beta"]),
@@ -62,6 +62,8 @@ def test_a_possessive_keeps_the_spelling():
         ("IV", "four"),
         ("penicillin V", "penicillin five"),
         ("St John's wort", "john's"),
+        ("St John's wort", "wart"),
+        ("Zantec extra strength", "zantac extra strength"),
     ],
 )
 def test_everyday_speech_is_not_taken_for_a_term(typed, everyday):
@@ -91,11 +93,10 @@ def test_search_gets_a_terms_rare_words_and_no_run_of_words(knowledge):
     assert not [word for word in words if " " in word]
 
 
-def test_a_rare_word_is_found_by_ear_and_an_initialism_is_not():
-    terms = taught("PHQ-9") | taught("Łazowex G7", sounds_like=("wazzo vex",))
+def test_a_rare_word_is_found_by_ear():
+    terms = taught("Łazowex G7", sounds_like=("wazzo vex",))
     sound_alikes = SoundAlikes(terms, Mishearing.shipped())
     assert sound_alikes.fits({"wazzo vex": 1.0})["lazowex"] > 3
-    assert "phq" not in sound_alikes.fits({"phq": 1.0})
 
 
 @pytest.mark.parametrize(
