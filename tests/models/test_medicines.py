@@ -92,3 +92,8 @@ def test_a_dose_is_judged_in_the_unit_that_was_said(name, amount, unit, is_plaus
 )
 def test_a_dose_that_the_table_cannot_judge_is_not_doubted(name, unit):
     assert medicines()[name].is_plausible(Decimal(2), unit)
+
+
+def test_search_knows_a_listed_brand_that_no_training_text_has(knowledge):
+    assert "zanidip" in medicines()
+    assert "zanidip" in knowledge.mixture.lexicon(knowledge.terms).words
