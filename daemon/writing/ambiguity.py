@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from itertools import pairwise
 
+from daemon.writing.abbreviations import NUMBERED, UNLESS_BEFORE
 from daemon.writing.cardinals import (
     BELOW_HUNDRED,
     OH,
@@ -18,7 +19,6 @@ from daemon.writing.cardinals import (
 )
 from daemon.writing.dates import MONTHS
 from daemon.writing.drugs import follows_drug
-from daemon.writing.initialisms import NUMBERED, UNLESS_BEFORE
 from daemon.writing.lookahead import word_set
 from daemon.writing.measures import COUNTED, DOSE_FORMS, DURATIONS, SYMBOLS, unit_at
 from daemon.writing.phrases import Phrase
@@ -141,20 +141,18 @@ def _may_start_with_name(run: Run, phrase: Phrase) -> bool:
     """As in "vitamin d three tablets", "week one twenty five milligrams", "at eight twenty five units"."""
     previous = phrase.speech.previous
     if f"{previous} {run[0]}" in NUMBERED.keys() | UNLESS_BEFORE.keys():
-        return bool(phrase.unit) or phrase.following != "times"
+        is_rare_name = run[0] in ("one", "two") and not SCALES.keys().isdisjoint(run[1:2])  # unlike D3
+        return not is_rare_name and (bool(phrase.unit) or phrase.following != "times")
     is_dose = phrase.unit not in ("", "AM", "PM")
     return is_dose and _splits_in_two(run) and (previous in LABELS or previous == "at")
 
 
 def _may_be_two_numbers(run: Run, phrase: Phrase) -> bool:
-    """As in "between two hundred and fifty", "may twenty two thousand five", "twenty two hundred vision"."""
+    """As in "between two hundred and fifty", "may twenty two thousand five"."""
     speech = phrase.speech
     if speech.previous == "between":
         return "and" in run and not phrase.links
-    if speech.previous in MONTHS:
-        return "thousand" in run[2:] and not phrase.unit
-    is_eyesight = run[0] == "twenty" and _splits_in_two(run) and not phrase.unit
-    return is_eyesight and (phrase.following == "vision" or "vision" in speech.before)
+    return speech.previous in MONTHS and "thousand" in run[2:] and not phrase.unit
 
 
 def _may_count_doses_by_clock(run: Run, phrase: Phrase) -> bool:

@@ -1,106 +1,67 @@
 """Initialisms and other names made of letters, whether spelt out or already joined."""
 
-from collections.abc import Iterator
+import re
 
-from daemon.writing.cardinals import BELOW_HUNDRED
+from daemon.word_kinds import is_hesitation
+from daemon.writing.abbreviations import (
+    BEGINNINGS,
+    INITIALISMS,
+    NUMBERED,
+    SCHEDULES,
+    UNLESS_BEFORE,
+    WRITTEN,
+)
+from daemon.writing.cardinals import BELOW_HUNDRED, amount
+from daemon.writing.drugs import follows_drug
 from daemon.writing.lookahead import Speech, Written, word_set
-from daemon.writing.measures import COUNTED, DURATIONS, unit_at
-from daemon.writing.runs import is_number_word
+from daemon.writing.measures import VERBS
+from daemon.writing.names import number_ends_name
+from daemon.writing.runs import run_end
+from daemon.writing.spelling import hyphenated, is_letter
 
-COUNTABLE = word_set(
-    "ABG ARB CBC CT CXR DVT ECG EEG EKG EMG GP INR IUD IV LFT MRI NSAID PFT PPI SNRI SSRI STD STI TIA UTI"
+GLUED = re.compile(r"[b-df-hj-np-tv-xz]{2,5}")  # with no vowel, these can only be letters: "phq"
+NOT_LETTERS = word_set(
+    "mg mgs mcg mcgs ml mls cc ccs kg kgs cm mm lb lbs ft hr hrs mr mrs ms dr drs st vs th sh shh"
 )
-INITIALISMS = COUNTABLE | word_set(
-    "ACL ADHD AFP ALS AST BCG BMI BMP BNP BP BPH BPM BPPV CABG CBD CBT CHF CKD CLL CMP CMV CNS COPD COVID "
-    "CPAP CPK CPR CRP CSF CTA CVA DEXA DKA DMARD DNA DNR DTaP EBV ECT EGD eGFR EMS ENT ERCP ESR FSH GERD GFR "
-    "GI GTN HCG HCTZ HCV HDL HIV HPV HRT HSV IBD IBS ICD ICU IVF JVD JVP LCL LDH LDL MCL MCV MDMA MMR MRA "
-    "MRSA NHS NICU NPO OCD OTC PCL PCOS PCP PCR PMS PPD PRN PSA PTH PTSD PTT RBC RNA RSV SLE SPF STEMI SVT "
-    "TB Tdap THC TMJ TSH TV UK URI UV WBC"
+SHORTEST_SPELT = 5  # so many letters that no list has are a word spelt out
+ALSO_WORDS = ("a", "i")
+VOWEL_SOUNDS = "aefhilmnorsx"  # the letters that take "an"
+DETERMINERS = word_set("a an the your my his her their our any no")
+AFTER_NAME = VERBS | word_set(
+    "and or but in for of to on at with test level score scan result came shows showed"
 )
-# Joined up, these are ordinary words, names or hesitations.
-ONLY_WHEN_SPELT = word_set("ALT ANA BID BUN CAD ED ER GU ID IM MI MS OB OT PE PET PT QID RA TID")
-NAMES = {
-    "a one c": "A1C",
-    "h b a one c": "HbA1c",
-    "hba one c": "HbA1c",
-    "a and e": "A&E",
-    "a fib": "AFib",
-    "afib": "AFib",
-    "b twelve": "B12",
-    "c diff": "C. diff",
-    "c pap": "CPAP",
-    "c section": "C-section",
-    "covid nineteen": "COVID-19",
-    "e coli": "E. coli",
-    "h pylori": "H. pylori",
-    "o b g y n": "OB-GYN",
-    "p h": "pH",
-    **{f"x{gap}{rest}": f"X-{rest}" for gap in ("", " ") for rest in ("ray", "rays", "rayed", "ray's")},
-}
-# Here the number may belong to what follows instead: "vitamin d three times a week".
-NUMBERED = {
-    f"{' '.join(letters.lower())} {number}": f"{letters}{BELOW_HUNDRED[number]}"
-    for letters, numbers in {
-        "B": "six",
-        "CO": "two",
-        "D": "three",
-        "L": "one two three four five",
-        "O": "two",
-        "S": "one",
-        "SpO": "two",
-        "T": "three four",
-    }.items()
-    for number in numbers.split()
-}
-AFTER_COUNT = COUNTED | word_set("a per every daily hourly to or")
-# These are the name, unless what follows shows otherwise: "plan b twelve hours later".
-UNLESS_BEFORE = {
-    "a one c": word_set("c section"),
-    "b twelve": DURATIONS | {"hourly"},
-    "covid nineteen": DURATIONS,
-}
-BEFORE_LETTER = word_set("vitamin vitamins hepatitis hep type group influenza strep plan part")
-BEFORE_LETTER_A = word_set("vitamin hepatitis hep influenza")
+# Model-labelled: what follows the pronoun "I".
+AFTER_PRONOUN = VERBS | word_set(
+    "am do don't did have had think want need know mean see hope guess just also told said gave sent"
+)
 # After these "i" is the pronoun, and need not wait to see whether "i v" follows.
 BEFORE_PRONOUN = word_set("am can could may shall should")
-
-
-def _spoken_forms() -> Iterator[tuple[str, str]]:
-    for text in INITIALISMS | ONLY_WHEN_SPELT:
-        spelt = " ".join(text.lower())
-        for spoken in (spelt, text.lower()) if text in INITIALISMS else (spelt,):
-            yield spoken, text
-            yield f"{spoken}'s", f"{text}'s"
-            if text in COUNTABLE and not spoken.endswith(" i"):  # "m r is" ends in a verb
-                yield f"{spoken}s", f"{text}s"
-        if text in COUNTABLE:
-            yield f"{spelt} s", f"{text}s"
-    yield from (NAMES | NUMBERED).items()
-
-
-WRITTEN = {tuple(spoken.split()): text for spoken, text in _spoken_forms()}
-BEGINNINGS = frozenset(spoken[:length] for spoken in WRITTEN for length in range(1, len(spoken)))
+BEFORE_LETTER = word_set("vitamin vitamins hepatitis hep type group influenza strep plan part")
+BEFORE_LETTER_A = word_set("vitamin hepatitis hep influenza")
+NOT_NUMBERED = ("A", "I", "O", "Q", "X")  # "q six hours", "x three"
+LARGEST_PLAIN_NUMBER = 12  # a larger one after an initialism is likelier to be its value
 
 
 def initialism(speech: Speech) -> Written | None:
-    word = speech.word(0)
-    if (word == "i" and speech.previous in BEFORE_PRONOUN) or (len(word) == 1 and _is_spelling(speech)):
+    if speech.word(0) == "i" and speech.previous in BEFORE_PRONOUN:
         return None
-    found = _longest_at(speech, 0)
-    if found and word == "a":
-        after_article = _longest_at(speech, 1)
-        if after_article and after_article.length >= found.length:  # "a s t i"
-            return None
-    return found
+    listed, end = _listed_at(speech, 0), _letters_end(speech)
+    if listed and listed.length >= end:
+        return None if _is_article(speech, listed.length) else listed
+    if not end or _is_article(speech, end):
+        return None
+    words = speech.span(0, end)
+    if {*ALSO_WORDS}.issuperset(words) or {"o"}.issuperset(words):
+        return None
+    if first := _first_of_several(speech, end):
+        return first
+    letters = "".join(words).upper()
+    if end >= SHORTEST_SPELT or (end > 2 and speech.has_mentioned(word_set("name surname"), 4)):
+        return Written(hyphenated(letters), end)
+    return _numbered(speech, letters, end) or (Written(letters, end) if len(letters) > 1 else None)
 
 
-def _is_spelling(speech: Speech) -> bool:
-    """Whether a name is being spelt out, whose letters may form an initialism by chance."""
-    last, earlier = (len(word) == 1 and word.isalpha() for word in (speech.back(1), speech.back(2)))
-    return last and (earlier or speech.previous not in ("a", "i")) and speech.back(2) not in BEFORE_LETTER
-
-
-def _longest_at(speech: Speech, start: int) -> Written | None:
+def _listed_at(speech: Speech, start: int) -> Written | None:
     found = None
     spoken: tuple[str, ...] = ()
     while not spoken or spoken in BEGINNINGS:
@@ -112,19 +73,112 @@ def _longest_at(speech: Speech, start: int) -> Written | None:
 
 def _takes_a_count(speech: Speech, spoken: tuple[str, ...], end: int) -> bool:
     name = " ".join(spoken)
-    if name not in NUMBERED:
-        return name in UNLESS_BEFORE and speech.word(end) in UNLESS_BEFORE[name]
-    following = speech.word(end)
-    return is_number_word(following) or following in AFTER_COUNT or unit_at(speech, end) is not None
+    if name in NUMBERED:
+        return not number_ends_name(speech, end - 1, end)
+    return name in UNLESS_BEFORE and speech.word(end) in UNLESS_BEFORE[name]
+
+
+def _are_letters(speech: Speech, word: str) -> bool:
+    if GLUED.fullmatch(word) is None:
+        return is_letter(word)
+    is_name = not speech.glossary.texts.get(word, word.upper()).isupper()  # such as Ng
+    return not (is_name or word in NOT_LETTERS or is_hesitation(word))
+
+
+def _letters_end(speech: Speech) -> int:
+    """The index after the letters that belong together at the start."""
+    if not _are_letters(speech, speech.word(0)):
+        return 0
+    if speech.word(0).upper() in INITIALISMS or speech.previous in BEFORE_LETTER:
+        return 1
+    end = 1
+    while _are_letters(speech, speech.word(end)) and not _starts_another(speech, end):
+        end += 1
+    while end > 1 and _is_next_word(speech, end - 1):
+        end -= 1
+    return end
+
+
+def _starts_another(speech: Speech, at: int) -> bool:
+    other, is_after_word = _listed_at(speech, at), at == 1 and speech.word(0) in ALSO_WORDS
+    if other and not all(map(is_letter, speech.span(at, at + other.length))):  # "a c section"
+        return is_after_word or other.text not in NUMBERED.values()  # but "h l a b two" is one name
+    if not speech.pauses_before(at) or any(speech.pauses_before(n) for n in range(1, at)):
+        return False
+    if at == 1 and is_letter(speech.word(0)):
+        return is_after_word and not speech.pauses_before(2)
+    return speech.span(0, at) in WRITTEN or other is not None or speech.break_before(at).is_stop
+
+
+def _is_next_word(speech: Speech, at: int) -> bool:
+    """Whether a last "a" or "i" is the article or the pronoun: "the c g m i ordered"."""
+    word = speech.word(at)
+    if word not in ALSO_WORDS or speech.span(0, at + 1) in WRITTEN:
+        return False
+    following = speech.fluent_word(at + 1)
+    if not following:
+        return speech.span(0, at) in WRITTEN
+    if speech.pauses_before(at) or speech.span(0, at) in WRITTEN:
+        return True
+    if word == "a":
+        return following not in AFTER_NAME and following not in BELOW_HUNDRED
+    return following.endswith("ed") or following in AFTER_PRONOUN - ({"is"} if at > 2 else AFTER_NAME)
+
+
+def _is_article(speech: Speech, end: int) -> bool:
+    """Whether the first word is, rather than the first of the letters up to `end`."""
+    if speech.word(0) != "a" or end == 1:
+        return False
+    if speech.previous in DETERMINERS:
+        return False
+    rest = _listed_at(speech, 1)
+    if speech.span(0, end) in WRITTEN:
+        return rest is not None and rest.length >= end  # "a s t i"
+    if rest and rest.length >= min(end - 1, 3):
+        return True
+    return end <= SHORTEST_SPELT and speech.word(1)[0] not in VOWEL_SOUNDS
+
+
+def _first_of_several(speech: Speech, end: int) -> Written | None:
+    """As in "p o b i d". A name such as "p e t e r" can part into listed words by chance."""
+    texts, at = [], 0
+    while at < end and (listed := _listed_at(speech, at)):
+        texts.append(listed)
+        at += listed.length
+    is_plain = any(each.text in INITIALISMS | SCHEDULES for each in texts)
+    return texts[0] if at == end and is_plain else None
+
+
+def _numbered(speech: Speech, letters: str, start: int) -> Written | None:
+    """As genes and receptors are, SGLT2; as scales are, PHQ-9; or as vertebrae are, C5."""
+    if letters in NOT_NUMBERED or speech.previous in BEFORE_LETTER or follows_drug(speech):
+        return None
+    if speech.fluent_word(start) not in BELOW_HUNDRED:
+        return None
+    for end in (run_end(speech, start), start + 1):
+        value = amount(speech.span(start, end))
+        if not value or value % 1 or not (letters == "U" or number_ends_name(speech, start, end)):
+            continue
+        if (
+            len(letters) == 1
+            or value <= LARGEST_PLAIN_NUMBER
+            or speech.word(end) in AFTER_NAME - {"and", "in", "on", "at"}
+        ):
+            is_closed = len(letters) > 3 or (len(letters) == 1 and letters != "U")
+            return Written(f"{letters}{'' if is_closed else '-'}{int(value)}", end)
+    return None
 
 
 def capital_letter(speech: Speech) -> Written | None:
-    """The pronoun "I", and letters that name a kind: "vitamin D"."""
+    """The pronoun "I", and a letter that stands alone: "vitamin D"."""
     word = speech.word(0)
-    if word == "a":
+    if word in ("a", "o") and speech.has_mentioned(word_set("type group"), 3) and "blood" in speech.before:
+        is_capital = speech.word(1) in ("positive", "negative")
+    elif word == "a":
         # "Take one vitamin a day" has an article.
         is_capital = speech.previous in BEFORE_LETTER_A and speech.word(1) not in ("day", "week", "few")
+    elif word in ("o", "q", "x"):
+        is_capital = speech.previous in BEFORE_LETTER or speech.says(1, "as in")
     else:
-        is_letter = len(word) == 1 and speech.previous in BEFORE_LETTER
-        is_capital = is_letter or word in ("i", "i'm", "i'll", "i've", "i'd")
+        is_capital = is_letter(word) or word in ("i'm", "i'll", "i've", "i'd")
     return Written(word.capitalize(), 1) if is_capital else None

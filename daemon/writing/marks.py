@@ -1,9 +1,12 @@
 """Where the written form needs a comma, and where it can have no mark."""
 
+from daemon.writing.addresses import SIGNS
 from daemon.writing.cardinals import OH
-from daemon.writing.lookahead import Speech
+from daemon.writing.corrections import CUE_WORDS
+from daemon.writing.lookahead import Speech, Written
 from daemon.writing.measures import COUNTED, DURATIONS, UNITS, ends_in_numeral
 from daemon.writing.runs import COUNTING, is_number_word
+from daemon.writing.spelling import is_letter, is_spelling
 
 # A mark may stand before these: "day one take six, day two take five".
 MAY_OPEN_CLAUSE = frozenset(word for word in DURATIONS if not word.endswith("s")) | {"dose", "drop", "spray"}
@@ -14,8 +17,11 @@ def are_neighbours(left: str, right: str) -> bool:
     return ends_in_numeral(left) and right[0].isdigit()
 
 
-def needs_comma(speech: Speech, text: str) -> bool:
-    """Whether `text`, for the first words of `speech`, is a number that must be kept from the last."""
+def needs_comma(speech: Speech, written: Written) -> bool:
+    """Whether the text for the first words must be kept from the last, whatever mark was proposed."""
+    if written.is_aside or (written.replaces and speech.previous in CUE_WORDS):
+        return True
+    text = written.text
     is_apart = speech.pauses_before(0) and _ends_in_number(speech) and _starts_with_number(text)
     return bool(speech.shown) and (is_apart or are_neighbours(speech.shown[-1], text))
 
@@ -50,3 +56,12 @@ def _ends_in_number(speech: Speech) -> bool:
 def _starts_with_number(text: str) -> bool:
     first = text.split()[0].rstrip(",")
     return first[0].isdigit() or first in COUNTING
+
+
+def is_often_paused(speech: Speech) -> bool:
+    """Whether the words stop inside a spelling, an address or a correction, where speakers hesitate."""
+    *_, last = speech.words
+    if last in (*SIGNS, "slash") or last in CUE_WORDS or is_spelling(speech):
+        return True
+    is_slow = len(speech.words) == 1 or speech.pauses_before(len(speech.words) - 1)
+    return is_letter(last) and is_slow and not {"a", "i"}.issuperset(speech.words)

@@ -1,5 +1,8 @@
 """What a number measures or counts."""
 
+import re
+from decimal import Decimal
+
 from daemon.word_kinds import DOSE_UNITS
 from daemon.writing.joins import joined_at
 from daemon.writing.lookahead import Speech, Written, word_set
@@ -14,6 +17,8 @@ SPELLINGS = {"mcg": "micrograms", "mcgs": "micrograms", "mgs": "mg", "ml": "mL",
 SPELT_UNITS = {
     "m g": "mg",
     "m l": "mL",
+    "m e q": "mEq",
+    "c c": "cc",
     "k g": "kg",
     "c m": "cm",
     "m c g": "micrograms",
@@ -47,6 +52,12 @@ DOSE_FORMS = _with_plurals(
 ) | word_set("patch patches suppository suppositories")
 DURATIONS = _with_plurals("second minute hour day night week month year")
 COUNTED = DOSE_FORMS | DURATIONS | {"times"}
+VERBS = word_set("is are was were will would should can could may might")  # that follow a subject
+NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+def values_in(text: str) -> set[Decimal]:
+    return {Decimal(numeral.replace(",", "")) for numeral in NUMERAL.findall(text)}
 
 
 def unit_at(speech: Speech, at: int) -> Written | None:
@@ -72,6 +83,8 @@ def with_unit(figures: str, unit: str) -> str:
 
 
 def lone_unit(speech: Speech) -> Written | None:
-    """A short form with no number before it."""
+    """A short form with no number before it, or letters that come after their number was shown."""
+    if ends_in_numeral(speech.previous) and speech.word(0) in ("m", "k") and (unit := unit_at(speech, 0)):
+        return unit
     spelling = SPELLINGS.get(speech.word(0))
     return Written(spelling, 1) if spelling else None

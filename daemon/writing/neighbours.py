@@ -16,11 +16,11 @@ from daemon.writing.ambiguity import (
     may_end_with_count,
     may_end_with_dose,
 )
-from daemon.writing.cardinals import ONES, Run, amount, digits, numeral
-from daemon.writing.dates import MONTHS
+from daemon.writing.cardinals import ONES, SCALES, Run, amount, digits, numeral
+from daemon.writing.dates import MONTHS, year
 from daemon.writing.drugs import follows_drug, is_drug
 from daemon.writing.lookahead import PAUSE_S, Break, Speech, Written, word_set
-from daemon.writing.measures import DOSE_FORMS, ends_in_numeral
+from daemon.writing.measures import DOSE_FORMS, VERBS, ends_in_numeral
 from daemon.writing.phrases import Phrase, read_phrase
 from daemon.writing.quantities import POINTERS
 from daemon.writing.runs import MAKES_POINT_A_NOUN, last_run
@@ -37,7 +37,6 @@ LEAST_READING = 50  # below it, "if it is over twenty five milligrams" is likeli
 NOT_BEFORE_LABEL = word_set("a per each every next this that the first second third last other same one in")
 COMPARISONS = word_set("below above lower higher better worse less more under over down up")
 SCORES = word_set("score scores scored")
-VERBS = word_set("is are was were will would should can could may might")
 SUBJECTS = word_set("i you we he she it your you're you've it's")
 BEFORE_LAST_WORD = word_set("on at is was were take taking took")
 OPENS_CLAUSE = word_set("if when whether because since although think know say said that")
@@ -47,11 +46,13 @@ MOST_TIMES = 8  # a day, for a medicine
 
 def with_neighbours(speech: Speech, write: Rule) -> Written:
     """The first text by `write`, unless it joins what may be two numbers or splits what may be one."""
-    if (at := _hidden_break(speech)) is not None:
-        speech = speech.with_break(at, Break(PAUSE_S))
     first = write(speech)
+    at = None if ends_in_numeral(first.text) or "/" in first.text else _hidden_break(speech)
+    if at is not None:
+        speech = speech.with_break(at, Break(PAUSE_S))
+        first = write(speech)
     head = last_run(speech.span(0, first.length))
-    is_name = first.text.split()[-1][0].isupper()  # such as D3
+    is_name = ends_in_numeral(first.text) and first.text.split()[-1][0].isalpha()  # such as D3
     is_noun = first.text == "point" and speech.previous in MAKES_POINT_A_NOUN
     if not head or is_name or is_noun or not speech.pauses_before(first.length):
         return first
@@ -94,7 +95,10 @@ def _may_be_one(head: Run, tail: Phrase, speech: Speech) -> bool:
     run = tail.runs[0]
     if digits(run) == str(amount(head)) and len(run) > 1:  # "sixty, six zero"
         return False
-    if any(amount(head + run[:n]) for n in range(1, len(run) + 1)) or is_time(head + run, speech):
+    ends = [n for n in range(1, len(run) + 1) if SCALES.keys().isdisjoint(run[n : n + 1])]
+    if any(amount(head + run[:end]) for end in ends):
+        return True
+    if is_time(head + run, speech) or (not tail.unit and year(head + run, speech)):
         return True
     return len(digits(head + run) or "") == 2 and tail.unit in DOSE_UNITS and not tail.is_strength
 
@@ -114,6 +118,7 @@ def _are_two(speech: Speech, head: Run, tail: Phrase) -> bool:
     return (
         _is_treated_reading(speech, head, tail)
         or (tail.measure in TREATMENTS and (_is_label(speech) or is_time(head + tail.runs[0], speech)))
+        or _is_insulin_rule(speech, head, tail)
         or _is_dose_and_count(speech, head, tail)
         or _is_score_and_difference(speech, tail)
         or _starts_sentence(speech, tail)
@@ -133,6 +138,16 @@ def _is_treated_reading(speech: Speech, head: Run, tail: Phrase) -> bool:
     is_compared = len(sentence) == 1 or speech.shown[-2:-1] == [COMMA] or sentence[-2] in BEFORE_THRESHOLD
     is_of_dose = any(word in ("dose", "total") or is_drug(word) for word in sentence[-4:])
     return is_compared and not is_of_dose and (value >= LEAST_READING or speech.has_mentioned(READING_CUES))
+
+
+def _is_insulin_rule(speech: Speech, head: Run, tail: Phrase) -> bool:
+    """As in "if your sugar is one fifty, two units" and "for every fifty, one unit"."""
+    is_sugar = speech.back(2) in ("sugar", "sugars", "glucose") and (amount(head) or 0) >= LEAST_READING
+    is_condition = is_sugar and speech.previous in ("is", "are", "hits", "reaches")
+    return (is_condition and tail.unit in ("unit", "units")) or (speech.previous, tail.unit) == (
+        "every",
+        "unit",
+    )
 
 
 def _is_label(speech: Speech) -> bool:

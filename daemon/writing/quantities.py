@@ -1,7 +1,7 @@
 """Number phrases in figures: doses, ranges, pressures and times."""
 
 from daemon.writing.ambiguity import LABELS, is_ambiguous
-from daemon.writing.cardinals import ONES, Run, amount, colloquial, exact, numeral
+from daemon.writing.cardinals import HALVES, ONES, Run, amount, colloquial, exact, numeral
 from daemon.writing.dates import year
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, DURATIONS, unit_at
@@ -74,8 +74,9 @@ def _pressure(phrase: Phrase) -> Written | None:
 def _count_and_strength(phrase: Phrase) -> str | None:
     """As in "two 200 mg tablets", where the words cannot be a single number."""
     run = phrase.runs[0]
-    count, strength = run[0], exact(run[1:])
-    if count not in ONES or not strength or amount(run) or run[1] == "point":
+    length = 4 if run[1:4] in HALVES else 1
+    count, strength = " ".join(run[:length]), exact(run[length:])
+    if run[0] not in ONES or not strength or amount(run) or run[length] == "point":
         return None
     if not phrase.unit or phrase.unit in CLOCK_UNITS.values():
         return None

@@ -1,17 +1,15 @@
 """The other ways that a text might have been written, if one of its words was misheard."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from daemon.confidence.verdict import Verdict
 from daemon.writing.lookahead import Break, Speech
 from daemon.writing.marks import are_neighbours
+from daemon.writing.measures import values_in
 from daemon.writing.written_form import next_written
 
 TENFOLD_RISK = 0.01  # the chance at which a rival ten times larger or smaller makes a number doubtful
-NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 def rival_texts(speech: Speech, verdicts: Sequence[Verdict]) -> Iterator[tuple[list[str], float]]:
@@ -47,7 +45,7 @@ def _all_written(speech: Speech) -> list[str]:
 
 def differ_tenfold(text: str, rival: str) -> bool:
     """Whether a number that only one of them has is 10, 100 or 1,000 times a number of the other's."""
-    ours, theirs = ({Decimal(n.replace(",", "")) for n in NUMERAL.findall(each)} for each in (text, rival))
+    ours, theirs = values_in(text), values_in(rival)
     return any(
         max(a, b) == min(a, b) * factor
         for a in ours - theirs

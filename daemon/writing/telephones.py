@@ -25,12 +25,7 @@ def telephone(speech: Speech) -> Written | None:
     if len(text) < SHORTEST:
         if text.startswith(EMERGENCY):  # "call nine one one one more time"
             return Written(text, length) if text == EMERGENCY and (is_one_by_one or is_cued) else None
-        is_labelled = speech.has_mentioned(BEFORE_DIGITS, 2) and SCALES.keys().isdisjoint(
-            speech.span(0, length)
-        )
-        return (
-            Written(text, length) if is_labelled and (is_one_by_one or _is_fluent(speech, length)) else None
-        )
+        return Written(text, length) if _is_code(speech, length, is_one_by_one=is_one_by_one) else None
     if text in "0123456789" or text in "9876543210":  # counting aloud
         return None
     if is_one_by_one or is_cued or all(word in DIGITS for word in speech.span(0, SHORTEST_GROUP)):
@@ -39,8 +34,14 @@ def telephone(speech: Speech) -> Written | None:
     return None
 
 
-def _is_fluent(speech: Speech, length: int) -> bool:
-    return not any(speech.pauses_before(at) for at in range(1, length))
+def _is_code(speech: Speech, length: int, *, is_one_by_one: bool) -> bool:
+    """As in "room two fourteen", "call nine eight eight" and "text it to seven four one seven four one"."""
+    is_fluent = not any(speech.pauses_before(at) for at in range(1, length))
+    if speech.has_mentioned(BEFORE_DIGITS, 2):
+        return is_one_by_one or (is_fluent and SCALES.keys().isdisjoint(speech.span(0, length)))
+    return (
+        is_one_by_one and is_fluent and length > SHORTEST_GROUP and speech.has_mentioned(CALLING, CUE_WORDS)
+    )
 
 
 def _digits(speech: Speech, *, is_cued: bool) -> tuple[str, int]:
@@ -48,7 +49,7 @@ def _digits(speech: Speech, *, is_cued: bool) -> tuple[str, int]:
     text, at, group_start = "", 0, 0
     if speech.word(0) in OH and not is_cued and speech.word(1) not in DIGITS:
         return text, at
-    while piece := _piece_at(speech, at):
+    while piece := digits_at(speech, at):
         if at and speech.pauses_before(at):
             is_short = len(text) - group_start < SHORTEST_GROUP and len(text) < SHORTEST - 1
             is_whole = text == EMERGENCY or (len(text) >= 10 and _grouped(text))
@@ -59,7 +60,7 @@ def _digits(speech: Speech, *, is_cued: bool) -> tuple[str, int]:
     return text, at
 
 
-def _piece_at(speech: Speech, at: int) -> Written | None:
+def digits_at(speech: Speech, at: int) -> Written | None:
     """The digits of "five", "double oh", "forty five" or "twelve hundred"."""
     word = speech.word(at)
     if word in REPEATS and speech.word(at + 1) in DIGITS:

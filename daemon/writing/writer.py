@@ -10,8 +10,9 @@ from daemon.events import COMMA, MARKS, SENTENCE_ENDS, Stake, Word
 from daemon.writing.boundary import Boundary
 from daemon.writing.glossary import Glossary
 from daemon.writing.lookahead import Break, Speech, Written
-from daemon.writing.marks import keeps_mark, may_lose_mark, needs_comma
-from daemon.writing.rivals import NUMERAL, TENFOLD_RISK, differ_tenfold, rival_texts
+from daemon.writing.marks import is_often_paused, keeps_mark, may_lose_mark, needs_comma
+from daemon.writing.measures import NUMERAL
+from daemon.writing.rivals import TENFOLD_RISK, differ_tenfold, rival_texts
 from daemon.writing.runs import is_inside_number, is_number_word
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import next_written
@@ -152,7 +153,7 @@ class Writer:
     @property
     def _may_go_on(self) -> bool:
         """Whether what is held is often said with pauses in it."""
-        return self._holds_number
+        return self._holds_number or (bool(self._held) and is_often_paused(self._speech()))
 
     @property
     def _last_text(self) -> str:
@@ -166,9 +167,10 @@ class Writer:
         return _Mark(mark, self._sentences.confidence) if mark else self._waiting_mark
 
     def _mark_kept_before(self, newest: _Held) -> str | None:
-        """As far as is known: a mark between held words may yet be swallowed."""
+        """Between held words it is a forecast: what would stand if no more words came."""
         if len(self._held) > 1:
-            return newest.break_before.mark
+            written = newest.mark and next_written(self._speech(is_last=True))
+            return newest.break_before.mark if written and written.length < len(self._held) else None
         if not self._held and len(self._shown[-1].source) != 1:
             return None
         before = list(self._shown) if self._held else list(self._shown)[:-1]
@@ -202,14 +204,13 @@ class Writer:
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
         """A guess at the next word is enough to let "a" or "I" go, but never a number."""
         speech = self._speech(coming, is_last=is_last)
-        if (written := next_written(speech)) or self._may_go_on:
+        if (written := next_written(speech)) or self._holds_number:
             return written
         written = next_written(replace(speech, words=[*speech.words, *coming], coming=()))
         return written if written and written.length == 1 and not written.is_aside else None
 
     def _show(self, written: Written, now: float) -> list[Word]:
-        is_set_off = written.is_aside or written.replaces or needs_comma(self._speech(), written.text)
-        words = self._show_mark(_Mark(COMMA), now) if is_set_off else []
+        words = self._show_mark(_Mark(COMMA), now) if needs_comma(self._speech(), written) else []
         word = self._word(written, now)
         self._shown.append(_Shown(word.text, self._held[: written.length]))
         self._held, self._corrects, self._shown_end = self._held[written.length :], None, word.end

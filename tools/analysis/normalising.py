@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from daemon.word_kinds import HESITATION, NUMBERS
-from daemon.writing.initialisms import INITIALISMS, ONLY_WHEN_SPELT
+from daemon.writing.abbreviations import INITIALISMS, ONLY_WHEN_SPELT
 from models.language.classes import casing_of, shipped_terms
 from models.language.text import READ_ALOUD, SPLIT_CONTRACTION, plain_letters
 from tools.analysis.numerals import ANY, APART, in_one_form, keep_apart, spell_figures

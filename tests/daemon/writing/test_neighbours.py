@@ -104,7 +104,12 @@ def test_a_tenfold_rival_makes_a_number_doubtful(rival, chance, is_doubtful):
 
 @pytest.mark.parametrize(
     ("speech", "overruled"),
-    [("take two, milligrams", [None]), ("take two, (0.4 s) tablets", [None]), ("yes, take two, please", [])],
+    [
+        ("take two, milligrams", [None]),
+        ("take two. point five grams", [None]),
+        ("take two, (0.4 s) tablets", [None]),
+        ("yes, take two, please", []),
+    ],
 )
 def test_sentences_is_told_of_a_swallowed_mark(speech, overruled):
     sentences = ScriptedSentences(speech)

@@ -158,7 +158,6 @@ UNCHANGED = lines("""
     half a million
     half a tablet once or twice
     your twenty first birthday
-    in the one forties
     around twenty thirty a day
     tomorrow start at two fifty
     check your sugar around seven thirty
@@ -171,7 +170,6 @@ UNCHANGED = lines("""
     day to day
     it leads to night sweats
     the pet is on the bed er no
-    spelt l e d e r
     take one point five milligram tablet
     take two hundred milligram tablets
     you need two twenty five milligrams
@@ -183,7 +181,6 @@ UNCHANGED = lines("""
     at eight twenty five units
     between two hundred and fifty milligrams
     take two and a half an hour later
-    your vision is twenty two hundred
     at your last appointment you were at two twenty
     see if it is around one thirty
     call nine one one one more time

@@ -1,0 +1,133 @@
+"""The doctor's own corrections: "fifty, sorry, fifteen units". The second text replaces the first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from daemon.events import COMMA, MARKS, SENTENCE_ENDS
+from daemon.word_kinds import DOSE_UNITS
+from daemon.writing.drugs import is_drug
+from daemon.writing.lookahead import Speech, Written, word_set
+from daemon.writing.measures import CLOCK_UNITS, COUNTED, DURATIONS, NUMERAL, UNITS, VERBS, unit_at, with_unit
+from daemon.writing.phrases import read_phrase
+from daemon.writing.runs import COUNTING
+
+PLAIN_CUES = (
+    *("i'm sorry", "i am sorry", "i mean", "i meant", "excuse me", "pardon me", "my mistake", "or rather"),
+    *("make that", "scratch that", "no wait", "wait no", "sorry", "correction", "oops"),
+)
+# These have other uses, so they count only between two numbers of one kind.
+CUES = (*PLAIN_CUES, "make it", "no", "actually", "rather")
+CUE_WORDS = frozenset(cue.split()[-1] for cue in CUES)
+LEAD_INS = word_set("take use give inject it's that's")
+REACH = 7  # how many texts back a plain cue can look, as in "20 mg once a day at night, sorry"
+
+
+def cue(speech: Speech) -> Written | None:
+    """The words that announce a correction, to stand between commas."""
+    if not any(map(_is_correctable, _before_cues(speech.shown)[0][-REACH:])):
+        return None
+    cues, rest = [], speech
+    while spoken := next((each for each in CUES if rest.says(0, each)), None):
+        cues.append(spoken)
+        rest = rest.after(len(spoken.split()), spoken)
+    if not cues:
+        return None
+    if rest.word(0) in LEAD_INS:
+        rest = rest.after(1, rest.word(0))
+    if _taken_back(rest) is None:
+        return None
+    words = cues[0].split()
+    text = " ".join(word.capitalize() if word in ("i", "i'm") else word for word in words)
+    return Written(text, len(words), is_aside=True)
+
+
+def with_correction(speech: Speech, written: Written) -> Written:
+    old = None if written.is_aside else _taken_back(speech)
+    if old is None:
+        return written
+    if unit := unit_at(speech, 0):  # the number is repeated, so that the dose that stands is whole
+        return Written(with_unit(old.rpartition(" ")[0], unit.text), unit.length, replaces=old)
+    return written if written.text.lower() == old.lower() else replace(written, replaces=old)
+
+
+def _before_cues(shown: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The texts before the cues that `shown` ends with, back to the start of their sentence; and the cues."""
+    texts, cues = list(shown), list[str]()
+    if texts and texts[-1].lower() in LEAD_INS:
+        texts.pop()
+    while texts and texts[-1] != "?":  # "no" after a question is an answer
+        endings = ((n, " ".join(texts[-n:]).lower()) for n in (3, 2, 1))
+        length, ending = next(((n, each) for n, each in endings if each in (*CUES, *MARKS)), (0, ""))
+        if not length:
+            break
+        del texts[-length:]
+        cues += [ending] if ending in CUES else []
+    start = max((n + 1 for n, text in enumerate(texts) if text in SENTENCE_ENDS), default=0)
+    return [text for text in texts[start:] if text != COMMA], cues
+
+
+def _taken_back(speech: Speech) -> str | None:
+    """The shown text that the first words correct."""
+    texts, cues = _before_cues(speech.shown)
+    if not cues or not texts:
+        return None
+    is_plain = any(each in PLAIN_CUES for each in cues)
+    if is_drug(speech.word(0)):  # but "aspirin, no ibuprofen" forbids it
+        return (
+            texts[-1]
+            if cues[-1] != "no" and is_plain and is_drug(texts[-1].lower()) and cues[0] != "no"
+            else None
+        )
+    if unit := unit_at(speech, 0):
+        old = texts[-1]
+        is_other_unit = _kind(unit.text) == _kind(old) == "dose" and old != with_unit(
+            old.rpartition(" ")[0], unit.text
+        )
+        return old if is_plain and is_other_unit and NUMERAL.match(old) else None
+    return _number_taken_back(speech, texts, is_plain=is_plain)
+
+
+def _number_taken_back(speech: Speech, texts: list[str], *, is_plain: bool) -> str | None:
+    new = read_phrase(speech)
+    if new is None:
+        return None
+    kind = _kind(new.measure)
+    if speech.word(new.length + (not new.unit and bool(kind))) in VERBS:  # "I mean, 40 mg would be too much"
+        return None
+    if not is_plain and (speech.previous in LEAD_INS or (not kind and new.runs == [("one",)])):  # "no one"
+        return None
+    numbers = [n for n, text in enumerate(texts) if _is_number(text) and len(texts) - n <= REACH]
+    for at in reversed(numbers):
+        old, after = texts[at], texts[at + 1 :]
+        old_kind = _kind(old) or _kind(after[0] if after else "")
+        is_last = not after or (len(after) == 1 and bool(_kind(after[0])))
+        is_only = is_plain and len(numbers) == 1
+        if kind and old_kind:
+            is_match = kind == old_kind and (is_last or is_plain)
+        else:
+            is_match = (is_last or is_only) and (is_plain or kind in ("", "dose", "tablet"))
+        if is_match:
+            return old if "/" not in old or new.following == "over" or len(new.runs[0]) > 1 else None
+    return None
+
+
+def _is_number(text: str) -> bool:
+    return text[0].isdigit() or text.lower().split()[0] in COUNTING
+
+
+def _is_correctable(text: str) -> bool:
+    return _is_number(text) or is_drug(text.lower())
+
+
+def _kind(text: str) -> str:
+    """What the last word measures or counts. Empty if it does neither."""
+    word = "percent" if text.endswith("%") else text.rpartition(" ")[2]
+    if word in CLOCK_UNITS.values():
+        return "time"
+    if word.lower() in DOSE_UNITS:
+        return "dose"
+    if word in DURATIONS:
+        return "duration"
+    if word.removesuffix("s") in ("pill", "tab", "capsule"):
+        return "tablet"
+    return word.removesuffix("s") if word in UNITS or word in COUNTED else ""

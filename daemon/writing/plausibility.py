@@ -1,0 +1,69 @@
+"""Doubts a dose that its medicine is never given in. The number is never changed."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from daemon.events import Stake
+from daemon.writing.ambiguity import TAKING
+from daemon.writing.drugs import FORMULATIONS, is_drug, medicine_before, medicine_ending
+from daemon.writing.lookahead import Speech, Written, word_set
+from daemon.writing.measures import COUNTED, NUMERAL, values_in
+from models.medicines import Medicine
+
+AMOUNTS = rf"(?<![\d/.,:-])(?P<amounts>{NUMERAL.pattern}(?: (?:to|or) {NUMERAL.pattern})*)"
+DOSE = re.compile(rf"{AMOUNTS}(?: (?P<unit>(?:international )?[a-zA-Z]+))?$")
+DOSE_BEFORE_DRUG = re.compile(
+    rf"(?P<verb>\b(?:{'|'.join(TAKING)}) )?{AMOUNTS} (?P<unit>(?:international )?[a-z]+)"
+    r"(?P<of>(?: tablets?| capsules?| doses?)? of(?: the| your)?)?$"
+)
+# Only these may stand between a drug and its dose. After any other word, the dose may be another drug's.
+TIES = FORMULATIONS | word_set(
+    "is was to at from dose dosage up down back goes going go will be now stays increased reduced only just"
+)
+MOST_COUNTED = Decimal(12)  # a number with no unit may count tablets, up to this
+
+
+def with_dose_checked(speech: Speech, written: Written) -> Written:
+    """A dose is shown before a drug that follows it is heard, so there the drug takes the mark."""
+    if _is_implausible_dose(speech, written):
+        return replace(written, doubt=Stake.NUMBER)
+    if _is_drug_of_implausible_dose(speech, written):
+        return replace(written, doubt=Stake.DRUG)
+    return written
+
+
+def _is_implausible_dose(speech: Speech, written: Written) -> bool:
+    dose = DOSE.search(written.text)
+    if dose is None or written.text[0].isupper():
+        return False
+    medicine = medicine_before(speech, TIES if dose["unit"] else FORMULATIONS)
+    if medicine is None:
+        return False
+    following = written.length
+    if not dose["unit"]:
+        greatest = max(medicine.greatest or Decimal("inf"), MOST_COUNTED)
+        is_large = max(values_in(dose["amounts"])) > greatest and not medicine.is_combination
+        return is_large and medicine.unit != "%" and speech.word(following) not in COUNTED
+    if _is_plausible(dose, medicine) or speech.word(following) == "per":  # "per kilogram"
+        return False
+    return not (speech.word(following) == "of" and _is_drug_at(speech, following + 1))
+
+
+def _is_drug_at(speech: Speech, at: int) -> bool:
+    return is_drug(speech.word(at + (speech.word(at) in ("the", "your"))))
+
+
+def _is_drug_of_implausible_dose(speech: Speech, written: Written) -> bool:
+    words = [*speech.sentence, *written.text.lower().split()]
+    if (found := medicine_ending(words)) is None:
+        return False
+    medicine, start = found
+    dose = DOSE_BEFORE_DRUG.search(" ".join(words[:start]))
+    if dose is None or not (dose["of"] or (dose["verb"] and not speech.follows_comma)):
+        return False
+    return not _is_plausible(dose, medicine)
+
+
+def _is_plausible(dose: re.Match[str], medicine: Medicine) -> bool:
+    return all(medicine.is_plausible(amount, dose["unit"]) for amount in values_in(dose["amounts"]))
