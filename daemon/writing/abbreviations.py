@@ -20,11 +20,10 @@ INITIALISMS = COUNTABLE | word_set(
     "MRSA NHS NICU NPO OCD OTC PCL PCOS PCP PCR PMS PPD PRN PSA PTH PTSD PTT RBC RNA RSV SLE SPF STEMI SVT "
     "TB Tdap THC TMJ TSH TV UK URI UV WBC"
 )
-# Joined up, these are ordinary words, names or hesitations.
 SCHEDULES = word_set("BID PO QAM QHS QID QPM TID")
-ONLY_WHEN_SPELT = SCHEDULES | word_set(
-    "ABI ACE ACR ACTH ADD AKI ALT ANA APOE AV BUN CAD ED ER GU ID IM MI MS OB OSA OT PE PET PT RA"
-)
+# Joined up, these are ordinary words, names or hesitations.
+ONLY_WHEN_SPELT = word_set("ALT ANA BID BUN CAD ED ER GU ID IM MI MS OB OT PE PET PT QID RA TID")
+WITH_LETTER_A = word_set("ABI ACE ACR ACTH ADD AKI APOE AV OSA")  # which is no article here
 NAMES = {
     "a one c": "A1C",
     "h b a one c": "HbA1c",
@@ -85,7 +84,7 @@ UNLESS_BEFORE = {
 
 
 def _spoken_forms() -> Iterator[tuple[str, str]]:
-    for text in INITIALISMS | ONLY_WHEN_SPELT:
+    for text in INITIALISMS | ONLY_WHEN_SPELT | SCHEDULES | WITH_LETTER_A:
         spelt = " ".join(text.lower())
         for spoken in (spelt, text.lower()) if text in INITIALISMS else (spelt,):
             yield spoken, text

@@ -18,7 +18,7 @@ from daemon.writing.cardinals import (
     exact,
 )
 from daemon.writing.dates import MONTHS
-from daemon.writing.drugs import follows_drug
+from daemon.writing.drugs import follows_drug, is_listed_strength, medicine_before
 from daemon.writing.lookahead import word_set
 from daemon.writing.measures import COUNTED, DOSE_FORMS, DURATIONS, SYMBOLS, unit_at
 from daemon.writing.phrases import Phrase
@@ -95,11 +95,16 @@ def may_end_with_count(run: Run, phrase: Phrase) -> bool:
     if phrase.unit or len(run) == 1 or run[-1] in SCALES or run[-2] == "point":
         return False
     speech = phrase.speech
+    if is_listed_strength(speech, run):
+        return False
+    if phrase.following in DURATIONS and is_listed_strength(speech, run[:-1]):  # "prednisone forty five days"
+        return True
     if run[-1] == "half":  # "take two and a half an hour later"
         return phrase.following == "an"
     if phrase.following in ("times", "hourly"):
         return True
-    is_count = run[-1] in COUNTS and run[-2] not in OH
+    medicine = medicine_before(speech)
+    is_count = run[-1] in COUNTS and run[-2] not in OH and not (medicine and medicine.unit == "units")
     is_reading = speech.previous in BEFORE_LEVEL | {"is"} and speech.has_mentioned(READING_CUES - {"dose"})
     if is_count and not is_reading and any(speech.says(phrase.length, words) for words in AFTER_COUNT):
         return True
@@ -111,7 +116,7 @@ def may_end_with_count(run: Run, phrase: Phrase) -> bool:
 def is_dose_counted(phrase: Phrase) -> bool:
     """Whether a run that may end with a count is spoken of as a dose."""
     speech, run = phrase.speech, phrase.runs[-1]
-    if follows_drug(speech) or speech.previous in TAKING:
+    if follows_drug(speech) or (speech.previous in TAKING and phrase.following in {*COUNTED, "hourly"}):
         return True
     is_daily = any(speech.says(phrase.length, f"times {often}") for often in ("a day", "per day", "daily"))
     return is_daily and run[-1] in COUNTS

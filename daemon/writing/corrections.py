@@ -46,12 +46,12 @@ def with_correction(speech: Speech, written: Written) -> Written:
     if old is None:
         return written
     if unit := unit_at(speech, 0):  # the number is repeated, so that the dose that stands is whole
-        return Written(with_unit(old.rpartition(" ")[0], unit.text), unit.length, replaces=old)
+        return Written(_in_unit(old, unit.text), unit.length, replaces=old)
     return written if written.text.lower() == old.lower() else replace(written, replaces=old)
 
 
 def _before_cues(shown: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The texts before the cues that `shown` ends with, back to the start of their sentence; and the cues."""
+    """The sentence before the cues that `shown` ends with, and those cues, last first."""
     texts, cues = list(shown), list[str]()
     if texts and texts[-1].lower() in LEAD_INS:
         texts.pop()
@@ -72,18 +72,13 @@ def _taken_back(speech: Speech) -> str | None:
     if not cues or not texts:
         return None
     is_plain = any(each in PLAIN_CUES for each in cues)
-    if is_drug(speech.word(0)):  # but "aspirin, no ibuprofen" forbids it
-        return (
-            texts[-1]
-            if cues[-1] != "no" and is_plain and is_drug(texts[-1].lower()) and cues[0] != "no"
-            else None
-        )
+    last = texts[-1]
+    if is_drug(speech.word(0)):
+        is_swap = is_plain and cues[0] != "no" and is_drug(last.lower())  # "sorry, no ibuprofen" forbids it
+        return last if is_swap and speech.word(1) not in VERBS else None
     if unit := unit_at(speech, 0):
-        old = texts[-1]
-        is_other_unit = _kind(unit.text) == _kind(old) == "dose" and old != with_unit(
-            old.rpartition(" ")[0], unit.text
-        )
-        return old if is_plain and is_other_unit and NUMERAL.match(old) else None
+        is_dose = NUMERAL.match(last) and _kind(unit.text) == _kind(last) == "dose"
+        return last if is_plain and is_dose and last != _in_unit(last, unit.text) else None
     return _number_taken_back(speech, texts, is_plain=is_plain)
 
 
@@ -107,8 +102,13 @@ def _number_taken_back(speech: Speech, texts: list[str], *, is_plain: bool) -> s
         else:
             is_match = (is_last or is_only) and (is_plain or kind in ("", "dose", "tablet"))
         if is_match:
-            return old if "/" not in old or new.following == "over" or len(new.runs[0]) > 1 else None
+            is_half = "/" in old and new.following != "over" and len(new.runs[0]) == 1  # "150/90, sorry, 80"
+            return None if is_half else old
     return None
+
+
+def _in_unit(dose: str, unit: str) -> str:
+    return with_unit(dose.rpartition(" ")[0], unit)
 
 
 def _is_number(text: str) -> bool:

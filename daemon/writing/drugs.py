@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from daemon.writing.cardinals import BELOW_HUNDRED
+from daemon.writing.cardinals import BELOW_HUNDRED, Run, amount
 from daemon.writing.lookahead import Speech, word_set
 from models.language.classes import WordClass, shipped_terms
 from models.medicines import Medicine, medicines
@@ -51,3 +51,9 @@ def medicine_before(speech: Speech, between: frozenset[str] = FORMULATIONS) -> M
         if not words or words.pop() not in between:
             return None
     return found[0]
+
+
+def is_listed_strength(speech: Speech, run: Run) -> bool:
+    """Of the medicine that was just named, as 81 is of aspirin."""
+    medicine = medicine_before(speech)
+    return medicine is not None and (amount(run),) in medicine.strengths

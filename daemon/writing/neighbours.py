@@ -18,7 +18,7 @@ from daemon.writing.ambiguity import (
 )
 from daemon.writing.cardinals import ONES, SCALES, Run, amount, digits, numeral
 from daemon.writing.dates import MONTHS, year
-from daemon.writing.drugs import follows_drug, is_drug
+from daemon.writing.drugs import follows_drug, is_drug, is_listed_strength
 from daemon.writing.lookahead import PAUSE_S, Break, Speech, Written, word_set
 from daemon.writing.measures import DOSE_FORMS, VERBS, ends_in_numeral
 from daemon.writing.phrases import Phrase, read_phrase
@@ -161,7 +161,7 @@ def _is_label(speech: Speech) -> bool:
 def _is_dose_and_count(speech: Speech, head: Run, tail: Phrase) -> bool:
     """As in "five hundred, four times a day" and "lipitor forty, one tablet"."""
     count = amount(tail.runs[0]) or 0
-    if tail.unit or not 0 < count <= MOST_TIMES:
+    if tail.unit or not 0 < count <= MOST_TIMES or is_listed_strength(speech, head + tail.runs[0]):
         return False
     if tail.following in ("times", "hourly"):
         return _is_strength(speech, head) or speech.previous in TAKING

@@ -21,6 +21,7 @@ NOT_CORRECTED = [
     "take five milligrams, i mean two tablets",
     "take ten milligrams, i'm sorry it tastes bad",
     "take aspirin, no naproxen",
+    "take aspirin. sorry, naproxen is not safe",
     "is it thirty? no, forty",
     "it was twenty, no one knows why",
     "take fifteen units, sorry, fifteen units",

@@ -17,6 +17,10 @@ CAPTIONS = table("""
     use advair two fifty twice a day | Use Advair 250 twice a day
     use twenty units of the seventy five twenty five | Use 20 units of the 75/25
     inject humulin seventy thirty (0.3 s) eighteen units | Inject Humulin 70/30, 18 units
+    take aspirin eighty one daily | Take aspirin 81 daily
+    take aspirin eighty (0.4 s) one tablet | Take aspirin 80, 1 [?] tablet
+    use lantus twenty four at night | Use Lantus 24 at night
+    prednisone twenty five days | Prednisone 20, 5 [?] days
     take bupropion x l four fifty | Take bupropion XL 450
     take the synthroid at seven thirty | Take the Synthroid at 7:30
     take levothyroxine fifty milligrams | Take levothyroxine 50 mg [?]
