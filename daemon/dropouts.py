@@ -8,21 +8,44 @@ from daemon.link import DEAD_DB
 from daemon.units import MEL_STEP
 
 DEAD, LOUD = 2 * 10 ** (DEAD_DB / 20), 0.03  # from trough to peak
-# In slices of 10 ms. A click is shorter, and speech or a noise gate fades for longer.
-CUT = re.compile("L{4}-?D{4}|D{4}-?L{4}")
-REMEMBERED = 8
+# Each letter is 10 ms of the lapel: Dead, Quiet, Loud, or "-" while the line is loud and may echo in it.
+# A click is shorter than these, and speech or a noise gate fades for longer.
+FALL, RISE, GENTLE_RISE = (
+    re.compile("L{4}[Q-]?D{4}$"),
+    re.compile("D{4}[Q-]?L{4}$"),
+    re.compile("D{4}[^D]{5}$"),
+)
+REMEMBERED = 9
+HISS = 100  # slices; a noise gate does not stay open for so long
 
 
 class Dropouts:
+    """Speech that springs from digital silence is a cut only if this lapel's pauses are not silent.
+
+    Synthetic speech, and speech through a noise gate, start that way after every pause.
+    """
+
     def __init__(self) -> None:
+        self._slices, self._quiet_for = "", 0
+        self._silence_is_a_fault = False
+
+    def cuts_speech(self, window: np.ndarray) -> bool:
+        """Takes the next whole window of (lapel, line) samples."""
+        lapel, line = np.ptp(np.ascontiguousarray(window.T).reshape(2, -1, MEL_STEP), axis=2)
+        letters = np.select([lapel < DEAD, line >= LOUD, lapel > LOUD], ["D", "-", "L"], "Q")
+        return sum(map(self._cuts_at, letters.tolist())) > 0
+
+    def skip(self) -> None:
+        """The next window does not follow on from the last."""
         self._slices = ""
 
-    def cuts_speech(self, sound: np.ndarray) -> bool:
-        """Takes (lapel, line) samples. While the line is loud, the lapel's sound may be only its echo."""
-        lapel, line = np.ptp(sound[: len(sound) - len(sound) % MEL_STEP].T.reshape(2, -1, MEL_STEP), axis=2)
-        self._slices += "".join(
-            np.where(lapel < DEAD, "D", np.where((lapel > LOUD) & (line < LOUD), "L", "-"))
-        )
-        is_cut = CUT.search(self._slices) is not None
-        self._slices = "" if is_cut else self._slices[-REMEMBERED:]
-        return is_cut
+    def _cuts_at(self, letter: str) -> bool:
+        self._slices = (self._slices + letter)[-REMEMBERED:]
+        self._quiet_for = self._quiet_for + 1 if letter == "Q" else 0
+        if FALL.search(self._slices) or (self._silence_is_a_fault and RISE.search(self._slices)):
+            self._slices, self._silence_is_a_fault = self._slices[-4:], True
+            return True
+        if GENTLE_RISE.search(self._slices):
+            self._silence_is_a_fault = False
+        self._silence_is_a_fault |= self._quiet_for >= HISS
+        return False

@@ -9,14 +9,12 @@ from typing import Protocol
 import numpy as np
 
 from daemon.capture.lasting import NoSound
-from daemon.dropouts import Dropouts
 from daemon.events import Event, NewVisit, SpeakerChange
 from daemon.link import NO_CARD, SILENCE_DB, Health, Link, PatientWords, Pulse, Taking
 from daemon.memory import return_free_memory
 from daemon.minutes.patient import NewScribe, PatientSide
 from daemon.pipeline import Overhear, Pipeline
 from daemon.separation.speakers import Speaker
-from daemon.signal_watch import SignalWatch
 from daemon.supervision import Priority, log
 from daemon.units import RATE, WINDOW
 from hw.errors import DeviceError
@@ -57,8 +55,7 @@ class Recognition:
         self._has_listened = False
         self._no_sound: NoSound | None = None
         self._unreported: list[np.ndarray] = []  # the sound since the last pulse
-        self._dropouts = Dropouts()
-        self._watch, self._lapel_db, self._health = SignalWatch(), SILENCE_DB, Health()
+        self._lapel_db, self._health = SILENCE_DB, Health()
 
     @property
     def seconds(self) -> float:
@@ -145,24 +142,22 @@ class Recognition:
         self._unreported.append(captured.sound)
         if is_due := sum(map(len, self._unreported)) >= WINDOW:
             sound = np.asfortranarray(np.concatenate(self._unreported))  # a channel is read far faster so
-            had_static = bool(self._watch.fault)
             self._measure(sound, backlog_s)
-            if self._dropouts.cuts_speech(sound) or (self._watch.fault and not had_static):
-                events += self._pipeline.mark_gap()
             self._unreported.clear()
         return self._told(events) if events or is_due else []
 
     def _measure(self, sound: np.ndarray, backlog_s: float) -> None:
-        self._watch.add(sound, self._pipeline.speaker)
         self._lapel_db, line_db = map(peak_db, sound.T)
-        warning = f"Captions are {backlog_s:.0f} s late" if backlog_s >= LATE_S else self._watch.warning
+        warning = (
+            f"Captions are {backlog_s:.0f} s late" if backlog_s >= LATE_S else self._pipeline.watch.warning
+        )
         self._health = Health(backlog_s, line_db, self._health.gaps, warning=warning)
 
     def _told(self, events: list[Event], patient: Sequence[PatientWords] = ()) -> list[Event]:
         events = [
             each if isinstance(each, SpeakerChange) else replace(each, shown=self.seconds) for each in events
         ]
-        speaker, fault = self._pipeline.speaker, self._watch.fault
+        speaker, fault = self._pipeline.speaker, self._pipeline.watch.fault
         if self._no_sound:
             speaker, fault = Speaker.PAUSE, NO_CARD if self._no_sound.reason else ""
         pulse = Pulse(

@@ -18,7 +18,6 @@ CLIPPED_WINDOWS, CLIPPING_SPAN = 15, 100
 
 class SignalWatch:
     def __init__(self) -> None:
-        self._waiting = np.zeros((2, 0), np.float32)
         self._static, self._stray_echo = Static(), StrayEcho()
         self._clipped: deque[bool] = deque(maxlen=CLIPPING_SPAN)
 
@@ -34,14 +33,12 @@ class SignalWatch:
             return NO_LINE
         return CLIPPING if sum(self._clipped) >= CLIPPED_WINDOWS else ""
 
-    def add(self, sound: np.ndarray, speaker: Speaker) -> None:
-        """Take any number of raw (lapel, line) samples, and who the pipeline hears in them."""
-        self._waiting = np.concatenate([self._waiting, sound.T], axis=1, dtype=np.float32)
-        while self._waiting.shape[1] >= WINDOW:
-            (lapel, line), self._waiting = self._waiting[:, :WINDOW], self._waiting[:, WINDOW:]
-            voice = Speaker.PAUSE if self._static.add(lapel) or self._static.is_lasting else speaker
-            self._stray_echo.add(lapel, line, voice)
-            self._clipped.append(voice.includes_doctor and _is_clipped(lapel))
+    def add(self, window: np.ndarray, speaker: Speaker) -> None:
+        """Take the next window of raw (lapel, line) samples, and who the pipeline hears in it."""
+        lapel, line = np.ascontiguousarray(window.T)
+        voice = Speaker.PAUSE if self._static.add(lapel) or self._static.is_lasting else speaker
+        self._stray_echo.add(lapel, line, voice)
+        self._clipped.append(voice.includes_doctor and _is_clipped(lapel))
 
 
 def _is_clipped(window: np.ndarray) -> bool:

@@ -1,24 +1,83 @@
+"""Faults of the lapel, through a pipeline whose model hears nothing."""
+
+import math
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import soundfile
 
-from daemon.dropouts import Dropouts
-from daemon.units import RATE, WINDOW
-from tests.support import DEMO
+from daemon.assembly import KNOWN_CLIP
+from daemon.events import Gap
+from daemon.link import NoRoom
+from daemon.listener import Heard
+from daemon.pipeline import Pipeline
+from daemon.recognition import Captured, Recognition
+from daemon.separation.speakers import Speaker
+from daemon.units import RATE
+from tests.bad_sounds import white
+from tests.support import DEMO, lapel_only
+
+TONE = 0.2 * np.sin(np.arange(RATE) / 10)
+WORD = TONE * np.linspace(1, 0, RATE) ** 2  # it starts at once, and fades
+HISS, SILENCE = white(2, 0.001), np.zeros(RATE)
 
 
-def cuts_in(sound):
-    dropouts = Dropouts()
-    return sum(map(dropouts.cuts_speech, np.split(sound, range(WINDOW + 7, len(sound) - WINDOW, WINDOW + 7))))
+def deaf_pipeline():
+    listener = SimpleNamespace(hear=lambda *_, **__: Heard(Speaker.PAUSE), forget=lambda: None)
+    transcriber = SimpleNamespace(
+        transcribe=lambda *_: [], finish=lambda _: [], break_off=lambda now: [Gap(now)]
+    )
+    return Pipeline(listener, lambda: transcriber)
+
+
+def in_blocks(sound, block):
+    return np.split(sound, range(block, len(sound), block))
+
+
+def gaps_in(sound, block=math.inf):
+    return list(deaf_pipeline().replay(in_blocks(sound, min(block, len(sound)))))
+
+
+def lapel(*sounds):
+    return lapel_only(np.concatenate(sounds))
 
 
 @pytest.mark.parametrize(("start_s", "end_s", "cuts"), [(0, 0, 0), (32.0, 32.25, 2), (3.2, 8.5, 0)])
 def test_only_a_mute_inside_the_doctors_speech_is_a_cut(start_s, end_s, cuts):
     sound = DEMO.copy()
     sound[int(start_s * RATE) : int(end_s * RATE), 0] = 0
-    assert cuts_in(sound) == cuts
+    assert len(gaps_in(sound)) == cuts
 
 
 def test_a_switchs_click_is_no_speech():
-    sound = np.zeros((RATE, 2), np.float32)
-    sound[8000:8200, 0] = np.hanning(200)
-    assert not cuts_in(sound)
+    assert not gaps_in(lapel(HISS, SILENCE, np.hanning(200), SILENCE))
+
+
+def test_a_lapel_that_was_muted_in_a_pause_and_returns_in_a_word_is_cut():
+    assert len(gaps_in(lapel(HISS, SILENCE, WORD))) == 1
+
+
+def test_speech_that_always_starts_from_digital_silence_is_whole():
+    assert not gaps_in(lapel(*[SILENCE, WORD, HISS[: RATE // 2]] * 3))
+    assert not gaps_in(lapel(SILENCE, soundfile.read(KNOWN_CLIP)[0], SILENCE))
+
+
+def test_the_pipelines_own_silence_is_no_dropout():
+    pipeline, (first, second) = deaf_pipeline(), np.split(lapel(HISS, TONE, TONE), [3 * RATE + 800])
+    events = pipeline.feed(first)
+    pipeline.forget()
+    assert events + pipeline.feed(second[:-800]) + pipeline.flush() == []
+
+
+@pytest.mark.parametrize("block", [441, 1600, 4001])
+def test_replay_and_run_mark_the_same_dropouts_and_static_in_blocks_of_any_size(block):
+    sound = lapel(HISS, TONE[:9000], SILENCE, WORD, HISS, white(3), HISS)
+    assert len(gaps_in(sound)) == 3
+    assert gaps_in(sound, block) == gaps_in(sound)
+
+    class Card(list):
+        waiting = 0
+
+    card = Card(Captured(each, visit=0.0, is_private=False) for each in in_blocks(sound, block))
+    assert [event.type for event in Recognition(deaf_pipeline(), NoRoom()).run(card)] == 3 * ["gap"]

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from daemon.separation.echo_rule import EchoRule
-from daemon.separation.speakers import Speaker
 from daemon.signal_watch import CLIPPING, NO_LINE, STATIC, SignalWatch
 from daemon.units import RATE, WINDOW
 from tests.bad_sounds import crackle, muted, restless_room, white
@@ -38,14 +37,6 @@ def test_static_is_a_fault_within_two_seconds_and_until_it_ends(static):
     box = Box()
     assert set(box.tells(lapel_only(static(20)))[19:]) == {STATIC}
     assert not any(box.tells(GREETING)[5:])
-
-
-@pytest.mark.parametrize("block", [441, 1599, 4001])
-def test_blocks_may_be_of_any_size(block):
-    watch, sound = SignalWatch(), lapel_only(white(2))
-    for at in range(0, len(sound), block):
-        watch.add(sound[at : at + block], Speaker.DOCTOR)
-    assert watch.fault == STATIC
 
 
 def test_a_mute_a_noisy_room_and_an_offset_are_no_fault():
