@@ -26,7 +26,7 @@ class Preset(NamedTuple):
 
 
 PRESETS = {"standard": Preset(4 / 3, 0.08), "phone": Preset(9 / 16, 0.052)}
-MOUTH_TOP, MOUTH_BOTTOM = 0.45, 0.62
+MOUTH_BOTTOM = 0.62
 CONTROLS = {"top": 0.08, "bottom": 0.12}  # what a call's own buttons cover at each edge
 BOX_WIDTH = 0.97  # of the frame's width
 PADDING = 0.0125  # above and below a box's rows
@@ -36,8 +36,6 @@ INDENT = 0.8  # ems on the left of a row; a poor call smears the video over the 
 OVERHANG = 0.55  # ems that a row may run over, so that a late question mark squeezes nothing
 SIDES = INDENT + OVERHANG + 0.15
 WIDEST = 1.4
-PINNED_SCALES = (1.0, 0.9, 0.8, 0.7)
-PINNED_HEIGHT = 0.22  # a taller box covers the eyes, so smaller text is tried first
 BADGE_PITCH = 0.048  # so that it ends short of a centred face, or on a phone, fits under the mouth
 LEAST_CONTRAST = 4.5  # as WCAG asks of text
 FAINTEST_CONTRAST = 7  # as it asks for low vision
@@ -115,14 +113,25 @@ class Look(Settings):
     def pitch(self) -> float:
         return min(PRESETS[self.preset].pitch, ROWS_HEIGHT / self.rows) * self.size / 100
 
-    def row_ems(self, scale: float = 1.0) -> float:
-        return PRESETS[self.preset].aspect * BOX_WIDTH / (self.pitch * scale * EM) - SIDES
+    @property
+    def pinned_rows(self) -> int:
+        """A pin that was taller than the room under the mouth would cover the eyes."""
+        return int(round(ROWS_HEIGHT / self.pitch, 6))
+
+    def row_ems(self) -> float:
+        return PRESETS[self.preset].aspect * BOX_WIDTH / (self.pitch * EM) - SIDES
 
     def layout(self) -> Layout:
         """Raises a DeviceError if the font is missing."""
         typeface.load(self.font, typeface.MEASURED_AT)
         room = self.row_ems()
-        return Layout(self.rows, lambda text: typeface.ems(self.font, text) / room, WIDEST, has_badge=True)
+        return Layout(
+            self.rows,
+            lambda text: typeface.ems(self.font, text) / room,
+            WIDEST,
+            has_badge=True,
+            pinned_rows=self.pinned_rows,
+        )
 
 
 class Patch(NamedTuple):
@@ -156,7 +165,7 @@ class Painter:
         if not rows:
             return None
         look = self.look
-        return self._placed(self._box(rows[-look.rows :], look.rows, 1.0), look.position, self._margin)
+        return self._placed(self._box(rows[-look.rows :], look.rows), look.position, self._margin)
 
     def badge(self) -> Patch:
         """A tab on the band's inner edge, where a call's controls cannot cover it. It takes no row."""
@@ -165,24 +174,16 @@ class Painter:
         line = typeface.set_line(look.font, BEING_SAVED, pitch * EM * 0.9)
         tab = Image.new("RGB", (even(line.width + pitch), even(pitch)), look.text_colour)
         tab.paste(look.band_colour, (round(pitch / 2), round((pitch - line.height) / 2)), line)
-        band = self._placed(self._box((), look.rows, 1.0), look.position, self._margin)
+        band = self._placed(self._box((), look.rows), look.position, self._margin)
         top = band.top - tab.height if look.position == "bottom" else band.top + band.image.height
         return Patch(tab, band.left, top)
 
-    def pinned(self, phrases: tuple[str, ...]) -> Patch | None:
-        """The whole sentence or nothing, since a part of it could lack a "not"."""
-        if not phrases:
+    def pinned(self, rows: tuple[str, ...]) -> Patch | None:
+        """As large as the captions, in a box that is no taller than its rows need."""
+        if not rows:
             return None
         edge = "top" if self.look.position == "bottom" else "bottom"
-        room = (MOUTH_TOP if edge == "top" else 1 - MOUTH_BOTTOM) - CONTROLS[edge]
-        for scale in PINNED_SCALES:
-            lines = self._wrapped(phrases, scale)
-            if self._height(len(lines), scale) <= PINNED_HEIGHT:
-                break
-        longest = max(typeface.ems(self.look.font, line) for line in lines)
-        if self._height(len(lines), scale) > room or longest > WIDEST * self.look.row_ems(scale):
-            return None
-        box = self._box(tuple(Row(0, line) for line in lines), len(lines), scale)
+        box = self._box(tuple(Row(0, text) for text in rows), len(rows))
         outline = max(1, round(self._frame_height * PADDING / 2.5))
         ImageDraw.Draw(box).rectangle(
             (0, 0, box.width - 1, box.height - 1), None, self.look.text_colour, outline
@@ -197,25 +198,13 @@ class Painter:
     def _frame_height(self) -> float:
         return min(self.size[1], self.size[0] / PRESETS[self.look.preset].aspect)
 
-    def _height(self, rows: int, scale: float) -> float:
-        return rows * self.look.pitch * scale + 2 * PADDING
-
-    def _wrapped(self, phrases: tuple[str, ...], scale: float) -> list[str]:
-        lines = [phrases[0]]
-        for phrase in phrases[1:]:
-            if typeface.ems(self.look.font, longer := f"{lines[-1]} {phrase}") <= self.look.row_ems(scale):
-                lines[-1] = longer
-            else:
-                lines.append(phrase)
-        return lines
-
-    def _box(self, rows: tuple[Row, ...], room_for: int, scale: float) -> Image.Image:
+    def _box(self, rows: tuple[Row, ...], room_for: int) -> Image.Image:
         look, frame = self.look, self._frame_height
-        size = PRESETS[look.preset].aspect * BOX_WIDTH * frame, self._height(room_for, scale) * frame
+        size = PRESETS[look.preset].aspect * BOX_WIDTH * frame, (room_for * look.pitch + 2 * PADDING) * frame
         box = Image.new("RGB", (even(size[0]), even(size[1])), look.band_colour)
-        pitch = look.pitch * scale * frame
+        pitch = look.pitch * frame
         em = pitch * EM
-        widest = round((look.row_ems(scale) + OVERHANG) * em)
+        widest = round((look.row_ems() + OVERHANG) * em)
         for n, row in enumerate(rows):
             top = PADDING * frame + n * pitch
             line = typeface.set_line(look.font, row.text, em)

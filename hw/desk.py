@@ -31,6 +31,9 @@ class DeskWord:
     is_doubtful: bool = False  # and so marked for the patient
     rivals: tuple[str, ...] = ()  # likeliest first
     is_corrected: bool = False
+    is_replacement: bool = (
+        False  # of a number that the doctor took back aloud, so the patient reads it as a correction
+    )
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class RollUpSteps:
         self._is_known = False
 
     def layout(self, rows: int) -> Layout:
-        return Layout(rows, lambda text: self._columns(self._fold(text)) / COLUMNS)
+        return Layout(rows, lambda text: self._columns(self._fold(text)) / COLUMNS, is_paced=True)
 
     def forget(self) -> None:
         """The screen may hold anything: erase it, and start again."""
@@ -98,7 +98,7 @@ class RollUpSteps:
 
 
 def _space_would_mislead(shown: str, whole: str) -> bool:
-    """A space after `shown` must not turn 25 into "2 5", nor set a stop adrift before a number: ". 5 mg"."""
+    """A space after `shown` must not turn 25 into "2 5", nor set a mark adrift before a number: ". 5 mg"."""
     gained = whole.removeprefix(shown)
     splits_word = CLOSING_MARK.sub("", gained.partition(" ")[0])
-    return bool(splits_word or re.match(r".?\. \d", shown[-1] + gained))
+    return bool(splits_word or re.match(r".?[.,] \d", shown[-1] + gained))

@@ -12,6 +12,7 @@ from PIL import ImageDraw, ImageFont
 
 from hw.errors import DeviceError
 from hw.folding import fold
+from hw.numerals import kept_apart, rows_kept_apart
 from hw.typeface import ASCII
 from hw.views import Check, Held, Mode, Saving, Status
 
@@ -110,7 +111,7 @@ def held_rows(height: int) -> int:
 def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]:
     """Nothing is left out, however long. With no limit on rows there is one page."""
     phrases = (part for phrase in _phrases(text, columns) for part in _hyphenated(phrase, columns))
-    lines = [" ".join(row) for row in _fill(phrases, columns)] or [""]
+    lines = _rows(phrases, columns) or [""]
     step = rows or len(lines)
     return [tuple(lines[at : at + step]) for at in range(0, len(lines), step)]
 
@@ -119,8 +120,8 @@ def caption_end(caption: str, columns: int, rows: int) -> list[str]:
     """It starts at a whole word or number, and with no ellipsis, which would make 5 look like .5."""
     phrases = [_shortened(phrase, columns) for phrase in _phrases(caption, columns)]
     if rows == 1:  # filled from the end, or it would often hold a single word
-        return [" ".join(reversed(row)) for row in _fill(reversed(phrases), columns)[:1]]
-    return [" ".join(row) for row in _fill(phrases, columns)[-rows:]]  # so that words keep their places
+        return [kept_apart(" ".join(reversed(row))) for row in _fill(reversed(phrases), columns)[:1]]
+    return _rows(phrases, columns)[-rows:]  # so that words keep their places
 
 
 def _phrases(text: str, columns: int) -> list[str]:
@@ -143,6 +144,10 @@ def _hyphenated(word: str, columns: int) -> list[str]:
         return [word]
     cut = min(columns - 1, len(word) // 2)
     return [f"{word[:cut]}-", *_hyphenated(word[cut:], columns)]
+
+
+def _rows(phrases: Iterable[str], columns: int) -> list[str]:
+    return rows_kept_apart([" ".join(row) for row in _fill(phrases, columns)])
 
 
 def _fill(phrases: Iterable[str], columns: int) -> list[list[str]]:

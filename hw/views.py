@@ -17,6 +17,8 @@ class Layout:
     width: Callable[[str], float]  # the share of a row that a text takes
     widest: float = 1.0  # a picture can squeeze in a phrase that must not be broken
     has_badge: bool = False  # or only its rows can say that a transcript is being saved
+    pinned_rows: int = 0  # the most that a pinned instruction may take
+    is_paced: bool = False  # its text goes down a slow line, so a note holds up the words behind it
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Rating:
 class Row:
     number: int  # rises by one for each new row, and is never used again
     text: str  # only ever grows; to take words back, all rows get new numbers
-    is_notice: bool = False  # such as "Captions paused"
+    is_notice: bool = False  # it is not speech, such as "Captions paused"
     ratings: tuple[Rating, ...] = ()  # in order, for an output that is set to shade
 
 
@@ -41,7 +43,7 @@ class Page:
     """The patient's captions. Rows leave from the top, or all at once."""
 
     rows: tuple[Row, ...] = ()
-    pinned: tuple[str, ...] = ()  # a sentence with a dose, as phrases that must not be broken
+    pinned: tuple[str, ...] = ()  # the rows of an instruction with a dose, which fit the output's layout
     says_saving: bool = False  # that a transcript is on, by a badge or else in its rows
 
 

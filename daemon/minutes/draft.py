@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from daemon.events import MARKS, Gap, Word
+from daemon.events import MARKS, SENTENCE_ENDS, Gap, Word
 from daemon.minutes.records import Fate, Happening, Note, Part, Said
-from daemon.room.phrases import MISSING, belong_together
+from daemon.room.phrases import MISSING, belong_together, phrase_of
 from daemon.room.sentence import Sentence
 from daemon.separation.speakers import Speaker
 
@@ -56,7 +56,7 @@ class Draft:
             return None
         parts = []
         for entry, first, is_kept in zip(sentence.entries[: sentence.shown], heard, kept, strict=False):
-            part = Part(entry.text, bool(entry.stake), entry.is_doubtful, entry.text != first.text)
+            part = Part(entry.written, bool(entry.stake), entry.is_doubtful, entry.text != first.text)
             parts.append(part if is_kept else Part(MISSING))  # which may have had a "not"
         fate = Fate.HELD if sentence.is_held else Fate.TOLD
         if sentence.is_withdrawn:
@@ -68,14 +68,15 @@ class Draft:
             if isinstance(event, Gap):
                 at, part = event.shown, Part(MISSING)
             else:
-                at, part = event.start, Part(event.text, bool(event.stake), event.doubtful)
+                at, part = event.start, Part(phrase_of(event).text, bool(event.stake), event.doubtful)
             start, said, is_mark = at - self.began, self._patients, part.text in MARKS
             if not (said if is_mark else self._covers(at)):
                 continue
             if not said or (not is_mark and start - said.end > LONGEST_PAUSE_S):
                 said = Said(next(self._patient_numbers), Speaker.PATIENT, start, start, ())
             said = replace(said, end=start, parts=_joined([*said.parts, part]))
-            self._patients = None if is_mark or len(said.parts) >= LONGEST_SENTENCE else said
+            is_over = part.text in SENTENCE_ENDS or len(said.parts) >= LONGEST_SENTENCE
+            self._patients = None if is_over else said
             yield said
 
     def _covers(self, at: float) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from daemon.events import MARKS
 from daemon.room.phrases import belong_together
 from daemon.word_kinds import is_negation
 from hw.desk import Block, BlockState, DeskWord
@@ -80,4 +81,4 @@ def _checks_in(block: Block) -> Iterator[tuple[int, Check]]:
                 yield phrase[0].id, Check(f"{before} {text}".strip(), is_doubtful)  # "not" alone says little
         elif is_doubtful or any(each.is_vital and not each.is_corrected for each in phrase):
             yield phrase[0].id, Check(text, is_doubtful)
-        before = text
+        before = "" if text in MARKS else text

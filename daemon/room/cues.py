@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from daemon.events import MARKS, Event
-from daemon.room.phrases import NEW_LINE, Phrase, cut_to_fit, phrases_of, with_marks_joined
+from daemon.events import SENTENCE_ENDS, Event
+from daemon.room.phrases import NEW_LINE, Phrase, cut_to_fit, ends_row, phrases_of, with_marks_joined
+from hw.numerals import rows_kept_apart
 from hw.subtitles import Cue
 from hw.views import Layout
 
@@ -16,6 +17,8 @@ LINGER_S, SHORTEST_S = 1.5, 0.7
 
 def cues_of(events: Iterable[Event]) -> Iterator[Cue]:
     cues = list(_as_spoken(events))
+    texts = rows_kept_apart([cue.text for cue in cues])
+    cues = [replace(cue, text=text) for cue, text in zip(cues, texts, strict=True)]
     start = 0.0
     for cue, next_start in zip(cues, [*(each.start for each in cues[1:]), math.inf], strict=False):
         start = max(start, cue.start)
@@ -27,7 +30,7 @@ def cues_of(events: Iterable[Event]) -> Iterator[Cue]:
 def lines_of(events: Iterable[Event]) -> list[str]:
     """A line for each of the doctor's turns."""
     text = " ".join(phrase.written for phrase in with_marks_joined(phrases_of(events)))
-    return [line.strip() for line in text.split(NEW_LINE) if line.strip()]
+    return rows_kept_apart([line.strip() for line in text.split(NEW_LINE) if line.strip()])
 
 
 def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
@@ -48,10 +51,10 @@ def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
 
 
 def _extended(cue: Cue, phrase: Phrase) -> Cue | None:
-    if cue.text.endswith(MARKS) or phrase.start - cue.end > LONGEST_PAUSE_S:
+    if cue.text.endswith(SENTENCE_ENDS) or phrase.start - cue.end > LONGEST_PAUSE_S:
         return None
     rows = cue.text.splitlines()
-    fits = LAYOUT.width(f"{rows[-1]} {phrase.written}") <= 1
+    fits = not ends_row(rows[-1]) and LAYOUT.width(f"{rows[-1]} {phrase.written}") <= 1
     if not fits and len(rows) == LAYOUT.rows:
         return None
     text = cue.text + (" " if fits else "\n")

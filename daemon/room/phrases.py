@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word
-from daemon.word_kinds import DOSE_UNITS, NUMBERS
+from daemon.events import MARKS, SENTENCE_ENDS, Event, Gap, NewVisit, RecordEnd, Unclear, Word
+from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DOSE_FORMS, UNITS
 from hw.views import Layout, Rating
 
 UNCLEAR, MISSING, NEW_LINE = "[unclear]", "[words missing]", "\n"
+ANOTHER_LANGUAGE, CORRECTION_START = "[another language]", "[correction: "
 DOUBT = " [?]"
+LAST_WORD_AND_MARK = re.compile(r"([\w']+)]?(?: \[\?])?[.,?]+$")
 NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
 ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?]?$", re.IGNORECASE)
 DOSE_WORDS = DOSE_UNITS | DOSE_FORMS | {"international"}
@@ -26,11 +28,19 @@ class Phrase:
     end: float = 0.0
     is_doubtful: bool = False
     ratings: tuple[Rating, ...] = ()
-    closing: str = ""  # its sentence's mark
+    closing: str = ""  # the mark that follows it
 
     @property
     def written(self) -> str:
         return self.text + DOUBT * self.is_doubtful + self.closing
+
+    @property
+    def ends_sentence(self) -> bool:
+        return self.closing in SENTENCE_ENDS
+
+    def closed_by(self, mark: str) -> "Phrase":
+        """Two marks meet where a word is deleted. A comma then gives way."""
+        return self if self.ends_sentence else replace(self, closing=mark)
 
     def goes_with(self, following: "Phrase") -> bool:
         return not self.closing and belong_together(self.text, following.text)
@@ -56,7 +66,8 @@ class Phrase:
 
 def phrase_of(word: Word) -> Phrase:
     """A correction must not read as a second dose, nor add a "not" that nobody said."""
-    text = word.text if word.corrects is None else f"[correction: {word.text}]"
+    is_correction = word.corrects is not None or word.replaces is not None
+    text = f"{CORRECTION_START}{word.text}]" if is_correction else word.text
     ratings = () if word.confidence is None or text in MARKS else (Rating(0, len(text), word.confidence),)
     return Phrase(text, word.start, word.end, word.doubtful, ratings)
 
@@ -65,17 +76,37 @@ def text_of(word: Word) -> str:
     return phrase_of(word).written
 
 
+def note_of(event: Gap | Unclear) -> str:
+    return MISSING if isinstance(event, Gap) else ANOTHER_LANGUAGE if event.another_language else UNCLEAR
+
+
+def is_another_language(event: Event) -> bool:
+    return isinstance(event, Unclear) and event.another_language
+
+
+def with_another_language_once(events: Iterable[Event]) -> Iterator[Event]:
+    """Until a word or another note comes between."""
+    was_noted = False
+    for event in events:
+        if not (was_noted and is_another_language(event)):
+            yield event
+        if isinstance(event, Gap | Unclear | NewVisit) or (
+            isinstance(event, Word) and event.text not in MARKS
+        ):
+            was_noted = is_another_language(event)
+
+
 def phrases_of(events: Iterable[Event]) -> list[Phrase]:
     """A mark and NEW_LINE are phrases of their own."""
     phrases: list[Phrase] = []
-    for event in events:
+    for event in with_another_language_once(events):
         match event:
             case Word():
                 phrase = phrase_of(event)
                 is_unit = phrases and phrases[-1].goes_with(phrase)
                 phrases.append(phrases.pop().joined(phrase) if is_unit else phrase)
             case Unclear():
-                phrases.append(Phrase(UNCLEAR, event.start, event.start))
+                phrases.append(Phrase(note_of(event), event.start, event.start))
             case Gap():
                 phrases.append(Phrase(MISSING, event.shown, event.shown))
             case RecordEnd():
@@ -89,8 +120,10 @@ def with_marks_joined(phrases: Iterable[Phrase]) -> list[Phrase]:
     for phrase in phrases:
         if phrase.text not in MARKS:
             joined.append(phrase)
-        elif joined and joined[-1].text != NEW_LINE:
-            joined[-1] = replace(joined[-1], closing=joined[-1].closing + phrase.text)
+            continue
+        at = next((n for n in reversed(range(len(joined))) if joined[n].text != NEW_LINE), None)
+        if at is not None:
+            joined[at] = joined[at].closed_by(phrase.text)
     return joined
 
 
@@ -113,6 +146,12 @@ def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
 
 def ends_in_number(text: str) -> bool:
     return ENDS_IN_NUMBER.search(text) is not None
+
+
+def ends_row(text: str) -> bool:
+    """On a small picture, "No, surgery" and "It should not. Take" are one dot from their opposites."""
+    last = LAST_WORD_AND_MARK.search(text)
+    return last is not None and is_negation(last[1].lower())
 
 
 def belong_together(left: str, right: str) -> bool:

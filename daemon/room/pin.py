@@ -1,97 +1,106 @@
-"""Keeps the latest sentence with a dose in view, after its rows have rolled away."""
+"""Keeps the latest instruction with a dose in view, after its rows have rolled away."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from daemon.events import MARKS, Event, Gap, RecordEnd, Unclear, Word
-from daemon.room.phrases import NUMBER, Phrase, has_dose, phrases_of, with_marks_joined
-from daemon.writing.measures import DURATIONS
+from daemon.room.instruction import Told, latest_instruction
+from daemon.room.phrases import ends_row, phrases_of, with_marks_joined
+from hw.numerals import rows_kept_apart
+from hw.views import Layout
 
-# A pin must not outlast "sorry, I mean 15" or "no, don't take that".
-SECOND_THOUGHTS = re.compile(
-    r"^no\b|\b(?:sorry|i meant?|actually|instead|rather|wait|scratch|mistake|wrong|forget|ignore)\b"
-    r"|\b(?:stop|skip|hold|cancel|discontinue)\b"
-    r"|(?:\bnot|n't|\bnever) (?:take|use|give|inject|start|do)\b"
-    rf"|(?:{NUMBER})(?:[.?]?$| (?!{'|'.join(DURATIONS)}))",
-    re.IGNORECASE,
-)
+KEPT_SENTENCES = 40  # more than the doctor can edit
 
 
 class Pin:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self._block = self._decided_by = 0  # this sentence's, and the latest that put up or took down a pin
-        self._sentence: list[Word] = []
-        self._is_whole = True  # a sentence with a hole in it could lack a "not"
-        self._is_pinned = False  # whether the pin is this sentence
-        self._pinned: tuple[str, ...] = ()
-        self._until = 0.0
+        self._sentences: list[Told] = []  # in the order that they were first spoken
+        self._phrases: tuple[str, ...] = ()
+        self._said_at = 0.0
+        self._rows: dict[Layout, tuple[str, ...]] = {}
 
-    def add(self, events: Iterable[Event], block: int, now: float) -> None:
+    def add(self, events: Iterable[Event], block: int, now: float, *, is_over: bool) -> None:
+        """`is_over` if these end their sentence, with or without a mark."""
         for event in events:
             match event:
-                case Word(corrects=str()) if block == self._block:
-                    self._correct(event)
-                case Word():
-                    self._begin_if_ended(block)
-                    self._sentence.append(event)
-                case Unclear() | Gap():
-                    self._begin_if_ended(block)
-                    self._is_whole = False
-                    self._take_down()
-                case RecordEnd() if not self._is_pinned:
+                case Word(corrects=str()) if self._correct(event, block, now):
                     pass
-                case _:
-                    continue
-            self._review(now, is_settled=self._has_ended or isinstance(event, RecordEnd))
+                case Word() | Gap() | Unclear():
+                    self._extend(event, block, now)
+                case RecordEnd():
+                    self._sentences = [
+                        each if each.has_ended else replace(each, is_paused=True) for each in self._sentences
+                    ]
+        if is_over and (at := self._last_of(block)) is not None:
+            self._sentences[at] = replace(self._sentences[at], is_over=True)
+        self._review()
 
     def erase(self, block: int) -> None:
-        if block == self._decided_by:
-            self._pinned = ()
-        if block == self._block:
-            self._begin(block)
+        """Its words are kept, so that a dose that they overruled or qualified does not come back.
 
-    def phrases(self, now: float) -> tuple[str, ...]:
-        return self._pinned if now < self._until else ()
+        The mere start of a sentence is forgotten, since that is erased to be held or to be shown again.
+        """
+        self._sentences = [
+            replace(each, is_erased=True) if each.block == block else each
+            for each in self._sentences
+            if each.block != block or each.is_settled or each.wording.has_dose
+        ]
+        self._review()
 
-    @property
-    def _has_ended(self) -> bool:
-        return bool(self._sentence) and self._sentence[-1].text in MARKS
+    def rows(self, layout: Layout, now: float) -> tuple[str, ...]:
+        if now >= self._said_at + self.seconds:
+            return ()
+        if layout not in self._rows:
+            self._rows[layout] = _wrapped(self._phrases, layout)
+        return self._rows[layout]
 
-    def _begin_if_ended(self, block: int) -> None:
-        if self._has_ended or block != self._block:
-            self._begin(block)
+    def _last_of(self, block: int) -> int | None:
+        return max((n for n, each in enumerate(self._sentences) if each.block == block), default=None)
 
-    def _begin(self, block: int) -> None:
-        self._block, self._sentence, self._is_whole, self._is_pinned = block, [], True, False
+    def _extend(self, event: Word | Gap | Unclear, block: int, now: float) -> None:
+        self._sentences = [each for each in self._sentences if not (each.block == block and each.is_erased)]
+        at = self._last_of(block)
+        if at is None or self._sentences[at].has_ended:
+            if not (isinstance(event, Word) and event.text in MARKS):
+                told = [*self._sentences, Told(block, now, now, (event,))]
+                self._sentences = sorted(told, key=lambda each: each.block)[-KEPT_SENTENCES:]
+        else:
+            events = (*self._sentences[at].events, event)
+            self._sentences[at] = replace(self._sentences[at], events=events, grown=now, is_paused=False)
 
-    def _correct(self, word: Word) -> None:
-        """Here the wrong word can simply go."""
-        places = [n for n, each in enumerate(self._sentence) if each.text == word.corrects]
-        if places:
-            self._sentence[places[-1]] = replace(word, corrects=None)
+    def _correct(self, word: Word, block: int, now: float) -> bool:
+        """Here a misheard word can simply go. False if it is not found."""
+        if (at := self._last_of(block)) is not None:
+            events = list(self._sentences[at].events)
+            for n, old in reversed(list(enumerate(events))):
+                if isinstance(old, Word) and old.text == word.corrects:
+                    events[n] = replace(word, corrects=None, replaces=word.replaces or old.replaces)
+                    self._sentences[at] = replace(self._sentences[at], events=tuple(events), grown=now)
+                    return True
+        return False
 
-    def _review(self, now: float, *, is_settled: bool) -> None:
-        phrases = with_marks_joined(phrases_of(self._sentence))
-        text = _without_doubts(phrases)
-        is_dose = has_dose(text)
-        is_latest = self._block >= self._decided_by  # an old sentence, corrected, may have been overruled
-        if is_dose and self._is_whole and is_latest and (is_settled or self._is_pinned):
-            self._pinned, self._is_pinned = tuple(phrase.written for phrase in phrases), True
-            self._decided_by, self._until = self._block, now + self.seconds
-        elif is_dose or self._is_pinned or (is_settled and SECOND_THOUGHTS.search(text)):
-            self._take_down()
-
-    def _take_down(self) -> None:
-        self._pinned, self._is_pinned, self._decided_by = (), False, max(self._block, self._decided_by)
-
-
-def may_overrule(sentence: Iterable[Event]) -> bool:
-    """Whether it would replace the pin or take it down."""
-    text = _without_doubts(with_marks_joined(phrases_of(sentence)))
-    return has_dose(text) or SECOND_THOUGHTS.search(text) is not None
+    def _review(self) -> None:
+        self._phrases, self._rows = (), {}
+        if instruction := latest_instruction(self._sentences):
+            self._phrases = tuple(each.written for each in with_marks_joined(phrases_of(instruction.words)))
+            self._said_at = instruction.said_at
 
 
-def _without_doubts(phrases: Iterable[Phrase]) -> str:
-    return " ".join(phrase.text + phrase.closing for phrase in phrases)
+def may_overrule(events: Iterable[Word | Gap | Unclear]) -> bool:
+    """Whether a sentence may replace the pin, add to it or take it down."""
+    sentence = Told(0, 0.0, 0.0, tuple(events))
+    wording = sentence.wording
+    return sentence.has_hole or wording.has_dose or wording.may_overrule or wording.may_qualify_last
+
+
+def _wrapped(phrases: Sequence[str], layout: Layout) -> tuple[str, ...]:
+    """All of it at the captions' own size, or nothing."""
+    rows: list[str] = []
+    for phrase in phrases:
+        if rows and not ends_row(rows[-1]) and layout.width(longer := f"{rows[-1]} {phrase}") <= 1:
+            rows[-1] = longer
+        else:
+            rows.append(phrase)
+    fits = len(rows) <= layout.pinned_rows and all(layout.width(row) <= 1 for row in rows)
+    return tuple(rows_kept_apart(rows)) if fits else ()

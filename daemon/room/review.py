@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from daemon.events import MARKS, Event, Gap, RecordEnd, Unclear, Word
+from daemon.events import MARKS, SENTENCE_ENDS, Event, Gap, RecordEnd, Unclear, Word
+from daemon.room.phrases import is_another_language
 from daemon.room.screens import Change
 from daemon.room.sentence import Entry, Sentence, is_empty
 from daemon.room.telling import CONFIRMED, CORRECTION, TYPED, Telling
@@ -98,20 +99,24 @@ class Review:
 
     def _add(self, event: Word | Gap | Unclear, now: float) -> None:
         entry, sentence = Entry(next(self._ids), event), self._telling.open
-        is_mark = entry.text in MARKS
+        is_mark, ends_sentence = entry.text in MARKS, entry.text in SENTENCE_ENDS
         if sentence is None:
-            was_cut_off, self._is_cut_off = self._is_cut_off, False
             if is_mark:
+                self._is_cut_off &= not ends_sentence
                 return
+            was_cut_off, self._is_cut_off = self._is_cut_off, False
             sentence = self._telling.open = self._new_sentence()
             self._sentences.append(sentence)
             if was_cut_off and not isinstance(event, Gap):  # the part that is gone may have had a "not"
                 sentence.entries.append(Entry(next(self._ids), Gap(0.0)))
         elif isinstance(event, Gap) and isinstance(sentence.entries[-1].event, Gap):
             return
+        elif is_another_language(event) and is_another_language(sentence.entries[-1].event):
+            self._telling.renew_note(sentence)
+            return
         was_held = sentence in self.held
         sentence.entries.append(entry)
-        if is_mark or len(sentence.entries) >= LONGEST_SENTENCE:
+        if ends_sentence or len(sentence.entries) >= LONGEST_SENTENCE:
             self._telling.open = None
         if not was_held and (is_mark or not self._must_wait(sentence)):
             self._telling.show(sentence, len(sentence.entries), is_sent=False)
@@ -128,7 +133,10 @@ class Review:
         """The recogniser has thought again. The doctor's word stands, though."""
         if sentence.is_withdrawn or sentence.entries[at].is_doctors:
             return
-        sentence.entries[at] = Entry(sentence.entries[at].id, replace(word, corrects=None))
+        old = sentence.entries[at]
+        sentence.entries[at] = Entry(
+            old.id, replace(word, corrects=None, replaces=word.replaces or old.replaces)
+        )
         sentence.approved = min(sentence.approved, at)
         later = self._sentences[self._sentences.index(sentence) :]
         for each in later:  # so that no Send from before this can cover it

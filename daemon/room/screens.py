@@ -28,6 +28,7 @@ class Passage:
     label: str = ""  # such as "[Correction]". It starts a row
     is_sent: bool = False  # by the doctor, so it does not come at the pace of speech
     may_pin: bool = True
+    is_over: bool = False  # it ends its sentence, with or without a mark
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -66,7 +67,7 @@ class Screens:
         elif not change.phrases:
             return
         elif change.may_pin:
-            self._pin.add(change.events, change.block, now)
+            self._pin.add(change.events, change.block, now, is_over=change.is_over)
         self._recent.append((now, change))
         for roll_up in self._roll_ups.values():
             _apply(change, roll_up, now)
@@ -75,14 +76,14 @@ class Screens:
         self._recent.clear()
         self._pin = Pin(self._reading.pin_seconds)
         for roll_up in self._roll_ups.values():
-            roll_up.clear()
+            roll_up.begin_visit()
 
     def page(self, output: Hashable, now: float, notice: str = "", *, is_saving: bool = False) -> Page:
         if output not in self:
             return Page()
         roll_up = self._roll_ups[output]
         roll_up.tell_of_saving(is_saving)
-        return Page(roll_up.rows(now, notice), self._pin.phrases(now), roll_up.says_saving)
+        return Page(roll_up.rows(now, notice), self._pin.rows(roll_up.layout, now), roll_up.says_saving)
 
     def _caught_up(self, layout: Layout, now: float) -> RollUp:
         roll_up = RollUp(layout, self._reading)

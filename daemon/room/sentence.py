@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from daemon.events import MARKS, Event, Gap, Stake, Unclear, Word
-from daemon.room.phrases import MISSING, UNCLEAR, phrase_of, phrases_of, with_marks_joined
+from daemon.events import MARKS, Gap, Stake, Unclear, Word
+from daemon.room.phrases import note_of, phrase_of, phrases_of, with_marks_joined
 from daemon.room.pin import may_overrule
 from daemon.room.typed import words_in
 from hw.desk import Block, BlockState, DeskWord
@@ -21,9 +21,17 @@ class Entry:
 
     @property
     def text(self) -> str:
-        if isinstance(self.event, Word):
-            return phrase_of(self.event).text
-        return MISSING if isinstance(self.event, Gap) else UNCLEAR
+        """As the doctor edits it."""
+        return self.event.text if isinstance(self.event, Word) and self.replaces else self.written
+
+    @property
+    def written(self) -> str:
+        """As the patient reads it, but with no mark of doubt."""
+        return phrase_of(self.event).text if isinstance(self.event, Word) else note_of(self.event)
+
+    @property
+    def replaces(self) -> str | None:
+        return self.event.replaces if isinstance(self.event, Word) else None
 
     @property
     def is_doubtful(self) -> bool:
@@ -40,7 +48,8 @@ class Entry:
         rivals = tuple(
             each for each in dict.fromkeys((self.text, *self.event.rivals)) if each and each != text
         )
-        word = Word(text, 0.0, 0.0, 0.0, stake=self.stake, rivals=rivals[:MOST_RIVALS])
+        replaces = self.replaces if text else None
+        word = Word(text, 0.0, 0.0, 0.0, stake=self.stake, rivals=rivals[:MOST_RIVALS], replaces=replaces)
         return Entry(self.id, word, is_doctors=True)
 
     def on_desk(self, *, is_typed: bool) -> DeskWord:
@@ -49,7 +58,14 @@ class Entry:
         confidence = None if word.text in MARKS else word.confidence
         is_corrected = self.is_doctors and not is_typed
         return DeskWord(
-            self.id, self.text, confidence, bool(word.stake), word.doubtful, word.rivals, is_corrected
+            self.id,
+            self.text,
+            confidence,
+            bool(word.stake),
+            word.doubtful,
+            word.rivals,
+            is_corrected,
+            bool(word.replaces),
         )
 
 
@@ -105,11 +121,11 @@ def is_empty(entries: Iterable[Entry]) -> bool:
     return all(each.text in ("", *MARKS) for each in entries)
 
 
-def events_of(entries: Iterable[Entry]) -> list[Event]:
+def events_of(entries: Iterable[Entry]) -> list[Word | Gap | Unclear]:
     """Typed text is split, so that rows can break between its words."""
-    events: list[Event] = []
+    events: list[Word | Gap | Unclear] = []
     for entry in entries:
-        if entry.is_doctors and isinstance(entry.event, Word):
+        if entry.is_doctors and isinstance(entry.event, Word) and not entry.replaces:
             events += [replace(entry.event, text=text) for text in words_in(entry.text)]
         else:
             events.append(entry.event)

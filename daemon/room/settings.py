@@ -17,7 +17,7 @@ class Reading(Settings):
     clear_seconds: float = Field(10.0, ge=5, le=120)
     """The rows clear after this long with no new word."""
     pin_seconds: float = Field(20.0, ge=0, le=120)
-    """A picture keeps the latest sentence with a dose for this long. 0 turns that off."""
+    """A picture keeps the latest instruction with a dose for this long. 0 turns that off."""
 
 
 class Pace(Settings):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from daemon.events import MARKS, RecordEnd, Word
+from daemon.events import SENTENCE_ENDS, RecordEnd, Word
 from daemon.room.screens import Change, Erasure, Passage
 from daemon.room.sentence import NO_BREAK, Entry, Sentence, caption_of, events_of
 
@@ -54,6 +54,11 @@ class Telling:
         else:
             self.repeat(sentence, CORRECTION)
 
+    def renew_note(self, sentence: Sentence) -> None:
+        """Its last entry is a note that still holds, and the rows may have cleared since it was shown."""
+        if self._last is sentence and not sentence.is_held:
+            self._changes.append(Passage([sentence.entries[-1].event], sentence.id, may_pin=False))
+
     def take_back(self, sentence: Sentence) -> None:
         if sentence.shown:
             self._changes.append(Erasure(sentence.id))
@@ -78,13 +83,14 @@ class Telling:
             events_of(sentence.seen[start:]), sentence.id, "" if start else sentence.label, is_sent
         )
         is_over = sentence is not self.open and not sentence.is_held
-        if is_over and (sentence.label or sentence.seen[-1].text not in MARKS):
-            passage = replace(passage, events=[*passage.events, LINE_END])
+        if is_over and (sentence.label or sentence.seen[-1].text not in SENTENCE_ENDS):
+            passage = replace(passage, events=[*passage.events, LINE_END], is_over=True)
         self._changes.append(passage)
 
 
 def _ignore_earlier(sentence: Sentence) -> str:
     """It is disowned at both ends, since either may be on screen alone."""
-    phrases = caption_of(sentence.seen).rstrip(".").split(" ")
+    phrases = caption_of(sentence.seen).rstrip(".,").split(" ")
+    quoted = " ".join(phrases[:QUOTED_PHRASES]).rstrip(",")
     more = "..." if len(phrases) > QUOTED_PHRASES else ""
-    return f'[Ignore "{" ".join(phrases[:QUOTED_PHRASES])}{more}": that was wrong]'
+    return f'[Ignore "{quoted}{more}": that was wrong]'

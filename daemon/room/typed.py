@@ -6,7 +6,7 @@ import unicodedata
 from daemon.events import MARKS
 
 BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square ones are the box's own
-_BETWEEN_WORDS = re.compile(r"(?:(?<!\d) | (?!\d))(?![.?](?: |$))")  # "1 1/2" is one number
+_BETWEEN_WORDS = re.compile(r"(?:(?<!\d) | (?!\d))(?![.,?](?: |$))")  # "1 1/2" is one number
 
 
 def plain(typed: str) -> str:

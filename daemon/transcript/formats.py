@@ -3,12 +3,13 @@
 import html
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from daemon.room.phrases import Phrase
 from daemon.transcript.turns import Turn
 from hw.folding import harmless
+from hw.numerals import rows_kept_apart
 from hw.subtitles import vtt_times
 
 VERSION = 1
@@ -71,12 +72,20 @@ def _vtt(transcript: Transcript) -> str:
     )
 
 
-def _cues(turn: Turn) -> Iterator[Turn]:
+def _cues(turn: Turn) -> list[Turn]:
+    parts = list(_parts(turn))
+    texts = rows_kept_apart([part.text for part in parts])
+    return [replace(part, text=text) for part, text in zip(parts, texts, strict=True)]
+
+
+def _parts(turn: Turn) -> Iterator[Turn]:
     """A sentence each, or as much of one as fits. A dose is one phrase, so it is never parted."""
     cue: list[Phrase] = []
     for phrase in turn.phrases:
         longer = Turn.of(turn.speaker, [*cue, phrase])
-        if cue and (cue[-1].closing or len(longer.text) > CUE_LETTERS or longer.end - longer.start > CUE_S):
+        if cue and (
+            cue[-1].ends_sentence or len(longer.text) > CUE_LETTERS or longer.end - longer.start > CUE_S
+        ):
             yield Turn.of(turn.speaker, cue)
             cue = []
         cue.append(phrase)

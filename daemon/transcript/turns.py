@@ -9,6 +9,7 @@ from daemon.events import Word
 from daemon.room.phrases import Phrase, phrases_of, with_marks_joined
 from daemon.separation.speakers import Speaker
 from hw.folding import harmless
+from hw.numerals import kept_apart
 
 LONGEST_PAUSE_S = 2.5  # inside a sentence, before another speaker's words may come between
 NEW_TURN_S = 10.0  # after such a silence, even the same speaker gets a new line and time
@@ -25,7 +26,8 @@ class Turn:
     @classmethod
     def of(cls, speaker: Speaker, phrases: Iterable[Phrase]) -> "Turn":
         parts = tuple(phrases)
-        return cls(speaker, parts[0].start, parts[-1].end, " ".join(each.written for each in parts), parts)
+        text = kept_apart(" ".join(each.written for each in parts))
+        return cls(speaker, parts[0].start, parts[-1].end, text, parts)
 
     @property
     def label(self) -> str:
@@ -63,7 +65,7 @@ def _turn_pause_s(speaker: Speaker) -> float:
 def _sentences(words: Iterable[Word]) -> Iterator[list[Phrase]]:
     sentence: list[Phrase] = []
     for phrase in with_marks_joined(phrases_of(words)):
-        if sentence and (sentence[-1].closing or phrase.start - sentence[-1].end > LONGEST_PAUSE_S):
+        if sentence and (sentence[-1].ends_sentence or phrase.start - sentence[-1].end > LONGEST_PAUSE_S):
             yield sentence
             sentence = []
         sentence.append(phrase)

@@ -4,11 +4,12 @@ import json
 import random
 import re
 import time
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
-from daemon.events import Stake
+from daemon.events import Stake, Unclear
 from daemon.writing.measures import UNITS
 from hw.desk import LONGEST_LINE, LONGEST_WORD, BlockState
 from hw.device import Control
@@ -315,3 +316,18 @@ def test_a_silent_connection_is_told_takes_no_edit_and_comes_back(page, room):
     page.clock.fast_forward(31_000)
     expect(page.locator(".block")).to_have_count(0)
     assert not re.search("prednisolone|Rest", all_text(page))
+
+
+def test_commas_are_marks_and_notes_and_self_corrections_can_be_typed_over(page, room):
+    dose = replace(word("16 units", 0.99, Stake.NUMBER), replaces="60")
+    room.hear(
+        *sentence("No , rest"), *words("If"), Unclear(0, 0), *sentence("high , take 60 , sorry ,", dose)
+    )
+    expect(page.locator("#blocks .block")).to_have_count(2)
+    expect(page.locator("#blocks .mark")).to_have_text([",", ".", ",", ",", ",", "."])
+    for shown, typed in [("[unclear]", "very"), ("[correction: 16 units]", "6")]:
+        spoken(page, shown).click()
+        page.locator("#replacement").fill(typed)
+        button(page, "Replace").click()
+    expect(page.locator("#rows")).to_contain_text("[correction: 6 units].")
+    expect(page.locator("#pinned")).to_have_text("If very high, take 6 units.")

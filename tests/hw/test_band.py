@@ -11,7 +11,7 @@ from hw.views import Page, Row
 
 HD = (1280, 720)
 SCREENS = [HD, (1920, 1080), (1024, 768), (1280, 1024), (720, 1280), (721, 481)]
-DOSE = ("Do", "not", "take", "more", "than", "3,000 mg", "of", "Tylenol", "in", "a", "day.")
+DOSE = ("Do not take more", "than 3,000 mg", "of Tylenol", "in a day.")
 
 
 def band(*texts, size=HD, **look):
@@ -24,7 +24,7 @@ def band(*texts, size=HD, **look):
 )
 def test_the_badge_covers_no_caption_and_is_cropped_no_sooner(size, preset, position):
     painter = Painter(Look(preset=preset, position=position), size)
-    *boxes, badge = painter.patches(Page((Row(0, "Hello"),), DOSE[:6], says_saving=True))
+    *boxes, badge = painter.patches(Page((Row(0, "Hello"),), DOSE[:2], says_saving=True))
     for box in boxes:
         assert badge.top + badge.image.height <= box.top or badge.top >= box.top + box.image.height
         assert box.left <= badge.left < badge.left + badge.image.width <= box.left + box.image.width
@@ -54,9 +54,9 @@ def test_boxes_keep_to_the_frame_and_off_the_mouth_and_the_controls(size):
         [("standard", 4 / 3), ("phone", 9 / 16)], [2, 3, 4], ["bottom", "top"]
     ):
         painter = Painter(Look(preset=preset, rows=rows, position=position), size)
-        patches = painter.patches(Page((Row(0, "Hello"),), DOSE))
+        patches = painter.patches(Page((Row(0, "Hello"),), DOSE[: painter.look.pinned_rows]))
         upper, lower = patches if position == "bottom" else reversed(patches)
-        for (image, left, top), (least, most) in [(upper, (0.08, 0.45)), (lower, (0.62, 0.88))]:
+        for (image, left, top), (least, most) in [(upper, (0.08, 0.34)), (lower, (0.62, 0.88))]:
             assert least * height - 2 <= top < top + image.height <= most * height + 2
             assert max(0, width - aspect * height) / 2 <= left
             assert left + image.width <= min(width, (width + aspect * height) / 2)
@@ -102,17 +102,13 @@ def test_a_notice_is_in_inverse_video():
     assert (notice[10:-10] == 0).any()
 
 
-def test_a_pinned_sentence_is_whole_or_absent():
-    painter, heights = Painter(Look(), HD), []
-    for words in range(1, 90, 4):
-        patch, other = (painter.pinned(("tablet",) * words + (last,)) for last in ("not", "now"))
-        if patch:
-            assert patch.image != other.image
-            assert patch.top + patch.image.height <= 0.45 * 720 + 2
-        heights.append(patch and patch.image.height)
-    assert heights[0] < heights[8]
-    assert heights[-1] is None
-    assert painter.pinned(("m" * 80,)) is None
+@pytest.mark.parametrize("preset", ["standard", "phone"])
+def test_a_pin_is_as_large_as_the_captions_and_no_taller_than_it_needs(preset):
+    painter = Painter(Look(preset=preset), HD)
+    one, full = (np.asarray(painter.pinned(DOSE[:rows]).image.convert("L")) for rows in (1, 3))
+    inside = slice(8, -8)
+    assert (full[inside, inside] == band(*DOSE[:3], preset=preset)[inside, inside]).all()
+    assert len(one) < len(full) / 2
 
 
 def test_markup_and_control_characters_are_only_text():

@@ -18,7 +18,7 @@ SIZE = (320, 240)
 FRAME_BYTES = 4 * SIZE[0] * SIZE[1]
 RED, PLAIN = (255, 0, 0), (64, 64, 64)
 RED_CAMERA = "videotestsrc is-live=true pattern=red ! video/x-raw,format=BGRx,framerate=30/1"
-DOSE = View(Page((Row(0, "Take 25 mg <b>&</b>"),), ("Take", "25 mg")))
+DOSE = View(Page((Row(0, "Take 25 mg <b>&</b>"),), ("Take 25 mg",)))
 WORDS = View(Page((Row(1, "Any questions?"),)))
 
 

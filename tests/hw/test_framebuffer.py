@@ -16,7 +16,7 @@ from hw.views import Page, Row, Signal, View
 
 PICTURES = Path(__file__).with_name("pictures")
 ROWS = (Row(0, "I will start lorazepam at 0.5 mg,"), Row(1, "1 or 2 a day."), Row(2, "Captions paused", True))
-VIEW = View(Page(ROWS, ("Do", "not", "take", "more", "than", "3,000 mg.")))
+VIEW = View(Page(ROWS, ("Do not take more than 3,000 mg.",)))
 COLOURED = FramebufferSettings(text_colour="#ffe000", band_colour="#000060", backdrop="#00c040")
 FORMATS = {  # by ffmpeg's names: bytes a pixel, then the offset and length of red, green and blue
     "rgb565le": (2, (11, 5), (5, 6), (0, 5)),

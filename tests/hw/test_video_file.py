@@ -13,7 +13,7 @@ from hw.video_file import burn_into_video, check_video
 from hw.views import Page, Row
 
 GREY = "-f lavfi -i color=gray:s=320x240:r=25:d=2"
-FIRST, SECOND = Page((Row(0, "Take 25 mg"),)), Page((Row(0, "Take 25 mg of metoprolol"),), ("Take", "25 mg"))
+FIRST, SECOND = Page((Row(0, "Take 25 mg"),)), Page((Row(0, "Take 25 mg of metoprolol"),), ("Take 25 mg",))
 PAGES = [(0.5, FIRST), (1.0, Page((Row(0, "Take 25 mg of"),))), (1.0, SECOND), (1.5, Page())]
 SHOWN = {0.4: Page(), 0.6: FIRST, 0.9: FIRST, 1.1: SECOND, 1.4: SECOND, 1.6: Page()}
 OUTPUT, SOUND = Path("-out:1.mp4"), Path("visit.wav")

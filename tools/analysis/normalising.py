@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from daemon.room.wording import A_NUMBER, SLIP
 from daemon.word_kinds import HESITATION, NUMBERS
 from daemon.writing.abbreviations import INITIALISMS, ONLY_WHEN_SPELT
 from models.language.classes import casing_of, shipped_terms
@@ -11,6 +12,7 @@ from tools.analysis.numerals import ANY, APART, in_one_form, keep_apart, spell_f
 from tools.analysis.spellings import in_american, without_contractions
 
 CORRECTION = re.compile(r"\[correction: ([^\[\]]*)\]")
+APOLOGY_WORDS = 4
 NOTE = re.compile(
     r"\[[^\[\]]*\]|</?[a-z](?:[^<>]{0,79}[^<> ])?>"  # but not "<five take 5, or >ten"
     r"|\((?:inaudible|unclear|laugh|cough|pause|crosstalk)[^()]*\)"
@@ -86,11 +88,17 @@ def _without_notes(text: str) -> str:
     kept: list[str] = []
     for n, part in enumerate(CORRECTION.split(text)):
         part = NOTE.sub(lambda note: note[0] if DOSE_IN_NOTE.fullmatch(note[0]) else " ", part).strip()
-        if n % 2 and kept:
+        if n % 2 and kept and not _was_said_aloud(kept[-1], part):
             kept += filter(None, [_without_corrected(kept.pop(), part)])
         if part:
             kept.append(part)
     return " ".join(kept)
+
+
+def _was_said_aloud(before: str, correction: str) -> bool:
+    """In "50, sorry, [correction: 15]" the doctor spoke every word, so none is replaced."""
+    since_number = A_NUMBER.split(before)[-1]
+    return bool(A_NUMBER.search(correction) and SLIP.search(" ".join(since_number.split()[-APOLOGY_WORDS:])))
 
 
 def _without_corrected(text: str, correction: str) -> str:

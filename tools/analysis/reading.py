@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from daemon.events import MARKS
 from daemon.transcript.formats import VERSION
 from models.files import ModelError
 from models.language.documents import DOCTOR, MARKUP, PATIENT, TIME, read_text, split_label, split_lines
@@ -64,10 +65,14 @@ def _from_json(path: Path, text: str) -> Reading:
             return Reading(_turns([(turn["speaker"].lower(), turn["text"]) for turn in found[0]["turns"]]))
         words: list[tuple[str, str]] = []
         for event in found:
-            if event["type"] == "word":
-                if event.get("corrects") and words:
-                    words.pop()
-                words.append((Who.DOCTOR, event["text"]))
+            if event["type"] != "word":
+                continue
+            text = event["text"]
+            if words and text in MARKS:  # "180, 2" is two numbers only if the comma clings to the first
+                text = words.pop()[1] + text
+            elif words and event.get("corrects"):
+                words.pop()
+            words.append((Who.DOCTOR, text))
         return Reading(_turns(words), is_captions=True)
     except json.JSONDecodeError as error:
         raise ModelError(f"{path}: line {error.lineno} is not whole JSON") from None

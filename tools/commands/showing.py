@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from daemon.events import MARKS, Event, Gap, NewVisit, RecordEnd, Unclear, Word, json_line
-from daemon.room.phrases import UNCLEAR, text_of, with_doubts_whole
+from daemon.room.phrases import note_of, text_of, with_another_language_once, with_doubts_whole
 from hw.errors import DeviceError
 from hw.terminal import Terminal
 from models.files import for_its_owner
@@ -37,14 +37,14 @@ def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:
 
 def show(events: Iterable[Event], terminal: Terminal) -> None:
     try:
-        for event in with_doubts_whole(events):
+        for event in with_doubts_whole(with_another_language_once(events)):
             match event:
                 case Word() if event.text in MARKS:
                     terminal.add_mark(event.text)
                 case Word():
                     terminal.add_word(text_of(event), event.confidence)
                 case Unclear():
-                    terminal.add_word(UNCLEAR)
+                    terminal.add_word(note_of(event))
                 case NewVisit():
                     terminal.clear()
                     terminal.add_note("new visit")

@@ -62,7 +62,7 @@ class OnlookerSettings(DeviceSettings, arbitrary_types_allowed=True):
         return "memory"
 
     def layout(self) -> Layout:
-        return Layout(3, lambda text: len(text) / 35)
+        return Layout(3, lambda text: len(text) / 35, pinned_rows=3)
 
     def open(self, report: Report) -> Onlooker:
         self.device.press = report

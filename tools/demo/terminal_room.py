@@ -35,7 +35,7 @@ class TerminalRoomSettings(DeviceSettings, arbitrary_types_allowed=True):
         return set(BUTTONS.values()) if self.keyboard else set()
 
     def layout(self) -> Layout:
-        return Layout(ROWS, lambda text: len(text) / COLUMNS)
+        return Layout(ROWS, lambda text: len(text) / COLUMNS, pinned_rows=ROWS)
 
     def open(self, report: Report) -> "TerminalRoom":
         return TerminalRoom(self, report)
@@ -76,7 +76,7 @@ def _patient(page: Page) -> RenderableType:
             height=ROWS + 2,
         ),
         Panel(
-            Text(" ".join(page.pinned)),
+            Text("\n".join(page.pinned)),
             title="Pinned dose",
             style="white on black",
             width=COLUMNS + 4,

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from daemon.events import MARKS
+from daemon.events import SENTENCE_ENDS
 from daemon.minutes.clocks import date_text
 from daemon.minutes.records import Fate, Happening, Note, Part, Said, Transcript
-from daemon.room.phrases import MISSING, UNCLEAR
+from daemon.room.phrases import ANOTHER_LANGUAGE, CORRECTION_START, MISSING, UNCLEAR
 from daemon.separation.speakers import Speaker
 from daemon.word_kinds import is_negation
 from hw.folding import harmless
@@ -30,6 +30,8 @@ KEY = {  # by what the text must hold for it to be explained
     "<i>(corrected)": "<i>(corrected)</i> follows words that the doctor put right.",
     MISSING: f"{MISSING} means that some speech was lost. The rest of that sentence may mislead.",
     UNCLEAR: f"{UNCLEAR} means that the computer could not make out the words.",
+    ANOTHER_LANGUAGE: f"{ANOTHER_LANGUAGE} stands for speech that did not seem to be English.",
+    CORRECTION_START: f"{CORRECTION_START}...] is the right one. <b>Ignore what it corrects.</b>",
     UNFINISHED: f"{UNFINISHED} follows part of a sentence. Do not rely on it.",
 }
 STYLE = """
@@ -100,7 +102,9 @@ def _paragraph(said: Said) -> str:
 
 def _is_unfinished(said: Said) -> bool:
     """Its rest is held, or never came, as when the visit ends after "Take 40 mg if"."""
-    return said.fate is Fate.HELD or not (said.is_typed or said.parts[-1].text.endswith((*MARKS, MISSING)))
+    return said.fate is Fate.HELD or not (
+        said.is_typed or said.parts[-1].text.endswith((*SENTENCE_ENDS, MISSING))
+    )
 
 
 def _part(part: Part) -> str:

@@ -1,12 +1,14 @@
 """A visit as plain text, a line a turn. All that was not said is in square brackets, which readers skip."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import dropwhile
 
-from daemon.events import MARKS
+from daemon.events import COMMA, MARKS
 from daemon.minutes.records import Fate, Happening, Note, Part, Record, Said, Transcript
 from daemon.room.phrases import DOUBT
 from daemon.transcript.turns import NEW_TURN_S, Turn, clock
+from hw.numerals import rows_kept_apart
 
 NOT_WHOLE = (
     "This transcript is still open or was cut short. Words, and corrections to those here, may be missing."
@@ -57,8 +59,12 @@ def passages(records: Sequence[Record]) -> list[Note | list[Said]]:
 
 
 def spaced(parts: Sequence[Part]) -> Iterator[tuple[str, Part]]:
-    """Each with the space that goes before it."""
-    return ((" " * bool(n and part.text not in MARKS), part) for n, part in enumerate(parts))
+    """Each with the space that goes before it. A line of a page may break at any of them."""
+    for n, part in enumerate(parts):
+        if part.text == COMMA and n:
+            following = "".join(each.text for each in parts[n + 1 : n + 2])
+            part = replace(part, text=rows_kept_apart([parts[n - 1].text + COMMA, following])[0][-1])
+        yield " " * bool(n and parts[n].text not in MARKS), part
 
 
 def _goes_on(last: Said, said: Said) -> bool:

@@ -6,7 +6,7 @@ import { Roving } from "./roving.js";
 import { Scrolling } from "./scrolling.js";
 
 const SURE = 0.9, LIKELY = 0.7;
-const MARKS = [".", "?"];
+const SENTENCE_ENDS = [".", "?"], MARKS = [",", ...SENTENCE_ENDS];
 const SPOKEN_TRAITS = ["doubtful", "unsure", "corrected"];
 
 export class Captions {
@@ -115,7 +115,7 @@ export class Captions {
     if (!this.#wordElements.has(word.id)) this.#wordElements.set(word.id, this.#newWord(word));
     const element = this.#wordElements.get(word.id);
     if (!element.matches("button")) return element;
-    const text = word.text || "deleted", traits = traitsOf(word);
+    const text = word.is_replacement ? `[correction: ${word.text}]` : word.text || "deleted", traits = traitsOf(word);
     if (!element.textContent || (element.textContent !== text && !word.is_corrected)) this.#reading.watch(element);
     write(element, text);
     element.className = ["word", ...traits].join(" ");
@@ -146,7 +146,7 @@ export class Captions {
     });
     // A finished sentence goes whole or not at all, since half can mean the opposite.
     const partly = held.find((block) => block.words.includes(unread))?.words;
-    const firstKept = partly && MARKS.includes(partly.at(-1).text) ? partly[0] : unread;
+    const firstKept = partly && SENTENCE_ENDS.includes(partly.at(-1).text) ? partly[0] : unread;
     const last = unread ? words[words.indexOf(firstKept) - 1] : words.at(-1);
     if (last && !this.#listener.ask({ type: "send", through_word: last.id })) return;
     if (!unread) return;

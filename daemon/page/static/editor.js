@@ -5,6 +5,8 @@ import { missingUnit } from "./units.js";
 
 const CONTEXT_WORDS = 2;
 
+const withMarksJoined = (text) => text.replace(/ ([,.?])(?= |$)/g, "$1");
+
 export class Editor {
   #listener;
   #chosen = null; // { word, block }, as they were when tapped, so that no rival moves
@@ -36,9 +38,9 @@ export class Editor {
     const at = block.words.indexOf(word);
     const texts = (from, to) => block.words.slice(Math.max(0, from), to).map((each) => each.text).join(" ");
     byId("phrase").replaceChildren(
-      `${texts(at - CONTEXT_WORDS, at)} `,
+      withMarksJoined(`${texts(at - CONTEXT_WORDS, at)} `).replace(/^[,.?] /, ""),
       make("b", "", word.text || "(deleted)"),
-      ` ${texts(at + 1, at + 1 + CONTEXT_WORDS)}`.replace(/ ([.?])/, "$1"),
+      withMarksJoined(` ${texts(at + 1, at + 1 + CONTEXT_WORDS)}`),
     );
     byId("rivals").replaceChildren(...word.rivals.filter(Boolean).map((text) => this.#rival(text)));
     byId("confirm").hidden = byId("delete").hidden = !word.text;

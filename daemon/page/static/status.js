@@ -106,5 +106,5 @@ function drawPatient({ rows, pinned }) {
   if (lines.length !== old.length || lines.some((line, n) => !line.isEqualNode(old[n]))) {
     byId("rows").replaceChildren(...lines);
   }
-  write(byId("pinned"), pinned.join(" "));
+  write(byId("pinned"), pinned.join("\n"));
 }

@@ -1,9 +1,10 @@
 """A room with a clock, a patient's output and a hold button, for tests of the doctor's review."""
 
 import re
+from dataclasses import replace
 
 from daemon.config import Config
-from daemon.events import Stake, Word
+from daemon.events import Gap, RecordEnd, Stake, Unclear, Word
 from daemon.link import Pulse
 from daemon.room.room import Room
 from hw.board import BoardSettings
@@ -12,24 +13,44 @@ from hw.desk import BlockState, Send
 from hw.device import Control
 
 DRUGS = ("warfarin", "aspirin", "metformin", "hydrochlorothiazide")
+NOT_WORDS = {
+    "|": RecordEnd(0),
+    "GAP": Gap(0),
+    "UNCLEAR": Unclear(0, 0),
+    "FOREIGN": Unclear(0, 0, another_language=True),
+}
 
 
 def heard(text):
-    """A word that ends in ~ is doubtful."""
+    """A word that ends in ~ is doubtful. In "15<50", 15 replaces 50. An underscore joins two words."""
     words = []
-    for token in re.findall(r"\d\S* mg~?|\S+", text):
+    for found in re.findall(r"\d\S* mg\S*|\S+", text):
+        token, _, replaces = found.replace("_", " ").partition("<")
         word = token.rstrip("~")
         stakes = {Stake.NUMBER: word[0].isdigit(), Stake.DRUG: word in DRUGS, Stake.NEGATION: word == "not"}
         stake = next((stake for stake, is_so in stakes.items() if is_so), None)
         words.append(Word(word, 0, 0, 0, 0.9 if word == token else 0.3, stake=stake, doubtful=word != token))
+        words[-1] = replace(words[-1], replaces=replaces or None)
     return words
+
+
+def events_of(text):
+    """Its marks need no space before them."""
+    return [NOT_WORDS.get(word.text, word) for word in heard(re.sub(r"([,.?])(?= |$)", r" \1", text))]
+
+
+class PinningEncoder(EncoderSettings):
+    """Rows of 32 letters, which are easy to count, and a pin such as only a picture has."""
+
+    def layout(self):
+        return replace(super().layout(), pinned_rows=3)
 
 
 class Consultation:
     def __init__(self, hold="off", rows=4, display="128x64", now=1000.0):
         self.now, self.fault = now, ""
         self.config = Config(
-            encoder=EncoderSettings(port="a", rows=rows),
+            encoder=PinningEncoder(port="a", rows=rows),
             board=BoardSettings(port="b", hold_pin=12, display=display),
             review={"hold": hold},
         )

@@ -13,7 +13,7 @@ from hw.status_picture import text_rows
 from hw.views import Check, Signal
 from tests.daemon.room.consulting import Consultation, heard
 
-CHECKING = "Doctor is checking"
+CHECKING, LEGEND = "Doctor is checking", "[?] = may be wrong: please ask"
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def corrected(wrong, right):
 def test_the_mark_follows_the_unit_however_late_that_comes(live, text, pause):
     take, number, unit, stop = heard(text)
     assert live.tick([take, number, *pause]).rows == ["Take 2 [?]" if number.doubtful else "Take 2"]
-    assert live.tick([unit, stop]).rows == ["Take 2 tablets [?]."]
+    assert live.tick([unit, stop]).rows[0] == "Take 2 tablets [?]."
     assert live.pinned == "Take 2 tablets [?]."
     row = live.page.rows[0]
     rated = [(row.text[each.start : each.stop], each.confidence) for each in row.ratings]
@@ -141,8 +141,8 @@ def test_held_text_is_edited_in_silence_and_sent_as_far_as_it_was_seen():
 def test_a_doubtful_dose_takes_back_its_sentence_and_later_ones_queue():
     scene = Consultation("doubtful").say("It is not~ bad . Never take")
     assert scene.rows == ["It is not [?] bad. Never take"]
-    assert scene.say("14 mg~ . Bye .").rows == ["It is not [?] bad.", CHECKING]
-    assert scene.send().say("Now").rows[1:] == ["Never take 14 mg [?]. Bye. Now"]
+    assert scene.say("14 mg~ . Bye .").rows == ["It is not [?] bad.", LEGEND, CHECKING]
+    assert scene.send().say("Now").rows[2:] == ["Never take 14 mg [?]. Bye. Now"]
 
 
 def test_dropping_a_held_sentence_is_silent_unless_its_start_was_seen():

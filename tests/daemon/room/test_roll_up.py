@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from daemon.events import Gap, RecordEnd, Unclear, Word
+from daemon.events import RecordEnd, Word
 from daemon.room.captions import timed_pages
 from daemon.room.screens import Passage, Screens
 from daemon.room.settings import Reading
@@ -86,10 +86,21 @@ def test_speech_too_fast_for_the_rows_does_not_fall_ever_further_behind():
     assert min(b - a for (a, _), (b, _) in pairwise(pages)) > 0
 
 
-def test_a_sentence_after_a_not_starts_a_row():
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("It should not . Take it . Now .", ["It should not.", "Take it. Now."]),
+        ("No . Aspirin tonight .", ["No.", "Aspirin tonight."]),
+        ("Never . Use 3 puffs .", ["Never.", "Use 3 puffs."]),
+        ("Nope , rest is best , I think .", ["Nope,", "rest is best, I think."]),
+        ("If it doesn't , use ice .", ["If it doesn't,", "use ice."]),
+        ("No, typed words too", ["No,", "typed words too"]),
+    ],
+)
+def test_words_after_a_negation_and_a_mark_start_a_row(text, rows):
     captions = Captions(columns(32), Reading())
-    captions.add(said("It should not . Take it . Now ."), 0)
-    assert texts_of(captions.page(0)) == ["It should not.", "Take it. Now."]
+    captions.add(said(text), 0)
+    assert texts_of(captions.page(0)) == rows
 
 
 def test_a_turn_starts_a_row_and_a_late_stop_starts_none():
@@ -136,43 +147,3 @@ def test_a_notice_never_parts_a_sentence_from_its_not():
     before = texts_of(captions.page(0))
     assert texts_of(captions.page(1, "Paused")) == before
     assert texts_of(captions.page(1.5, "Paused")) == ["Paused"]
-
-
-def pinned_after(*batches):
-    captions = Captions(columns(32), Reading())
-    for now, events in enumerate(batches):
-        captions.add(events, now)
-    return " ".join(captions.page(len(batches)).pinned)
-
-
-@pytest.mark.parametrize(
-    ("batches", "pinned"),
-    [
-        ([said("Hello . Do not take 2 tablets . Bye .")], "Do not take 2 tablets."),
-        ([said("Take half a tablet .")], "Take half a tablet."),
-        ([said("Come back in 2 weeks . You weigh 80 kg .")], ""),
-        ([said("Take 5 mg . No take 10 mg")], ""),
-        ([said("Take 5 mg . No take 10 mg"), [RecordEnd(1)], said("weekly")], "No take 10 mg weekly"),
-        ([said("Take 14 mg ."), [Word("40 mg", 0, 0, 0, corrects="14 mg")]], "Take 40 mg."),
-        ([[*said("Take 20 mg ."), Gap(0)]], ""),
-        ([said("Hi ."), [Gap(2)], said("Take 1 pill .")], ""),
-        ([[Unclear(0, 0), *said("take 1 pill . Use 2 extra puffs .")]], "Use 2 extra puffs."),
-        ([said("Take 5 mg . Come back in 2 weeks . Any questions ?")], "Take 5 mg."),
-        ([said("Take 50 mg . Sorry I mean 15 .")], ""),
-        ([said("Take 50 mg . Stop the warfarin .")], ""),
-        ([said("Take 50 mg . Make that fifteen .")], ""),
-        ([said("Take 50 mg . Well don't take that .")], ""),
-        ([said("Take 2 tablets . Take one and a half .")], ""),
-    ],
-)
-def test_the_latest_sentence_with_a_dose_is_pinned_whole(batches, pinned):
-    assert pinned_after(*batches) == pinned
-
-
-def test_a_dose_stays_pinned_for_twenty_seconds():
-    pages = list(timed_pages(said("Take 5 mg .", 1), columns(32), Reading()))
-    assert [(round(time), bool(page.rows), page.pinned) for time, page in pages] == [
-        (1, True, ("Take", "5 mg.")),
-        (11, False, ("Take", "5 mg.")),
-        (21, False, ()),
-    ]

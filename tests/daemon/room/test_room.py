@@ -12,6 +12,7 @@ from hw.board import BoardSettings
 from hw.caption_encoder import EncoderSettings
 from hw.device import Control
 from hw.views import Mode, Signal
+from tests.daemon.room.consulting import PinningEncoder
 from tests.support import said
 
 
@@ -20,7 +21,7 @@ class Scene:
 
     def __init__(self, *controls, board=None, **sections):
         self.now, self.troubles = 1000.0, ["", ""]
-        self.devices = [EncoderSettings(port="a"), BoardSettings(port="b", **board or {})]
+        self.devices = [PinningEncoder(port="a"), BoardSettings(port="b", **board or {})]
         self.room = Room(Config(**sections), self.devices, self.now)
         self.press(*controls)
 
@@ -72,7 +73,7 @@ def test_a_new_visit_clears_every_screen_and_drops_words_on_their_way(live):
     assert (live.rows, live.status.caption.split(), live.pinned) == (
         ["Take 5 mg."],
         ["Take", "5", "mg."],
-        ("Take", "5 mg."),
+        ("Take 5 mg.",),
     )
     last_visit = live.room.orders.visit
     live.press(Control.NEW_VISIT).pass_time(0.1, said("late"), visit=last_visit)
@@ -205,11 +206,11 @@ def test_a_long_press_goes_round_the_profiles_and_names_each():
 
 def test_a_new_config_keeps_the_visit_and_gives_a_new_output_the_current_text(live):
     orders = live.pass_time(0.1, said("Old .")).pass_time(15).pass_time(1, said("Take 5 mg .")).room.orders
-    live.devices[0] = EncoderSettings(port="a", rows=2)
+    live.devices[0] = PinningEncoder(port="a", rows=2)
     live.room.arrange(Config(), live.devices, live.now)
     assert (live.pass_time(0.1).rows, live.pinned, live.room.orders) == (
         ["Take 5 mg."],
-        ("Take", "5 mg."),
+        ("Take 5 mg.",),
         orders,
     )
 
