@@ -32,7 +32,7 @@ class DeskWord:
     rivals: tuple[str, ...] = ()  # likeliest first
     is_corrected: bool = False
     is_replacement: bool = (
-        False  # of a number that the doctor took back aloud, so the patient reads it as a correction
+        False  # of a number or drug that the doctor took back aloud, so the patient reads it as a correction
     )
 
 

@@ -30,8 +30,8 @@ IMPERATIVE = re.compile(
 PLAN = re.compile(_any_of(r"(?:want|like|need)_you_to let's will \w+'ll going_to should must need_to"))
 REPORT = re.compile(
     _any_of(
-        "was were had takes took taken gave given got used been did started stopped tried received prescribed "
-        "said told ago previously currently you(?:'re|_are)_(?:still_)?(?:on|taking|using) "
+        "was were had takes took taken gave given got used been did started stopped tried received "
+        "prescribed said told ago previously currently you(?:'re|_are)_(?:still_)?(?:on|taking|using) "
         "comes?_in contains? per_(?:deci)?liter"
     )
 )

@@ -97,8 +97,8 @@ def _without_notes(text: str) -> str:
 
 def _was_said_aloud(before: str, correction: str) -> bool:
     """In "50, sorry, [correction: 15]" the doctor spoke every word, so none is replaced."""
-    since_number = A_NUMBER.split(before)[-1]
-    return bool(A_NUMBER.search(correction) and SLIP.search(" ".join(since_number.split()[-APOLOGY_WORDS:])))
+    apology = " ".join(A_NUMBER.split(before)[-1].split()[-APOLOGY_WORDS:])
+    return bool(SLIP.search(apology) and (apology.endswith(",") or A_NUMBER.search(correction)))
 
 
 def _without_corrected(text: str, correction: str) -> str:

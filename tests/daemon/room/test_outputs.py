@@ -171,7 +171,7 @@ def test_a_self_correction_stays_one_when_the_doctor_edits_it():
 
 
 def test_captions_are_scored_as_the_words_that_were_said(tmp_path):
-    events = events_of("Over 180, 2 units. Take 60, sorry, 16_units<60.")
+    events = events_of("Over 180, 2 units. Take 60, sorry, 16_units<60. Of aspirin, no, warfarin<aspirin.")
     (path := tmp_path / "events.jsonl").write_text("".join(map(json_line, events)))
-    said = plain_words("Over 180, 2 units. Take 60, sorry, 16 units.")
+    said = plain_words("Over 180, 2 units. Take 60, sorry, 16 units. Of aspirin, no, warfarin.")
     assert plain_words(read_transcript(path).turns[0][1]) == plain_words(lines_of(events)[0]) == said

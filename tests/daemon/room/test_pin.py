@@ -145,6 +145,7 @@ def test_there_is_no_pin_unless_it_is_a_whole_order(text):
         ("Take 2 tablets, sorry, 3<2 tablets.", "Take 3 tablets."),
         ("If it aches, take 30 mg. | Sorry. 10_mg<30_mg.", "If it aches, take 10 mg."),
         ("Use 9 mg. Take 60, sorry, 16_units<60.", "Take 16 units."),
+        ("Take 5 mg of aspirin. Sorry, warfarin<aspirin.", "Take 5 mg of warfarin."),
         ("Take 60. Sorry, 16_units<60.", "Take 16 units."),
         ("Take 60, sorry, 6<60, no, 16_units<6.", "Take 16 units."),
         ("Take 50 mg. Sorry, I mean 15. Take 15 mg daily.", "Take 15 mg daily."),
