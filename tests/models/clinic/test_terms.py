@@ -7,6 +7,7 @@ from models.files import ModelError
 from models.language.classes import WordClass, casing_of, shipped_terms
 from models.spelling.mishearing import Mishearing
 from models.spelling.sound_alikes import SoundAlikes
+from tests.daemon.writing.speaking import read
 
 
 def taught(*texts, word_class=None, sounds_like=()):
@@ -40,6 +41,19 @@ def taught(*texts, word_class=None, sounds_like=()):
 def test_a_term_is_shown_as_typed_however_it_is_heard(typed, heard):
     casing = casing_of({**shipped_terms(), **taught(typed)})
     assert [casing.get(each) for each in heard] == [typed] * len(heard)
+
+
+@pytest.mark.parametrize(
+    ("typed", "speech", "caption"),
+    [
+        ("FreeStyle Libre 3", "wear the freestyle libre three", "Wear the FreeStyle Libre 3"),
+        ("zorbimab-lbkz", "try zorbimab l b k z", "Try zorbimab-lbkz"),
+        ("zorbimab-lbkz", "try zorbimab today", "Try zorbimab today"),
+        ("Tylenol 3", "take tylenol three hundred milligrams", "Take Tylenol 300 mg"),
+    ],
+)
+def test_captions_show_a_term_only_where_all_of_it_was_said(typed, speech, caption):
+    assert read(speech, casing_of({**shipped_terms(), **taught(typed)})) == caption
 
 
 def test_a_possessive_keeps_the_spelling():
