@@ -16,6 +16,7 @@ from daemon.search.decoder import Decoder, TreeDecoder, build_graph
 from daemon.search.ear import Ear
 from daemon.search.language import Language
 from daemon.separation.rules import Separation
+from daemon.speech_gate import SpeechGate
 from daemon.transcriber import Transcriber
 from daemon.wiring import Wiring
 from daemon.writing.sentences import Sentences
@@ -28,6 +29,7 @@ from models.confidence.model import ConfidenceModel
 from models.files import SHIPPED, ModelError
 from models.language.classes import casing_of
 from models.punctuation.model import Punctuation
+from models.sound_kinds import SoundClassifier
 from models.spelling.mishearing import Mishearing
 from models.spelling.sound_alikes import SoundAlikes
 
@@ -43,6 +45,7 @@ class WordModels:
     ear: Ear
     confidence: ConfidenceModel
     punctuation: Punctuation
+    sounds: SoundClassifier
     casing: Mapping[str, str]
 
     @classmethod
@@ -50,7 +53,14 @@ class WordModels:
         terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
         graph = build_graph(knowledge.mixture, lexicon, pieces, Settings())
         ear = Ear(pieces, terms, Language(graph.tables, lexicon), SoundAlikes(terms, Mishearing.shipped()))
-        return cls(graph, ear, ConfidenceModel.load(), Punctuation.shipped(), casing_of(terms))
+        return cls(
+            graph,
+            ear,
+            ConfidenceModel.load(),
+            Punctuation.shipped(),
+            SoundClassifier.load(),
+            casing_of(terms),
+        )
 
     def decoder(self) -> Decoder:
         return ByEar(TreeDecoder(self.graph, self.ear.pieces), self.ear)
@@ -58,10 +68,12 @@ class WordModels:
     def judge(self) -> Judge:
         return Judge(self.ear, self.confidence)
 
-    def transcriber(self, decoder: Decoder | None = None, judge: Judge | None = None) -> Transcriber:
+    def transcriber(
+        self, decoder: Decoder | None = None, judge: Judge | None = None, sentences: Sentences | None = None
+    ) -> Transcriber:
         self.graph.tables.cache.clear()  # its keys are pairs of the last visit's words
-        writer = Writer(Sentences(self.punctuation), self.casing)
-        return Transcriber(decoder or self.decoder(), judge or self.judge(), writer)
+        writer = Writer(sentences or Sentences(self.punctuation), self.casing)
+        return Transcriber(decoder or self.decoder(), judge or self.judge(), SpeechGate(self.sounds), writer)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """The commit rule: when a word on the best path is shown. A shown word never changes."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
 from daemon.search.decoder import Guess, Rarity
-from daemon.word_kinds import NEARLY_CRITICAL, are_opposites, is_critical, is_negation
+from daemon.search.zeros import is_zero
+from daemon.word_kinds import NEARLY_CRITICAL, NUMBERS, are_opposites, is_critical, is_negation
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
@@ -41,10 +43,16 @@ class Committer:
         self._shown: deque[Guess] = deque(maxlen=LANDMARKS)
         self._previous: list[Guess] = []
 
-    def commit(self, guesses: list[Guess], frames: int) -> tuple[list[Guess], list[Guess]]:
+    def commit(
+        self, guesses: list[Guess], frames: int, may_show: Callable[[Guess], bool] = lambda _: True
+    ) -> tuple[list[Guess], list[Guess]]:
         """Of the best path through `frames` frames, the words to show now and those that must wait."""
         ready, waiting = [], self.unshown(guesses)
-        while waiting and self._is_ready(waiting, age=frames - 1 - waiting[0].last_frame):
+        while (
+            waiting
+            and may_show(waiting[0])
+            and self._is_ready(waiting, age=frames - 1 - waiting[0].last_frame)
+        ):
             ready.append(waiting.pop(0))
             if ready[-1].corrects:
                 self._shown.pop()
@@ -82,7 +90,13 @@ def _rules_for(waiting: list[Guess], after: str) -> tuple[Rule, ...]:
     guess = waiting[0]
     if any(each.rarity is Rarity.UNKNOWN for each in waiting[:2]):
         return PUZZLED
-    if is_critical(guess.text) or guess.corrects or any(each.is_rare for each in waiting[:2]):
+    is_zero_in_number = is_zero(guess.text) and after in NUMBERS
+    if (
+        is_critical(guess.text)
+        or is_zero_in_number
+        or guess.corrects
+        or any(each.is_rare for each in waiting[:2])
+    ):
         return CAREFUL
     if is_negation(after) and not waiting[1:]:
         return CAREFUL  # only the next word tells "it should not. Take two" from "it should not take long"

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from pydantic import TypeAdapter
 
-from daemon.events import Event, Gap, Word
+from daemon.events import Event, Gap, Unclear, Word
 from daemon.separation.speakers import Speaker
 from daemon.sockets import LONGEST_MESSAGE, new_socket
 
@@ -33,7 +33,7 @@ class PatientWords:
     """For a transcript alone. They are no events, so that nothing that shows captions can be given them."""
 
     transcript: float
-    events: tuple[Word | Gap, ...]
+    events: tuple[Word | Gap | Unclear, ...]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ import numpy as np
 
 from daemon.acoustics.doze import Doze
 from daemon.acoustics.passes import Pass, Passes
-from daemon.acoustics.syllables import Syllables
 from daemon.separation.levels import SILENCE_DB
 from daemon.separation.records import Recorder, RecordPart
 from daemon.separation.speakers import Separator, Speaker, Window
@@ -24,14 +23,13 @@ class Heard:
     speaker: Speaker
     new_pass: Pass | None = None
     ends_record: bool = False
-    syllables: int = 0
     level_db: float = SILENCE_DB  # of what goes to the model
 
 
 class Listener:
     def __init__(self, separator: Separator, network: Network) -> None:
         self._separator, self._network = separator, network
-        self._recorder, self._syllables = Recorder(separator.lag), Syllables()
+        self._recorder = Recorder(separator.lag)
         self._passes = Passes(network)
         self._static, self._doze = Static(), Doze()
         self._hop = FIRST_HOP
@@ -80,9 +78,8 @@ class Listener:
             self._doze.count_pass(found_speech=self._passes.holds_speech)
         if part.is_last:
             self._passes.end()
-        syllables = self._syllables.count(kept.sound, is_doctor=kept.speaker is Speaker.DOCTOR)
         level_db = max(SILENCE_DB, 10 * math.log10(np.mean(kept.sound**2) + 1e-20))
-        return Heard(window.speaker, new_pass, part.is_last, syllables, level_db)
+        return Heard(window.speaker, new_pass, part.is_last, level_db)
 
     def _is_pass_due(self, part: RecordPart, backlog_s: float, cut: bool) -> bool:
         unheard = self._passes.unheard_frames

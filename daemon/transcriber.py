@@ -3,24 +3,22 @@
 from collections import deque
 from dataclasses import replace
 
-from daemon.commit import OVERDUE, Committer
+from daemon.acoustics.boundaries import Boundaries
+from daemon.commit import PUZZLED_WAIT, Committer
 from daemon.confidence.judge import Judge
 from daemon.events import Event, Gap, Rate, RecordEnd
 from daemon.listener import Heard
 from daemon.search.decoder import Decoder, Guess
 from daemon.separation.speakers import Speaker
+from daemon.speech_gate import SpeechGate
 from daemon.speech_rate import MOST_WORDS, words_a_minute
-from daemon.unclear import UnclearSpeech
-from daemon.units import FRAME, RATE
-from daemon.word_kinds import NUMBERS, is_hesitation, is_murmur
-from daemon.writing.boundary import Boundary
+from daemon.units import FRAME_S
+from daemon.word_kinds import NUMBERS, is_hesitation
 from daemon.writing.writer import Spoken, Writer
 
-FRAME_S = FRAME / RATE
 LAST_PIECE_FRAMES = 2  # the model marks where a piece starts; a word ends about this long after its last
 IN_NUMBERS, NUMBER_PAUSE_S = NUMBERS | {"and", "a", "oh"}, 0.6
 UNFINISHED_S = 0.3  # a word this near the newest sound has, on average, a frame more to come
-CREDIBLE = 0.3  # a record needs one word this certain: spoken ones reach 0.4, a knock's about 0.1
 
 
 def without_hesitations(path: list[Guess]) -> list[Guess]:
@@ -31,51 +29,55 @@ def without_hesitations(path: list[Guess]) -> list[Guess]:
 class Transcriber:
     """For one visit."""
 
-    def __init__(self, decoder: Decoder, judge: Judge, writer: Writer) -> None:
+    def __init__(self, decoder: Decoder, judge: Judge, gate: SpeechGate, writer: Writer) -> None:
         self._decoder = self._next_decoder = decoder
         self._judge, self._next_ear = judge, judge.ear
         self._path: list[Guess] = []
         self._is_in_record = False
-        self._writer = writer
+        self._gate, self._writer, self._boundaries = gate, writer, Boundaries()
         self._committed: deque[Spoken] = deque(maxlen=MOST_WORDS)
         self._coming: list[Guess] = []  # on the best path, but not yet committed
-        self._sounds: list[Spoken] = []  # all that the best path makes out, hesitations included
         self._owes_record_end = False
         self._cut_at = float("-inf")
         self._begin_record()
 
     def transcribe(self, heard: Heard, now: float) -> list[Event]:
         events: list[Event] = []
-        self._unclear.hear(heard.syllables, now)
         self._judge.witness.hear(heard, now)
         if new := heard.new_pass:
             if not self._is_in_record:
                 self._decoder, self._judge.ear, self._is_in_record = self._next_decoder, self._next_ear, True
             self._record_start, self._owes_record_end = new.record_start, False
             self._decoder.hear(new.log_probs, new.settles)
-            frames = self._settled + len(new.log_probs)
+            self._gate.hear(new)
+            self._boundaries.hear(new)
+            self._frames = self._settled + len(new.log_probs)
             self._settled += new.settles
             if not heard.ends_record:
-                ready, self._coming = self._committer.commit(self._guesses(now, final=False), frames)
+                guesses = self._guesses(now, final=False)
+                ready, self._coming = self._committer.commit(guesses, self._frames, self._gate.is_settled)
                 events += self._write(ready, now)
                 if not self._coming:
-                    events += self._mark_unclear(now - OVERDUE * FRAME_S, now)
+                    events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
         if heard.ends_record:
             self._coming = []
             events += self._write(self._committer.unshown(self._guesses(now, final=True)), now)
-            events += self._mark_unclear(now, now)
+            events += self._mark_unclear(self._frames, now)
             self._owes_record_end, self._is_in_record = True, False
             self._begin_record()
         if not self._coming:
             is_paused = self._owes_record_end and heard.speaker in (Speaker.PAUSE, Speaker.PATIENT)
             events += self._writer.wait(
-                now, self._boundary(now), is_paused=is_paused, is_answered=heard.speaker is Speaker.PATIENT
+                now,
+                self._boundaries.after_last(now),
+                is_paused=is_paused,
+                is_answered=heard.speaker is Speaker.PATIENT,
             )
         return [*events, *self._record_end(now)]
 
     def finish(self, now: float) -> list[Event]:
         """Show all that is held back, because the sound ends here."""
-        return [*self._writer.close(now, self._boundary(now)), *self._record_end(now)]
+        return [*self._writer.close(now, self._boundaries.after_last(now)), *self._record_end(now)]
 
     def break_off(self, now: float) -> list[Event]:
         """Speech is missing here, perhaps from the middle of a sentence or a number."""
@@ -87,14 +89,13 @@ class Transcriber:
         self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
         self._next_ear = other._judge.ear
 
-    def _boundary(self, until: float) -> Boundary:
-        return Boundary(max(0.0, until - self._committed[-1].end) if self._committed else 0.0)
-
     def _begin_record(self) -> None:
         self._decoder.begin()
+        self._boundaries.begin()
         self._judge.witness.begin()
-        self._committer, self._unclear = Committer(), UnclearSpeech()
-        self._record_start, self._settled = 0.0, 0
+        self._gate.begin()
+        self._committer = Committer()
+        self._record_start, self._settled, self._frames = 0.0, 0, 0
 
     def _record_end(self, now: float) -> list[RecordEnd]:
         """It waits for the sentence's mark, and lapses if the doctor goes on first."""
@@ -105,11 +106,9 @@ class Transcriber:
 
     def _guesses(self, now: float, *, final: bool) -> list[Guess]:
         path = self._decoder.guesses(final=final)
-        self._path = guesses = without_hesitations(path)
-        self._judge.witness.see(guesses)
-        is_speech = any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in guesses)
-        self._sounds = [self._spoken(guess, now) for guess in path if is_speech or is_murmur(guess.text)]
-        return self._less_cut_number(guesses, now) if is_speech else []
+        self._path = without_hesitations(path)
+        self._judge.witness.see(self._path)
+        return self._less_cut_number([each for each in self._gate.sift(path) if each in self._path], now)
 
     def _less_cut_number(self, guesses: list[Guess], now: float) -> list[Guess]:
         """Just after a cut, "hundred" may be the end of "five hundred"."""
@@ -130,18 +129,21 @@ class Transcriber:
         texts = [guess.text for guess in (*ready, *self._coming)]
         verdicts = self._judge.verdicts(ready, self._path, self._decoder)
         for n, (guess, verdict) in enumerate(zip(ready, verdicts, strict=True), 1):
-            spoken = replace(self._spoken(guess, now), verdict=verdict)
-            spoken = replace(spoken, boundary=self._boundary(spoken.start))
+            spoken = replace(
+                self._spoken(guess, now), verdict=verdict, boundary=self._boundaries.before(guess)
+            )
             if guess.corrects:
                 self._committed.pop()
                 events += self._writer.correct(spoken, texts[n:], now)
             else:
-                events += self._mark_unclear(spoken.start, now) + self._writer.add(spoken, texts[n:], now)
+                events += self._mark_unclear(guess.first_frame, now) + self._writer.add(
+                    spoken, texts[n:], now
+                )
             self._committed.append(spoken)
         return events + self._writer.release(texts[len(ready) :], now) + (self._rate(now) if texts else [])
 
-    def _mark_unclear(self, before: float, now: float) -> list[Event]:
-        marks = self._unclear.mark_before(before, self._sounds, now)
+    def _mark_unclear(self, before: int, now: float) -> list[Event]:
+        marks = self._gate.marks_before(before, now)
         return [*self._writer.release([], now, is_last=True), *marks] if marks else []
 
     def _rate(self, now: float) -> list[Event]:

@@ -23,6 +23,12 @@ NEARLY_CRITICAL = frozenset(
 )
 OPPOSING_START = re.compile(r"^(un|non|in|ab|a|hyper|hypo)(?=[a-z]{4})")
 HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
+# Model-labelled: slurs and obscenities, which a misheard word must never become.
+OFFENSIVE = re.compile(
+    r"\w*(?:fuck|shit)\w*|nigg\w*|(?:bitch|wank|whor|slut)\w*|fagg?(?:ot)?s?|retard(?:ed|s)?|spa(?:z|zz)|trann(?:y|ies)"
+    r"|(?:arse|arsehole|ass|asse|asshole|bastard|bollock|chink|cock|cocksucker|coon|cunt|darkie|dick|dickhead|dyke"
+    r"|gook|homo|jap|kike|negro|negroe|paki|piss|pissed|pussy|spic|tit|twat|wetback|wog|wop|yid)s?"
+)
 MURMUR_LETTERS = frozenset("ahmou")
 
 
@@ -48,3 +54,7 @@ def is_hesitation(word: str, after: str = "") -> bool:
 def is_murmur(letters: str) -> bool:
     """Whether a word or piece is no proof of speech, like "oh", though among other words it is one."""
     return MURMUR_LETTERS.issuperset(letters)
+
+
+def is_offensive(word: str) -> bool:
+    return OFFENSIVE.fullmatch(word.removesuffix("'s")) is not None

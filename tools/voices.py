@@ -14,13 +14,13 @@ from huggingface_hub import hf_hub_download
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from daemon.units import RATE
+from tools.clips import at_speech_level
 
 MODELS = {
     "ljspeech": "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx",
     "john": "en/en_US/john/medium/en_US-john-medium.onnx",
     "cori": "en/en_GB/cori/high/en_GB-cori-high.onnx",
 }
-SPEECH_RMS = 0.05
 AFTER_SENTENCE = 2000  # samples of silence
 
 
@@ -35,10 +35,11 @@ class Voice:
             session=onnxruntime.InferenceSession(weights, options),
             config=PiperConfig.from_dict(json.loads(Path(config).read_text())),
         )
+        self._english = self._piper.config.espeak_voice
 
-    def say(self, text: str, slowness: float | None = None) -> np.ndarray:
-        """Never quite the same twice."""
+    def say(self, text: str, slowness: float | None = None, language: str | None = None) -> np.ndarray:
+        """Never quite the same twice. Another `language`, by eSpeak's name, comes with an English accent."""
+        self._piper.config.espeak_voice = language or self._english
         sentences = self._piper.synthesize(text, SynthesisConfig(length_scale=slowness))
         sound = np.concatenate([np.pad(each.audio_float_array, (0, AFTER_SENTENCE)) for each in sentences])
-        sound = soxr.resample(sound, self._piper.config.sample_rate, RATE)
-        return sound * SPEECH_RMS / sound.std()
+        return at_speech_level(soxr.resample(sound, self._piper.config.sample_rate, RATE))

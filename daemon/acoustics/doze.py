@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from daemon.acoustics.syllables import PITCH_LAGS
 from daemon.separation.slices import SLICE, SliceSpectra
 from daemon.separation.speakers import Speaker
+from daemon.units import RATE
 
 PATIENCE = 12.0  # passes that find no speech, about 5 s of noise
 PATIENCE_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
 AWAKE_WINDOWS = 15  # after a voice
+PITCH_LAGS = slice(RATE // 400, RATE // 70)
 HARMONICS = slice(4, 60)  # 80 to 1200 Hz
 ENVELOPE = np.full(15, 1 / 15)  # over 300 Hz
 VOICED = 0.17  # neither hiss nor rumble reaches it

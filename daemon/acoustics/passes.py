@@ -5,6 +5,7 @@ on top of its memory of the *settled* frames before them. That memory runs on fr
 speech to the next, because the model hears a short question far better after the one before it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,7 +59,7 @@ class Passes:
         mels = self._mels[: (1 + frames) * MELS_PER_FRAME]
         log_probs = self._network.run(self._normaliser.normalise(mels), self._memory)
         states, settles = self._memory.states(), self._memory.settle()
-        self.holds_speech = self._spells_speech(log_probs)
+        self.holds_speech = spells_speech(log_probs, self._network.pieces)
         self._settle(settles)
         return Pass(self._start, log_probs, settles, states, levels_of(mels[MELS_PER_FRAME:]))
 
@@ -67,11 +68,11 @@ class Passes:
         if self.holds_speech:
             self._memory_of_speech = self._memory
 
-    def _spells_speech(self, log_probs: np.ndarray) -> bool:
-        pieces = self._network.pieces
-        return not all(is_murmur(spelling_of(pieces[n])) for n in log_probs.argmax(axis=1) if n < len(pieces))
-
     def _settle(self, frames: int) -> None:
         settled, self._mels = np.split(self._mels, [frames * MELS_PER_FRAME])
         if self.holds_speech:
             self._normaliser.learn(settled)
+
+
+def spells_speech(log_probs: np.ndarray, pieces: Sequence[str]) -> bool:
+    return not all(is_murmur(spelling_of(pieces[n])) for n in log_probs.argmax(axis=1) if n < len(pieces))

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from daemon.acoustics.recent import RecentFrames
 from daemon.commit import is_same
 from daemon.confidence.network import NO_WORD, Slot, posterior
 from daemon.listener import Heard
-from daemon.search.decoder import KEPT_FRAMES, Guess, Rarity
+from daemon.search.decoder import Guess, Rarity
 from daemon.search.language import Language
 from daemon.separation.speakers import Speaker
-from daemon.units import FRAME, RATE, WINDOW
+from daemon.units import FRAME_S, RATE, WINDOW
 from models.confidence.model import Habits, log_odds
 from models.language.trigram import UNKNOWN
 
@@ -87,16 +88,17 @@ class Witness:
     def begin(self) -> None:
         """Start a record."""
         self._paths: deque[tuple[int, Sequence[Guess]]] = deque(maxlen=KEPT_PASSES)
-        self._entropies = np.zeros(0)  # of the last frames
-        self._frames = self._settled = 0
+        self._entropies = RecentFrames()
+
+    @property
+    def _frames(self) -> int:
+        return self._entropies.end
 
     def hear(self, heard: Heard, now: float) -> None:
         self._windows.append((now - WINDOW / RATE / 2, heard.speaker, heard.level_db))
         if new := heard.new_pass:
-            kept = self._entropies[: len(self._entropies) - (self._frames - self._settled)][-KEPT_FRAMES:]
-            self._entropies = np.append(kept, -(np.exp(new.log_probs) * new.log_probs).sum(axis=1))
-            self._frames, self._record_start = self._settled + len(new.log_probs), new.record_start
-            self._settled += new.settles
+            self._entropies.revise(-(np.exp(new.log_probs) * new.log_probs).sum(axis=1), new.settles)
+            self._record_start = new.record_start
 
     def see(self, path: Sequence[Guess]) -> None:
         """The latest pass's."""
@@ -127,8 +129,10 @@ class Witness:
             mean_piece=fmean(log_odds(peak) for _, peak in word.pieces),
             last_piece=log_odds(word.pieces[-1][1]),
             nearby_words=fmean(log_odds(each.certainty) for each in nearby),
-            worst_frame_entropy=self._entropy(word.first_frame, word.last_frame + 1).max(initial=0),
-            nearby_entropy=self._entropy(word.first_frame - MARGIN, word.last_frame + 1 + MARGIN).sum(),
+            worst_frame_entropy=self._entropies.between(word.first_frame, word.last_frame + 1).max(initial=0),
+            nearby_entropy=self._entropies.between(
+                word.first_frame - MARGIN, word.last_frame + 1 + MARGIN
+            ).sum(),
             double_talk=double_talk,
             loudness=loudness,
             passes_agreed=len(certainties) - certainties.count(0),
@@ -153,14 +157,10 @@ class Witness:
         paths = [path for frames, path in self._paths if frames > word.last_frame + 1] or [[word]]
         return [max((each.certainty for each in path if is_same(each, word)), default=0) for path in paths]
 
-    def _entropy(self, start: int, stop: int) -> np.ndarray:
-        first = self._frames - len(self._entropies)
-        return self._entropies[max(0, start - first) : max(0, stop - first)]
-
     def _sound_of(self, word: Guess) -> tuple[float, float]:
         """The share of it in which the patient spoke, and its loudness."""
         frames = word.first_frame - 1, word.last_frame + MARGIN
-        start, end = (self._record_start + frame * FRAME / RATE for frame in frames)
+        start, end = (self._record_start + frame * FRAME_S for frame in frames)
         own = [(speaker, level) for at, speaker, level in self._windows if start <= at <= end]
         usual = [level for _, speaker, level in self._windows if speaker.includes_doctor]
         if not (own and usual):

@@ -10,6 +10,7 @@ from daemon.confidence.stakes import verdict_on
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Decoder, Guess
 from daemon.search.ear import Ear
+from daemon.search.zeros import weighed_by_sound
 from models.confidence.model import ConfidenceModel
 
 CONTEXT = 3  # words before the first that is judged
@@ -36,6 +37,7 @@ class Judge:
         starts = [each.first_frame for each in path]
         places = [starts.index(word.first_frame) for word in words]
         slots = confusion_network(decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path)
+        slots = list(map(weighed_by_sound, slots, path))
         texts, language = [each.text for each in path], self.ear.language
         return [
             Case(

@@ -12,7 +12,7 @@ from daemon.confidence.verdict import MOST_RIVALS, Verdict
 from daemon.events import Stake
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.ear import Ear
-from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation
+from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation, is_offensive
 from daemon.writing.cardinals import TEENS, TENS
 from models.language.classes import WordClass
 
@@ -104,6 +104,7 @@ def _rivals(word: Guess, slot: Slot, ear: Ear) -> tuple[tuple[str, float], ...]:
     if twin := (LIKE_NUMBERS | LIKE_UNITS).get(word.text):
         chances[twin] = chances.get(twin, 0) + WORST_RISK
     chances.pop(word.text, None)
+    chances = {phrase: each for phrase, each in chances.items() if not any(map(is_offensive, phrase.split()))}
     return tuple(
         sorted(chances.items(), key=lambda entry: -entry[1])[: MOST_RIVALS + 1]
     )  # one may be no word

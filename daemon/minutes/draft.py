@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from daemon.events import MARKS, SENTENCE_ENDS, Gap, Word
+from daemon.events import MARKS, SENTENCE_ENDS, Gap, Unclear, Word
 from daemon.minutes.records import Fate, Happening, Note, Part, Said
-from daemon.room.phrases import MISSING, belong_together, phrase_of
+from daemon.room.phrases import MISSING, belong_together, note_of, phrase_of
 from daemon.room.sentence import Sentence
 from daemon.separation.speakers import Speaker
 
@@ -63,10 +63,12 @@ class Draft:
             fate = Fate.WITHDRAWN if sentence.seen else Fate.DROPPED
         return Said(sentence.id, Speaker.DOCTOR, times[0], times[-1], _joined(parts), fate, sentence.is_typed)
 
-    def patients(self, events: Iterable[Word | Gap]) -> Iterator[Said]:
+    def patients(self, events: Iterable[Word | Gap | Unclear]) -> Iterator[Said]:
         for event in events:
             if isinstance(event, Gap):
                 at, part = event.shown, Part(MISSING)
+            elif isinstance(event, Unclear):
+                at, part = event.start, Part(note_of(event))
             else:
                 at, part = event.start, Part(phrase_of(event).text, bool(event.stake), event.doubtful)
             start, said, is_mark = at - self.began, self._patients, part.text in MARKS

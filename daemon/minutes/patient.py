@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from daemon.events import Gap, Word
+from daemon.events import Gap, Unclear, Word
 from daemon.link import PatientWords
 from daemon.minutes.line_queue import LineQueue, Stretch
 from daemon.supervision import Priority, log
@@ -18,7 +18,7 @@ SENTENCE_OVER_S = 2.0
 
 
 class Writes(Protocol):
-    def write(self, sound: np.ndarray, start: float) -> list[Word]: ...
+    def write(self, sound: np.ndarray, start: float) -> list[Word | Unclear]: ...
     def close(self) -> list[Word]: ...
 
 
@@ -63,7 +63,7 @@ class PatientSide:
             else []
         )
 
-    def _recognise(self, stretch: Stretch) -> list[Word] | list[Gap]:
+    def _recognise(self, stretch: Stretch) -> list[Word | Unclear] | list[Gap]:
         if stretch.sound is None:
             return [Gap(stretch.start)]
         began, seconds = time.monotonic(), stretch.samples / RATE

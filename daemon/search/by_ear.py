@@ -10,10 +10,12 @@ from math import log
 
 import numpy as np
 
-from daemon.search.decoder import KEPT_FRAMES, Decoder, Guess, Rarity, greedy_words
+from daemon.acoustics.recent import RecentFrames
+from daemon.search.decoder import Decoder, Guess, Rarity, greedy_words
 from daemon.search.ear import Claim, Ear
 from daemon.search.lattice import Arc
 from daemon.search.spellings import likeliest_spellings
+from daemon.search.zeros import with_zeros
 from daemon.word_kinds import is_critical, is_murmur, is_negation
 
 LONGEST_RUN = 5  # words
@@ -35,26 +37,23 @@ class ByEar:
 
     def begin(self) -> None:
         self._decoder.begin()
-        self._log_probs = np.zeros((0, len(self._ear.pieces) + 1), np.float32)
-        self._first = self._settled = 0  # the frame of the first row, and the first that may change
+        self._log_probs = RecentFrames(len(self._ear.pieces) + 1)
         self._earlier: deque[tuple[int, np.ndarray]] = deque(maxlen=EARLIER_PASSES)  # first frames and rows
         self._known_fits: dict[Frames, dict[str, float]] = {}
 
     def hear(self, log_probs: np.ndarray, settles: int) -> None:
         self._decoder.hear(log_probs, settles)
-        self._earlier.append((self._first, self._log_probs))
-        kept = self._log_probs[: self._settled - self._first]
-        self._log_probs = np.concatenate([kept, log_probs])[-KEPT_FRAMES:]
-        self._first = self._settled + len(log_probs) - len(self._log_probs)
+        self._earlier.append((self._log_probs.first, self._log_probs.rows))
+        settled = self._log_probs.settled
+        self._log_probs.revise(log_probs, settles)
         self._known_fits = {
             (start, stop): fits
             for (start, stop), fits in self._known_fits.items()
-            if start >= self._first and stop <= self._settled
+            if start >= self._log_probs.first and stop <= settled
         }
-        self._settled += settles
 
     def guesses(self, *, final: bool) -> list[Guess]:
-        found = self._decoder.guesses(final=final)
+        found = with_zeros(self._decoder.guesses(final=final), self._spellings)
         heard = [guess for n in range(len(found)) for guess in self._as_heard(found, n)]
         texts = [guess.text for guess in heard]
         path = [replace(each, rarity=self._ear.rarity(each.text, texts[:n])) for n, each in enumerate(heard)]
@@ -116,11 +115,11 @@ class ByEar:
 
     def _frames(self, path: list[Guess], run: range) -> Frames:
         start, stop = path[run.start].first_frame - MARGIN, path[run.stop - 1].last_frame + 1 + MARGIN
-        start = max(start, path[run.start - 1].last_frame + 1 if run.start else self._first)
+        start = max(start, path[run.start - 1].last_frame + 1 if run.start else self._log_probs.first)
         return start, min(stop, path[run.stop].first_frame) if run.stop < len(path) else stop
 
     def _rows(self, frames: Frames) -> np.ndarray:
-        return self._log_probs[frames[0] - self._first : frames[1] - self._first]
+        return self._log_probs.between(*frames)
 
     def _spellings(self, frames: Frames) -> dict[str, float]:
         return likeliest_spellings(self._rows(frames), self._ear.pieces)

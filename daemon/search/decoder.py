@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from daemon.acoustics.recent import KEPT_FRAMES
 from daemon.search.beam import HYPOTHESIS, Graph, Settings, advance, best_path
 from daemon.search.lattice import Arc, arcs_of, read_lattice
 from daemon.search.tables import build_tables
@@ -16,7 +17,6 @@ from models.language.lexicon import Lexicon
 from models.language.mixture import Mixture
 
 CLOSING_BLANKS = 3
-KEPT_FRAMES = 96  # more than are ever open, so a word is shown long before it is forgotten
 
 
 class Rarity(Enum):
@@ -40,6 +40,8 @@ class Guess:
     corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
     pieces: tuple[tuple[str, float], ...] = ()  # each with its probability at its peak
     fits: Mapping[str, float] = field(default_factory=dict)  # the terms that it sounds like: see SoundAlikes
+    no_word: float | None = None  # of a zero in a number: the chance, by sound alone, that it was not said
+    missed_zero: float = 0.0  # the chance that one more was said before this word
 
     @property
     def is_rare(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from daemon.assembly import Models
-from daemon.events import Word
+from daemon.events import Unclear, Word
 from daemon.separation.speakers import Separator, Speaker
 from daemon.transcript.cutting import Cutter, Record
 from daemon.transcript.scribe import Scribe
@@ -19,7 +19,7 @@ def transcribe(
 ) -> list[Turn]:
     """The first separator is for the first channel's owner, and any second for the second's."""
     scribes = {speaker: Scribe(models.network, models.words) for speaker in separators}
-    words: dict[Speaker, list[Word]] = {speaker: [] for speaker in separators}
+    words: dict[Speaker, list[Word | Unclear]] = {speaker: [] for speaker in separators}
     for speaker, record in records_of(blocks, separators):
         scribe = scribes[speaker]
         if any(other.spoke_until > scribe.spoke_until for other in scribes.values()):

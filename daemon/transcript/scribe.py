@@ -8,19 +8,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from daemon.acoustics.mel import SPAN, MelStream
+from daemon.acoustics.boundaries import Boundaries
+from daemon.acoustics.mel import SPAN, MelStream, levels_of
 from daemon.acoustics.normaliser import Normaliser
-from daemon.acoustics.passes import CLOSING_FRAMES, Pass
+from daemon.acoustics.passes import CLOSING_FRAMES, Pass, spells_speech
 from daemon.assembly import WordModels
 from daemon.commit import OVERDUE
-from daemon.events import Word
+from daemon.events import Unclear, Word
 from daemon.listener import Heard
-from daemon.search.decoder import Guess, greedy_words
+from daemon.search.decoder import Guess
 from daemon.separation.speakers import Speaker
-from daemon.transcriber import CREDIBLE, FRAME_S, LAST_PIECE_FRAMES, without_hesitations
-from daemon.units import FRAME, RATE, WINDOW
-from daemon.word_kinds import is_murmur
-from daemon.writing.boundary import Boundary
+from daemon.speech_gate import SpeechGate
+from daemon.transcriber import LAST_PIECE_FRAMES, without_hesitations
+from daemon.units import FRAME, FRAME_S, RATE, WINDOW
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import Spoken, Writer
 from models.acoustic.memory import Memory
@@ -39,77 +39,89 @@ class Scribe:
 
     def __init__(self, network: Network, words: WordModels) -> None:
         self._network, self._decoder, self._judge = network, words.decoder(), words.judge()
+        self._gate, self._boundaries = SpeechGate(words.sounds), Boundaries()
         self._writer = Writer(Sentences(words.punctuation), words.casing)
         self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), Memory()
         self._now = 0.0
         self.spoke_until = 0.0  # the end of the last word, even one that is held back
 
-    def write(self, sound: np.ndarray, start: float) -> list[Word]:
+    def write(self, sound: np.ndarray, start: float) -> list[Word | Unclear]:
         """`sound` is at 16 kHz and begins at `start` seconds. Its last mark or number may wait for more."""
         if len(sound) < 2 * FRAME + SPAN:
             return []
-        log_probs = self.hear(sound)
-        self._now = start + len(sound) / RATE
-        spoken = (
-            list(self._search(log_probs, start + FRAME_S, _windows(sound, start))) if len(log_probs) else []
-        )
-        if not spoken:
+        silence, self._now = self._boundaries.after_last(start), start + len(sound) / RATE
+        heard = list(self._search(self.hear(sound, start), _windows(sound, start)))
+        if not heard:
             return []
-        words = self._writer.wait(
-            spoken[0].start, Boundary(spoken[0].start - self.spoke_until), is_paused=True, is_answered=False
-        )
-        texts, self.spoke_until = [each.text for each in spoken], spoken[-1].end
-        for n, word in enumerate(spoken, 1):
-            words += self._writer.add(word, texts[n : n + 4], self._now)
-        return words
+        events: list[Word | Unclear] = [*self._writer.wait(start, silence, is_paused=True, is_answered=False)]
+        for n, each in enumerate(heard, 1):
+            if isinstance(each, Unclear):
+                events += [*self._writer.release([], self._now, is_last=True), each]
+            else:
+                coming = [word.text for word in heard[n : n + 4] if isinstance(word, Spoken)]
+                events += self._writer.add(each, coming, self._now)
+                self.spoke_until = each.end
+        return events
 
     def answered(self, now: float) -> list[Word]:
         """The other speaker has begun, so a sentence that can end does."""
-        return self._writer.wait(now, Boundary(now - self.spoke_until), is_paused=True, is_answered=True)
+        return self._writer.wait(now, self._boundaries.after_last(now), is_paused=True, is_answered=True)
 
     def close(self) -> list[Word]:
         """All that is held back, with the sentence's mark."""
-        return self._writer.close(self._now, Boundary())
+        return self._writer.close(self._now, self._boundaries.after_last(self._now))
 
-    def hear(self, sound: np.ndarray) -> np.ndarray:
-        """Log-probabilities for each frame after the first, or none if they spell no speech."""
+    def hear(self, sound: np.ndarray, start: float = 0.0) -> Pass:
+        """Of each frame after the first."""
         mels = MelStream().add(sound)
-        features = self._normaliser.normalise(mels[: len(mels) - len(mels) % MELS_PER_FRAME])
-        memory, passes = self._memory, []
+        mels = mels[: len(mels) - len(mels) % MELS_PER_FRAME]
+        features = self._normaliser.normalise(mels)
+        memory, passes, states = self._memory, [], []
         for at in range(0, len(features) - MELS_PER_FRAME, LONGEST_PASS * MELS_PER_FRAME):
             memory = memory.closed()
             passes.append(self._network.run(features[at : at + (1 + LONGEST_PASS) * MELS_PER_FRAME], memory))
+            states.append(memory.states())
         log_probs = np.concatenate(passes)
-        heard = greedy_words(log_probs, self._network.pieces)
-        if not any(each.certainty >= CREDIBLE and not is_murmur(each.text) for each in heard):
-            return log_probs[:0]
-        self._normaliser.learn(mels)
-        self._memory = memory.closed(CLOSING_FRAMES)
-        return _less_blank(log_probs)
+        if spells_speech(log_probs, self._network.pieces):
+            self._normaliser.learn(mels)
+            self._memory = memory.closed(CLOSING_FRAMES)
+        levels = levels_of(mels[MELS_PER_FRAME:])
+        return Pass(start + FRAME_S, _less_blank(log_probs), len(log_probs), np.concatenate(states), levels)
 
-    def _search(
-        self, log_probs: np.ndarray, start: float, windows: deque[tuple[Heard, float]]
-    ) -> Iterator[Spoken]:
-        self._decoder.begin()
-        self._judge.witness.begin()
-        taken = -1  # the last frame of the last word
-        for at in range(0, len(log_probs), PART):
-            part = log_probs[at : at + PART]
-            frames = at + len(part)
+    def _search(self, whole: Pass, windows: deque[tuple[Heard, float]]) -> Iterator[Spoken | Unclear]:
+        for stage in self._decoder, self._judge.witness, self._gate, self._boundaries:
+            stage.begin()
+        start, taken = whole.record_start, -1  # the last frame of the last word
+        for at in range(0, whole.settles, PART):
+            part = _part_of(whole, slice(at, at + PART))
+            frames = at + part.settles
             now = start + frames * FRAME_S
             while windows and windows[0][1] <= now:
                 self._judge.witness.hear(*windows.popleft())
-            self._judge.witness.hear(Heard(Speaker.PAUSE, Pass(start, part, len(part), part, part)), now)
-            self._decoder.hear(part, len(part))
-            is_last = frames == len(log_probs)
-            path = without_hesitations(self._decoder.guesses(final=is_last))
+            self._judge.witness.hear(Heard(Speaker.PAUSE, part), now)
+            self._decoder.hear(part.log_probs, part.settles)
+            self._gate.hear(part)
+            self._boundaries.hear(part)
+            is_last = frames == whole.settles
+            guesses = self._decoder.guesses(final=is_last)
+            path, kept = without_hesitations(guesses), self._gate.sift(guesses)
             self._judge.witness.see(path)
             settled = frames if is_last else frames - OVERDUE
-            ready = [each for each in path if taken < _middle(each) and each.last_frame < settled]
+            due = [each for each in path if each in kept and taken < _middle(each)]
+            ready = [each for each in due if each.last_frame < settled]
             taken = ready[-1].last_frame if ready else taken
             for guess, verdict in zip(ready, self._judge.verdicts(ready, path, self._decoder), strict=True):
-                first, last = guess.first_frame, min(len(log_probs), guess.last_frame + LAST_PIECE_FRAMES)
-                yield Spoken(guess.text, start + first * FRAME_S, start + last * FRAME_S, verdict)
+                yield from self._gate.marks_before(guess.first_frame, self._now)
+                first, last = guess.first_frame, min(whole.settles, guess.last_frame + LAST_PIECE_FRAMES)
+                times = start + first * FRAME_S, start + last * FRAME_S
+                yield Spoken(guess.text, *times, verdict, self._boundaries.before(guess))
+            waiting = (each.first_frame for each in due[len(ready) :])
+            yield from self._gate.marks_before(min([settled, *waiting]), self._now)
+
+
+def _part_of(whole: Pass, frames: slice) -> Pass:
+    log_probs = whole.log_probs[frames]
+    return Pass(whole.record_start, log_probs, len(log_probs), whole.states[frames], whole.levels[frames])
 
 
 def _less_blank(log_probs: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import inf
 
-from daemon.events import Word
+from daemon.events import Unclear, Word
 from daemon.room.phrases import Phrase, phrases_of, with_marks_joined
 from daemon.separation.speakers import Speaker
 from hw.folding import harmless
@@ -44,7 +44,7 @@ def clock(seconds: float) -> str:
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
 
 
-def turns_of(words: Mapping[Speaker, Iterable[Word]]) -> list[Turn]:
+def turns_of(words: Mapping[Speaker, Iterable[Word | Unclear]]) -> list[Turn]:
     """Sentences stay whole and go in the order that they began, so overlapping speech can be read."""
     sentences = [Turn.of(speaker, each) for speaker, said in words.items() for each in _sentences(said)]
     runs: list[list[Turn]] = []
@@ -62,7 +62,7 @@ def _turn_pause_s(speaker: Speaker) -> float:
     return -inf if speaker is Speaker.BOTH else NEW_TURN_S
 
 
-def _sentences(words: Iterable[Word]) -> Iterator[list[Phrase]]:
+def _sentences(words: Iterable[Word | Unclear]) -> Iterator[list[Phrase]]:
     sentence: list[Phrase] = []
     for phrase in with_marks_joined(phrases_of(words)):
         if sentence and (sentence[-1].ends_sentence or phrase.start - sentence[-1].end > LONGEST_PAUSE_S):

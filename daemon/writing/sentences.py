@@ -1,36 +1,35 @@
-"""Ends the doctor's sentences as the words come. Shown text never changes, so every mark is final."""
+"""Punctuates the doctor's words as they come. Shown text never changes, so every mark is final."""
 
 import re
-from collections import deque
-from collections.abc import Sequence
-from math import exp
+from collections.abc import Mapping, Sequence
 
+from daemon.events import COMMA, SENTENCE_ENDS
 from daemon.writing.boundary import Boundary
 from daemon.writing.runs import COUNTING
-from models.punctuation.model import Odds, Punctuation
+from models.punctuation.context import PAUSE_S, Context
+from models.punctuation.model import Punctuation
 
 # The chance of an end at which a mark is placed. A question without its mark costs the reader most.
-LIKELY = {".": 0.5, "?": 0.35}
+LIKELY = {".": 0.4, "?": 0.3}
+LIKELY_COMMA = 0.38  # the chance of any mark at all
 # In silence it must be higher, since waiting may bring the next words, which tell more.
-SURE = {".": 0.85, "?": 0.65}
+SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
 CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
-QUESTION_ODDS = -0.4  # the log-odds above which a sentence asks
+QUESTION_SHARE = 0.4  # of the chance of an end, above which a sentence asks
 
-# A stop here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
+# A mark here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
 PROHIBITION = re.compile(
     r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)$"
-    r"|\byou (?:(?:should|must|can|may) (?:not|never)|shouldn't|mustn't|cannot|can't)$"
+    r"|(?<!\bif )\byou (?:(?:should|must|can|may) (?:not|never)|shouldn't|mustn't|cannot|can't)$"
     r"|^(?:(?:and|but|so|please) )?never$"
 )
-PROHIBITION_WORDS = 3
 # After any other "not", a stop could reverse the meaning too, so it needs a plain new start.
 NEW_START = re.compile(r"(?:i|you|we|he|she|they|it|there|but|and|okay|let's|please)(?:'\w+)?")
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
 THING_DENIED = re.compile(r"\b(?:it|that|this) \w+(?: not|n't)$")
 DOSE_ORDERED = re.compile(rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b")
-BREATH_S = 0.2
-# Nor may a stop leave "Five milligrams." of "take point five milligrams".
+# Nor may a mark leave "Five milligrams." of "take point five milligrams".
 OPEN_DECIMAL = re.compile(rf"\b(?:{'|'.join(COUNTING)}|oh|take|give|use|inject) point$")
 # After any other word a long silence ends the sentence, or two orders could read as one.
 DANGLING = re.compile(
@@ -40,82 +39,91 @@ DANGLING = re.compile(
 
 
 class Sentences:
-    """Marks are "." or "?". A method that returns one has closed the open sentence."""
+    """A method that returns a mark has placed it."""
 
     def __init__(self, model: Punctuation) -> None:
         self._model = model
-        self._state = self._state_before_last = model.wording.network.blank_state()
-        self._rhythm = model.rhythm()
-        self._last_words: deque[str] = deque(maxlen=PROHIBITION_WORDS)  # of the open sentence
-        self._has_begun = False
+        self._context = Context.start(model.wording)
+        self._mark = "."  # after the last word
+        self._before_last = self._context, self._mark
         self.confidence = 0.0  # that the latest mark is the right one
 
     def add(self, word: str) -> None:
-        """The word joins the open sentence, or opens one."""
-        self._state_before_last = self._state
-        self._state = self._model.wording.read(self._state, word, opens=not self._last_words)
-        self._last_words.append(word)
-        self._has_begun = True
-
-    def overrule(self, mark: str | None) -> None:
-        """The writer put `mark`, or none, before the next word, in place of the one proposed."""
+        self._before_last = self._context, self._mark
+        self._context, self._mark = self._context.then(self._mark, word), ""
 
     def correct(self, word: str) -> None:
         """The word takes the last one's place. If that sentence has been closed, it opens another."""
-        if self._last_words:
-            self._last_words.pop()
-            self._state = self._state_before_last
+        if not self._is_closed:
+            self._context, self._mark = self._before_last
         self.add(word)
 
-    def mark_before(self, coming: Sequence[str], boundary: Boundary) -> str | None:
-        """`coming[0]` is about to be shown, `pause_s` after the last word. The rest are provisional.
+    def overrule(self, mark: str | None) -> None:
+        """This is what was shown after the last word."""
+        self._mark = mark or ""
 
-        Call it after a sentence was closed in silence too: the speaker's rhythm is learnt from these pauses.
-        """
-        if not self._has_begun:
+    def mark_before(self, coming: Sequence[str], boundary: Boundary) -> str | None:
+        """`coming[0]` is about to be shown. The rest are provisional."""
+        if self._is_closed:
             return None
-        pause_s = boundary.silence_s
-        odds = self._model.wording.odds(self._state, coming)
-        chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_pause(pause_s))
-        self._rhythm.hear(pause_s, chance)
-        is_dose_next = pause_s >= BREATH_S and DOSE_ORDERED.match(" ".join(coming))
-        if is_dose_next and THING_DENIED.search(" ".join(self._last_words)):
-            return self._closed(odds, chance)
-        comma = "," if pause_s >= 0.25 and self._may_end() else None
-        if not self._may_end() or (self._may_be_denying(odds) and not NEW_START.fullmatch(coming[0])):
-            return comma
-        return self._closed(odds, chance) if chance >= LIKELY[_mark(odds)] else comma
+        cues = self._context.cues(coming, boundary.silence_s)
+        self._context = self._context.paused(cues)
+        chances = self._model.before_word.chances(cues, boundary.states)
+        return self._placed(self._choice(chances, coming, is_pause=boundary.silence_s >= PAUSE_S), chances)
 
     def mark_in_silence(self, boundary: Boundary, *, is_answered: bool) -> str | None:
-        """No word has come for `silence_s`. If `is_answered`, the patient has begun to speak."""
-        if not self._may_end():
+        """If `is_answered`, the patient has begun to speak. A comma waits for the word after it."""
+        if self._is_closed or not self._may_mark:
             return None
-        odds, silence_s = self._model.wording.odds(self._state), boundary.silence_s
-        chance = self._model.chance_of_end(odds, self._rhythm.evidence_of_silence(silence_s))
-        if is_answered or silence_s >= LONG_SILENCE_S:
-            is_over = odds.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._last_words[-1])
+        cues = self._context.cues((), boundary.silence_s, is_answered=is_answered)
+        chances = self._model.in_silence.chances(cues, boundary.states)
+        end, chance = _end(chances)
+        if is_answered or boundary.silence_s >= LONG_SILENCE_S:
+            is_over = cues.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._context.last_words[-1])
         else:
-            is_over = chance >= SURE[_mark(odds)] and not self._may_be_denying(odds)
-        return self._closed(odds, chance) if is_over else None
+            is_over = chance >= SURE[end] and not self._may_be_denying(end)
+        return self._placed(end, chances) if is_over else None
 
     def close(self, boundary: Boundary) -> str | None:
         """The sound has ended."""
-        return self._closed(self._model.wording.odds(self._state), 1.0) if self._last_words else None
+        if self._is_closed:
+            return None
+        cues = self._context.cues((), LONG_SILENCE_S, is_answered=True)
+        chances = self._model.in_silence.chances(cues, boundary.states)
+        return self._placed(_end(chances)[0], chances)
 
-    def _may_end(self) -> bool:
-        ending = " ".join(self._last_words)
-        return bool(ending) and not (PROHIBITION.search(ending) or OPEN_DECIMAL.search(ending))
+    def _choice(self, chances: Mapping[str, float], coming: Sequence[str], *, is_pause: bool) -> str | None:
+        (end, chance), context = _end(chances), self._context
+        ending = " ".join(context.last_words)
+        if is_pause and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
+            return COMMA if context.awaits_main_clause else end
+        if not self._may_mark:
+            return None
+        is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
+        if chance >= LIKELY[end] and not is_bound:
+            return end
+        return COMMA if 1 - chances[""] >= LIKELY_COMMA else None
 
-    def _may_be_denying(self, odds: Odds) -> bool:
+    @property
+    def _is_closed(self) -> bool:
+        return self._mark in SENTENCE_ENDS
+
+    @property
+    def _may_mark(self) -> bool:
+        ending = " ".join(self._context.last_words)
+        return not (PROHIBITION.search(ending) or OPEN_DECIMAL.search(ending))
+
+    def _may_be_denying(self, end: str) -> bool:
         """Only the next words tell "it should not. take two" and "it should not be taken" apart."""
-        return _mark(odds) == "." and self._last_words[-1].endswith(("not", "n't"))
+        return end == "." and self._context.last_words[-1].endswith(("not", "n't"))
 
-    def _closed(self, odds: Odds, chance_of_end: float) -> str:
-        self._last_words.clear()
-        of_its_kind = odds.asks if _mark(odds) == "?" else -odds.asks
-        self.confidence = chance_of_end / (1 + exp(-of_its_kind))
-        return _mark(odds)
+    def _placed(self, mark: str | None, chances: Mapping[str, float]) -> str | None:
+        if mark:
+            self._mark, self.confidence = mark, chances[mark]
+        return mark
 
 
-def _mark(odds: Odds) -> str:
-    return "?" if odds.asks > QUESTION_ODDS else "."
+def _end(chances: Mapping[str, float]) -> tuple[str, float]:
+    """The mark that would end the sentence here, and the chance that it ends."""
+    chance = chances["."] + chances["?"]
+    return "?" if chances["?"] > QUESTION_SHARE * chance else ".", chance

@@ -7,9 +7,9 @@ import numpy as np
 
 from models.punctuation.lessons import Lesson
 from models.punctuation.lexicon import UNHEARD
-from models.punctuation.network import AHEAD, Network, Step, sigmoid
+from models.punctuation.network import AHEAD, OUTPUTS, Network, Step, sigmoid
 
-WORD_SIZE, STATE_SIZE, HIDDEN_SIZE = 48, 96, 128
+WORD_SIZE, STATE_SIZE, HIDDEN_SIZE = 64, 128, 160
 STREAMS, STEPS = 64, 32
 WORDS_AHEAD_SHARES = (0.3, 0.15, 0.3, 0.25)  # how often a gap is judged with 0, 1, 2 and 3 words beyond it
 EARLY_ASKS_WEIGHT = 0.1  # a sentence that is closed too early still needs the right mark
@@ -22,9 +22,9 @@ class Batch(NamedTuple):
 
     rows: np.ndarray  # the word, then the AHEAD words after it
     dropout: np.ndarray  # a factor for each number of those words' vectors
-    opens: np.ndarray
-    targets: np.ndarray  # ENDS and ASKS
-    weights: np.ndarray  # of the two targets in the loss
+    marks: np.ndarray  # as in MARKS_BEFORE
+    targets: np.ndarray  # for each output
+    weights: np.ndarray  # of the targets in the loss
 
 
 def learn(draw: Callable[[], Lesson], rows: int, passes: int, rng: np.random.Generator) -> Network:
@@ -45,13 +45,13 @@ def untrained(rows: int, rng: np.random.Generator) -> Network:
     return Network(
         table=rng.normal(0, 0.1, (rows, WORD_SIZE)).astype(np.float32),
         word_gates=layer(WORD_SIZE, 3 * STATE_SIZE),
-        opening_gates=np.zeros(3 * STATE_SIZE, np.float32),
+        mark_gates=np.zeros((2, 3 * STATE_SIZE), np.float32),
         gate_bias=np.repeat(np.array([0, 1, 0], np.float32), STATE_SIZE),  # it starts by remembering
         state_gates=layer(STATE_SIZE, 3 * STATE_SIZE),
         hidden=layer(STATE_SIZE + AHEAD * WORD_SIZE, HIDDEN_SIZE),
         hidden_bias=np.zeros(HIDDEN_SIZE, np.float32),
-        output=layer(HIDDEN_SIZE, 2),
-        output_bias=np.zeros(2, np.float32),
+        output=layer(HIDDEN_SIZE, OUTPUTS),
+        output_bias=np.zeros(OUTPUTS, np.float32),
     )
 
 
@@ -60,7 +60,7 @@ def gradient(network: Network, state: np.ndarray, batch: Batch) -> tuple[Network
     vectors = network.table[batch.rows] * batch.dropout
     words, ahead = _flat(vectors[:, :, 0]), _flat(vectors[:, :, 1:])
     states, steps = [state], []
-    for drive in network.drive(words, batch.opens.ravel()).reshape(*batch.opens.shape, -1):
+    for drive in network.drive(words, _flat(batch.marks)).reshape(*batch.marks.shape[:2], -1):
         steps.append(network.step(states[-1], drive))
         states.append(steps[-1].state)
     history = np.stack(states)
@@ -77,7 +77,7 @@ def gradient(network: Network, state: np.ndarray, batch: Batch) -> tuple[Network
     slopes = Network(
         table=d_table.reshape(network.table.shape).astype(network.table.dtype),
         word_gates=words.T @ d_drives,
-        opening_gates=batch.opens.ravel() @ d_drives,
+        mark_gates=_flat(batch.marks).T @ d_drives,
         gate_bias=d_drives.sum(axis=0),
         state_gates=_flat(history[:-1]).T @ d_fed_back,
         hidden=gaps.T @ d_activity,
@@ -117,19 +117,19 @@ def _batches(lesson: Lesson, rng: np.random.Generator) -> Iterator[tuple[float, 
     """The lesson cut into STREAMS parts that are read side by side, with the share of it read so far."""
     length = (len(lesson.rows) - AHEAD) // STREAMS
     offsets = np.arange(1 + AHEAD)
-    targets = np.stack([lesson.ends, lesson.asks], axis=-1).astype(np.float32)
-    weights = np.stack(
-        [lesson.is_marked | ~lesson.ends, lesson.is_marked * np.where(lesson.ends, 1, EARLY_ASKS_WEIGHT)],
-        axis=-1,
-    ).astype(np.float32)
+    targets = np.stack([lesson.ends, lesson.asks, lesson.commas], axis=-1).astype(np.float32)
+    asks_weights = lesson.is_marked * np.where(lesson.ends, 1, EARLY_ASKS_WEIGHT)
+    weights = np.stack([lesson.is_marked | ~lesson.ends, asks_weights, ~lesson.ends], axis=-1).astype(
+        np.float32
+    )
     for first in range(0, length - STEPS + 1, STEPS):
         places = first + np.arange(STEPS)[:, None] + length * np.arange(STREAMS)
         seen = rng.choice(offsets, (STEPS, STREAMS, 1), p=WORDS_AHEAD_SHARES)
         rows = np.where(offsets <= seen, lesson.rows[places[..., None] + offsets], UNHEARD)
         kept = rng.integers(256, size=(*rows.shape, WORD_SIZE), dtype=np.uint8) >= 256 * DROPOUT
         dropout = kept * np.float32(1 / (1 - DROPOUT))
-        opens = lesson.opens[places].astype(np.float32)
-        yield first / length, Batch(rows, dropout, opens, targets[places], weights[places])
+        marks = lesson.marks[places].astype(np.float32)
+        yield first / length, Batch(rows, dropout, marks, targets[places], weights[places])
 
 
 class _Adam:

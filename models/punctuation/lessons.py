@@ -13,7 +13,7 @@ import numpy as np
 
 from models.punctuation.lexicon import ENDINGS, Lexicon
 from models.punctuation.made_up import made_up
-from models.punctuation.text import Sentence
+from models.punctuation.text import Sentence, bare
 
 # The verb that follows one of these is one that orders are given with.
 ADVICE = re.compile(
@@ -53,9 +53,12 @@ LEAD_INS = frozenset("okay so and alright all right yeah well now great".split()
 
 PATIENT_SHARE = 0.25  # of their passages, in any one lesson: they teach English, but ask little
 
+INSTRUCTION_READINGS = 4  # in each lesson, since there are few
+
 MISHEARD, LOST = 0.03, 0.01  # of words
-MISSED_MARKS = 0.2  # of sentences
-FALSE_MARKS = 0.015  # of words
+MISSED_MARKS = 0.12  # of sentences
+MISSED_COMMAS, FALSE_ENDS = 0.3, 0.06  # of commas
+FALSE_MARKS = 0.012  # of words
 
 
 @dataclass(frozen=True)
@@ -65,15 +68,17 @@ class Texts:
     doctors: list[list[Sentence]]
     patients: list[list[Sentence]]
     notes: list[list[Sentence]]
+    instructions: list[list[Sentence]]  # a turn each
 
 
 class Lesson(NamedTuple):
     """An entry for each word."""
 
     rows: np.ndarray
-    opens: np.ndarray  # whether a mark was shown before it, rightly or not
+    marks: np.ndarray  # whether a sentence's end, and a comma, was shown before it, rightly or not
     ends: np.ndarray  # whether its sentence ends with it
     asks: np.ndarray  # whether its sentence is a question
+    commas: np.ndarray  # whether one follows it
     is_marked: np.ndarray  # false in a sentence that breaks off, of which neither is known
 
 
@@ -99,7 +104,7 @@ def invertible(sentences: list[Sentence]) -> list[list[str]]:
 
 def formal(sentence: Sentence) -> Sentence:
     """As it would be read out: no lead-in, and no contractions."""
-    first = next((n for n, word in enumerate(sentence.words) if word not in LEAD_INS), 0)
+    first = next((n for n, word in enumerate(sentence.words) if bare(word) not in LEAD_INS), 0)
     words = " ".join(IN_FULL.get(word, word) for word in sentence.words[first:]).split()
     return Sentence(words, sentence.mark)
 
@@ -147,7 +152,7 @@ class Lessons:
 
     def draw(self) -> Lesson:
         patients = [passage for passage in self._texts.patients if self._rng.random() < PATIENT_SHARE]
-        passages = self._texts.doctors + patients
+        passages = self._texts.doctors + patients + self._texts.instructions * INSTRUCTION_READINGS
         passages += [
             [pool[n]]
             for pool, share in self._pools
@@ -158,7 +163,9 @@ class Lessons:
         return self._spoilt([sentence for n in order for sentence in passages[n]])
 
     def _spoilt(self, sentences: list[Sentence]) -> Lesson:
-        rows = np.array([self._lexicon.row(word) for words, _ in sentences for word in words])
+        written = [word for words, _ in sentences for word in words]
+        rows = np.array([self._lexicon.row(bare(word)) for word in written])
+        commas = np.array([word.endswith(",") for word in written])
         lengths = [len(words) for words, _ in sentences]
         marks = np.repeat([mark for _, mark in sentences], lengths)
         owner = np.repeat(np.arange(len(sentences)), lengths)
@@ -169,7 +176,11 @@ class Lessons:
         rows = np.where(chance(MISHEARD / 2), self._rng.permutation(rows), rows)
         rows = np.where(chance(MISHEARD / 2), self._rng.integers(1, 1 + ENDINGS, len(rows)), rows)
         kept = ~chance(LOST)
-        rows, marks, owner = rows[kept], marks[kept], owner[kept]
+        rows, marks, owner, commas = rows[kept], marks[kept], owner[kept], commas[kept]
         ends = np.diff(owner, append=-1) != 0
-        shown = np.where(ends, ~chance(MISSED_MARKS), chance(FALSE_MARKS))
-        return Lesson(rows, np.roll(shown, 1), ends, marks == "?", marks != "")
+        shown_ends = np.where(
+            ends, ~chance(MISSED_MARKS), chance(FALSE_MARKS) | (commas & chance(FALSE_ENDS))
+        )
+        shown_commas = ~shown_ends & np.where(commas | ends, ~chance(MISSED_COMMAS), chance(FALSE_MARKS))
+        shown = np.roll(np.stack([shown_ends, shown_commas], axis=1), 1, axis=0)
+        return Lesson(rows, shown, ends, marks == "?", commas, marks != "")

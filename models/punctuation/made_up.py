@@ -12,7 +12,7 @@ from models.punctuation.text import Sentence
 
 # Each {part} is replaced by one of its choices, which may be empty, or by a word of that class.
 PARTS = {
-    "statement": "{reply}|{lead} {order}|{lead} {order}|{condition} {order}|{order} {condition}"
+    "statement": "{reply}|{reply}, {order}|{lead} {order}|{lead} {order}|{condition}, {order}|{order} {condition}"
     "|{report}|{finding}|{finding}|{never} {verb} {what} {how}|{never} {verb} more than {dose} {often}",
     "question": "{ask} {what} {how} {often}|{ask} {what}|is that {dose} or {dose}|{offer} {order}"
     "|{which} {symptom}|{which} {symptom}|{confirm} {illness}",

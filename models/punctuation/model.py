@@ -1,78 +1,63 @@
 """The punctuation model, and its file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from models.files import SHIPPED, save_arrays, stored_arrays
-from models.punctuation.lexicon import UNHEARD, Lexicon
-from models.punctuation.network import AHEAD, ASKS, ENDS, Network, sigmoid
-from models.punctuation.rhythm import Rhythm
+from models.perceptron import Perceptron, affine
+from models.punctuation.context import Cues
+from models.punctuation.wording import Wording
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED_PUNCTUATION = SHIPPED / "punctuation.npz"
-
-
-class Odds(NamedTuple):
-    """Log-odds at a gap between words, from the words alone."""
-
-    ends: float
-    asks: float
+OUTCOMES = ("", ",", ".", "?")
 
 
 @dataclass(frozen=True)
-class Wording:
-    """What the words say. A state holds all that is remembered of those read, in a fixed size."""
+class Tagger:
+    """A linear probe scores each outcome from the encoder's states. A perceptron weighs that with the cues."""
 
-    lexicon: Lexicon
-    network: Network
+    probe: np.ndarray
+    perceptron: Perceptron
 
-    def read(self, state: np.ndarray, word: str, *, opens: bool) -> np.ndarray:
-        """The state after `word`, which `opens` a sentence if a mark was put before it."""
-        drive = self.network.drive(self.network.table[self.lexicon.row(word)], np.array(opens))
-        return self.network.step(state, drive).state
+    def chances(self, cues: Cues, states: np.ndarray | None) -> dict[str, float]:
+        scores = None if states is None else affine(states.ravel(), self.probe)
+        chances = np.exp(self.perceptron.log_probs(features_of(cues, scores)))
+        return dict(zip(OUTCOMES, chances.tolist(), strict=True))
 
-    def odds(self, state: np.ndarray, coming: Sequence[str] = ()) -> Odds:
-        rows = [*map(self.lexicon.row, coming), *[UNHEARD] * AHEAD][:AHEAD]
-        gap = np.concatenate([state, self.network.table[rows].ravel()])
-        log_odds = self.network.log_odds(self.network.activity(gap))
-        return Odds(float(log_odds[ENDS]), float(log_odds[ASKS]))
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return {f"{name}_probe": self.probe, **self.perceptron.arrays(name)}
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Tagger":
+        return cls(arrays[f"{name}_probe"], Perceptron.stored(arrays, name))
+
+
+def features_of(cues: Cues, scores: np.ndarray | None) -> np.ndarray:
+    """`scores` are the probe's, or None for words that come without their sound."""
+    heard = np.zeros(1 + len(OUTCOMES)) if scores is None else np.append(scores, 1)
+    return np.concatenate([cues, heard], dtype=np.float32)
 
 
 @dataclass(frozen=True)
 class Punctuation:
-    """Text has no times, so a logistic regression weighs its verdict against the evidence of a pause."""
-
     wording: Wording
-    usual_rhythm: np.ndarray
-    weights: np.ndarray  # of a constant, the words' log-odds and the usual rhythm's evidence
-
-    def rhythm(self) -> Rhythm:
-        """For a speaker not yet heard."""
-        return Rhythm(self.usual_rhythm, usual_weight=float(self.weights[2]))
-
-    def chance_of_end(self, odds: Odds, evidence: float) -> float:
-        """`evidence` comes from a `rhythm()`, which has weighted it."""
-        return float(sigmoid(self.weights[:2] @ (1, odds.ends) + evidence))
+    before_word: Tagger
+    in_silence: Tagger  # when no word has followed yet
 
     def save(self, path: Path) -> None:
-        arrays = {name: array.astype(np.float16) for name, array in self.wording.network._asdict().items()}
-        arrays |= {
-            "words": np.frombuffer(" ".join(self.wording.lexicon.words).encode(), np.uint8),
-            "usual_rhythm": self.usual_rhythm,
-            "weights": self.weights,
-        }
-        save_arrays(path, FORMAT, arrays)
+        taggers = self.before_word.arrays("before_word") | self.in_silence.arrays("in_silence")
+        save_arrays(path, FORMAT, self.wording.arrays() | taggers)
 
     @classmethod
     def load(cls, path: Path) -> "Punctuation":
         with stored_arrays(path, "punctuation model", [FORMAT]) as stored:
-            lexicon = Lexicon(stored["words"].tobytes().decode().split())
-            network = Network(*(stored[name].astype(np.float32) for name in Network._fields))
-            return cls(Wording(lexicon, network), stored["usual_rhythm"], stored["weights"])
+            return cls(
+                Wording.of(stored), Tagger.stored(stored, "before_word"), Tagger.stored(stored, "in_silence")
+            )
 
     @classmethod
     def shipped(cls) -> "Punctuation":

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 AHEAD = 3  # words seen beyond a gap, at most
-ENDS, ASKS = 0, 1  # the outputs: the log-odds that a sentence ends here, and that it is a question
+# The outputs are the log-odds that a sentence ends here, that it asks, and that it has a comma if it goes on.
+OUTPUTS = 3
+MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # as inputs
 
 
 class Step(NamedTuple):
@@ -24,7 +26,7 @@ class Step(NamedTuple):
 class Network(NamedTuple):
     table: np.ndarray  # a vector for each row of the lexicon
     word_gates: np.ndarray
-    opening_gates: np.ndarray  # added for a word that follows a mark
+    mark_gates: np.ndarray  # added for a word that follows a sentence's end, or a comma
     gate_bias: np.ndarray
     state_gates: np.ndarray
     hidden: np.ndarray
@@ -35,9 +37,9 @@ class Network(NamedTuple):
     def blank_state(self) -> np.ndarray:
         return np.zeros(len(self.state_gates), self.state_gates.dtype)
 
-    def drive(self, vectors: np.ndarray, opens: np.ndarray) -> np.ndarray:
+    def drive(self, vectors: np.ndarray, marks: np.ndarray) -> np.ndarray:
         """What words give to the gates, whatever the state."""
-        return vectors @ self.word_gates + opens[..., None] * self.opening_gates + self.gate_bias
+        return vectors @ self.word_gates + marks @ self.mark_gates + self.gate_bias
 
     def step(self, state: np.ndarray, drive: np.ndarray) -> Step:
         size = state.shape[-1]

@@ -1,4 +1,4 @@
-"""Written text as sentences of spoken words, each with its mark."""
+"""Written text as sentences of spoken words, each with its marks."""
 
 import re
 from typing import NamedTuple
@@ -7,15 +7,11 @@ from models.language.text import spoken_words
 
 # A stop that ends no sentence: a title, the letters of "p.o.", or a trailing off.
 FALSE_STOP = re.compile(r"\b(?:dr|mr|mrs|ms|vs|st)\.|\b(?:[a-z]\.){2,}|\.{2,}", re.IGNORECASE)
-# Captions have no commas, and without a break "No, take it" reads as "no take it".
-OPENING = re.compile(
-    r"((?:^\s*(?:[DP]:)?|[.?!])\s*(?:no|yes|hi|hello|good (?:morning|afternoon|evening))\s*),", re.IGNORECASE
-)
-MARK = re.compile(r"([.?!])[.?!]*(?!\d)")
+MARK = re.compile(r"([.?,])[.?,]*(?!\d)")
 
 
 class Sentence(NamedTuple):
-    words: list[str]
+    words: list[str]  # each with any comma that follows it
     mark: str  # "." or "?", or "" if the line breaks off
 
 
@@ -27,5 +23,16 @@ def phrases_in(line: str) -> list[tuple[str, str]]:
 
 
 def sentences_in(line: str) -> list[Sentence]:
-    phrases = phrases_in(OPENING.sub(r"\1.", line))
-    return [Sentence(words, mark) for phrase, mark in phrases if (words := spoken_words(phrase))]
+    sentences, words = [], list[str]()
+    for phrase, mark in phrases_in(line):
+        if not (words := words + spoken_words(phrase)):
+            continue
+        words[-1] = bare(words[-1]) + "," * (mark == ",")
+        if mark != ",":
+            sentences.append(Sentence(words, mark))
+            words = []
+    return sentences
+
+
+def bare(word: str) -> str:
+    return word.removesuffix(",")

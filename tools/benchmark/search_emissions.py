@@ -39,9 +39,10 @@ def visits_of(wavs: list[Path], folder: Path, store: ModelStore, words: WordMode
         if not path.exists():
             scribe, lapel = Scribe(network(), words), staged.sound[:, 0].astype(np.float32)
             heard = (
-                scribe.hear(lapel[int(start * RATE) : int(end * RATE)]) for start, end in doctors_turns(wav)
+                scribe.hear(lapel[int(start * RATE) : int(end * RATE)]).log_probs
+                for start, end in doctors_turns(wav)
             )
-            save_arrays(path, FORMAT, {f"turn_{n}": turn for n, turn in enumerate(filter(len, heard))})
+            save_arrays(path, FORMAT, {f"turn_{n}": turn for n, turn in enumerate(heard)})
         with stored_arrays(path, "file of emissions", [FORMAT]) as stored:
             turns = [np.ascontiguousarray(stored[name], np.float32) for name in stored if name != "format"]
         visits.append(Visit(turns, staged.words))

@@ -12,8 +12,9 @@ import soundfile
 
 from daemon.assembly import KNOWN_CLIP, KNOWN_WORDS
 from daemon.units import RATE
+from tools.clips import SPEECH_RMS
 from tools.commands.demo import CONSULTATION
-from tools.voices import SPEECH_RMS, Voice
+from tools.voices import Voice
 
 VOICES = {"doctor": "ljspeech", "patient": "john"}
 ECHO_RMS, NOISE_RMS = 0.025, 0.001

@@ -17,7 +17,7 @@ import typer
 from daemon.separation.rules import Separation
 from tools.measure import yardstick
 from tools.measure.decoding import decode_each_way
-from tools.measure.questions import question_figures
+from tools.measure.punctuation import punctuation_figures
 from tools.measure.rates import rate_figures
 from tools.measure.rooms import ROOMS, SILENT, SPOKEN_IN
 from tools.measure.trials import TRIALS
@@ -121,7 +121,7 @@ def measure(
         print_rooms(lambda room: yardstick.score(caption(room), events))
         return
     wavs = caption(trial)
-    figures = yardstick.score(wavs, events) | question_figures(wavs, events) | rate_figures(wavs, events)
+    figures = yardstick.score(wavs, events) | punctuation_figures(wavs, events) | rate_figures(wavs, events)
     if realtime:
         figures["delay_p50_by_third"] = delay_by_third(wavs)
     else:

@@ -28,9 +28,9 @@ from daemon.confidence.judge import Judge
 from daemon.confidence.network import posterior
 from daemon.confidence.verdict import Verdict
 from daemon.events import Word
-from tools.measure.yardstick import SHARED, Staged, align, scorer
-from tools.train.confidence import STORED, examples_in, lessons, shipped_words, training_visits
-from tools.train.replays import replay, store_passes
+from tools.measure.yardstick import SHARED, Staged, align, scorer, stage
+from tools.train.confidence import examples_in, lessons, training_visits
+from tools.train.replays import STORED, replay, shipped_words, store_passes
 
 Rater = Callable[[Case], float]
 FALSE_ALARMS = 0.03  # of right words, as in the paper
@@ -123,7 +123,7 @@ def measure(
     compare: Annotated[bool, typer.Option("--compare", help="Add other raters, and each feature.")] = False,
 ) -> None:
     """Print how well confidence, alerts and rivals do."""
-    words, wavs = shipped_words(), store_passes([(scene, each) for each in recordings], STORED)
+    words, wavs = shipped_words(), store_passes([stage(scene, each, STORED / scene) for each in recordings])
     shown = captions(wavs, words)
     print("forest", json.dumps(rating_figures(shown) | doubt_figures(shown)))
     if compare:

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from daemon.search.decoder import KEPT_FRAMES, Guess, words_along
+from daemon.acoustics.recent import KEPT_FRAMES
+from daemon.search.decoder import Guess, words_along
 from daemon.search.lattice import END, START, Arc
 
 

@@ -40,9 +40,7 @@ class Watched:
 def full_page(words: int) -> View:
     rows = ["We will start the new tablets today.", "Take them with food, twice a day, and"]
     rows.append(" ".join(["call", "us", "if", "you", "feel", "dizzy"][: 1 + words % 6]))
-    return View(
-        Page(tuple(map(Row, count(), rows)), ("Take", "25 mg", "of", "metoprolol", "twice", "a", "day."))
-    )
+    return View(Page(tuple(map(Row, count(), rows)), ("Take 25 mg of metoprolol", "twice a day.")))
 
 
 def spread_ms(seconds: list[float]) -> dict[str, float]:

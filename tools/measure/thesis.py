@@ -28,8 +28,8 @@ from tools.analysis.corpus.texts import files_of, in_one_vocabulary, read_senten
 from tools.commands.lm import build
 from tools.commands.options import model_store
 from tools.commands.profile import profile
-from tools.measure.yardstick import SHARED, scorer
-from tools.train.replays import replay, store_passes
+from tools.measure.yardstick import SHARED, scorer, stage
+from tools.train.replays import STORED, replay, store_passes
 
 CORPUS = SHARED / "corpus"
 DIALOGUES = ["aci_dialogues", "mts_dialogues", "osce", "primock57"]
@@ -55,8 +55,8 @@ def thesis(
     if Part.TEXTS in (parts or list(Part)):
         compare_texts()
     if Part.ADAPTING in (parts or list(Part)):
-        trials = [("office", recording) for recording in sorted(CORPUS.glob("dev/*.mp3"))]
-        wavs = sorted(passes.glob("*.wav")) if passes else store_passes(trials, Path("staged/passes"))
+        staged = (stage("office", each, STORED / "office") for each in sorted(CORPUS.glob("dev/*.mp3")))
+        wavs = sorted(passes.glob("*.wav")) if passes else store_passes(list(staged))
         if len(wavs) < 2:
             raise typer.BadParameter(f"{passes} must hold two staged recordings or more")
         compare_adapted(wavs, models)

@@ -10,23 +10,24 @@ from typing import Annotated
 
 import typer
 
-from models.language.mixture import SHIPPED_MIXTURE
-from tools.commands.lm import build
 from tools.commands.options import say
 from tools.measure.yardstick import SHARED
 from tools.train.confidence import train_confidence
+from tools.train.language import train_language
 from tools.train.mishearing import train_mishearing
 from tools.train.punctuation import train_punctuation
+from tools.train.sound_kinds import train_sound_kinds
 from tools.train.speech_statistics import train_speech_statistics
 from tools.train.topics import train_topics
 
 PARTS: dict[str, Callable[[Path], None]] = {
     "speech-statistics": train_speech_statistics,
-    "language": lambda corpus: build(corpus / "text", SHIPPED_MIXTURE),
-    "punctuation": train_punctuation,
+    "language": train_language,
     "topics": train_topics,
     "mishearing": train_mishearing,
-    "confidence": train_confidence,  # last, since all the others change what is shown
+    "sound-kinds": train_sound_kinds,
+    "punctuation": train_punctuation,  # this and the next learn from the words that the others let through
+    "confidence": train_confidence,
 }
 
 

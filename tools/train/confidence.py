@@ -14,15 +14,12 @@ from daemon.confidence.evidence import Case, Evidence
 from daemon.confidence.judge import Judge
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Guess
-from models.acoustic.store import ModelStore, default_home
-from models.clinic.knowledge import Knowledge
 from models.confidence.forest import Forest
 from models.confidence.model import SHIPPED_CONFIDENCE, ConfidenceModel, Habits, vote_odds
 from tools.measure.yardstick import Staged, align
-from tools.train.replays import replay, store_passes
+from tools.train.material import interviews
+from tools.train.replays import replay, shipped_words
 
-SCENES = ("office", "office", "hard")  # the recordings take them in turn
-STORED = Path("staged/passes")
 TREES, FOLDS = 500, 5
 
 
@@ -52,14 +49,8 @@ def train_confidence(corpus: Path) -> None:
     learn(training_visits(corpus, shipped_words())).save(SHIPPED_CONFIDENCE)
 
 
-def shipped_words() -> WordModels:
-    return WordModels.of(Knowledge.shipped(), ModelStore(default_home()).pieces())
-
-
 def training_visits(corpus: Path, words: WordModels) -> list[Visit]:
-    recordings = sorted((corpus / "train").glob("*.mp3"))
-    trials = [(SCENES[n % len(SCENES)], recording) for n, recording in enumerate(recordings)]
-    return [examples_in(wav, words) for wav in store_passes(trials, STORED)]
+    return [examples_in(wav, words) for wav in interviews(corpus)]
 
 
 def examples_in(wav: Path, words: WordModels) -> Visit:

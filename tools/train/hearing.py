@@ -14,7 +14,8 @@ from models.acoustic.memory import Memory
 from models.acoustic.network import Network
 from models.acoustic.shape import MELS_PER_FRAME
 from models.acoustic.speech_statistics import SpeechStatistics
-from tools.voices import SPEECH_RMS, Voice
+from tools.clips import SPEECH_RMS
+from tools.voices import Voice
 
 SHARES = {"ljspeech": 0.43, "john": 0.43, "cori": 0.14}  # the last takes six times as long to speak
 SENTENCES = (

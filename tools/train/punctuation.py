@@ -1,112 +1,153 @@
-"""Trains the shipped punctuation model: its network on the corpus's text, its pauses on the recordings."""
+"""Trains the punctuation model's taggers on streaming replays, with each boundary as it stood when judged."""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from daemon.word_kinds import is_hesitation
-from models.files import ModelError
-from models.punctuation.learning import learn
-from models.punctuation.lessons import Lessons, Texts
-from models.punctuation.lexicon import Lexicon
-from models.punctuation.made_up import made_up_words
-from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation, Wording
-from models.punctuation.rhythm import Rhythm, usual_rhythm
-from models.punctuation.text import Sentence, sentences_in
+from daemon.assembly import WordModels
+from daemon.confidence.judge import Judge
+from daemon.confidence.verdict import Verdict
+from daemon.search.decoder import Decoder, Guess
+from daemon.writing.boundary import Boundary
+from daemon.writing.sentences import Sentences
+from daemon.writing.writer import LONGEST_WAIT_S
+from models.punctuation.context import Context, Cues
+from models.punctuation.model import OUTCOMES, SHIPPED_PUNCTUATION, Punctuation, Tagger, features_of
+from models.punctuation.wording import Wording
+from tools.measure.punctuation import marked_words, marks_after
+from tools.measure.yardstick import Staged
+from tools.train.fitting import FOLDS, fit_perceptron
+from tools.train.material import dictations, interviews, turns_in
+from tools.train.replays import replay, shipped_words
+from tools.train.wording import learn_wording, read_texts
 
-WORDS = 4000
-PASSES = 10
-LONGEST_SENTENCE = 70  # words; a longer one is a turn that was typed without its marks
-LEAST_MARKED = 0.6  # of a visit's sentences; some transcripts have hardly any marks
-WORDS_AHEAD = 2  # as is usual live
+AS_RECOGNISED = {"alright": "all right", "gonna": "going to", "wanna": "want to", "kinda": "kind of"}
+IN_ONE_WORD = re.compile("|".join(AS_RECOGNISED), re.IGNORECASE)
+SILENCE_STEP_S = 0.45  # between two samples of one silence
+RIDGE = 2000.0
+UNHEARD_SHARE = 0.3  # of boundaries, which are also learned without their states
 
 
-class Timed(NamedTuple):
-    """A word of the doctor's in a recording."""
+class Question(NamedTuple):
+    """What the writer asked of a boundary. `coming` is empty in a silence."""
 
+    coming: tuple[str, ...]
+    boundary: Boundary
+    is_answered: bool = False
+
+
+@dataclass
+class Shown:
     word: str
-    mark: str
-    start: float
-    end: float
+    mark: str = ""  # that follows it in the reference
+    questions: list[Question] = field(default_factory=list)
 
 
-class Gap(NamedTuple):
-    log_odds: float  # of an end, from the words alone
-    pause_s: float
-    is_end: bool
+class Example(NamedTuple):
+    cues: Cues
+    states: np.ndarray
+    outcome: int
+    fold: int
+
+
+class QuestionLog(Sentences):
+    """Notes what it is asked, and places no mark."""
+
+    def __init__(self) -> None:
+        self.words = [Shown("")]
+
+    def add(self, word: str) -> None:
+        self.words.append(Shown(word))
+
+    def correct(self, word: str) -> None:
+        self.words[-1] = Shown(word)
+
+    def overrule(self, mark: str | None) -> None:
+        pass
+
+    def mark_before(self, coming: Sequence[str], boundary: Boundary) -> None:
+        self.words[-1].questions.append(Question(tuple(coming), boundary))
+
+    def mark_in_silence(self, boundary: Boundary, *, is_answered: bool) -> None:
+        last = (self.words[-1].questions or [None])[-1]
+        if last is None or (
+            not last.is_answered
+            and last.boundary.silence_s < LONGEST_WAIT_S
+            and (is_answered or boundary.silence_s >= last.boundary.silence_s + SILENCE_STEP_S)
+        ):
+            self.words[-1].questions.append(Question((), boundary, is_answered))
+
+    def close(self, boundary: Boundary) -> None:
+        pass
+
+
+class NoJudge(Judge):
+    """Confidence has no say in punctuation, and takes most of a replay's time."""
+
+    def verdicts(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Verdict]:
+        return [Verdict()] * len(words)
 
 
 def train_punctuation(corpus: Path) -> None:
-    visits = [read_visit(path) for path in sorted((corpus / "train").glob("*.tsv"))]
-    texts = read_texts(corpus / "text")
-    if not (visits and texts.doctors):
-        raise ModelError(f"{corpus} needs dialogues in text/ and timed words in train/")
-    with_pauses(learn_wording(texts, PASSES), visits).save(SHIPPED_PUNCTUATION)
-
-
-def learn_wording(texts: Texts, passes: int) -> Wording:
-    rng = np.random.default_rng(0)
-    passages = texts.doctors + texts.patients + texts.notes
-    words = (word for passage in passages for sentence in passage for word in sentence.words)
-    lexicon = Lexicon(
-        dict.fromkeys([*(word for word, _ in Counter(words).most_common(WORDS)), *made_up_words()])
+    """The text network has read neither the interviews nor the dictations, so it is no surer than live."""
+    wording = learn_wording(read_texts(corpus / "text", turns_in("written.txt")))
+    words = shipped_words()
+    learn(wording, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]).save(
+        SHIPPED_PUNCTUATION
     )
-    return Wording(lexicon, learn(Lessons(texts, lexicon, rng).draw, len(lexicon), passes, rng))
 
 
-def with_pauses(wording: Wording, visits: list[list[Timed]]) -> Punctuation:
-    """The network has not read these visits, so its verdicts on them are as good as they will be live."""
-    gaps = [gap for visit in visits for gap in _gaps(wording, visit)]
-    usual = usual_rhythm((gap.pause_s, gap.is_end) for gap in gaps)
-    rhythm = Rhythm(usual)
-    features = [(1, gap.log_odds, rhythm.evidence_of_pause(gap.pause_s)) for gap in gaps]
-    regression = LogisticRegression(fit_intercept=False).fit(features, [gap.is_end for gap in gaps])
-    return Punctuation(wording, usual, regression.coef_[0])
+def visit_in(wav: Path, words: WordModels) -> list[Shown]:
+    log = QuestionLog()
+    list(replay(wav, words.transcriber(judge=NoJudge(words.ear, words.confidence), sentences=log)))
+    return labelled(log.words[1:], [row.text for row in Staged.read(wav).words if row.speaker == "doctor"])
 
 
-def _gaps(wording: Wording, visit: list[Timed]) -> Iterator[Gap]:
-    state, opens = wording.network.blank_state(), True
-    for n, (last, following) in enumerate(pairwise(visit), 1):
-        state, opens = wording.read(state, last.word, opens=opens), bool(last.mark)
-        coming = [timed.word for timed in visit[n : n + WORDS_AHEAD]]
-        yield Gap(wording.odds(state, coming).ends, following.start - last.end, is_end=opens)
+def labelled(shown: list[Shown], reference: list[str]) -> list[Shown]:
+    said = marked_words(
+        IN_ONE_WORD.sub(lambda found: AS_RECOGNISED[found[0].lower()], text) for text in reference
+    )
+    silences_s = [max((each.boundary.silence_s for each in word.questions), default=0) for word in shown]
+    marks = marks_after(said, [each.word for each in shown], silences_s)
+    return [replace(each, mark=mark) for each, mark in zip(shown, marks, strict=True)]
 
 
-def read_texts(folder: Path) -> Texts:
-    texts = Texts([], [], [])
-    for path in sorted(folder.rglob("*.txt")):
-        for block in path.read_text(encoding="utf-8").split("\n\n"):
-            lines = block.splitlines()
-            for label, passages in ("D:", texts.doctors), ("P:", texts.patients):
-                said = list(_sentences([line for line in lines if line.startswith(label)]))
-                if sum(bool(sentence.mark) for sentence in said) > LEAST_MARKED * len(said):
-                    passages.append(said)
-            # What comes before a colon in a note is a heading, as is a line with no mark.
-            prose = [line.rpartition(": ")[2] for line in lines if not line.startswith(("D:", "P:"))]
-            if noted := [sentence for sentence in _sentences(prose) if sentence.mark and sentence.words[2:]]:
-                texts.notes.append(noted)
-    return texts
+def learn(wording: Wording, visits: Sequence[list[Shown]]) -> Punctuation:
+    examples = [each for n, visit in enumerate(visits) for each in examples_in(visit, wording, n % FOLDS)]
+    before_word = fit_tagger([each for each in examples if each.cues.words_ahead])
+    return Punctuation(
+        wording, before_word, fit_tagger([each for each in examples if not each.cues.words_ahead])
+    )
 
 
-def _sentences(lines: list[str]) -> Iterator[Sentence]:
-    for line in lines:
-        for words, mark in sentences_in(line):
-            words = [word for before, word in pairwise(["", *words]) if not is_hesitation(word, before)]
-            if 0 < len(words) <= LONGEST_SENTENCE:
-                yield Sentence(words, mark)
+def examples_in(visit: list[Shown], wording: Wording, fold: int) -> Iterator[Example]:
+    context, mark = Context.start(wording), "."
+    for shown in visit:
+        context, mark = context.then(mark, shown.word), shown.mark
+        for coming, boundary, is_answered in shown.questions:
+            cues = context.cues(coming, boundary.silence_s, is_answered=is_answered)
+            context = context.paused(cues) if coming else context
+            assert boundary.states is not None
+            yield Example(cues, boundary.states.ravel(), OUTCOMES.index(mark), fold)
 
 
-def read_visit(path: Path) -> list[Timed]:
-    visit: list[Timed] = []
-    for line in path.read_text(encoding="utf-8").splitlines()[1:]:
-        start, end, speaker, text = line.split("\t")
-        for words, mark in sentences_in(text) if speaker == "doctor" else ():
-            visit += [Timed(word, "", float(start), float(end)) for word in words if not is_hesitation(word)]
-            if visit and not visit[-1].mark:
-                visit[-1] = visit[-1]._replace(mark=mark)
-    return visit
+def fit_tagger(examples: Sequence[Example]) -> Tagger:
+    """The perceptron learns from what a probe says of visits that it has not heard."""
+    cues, states, outcomes, folds = zip(*examples, strict=True)
+    heard, targets = np.array(states, np.float32), np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
+    heard /= (scales := heard.std(axis=0) + 1e-6)
+    scores = cross_val_predict(Ridge(RIDGE), heard, targets, cv=PredefinedSplit(folds))
+    probe = Ridge(RIDGE).fit(heard, targets)
+    unheard = np.flatnonzero(np.random.default_rng(0).random(len(cues)) < UNHEARD_SHARE)
+    features = [*map(features_of, cues, scores), *(features_of(cues[n], None) for n in unheard)]
+    labels = [*outcomes, *(outcomes[n] for n in unheard)]
+    matrix = np.vstack([probe.coef_.T / scales[:, None], probe.intercept_], dtype=np.float32)
+    return Tagger(
+        matrix, fit_perceptron(np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
+    )

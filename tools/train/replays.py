@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from daemon.assembly import WordModels
 from daemon.events import Event
 from daemon.listener import Heard, Listener
 from daemon.pipeline import Pipeline
@@ -14,8 +15,10 @@ from daemon.transcriber import Transcriber
 from daemon.units import RATE, WINDOW
 from models.acoustic.network import Network
 from models.acoustic.store import ModelStore, default_home
-from tools.measure.yardstick import Staged, stage
+from models.clinic.knowledge import Knowledge
+from tools.measure.yardstick import Staged
 
+STORED = Path("staged/passes")
 PASSES, SOURCE = ".passes", ".source"
 
 
@@ -32,17 +35,26 @@ class Stenographer(Transcriber):
     def finish(self, now: float) -> list[Event]:
         return []
 
+    break_off = finish
 
-def store_passes(trials: Sequence[tuple[str, Path]], folder: Path) -> list[Path]:
-    """Stage each recording in its scene. Passes that `folder` already holds are not run again."""
-    wavs = [stage(scene, recording, folder / scene) for scene, recording in trials]
+
+def shipped_words() -> WordModels:
+    return WordModels.of(Knowledge.shipped(), ModelStore(default_home()).pieces())
+
+
+def store_passes(wavs: Sequence[Path]) -> list[Path]:
+    """Passes that are already stored are not run again."""
     with ProcessPoolExecutor() as pool:
-        list(pool.map(make_passes, [wav for wav in wavs if not wav.with_suffix(PASSES).exists()]))
-    return wavs
+        list(pool.map(make_passes, [wav for wav in wavs if not has_passes(wav, Separation.ECHO)]))
+    return list(wavs)
+
+
+def stored_windows(wav: Path) -> list[Heard]:
+    return pickle.loads(wav.with_suffix(PASSES).read_bytes())
 
 
 def replay(wav: Path, transcriber: Transcriber) -> Iterator[Event]:
-    windows: list[Heard] = pickle.loads(wav.with_suffix(PASSES).read_bytes())
+    windows = stored_windows(wav)
     for taken, heard in enumerate(windows, 1):
         yield from transcriber.transcribe(heard, taken * WINDOW / RATE)
     yield from transcriber.finish(len(windows) * WINDOW / RATE)

@@ -4,8 +4,9 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
+from daemon.acoustics.recent import KEPT_FRAMES
 from daemon.search.beam import BLOCK, HYPOTHESIS, Settings, _likely_symbols, advance
-from daemon.search.decoder import KEPT_FRAMES, TreeDecoder, build_graph
+from daemon.search.decoder import TreeDecoder, build_graph
 from daemon.search.opcp import look_ahead, next_history
 from daemon.search.tree import OFF_TREE, ROOT, walk
 from models.language.kneser_ney import estimate

@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from daemon.acoustics.recent import KEPT_FRAMES
 from daemon.confidence.network import NO_WORD, confusion_network, posterior
 from daemon.search.beam import Settings
-from daemon.search.decoder import KEPT_FRAMES, Guess
+from daemon.search.decoder import Guess
 from daemon.search.lattice import END, START, Arc
 from tests.daemon.search.test_decoder import UNPRUNED, decoder_for, random_frames
 from tests.support import kenlm_scorer, random_mixture

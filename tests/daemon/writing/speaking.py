@@ -4,7 +4,7 @@ import re
 
 from daemon.writing.writer import Writer
 from models.language.classes import casing_of, shipped_terms
-from tools.measure.dictation import as_read, dictate
+from tools.measure.typed_speech import as_read, dictate
 
 CASING = casing_of(shipped_terms())
 

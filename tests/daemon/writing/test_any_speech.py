@@ -12,7 +12,7 @@ from daemon.writing.lookahead import Break, Speech
 from daemon.writing.written_form import next_written
 from tests.daemon.writing.speaking import events_of
 from tests.daemon.writing.test_written_form import NUMBER_WORDS, OTHER_WORDS, UNSAFE
-from tools.measure.dictation import WORD_S
+from tools.measure.typed_speech import WORD_S
 
 WORDS = [
     *NUMBER_WORDS * 3,

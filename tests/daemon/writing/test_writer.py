@@ -8,7 +8,7 @@ from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Writer
 from models.punctuation.model import Punctuation
 from tests.daemon.writing.speaking import CASING
 from tests.support import caption_of
-from tools.measure.dictation import dictate
+from tools.measure.typed_speech import dictate
 
 PUNCTUATION = Punctuation.shipped()
 

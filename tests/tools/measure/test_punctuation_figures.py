@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tools.measure.questions import question_figures
+from tools.measure.punctuation import punctuation_figures
 
 SAID = [("doctor", "Take 25 mg."), ("doctor", "Does it hurt?"), ("patient", "Why?"), ("doctor", "Call me.")]
 
@@ -14,7 +14,7 @@ def measure(tmp_path):
         (tmp_path / "a.tsv").write_text("\n".join(rows))
         events = [{"type": "gap"}, *({"type": "word", "text": text} for text in captions.split())]
         (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, events)))
-        return question_figures([tmp_path / "a.wav"], ".jsonl")
+        return punctuation_figures([tmp_path / "a.wav"], ".jsonl")
 
     return measure
 

@@ -1,4 +1,4 @@
-"""How the captions' full stops and question marks agree with those of the doctor's sentences."""
+"""How the captions' commas, full stops and question marks agree with the reference's."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from daemon.events import COMMA, SENTENCE_ENDS
 from daemon.word_kinds import is_hesitation
 from models.language.text import spoken_words
 from models.punctuation.text import phrases_in
@@ -14,10 +15,10 @@ from models.punctuation.text import phrases_in
 
 class Marked(NamedTuple):
     word: str
-    mark: str  # what follows it: ".", "?" or ""
+    mark: str  # what follows it, or ""
 
 
-def question_figures(wavs: list[Path], events_suffix: str) -> dict[str, float | int | None]:
+def punctuation_figures(wavs: list[Path], events_suffix: str) -> dict[str, float | int | None]:
     """Counts, and percentages. A sentence whose end has no mark in the captions is not marked."""
     gaps: list[tuple[str, str]] = []
     for wav in wavs:
@@ -37,20 +38,30 @@ def figures(gaps: list[tuple[str, str]]) -> dict[str, float | int | None]:
         "questions_marked": _percent(questions),
         "statements": len(statements),
         "statements_marked": _percent(statements),
-        "end_precision": _percent([bool(said) for said, shown in gaps if shown]),
-        "end_recall": _percent([bool(shown) for said, shown in gaps if said]),
+        **_agreement("end", SENTENCE_ENDS, gaps),
+        **_agreement("comma", (COMMA,), gaps),
+    }
+
+
+def _agreement(name: str, marks: tuple[str, ...], gaps: list[tuple[str, str]]) -> dict[str, float | None]:
+    right = [said in marks for said, shown in gaps if shown in marks]
+    found = [shown in marks for said, shown in gaps if said in marks]
+    return {
+        f"{name}_precision": _percent(right),
+        f"{name}_recall": _percent(found),
+        f"{name}_f1": _percent(right + found),
     }
 
 
 def marked_words(texts: Iterable[str]) -> list[Marked]:
-    """Spoken words without hesitations. A mark goes to the word before it, unless that has one."""
+    """Spoken words without hesitations. A mark goes to the word before it, unless that has one as strong."""
     words: list[Marked] = []
     for text in texts:
         for phrase, mark in phrases_in(text):
             for word in spoken_words(phrase):
                 if not is_hesitation(word, words[-1].word if words else ""):
                     words.append(Marked(word, ""))
-            if words and not words[-1].mark:
+            if words and mark and words[-1].mark not in SENTENCE_ENDS:
                 words[-1] = Marked(words[-1].word, mark)
     return words
 
@@ -63,6 +74,15 @@ def paired_marks(said: list[Marked], shown: list[Marked]) -> Iterator[tuple[str,
         if mark:
             yield mark, next((unclaimed.pop(n) for n in places if n in unclaimed), "")
     yield from (("", mark) for mark in unclaimed.values())
+
+
+def marks_after(said: list[Marked], shown: list[str], silences_s: list[float]) -> list[str]:
+    """The mark that belongs after each shown word. Where it could follow several, it takes the longest silence."""
+    marks = [""] * len(shown)
+    for (_, mark), places in zip(said, _places([word for word, _ in said], shown), strict=True):
+        if marks[at := max(0, max(places, key=silences_s.__getitem__))] not in SENTENCE_ENDS:
+            marks[at] = mark or marks[at]
+    return marks
 
 
 def _places(said: list[str], shown: list[str]) -> list[range]:

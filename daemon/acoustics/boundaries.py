@@ -1,0 +1,90 @@
+"""Measures the boundaries between shown words: their silence, and the encoder's states around them."""
+
+from collections import deque
+
+import numpy as np
+
+from daemon.acoustics.passes import Pass
+from daemon.acoustics.recent import RecentFrames, runs_of
+from daemon.search.decoder import Guess
+from daemon.units import FRAME_S, MEL_STEP, RATE
+from daemon.writing.boundary import Boundary
+from models.acoustic.shape import BOUNDARY_STATES, MELS_PER_FRAME, WIDTH
+
+MEL_S = MEL_STEP / RATE
+OVER_NOISE_DB, UNDER_SPEECH_DB = (
+    5.0,
+    28.0,
+)  # silence is no further above the one, or else this far below the other
+SHORTEST_PAUSE_S = 0.1  # a shorter silence may be a consonant's
+GAP_FRAMES = 6  # of a long pause, only the start tells how the word ended
+REMEMBERED_PASSES = 40
+
+
+class Boundaries:
+    """For one speaker. A boundary may span the silence between two records."""
+
+    def __init__(self) -> None:
+        self._extremes: deque[np.ndarray] = deque(maxlen=REMEMBERED_PASSES)  # of noise and of speech
+        self._last: Guess | None = None  # in this record
+        self._ending = np.zeros((2, WIDTH), np.float32)  # the last word's state, and the gap's
+        self._silence_s, self._heard_until = 0.0, 0.0  # after the last word, in the records that have ended
+        self._levels = RecentFrames(MELS_PER_FRAME)
+        self.begin()
+
+    def begin(self) -> None:
+        """Start a record."""
+        if self._levels.end:
+            self._silence_s, self._heard_until = self._silence_before(self._levels.end), self._end_s
+        self._levels, self._states = RecentFrames(MELS_PER_FRAME), RecentFrames(WIDTH)
+        self._last, self._start_s = None, self._heard_until
+
+    def hear(self, new: Pass) -> None:
+        self._start_s = new.record_start
+        self._levels.revise(new.levels, new.settles)
+        self._states.revise(new.states[:, BOUNDARY_STATES], new.settles)
+        self._extremes.append(np.percentile(new.levels, [8, 95]))
+        self._note_ending(self._states.end)
+
+    def before(self, word: Guess) -> Boundary:
+        """`word` is the next to be shown, and the next boundary follows it."""
+        self._note_ending(word.first_frame)
+        states = np.stack([*self._ending, self._mean_state(word.first_frame, word.first_frame + 1)])
+        boundary = Boundary(self._silence_before(_middle(word)), states)
+        self._last = word
+        self._note_ending(self._states.end)
+        return boundary
+
+    def after_last(self, now: float) -> Boundary:
+        """No word has followed yet."""
+        return Boundary(self._silence_before(self._levels.end) + max(0.0, now - self._end_s), self._ending)
+
+    @property
+    def _end_s(self) -> float:
+        return self._start_s + self._levels.end * FRAME_S
+
+    def _note_ending(self, next_frame: int) -> None:
+        if self._last and (end := self._last.last_frame) >= self._states.first:
+            gap = self._mean_state(end + 1, max(end + 2, min(next_frame, end + 1 + GAP_FRAMES)))
+            self._ending = np.stack([self._mean_state(end, end + 1), gap])
+
+    def _mean_state(self, start: int, stop: int) -> np.ndarray:
+        rows = self._states.between(start, stop)
+        return rows.sum(axis=0) / max(1, len(rows))
+
+    def _silence_before(self, frame: float) -> float:
+        """Since the last word. Each silence goes to the boundary that its middle lies in, and to no other."""
+        earlier = 0.0 if self._last else self._silence_s + max(0.0, self._start_s - self._heard_until)
+        if not self._levels.end:
+            return earlier
+        noise, speech = np.median(self._extremes, axis=0)
+        is_silent = self._levels.rows.ravel() < max(noise + OVER_NOISE_DB, speech - UNDER_SPEECH_DB)
+        starts, stops = runs_of(is_silent).T
+        middles = self._levels.first + (starts + stops) / 2 / MELS_PER_FRAME
+        is_here = (middles <= frame) & (middles > (_middle(self._last) if self._last else -1))
+        lengths = (stops - starts)[is_here] * MEL_S
+        return earlier + float(max(lengths[lengths >= SHORTEST_PAUSE_S].sum(), lengths.max(initial=0)))
+
+
+def _middle(word: Guess) -> float:
+    return (word.first_frame + word.last_frame + 1) / 2

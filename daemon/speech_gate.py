@@ -1,0 +1,181 @@
+"""Lets through the words that were spoken in English, and marks each stretch of speech that gives none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+
+import numpy as np
+
+from daemon.acoustics.passes import Pass
+from daemon.acoustics.recent import RecentFrames, runs_of
+from daemon.events import Unclear
+from daemon.search.decoder import Guess
+from daemon.units import FRAME_S
+from daemon.word_kinds import is_murmur, is_offensive
+from models.sound_kinds import Kind, SoundClassifier
+
+# Evidence of a language is counted in frames that are surely of it.
+SWITCH = 8.0  # what it takes to show that the language has changed
+AFTER_ENGLISH, AFTER_FOREIGN = -6.0, 2.0  # the evidence of another language with which a record starts
+UNSURE = -4.0  # with more than this, a word waits for further sound
+LONGEST_WAIT = 18  # frames
+
+SPEECH = 0.5  # the chance, in a frame
+# Certainties that a word needs
+WITHOUT_SPEECH, UNDER_NOISE, ALONE, OFFENSIVE = 0.5, 0.9, 0.3, 0.8
+BEFORE_WORD, AFTER_WORD = 2, 3  # frames beside a word's pieces that are still its sound
+NEARBY, ADJOINING = 12, 3  # frames
+# The frames of a stretch that earn it a mark
+FEWEST_ALONE, FEWEST_AMONG_WORDS, FEWEST_COVERED = 2, 4, 3
+LONGEST_LULL = 8  # frames inside one stretch
+COVERING_DB = 0.0  # against the speech around it
+
+
+class Frame(Enum):
+    EMPTY = auto()
+    SHOWN = auto()
+    MISSED = auto()
+    FOREIGN = auto()
+    COVERED = auto()  # by a noise that could hide speech
+    WITHHELD = auto()  # a word was made out here, and cannot be trusted
+
+
+@dataclass
+class Stretch:
+    """Of frames that no shown word accounts for."""
+
+    first: int
+    last: int
+    is_foreign: bool
+    weight: float = 0.0  # at 1, it is marked
+
+
+class SpeechGate:
+    """For one speaker. For each pass of a record: `hear`, `sift`, and then `marks_before` as often as wanted."""
+
+    def __init__(self, classifier: SoundClassifier) -> None:
+        self._classifier = classifier
+        self._foreignness = np.zeros(0)
+        self._prior = AFTER_ENGLISH
+        self._kinds = RecentFrames(len(Kind))
+        self.begin()
+
+    def begin(self) -> None:
+        """Start a record."""
+        if (speech := np.flatnonzero(self._is_speech)).size:
+            self._prior = AFTER_FOREIGN if self._foreignness[speech[-1]] > 0 else AFTER_ENGLISH
+        self._kinds, self._levels = RecentFrames(len(Kind)), RecentFrames()
+        self._frames: list[Frame] = []
+        self._has_words, self._start_s, self._looked_to = False, 0.0, 0
+        self._stretch: Stretch | None = None
+
+    def hear(self, new: Pass) -> None:
+        self._start_s = new.record_start
+        self._kinds.revise(self._classifier.chances(new.states), new.settles)
+        self._levels.revise(new.levels.mean(axis=1), new.settles)
+        evidence = self._kinds.rows[:, Kind.FOREIGN] - self._kinds.rows[:, Kind.ENGLISH]
+        self._foreignness = _smoothed(evidence, self._prior)
+
+    def sift(self, path: Sequence[Guess]) -> list[Guess]:
+        """The words that may be shown, with any hesitations among them."""
+        spoken = [each for each in path if self._is_spoken(each) and self._foreignness_of(each) <= 0]
+        is_credible = any(_is_credible(each) for each in spoken)
+        kept = [each for each in spoken if is_credible and not _may_wrongly_offend(each)]
+        self._has_words |= is_credible
+        self._frames = self._accounts(kept, withheld=[each for each in spoken if _may_wrongly_offend(each)])
+        return kept
+
+    def is_settled(self, word: Guess) -> bool:
+        """Whether enough has been heard to be sure that it is English."""
+        return self._foreignness_of(word) < UNSURE or self._kinds.end - word.last_frame > LONGEST_WAIT
+
+    def marks_before(self, frame: int, now: float) -> list[Unclear]:
+        """No more words will come for the sound before `frame`."""
+        marks, first = [], self._kinds.first
+        weights = {
+            Frame.MISSED: 1 / (FEWEST_AMONG_WORDS if self._has_words else FEWEST_ALONE),
+            Frame.COVERED: 1 / FEWEST_COVERED,
+            Frame.FOREIGN: 1 / FEWEST_ALONE,
+            Frame.WITHHELD: 1.0,
+        }
+        for at in range(max(first, self._looked_to), min(frame, first + len(self._frames))):
+            self._looked_to, kind, stretch = at + 1, self._frames[at - first], self._stretch
+            if kind is Frame.SHOWN:
+                self._stretch = None
+            if kind not in weights:
+                continue
+            is_foreign = kind is Frame.FOREIGN
+            has_lapsed = stretch and stretch.weight < 1 and at - stretch.last > LONGEST_LULL
+            if not stretch or has_lapsed or (is_foreign and not stretch.is_foreign):
+                stretch = self._stretch = Stretch(at, at, is_foreign)
+            if stretch.weight < 1 <= stretch.weight + weights[kind] + 1e-9:
+                marks.append(Unclear(self._start_s + stretch.first * FRAME_S, now, stretch.is_foreign))
+                stretch.weight = 1.0
+            stretch.last, stretch.weight = at, stretch.weight + weights[kind]
+        return marks
+
+    @property
+    def _is_speech(self) -> np.ndarray:
+        return self._kinds.rows[:, [Kind.ENGLISH, Kind.FOREIGN]].sum(axis=1) > SPEECH
+
+    def _rows(self, word: Guess, before: int = 1, after: int = 1) -> slice:
+        first = self._kinds.first
+        return slice(max(0, word.first_frame - before - first), max(1, word.last_frame + 1 + after - first))
+
+    def _foreignness_of(self, word: Guess) -> float:
+        return float(self._foreignness[self._rows(word, 0, 0)].mean())
+
+    def _is_spoken(self, word: Guess) -> bool:
+        """The model also spells words for a sneeze or a dog, and can be sure of them."""
+        chances = self._kinds.rows[self._rows(word)].mean(axis=0)
+        is_among_speech = self._is_speech[self._rows(word, NEARBY, NEARBY)].sum() >= FEWEST_AMONG_WORDS
+        if chances[Kind.NOISE] > 1 - chances[Kind.NOISE] - chances[Kind.SILENCE]:
+            return is_among_speech and word.certainty >= UNDER_NOISE
+        is_voiced = self._is_speech[self._rows(word)].any() or chances[Kind.HESITATION] > 1 - SPEECH
+        return is_voiced or is_among_speech or word.certainty >= WITHOUT_SPEECH
+
+    def _accounts(self, kept: Sequence[Guess], withheld: Sequence[Guess]) -> list[Frame]:
+        is_speech = self._is_speech
+        frames = np.where(
+            is_speech, np.where(self._foreignness > 0, Frame.FOREIGN, Frame.MISSED), Frame.EMPTY
+        )
+        for word in kept:
+            frames[self._rows(word, BEFORE_WORD, AFTER_WORD)] = Frame.SHOWN
+        frames[self._covering_noise(is_speech)] = Frame.COVERED
+        for word in kept:
+            frames[self._rows(word, 0, 0)] = Frame.SHOWN
+        for word in withheld:
+            frames[self._rows(word, 0, 0)] = Frame.WITHHELD
+        return frames.tolist()
+
+    def _covering_noise(self, is_speech: np.ndarray) -> np.ndarray:
+        """The frames of each noise that touches speech and is as loud."""
+        is_covering = np.zeros_like(is_speech)
+        is_noise = self._kinds.rows[:, Kind.NOISE] > SPEECH
+        if is_noise.any() and is_speech.sum() >= FEWEST_AMONG_WORDS:
+            is_loud = self._levels.rows > np.median(self._levels.rows[is_speech]) + COVERING_DB
+            for start, stop in runs_of(is_noise):
+                if is_speech[max(0, start - ADJOINING) : stop + ADJOINING].any():
+                    is_covering[start:stop] = is_loud[start:stop]
+        return is_covering
+
+
+def _is_credible(word: Guess) -> bool:
+    """Whether it may stand alone. A drug's name is spelt badly even when it is plainly said."""
+    return not is_murmur(word.text) and (word.certainty >= ALONE or word.is_term)
+
+
+def _may_wrongly_offend(word: Guess) -> bool:
+    return is_offensive(word.text) and word.certainty < OFFENSIVE
+
+
+def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
+    """By how much the best course of languages with each frame foreign beats the best with it English."""
+
+    def carried(steps: list[float], start: float) -> list[float]:
+        return list(
+            accumulate(steps, lambda total, step: min(max(total + step, -SWITCH), SWITCH), initial=start)
+        )[:-1]
+
+    return evidence + carried(evidence.tolist(), prior) + carried(evidence[::-1].tolist(), 0.0)[::-1]

@@ -1,0 +1,43 @@
+"""Tells English from other languages, and speech from noise, by the encoder's state in each frame."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+
+from models.acoustic.shape import KIND_STATES
+from models.files import SHIPPED, save_arrays, stored_arrays
+from models.perceptron import Perceptron
+
+FORMAT = 1
+SHIPPED_SOUND_KINDS = SHIPPED / "sound_kinds.npz"
+
+
+class Kind(IntEnum):
+    SILENCE = 0
+    ENGLISH = 1
+    FOREIGN = 2
+    HESITATION = 3
+    NOISE = 4
+
+
+def features_of(states: np.ndarray) -> np.ndarray:
+    return states[:, KIND_STATES].reshape(len(states), -1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SoundClassifier:
+    perceptron: Perceptron
+
+    def chances(self, states: np.ndarray) -> np.ndarray:
+        """By frame, then by kind."""
+        return np.exp(self.perceptron.log_probs(features_of(states)))
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, FORMAT, self.perceptron.arrays("frames"))
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED_SOUND_KINDS) -> "SoundClassifier":
+        with stored_arrays(path, "sound classifier", [FORMAT]) as stored:
+            return cls(Perceptron.stored(stored, "frames"))
