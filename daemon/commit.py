@@ -9,10 +9,14 @@ from typing import NamedTuple
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.zeros import is_zero
 from daemon.word_kinds import NEARLY_CRITICAL, NUMBERS, are_opposites, is_critical, is_negation
+from models.punctuation.network import AHEAD
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
 CAREFUL_WAIT, PUZZLED_WAIT = 11, 17  # frames
+PAUSE = 7  # frames from one word's last piece to the next one's first
+# These can end one order or open the next.
+ATTACHING = frozenset("after at before for from if in on once unless until when while with".split())
 LANDMARKS = 4  # shown words by which the last of them is found again
 
 
@@ -75,6 +79,8 @@ class Committer:
 
     def _is_ready(self, waiting: list[Guess], age: int) -> bool:
         guess, next_certainty = waiting[0], waiting[1].certainty if waiting[1:] else 0
+        if self._may_open_sentence(waiting) and age < CAREFUL_WAIT:
+            return False
         is_agreed = any(is_same(guess, earlier) for earlier in self._previous)
         return age >= OVERDUE or any(
             guess.certainty >= rule.certainty
@@ -83,6 +89,11 @@ class Committer:
             and next_certainty >= rule.next_certainty
             for rule in _rules_for(waiting, after=self._shown[-1].text if self._shown else "")
         )
+
+    def _may_open_sentence(self, waiting: list[Guess]) -> bool:
+        """Only the words after it tell "stop it today. On Friday, start" from "stop it on Friday"."""
+        is_after_pause = bool(self._shown) and waiting[0].first_frame - self._shown[-1].last_frame >= PAUSE
+        return is_after_pause and waiting[0].text in ATTACHING and len(waiting) < AHEAD
 
 
 def _rules_for(waiting: list[Guess], after: str) -> tuple[Rule, ...]:

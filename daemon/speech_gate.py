@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import accumulate
 
 import numpy as np
@@ -16,26 +16,29 @@ from daemon.word_kinds import is_murmur, is_offensive
 from models.sound_kinds import Kind, SoundClassifier
 
 # Evidence of a language is counted in frames that are surely of it.
-SWITCH = 8.0  # what it takes to show that the language has changed
-AFTER_ENGLISH, AFTER_FOREIGN = -6.0, 2.0  # the evidence of another language with which a record starts
-UNSURE = -4.0  # with more than this, a word waits for further sound
+SWITCH = 10.0  # what it takes to show that the language has changed
+AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # the evidence of another language with which a record starts
+UNSURE = -6.0  # with more than this, a word waits for further sound
 LONGEST_WAIT = 18  # frames
 
 SPEECH = 0.5  # the chance, in a frame
 # Certainties that a word needs
 WITHOUT_SPEECH, UNDER_NOISE, ALONE, OFFENSIVE = 0.5, 0.9, 0.3, 0.8
-BEFORE_WORD, AFTER_WORD = 2, 3  # frames beside a word's pieces that are still its sound
-NEARBY, ADJOINING = 12, 3  # frames
+BEFORE_WORD, AFTER_WORD = 2, 4  # frames beside a word's pieces that are still its sound
+NEARBY, ADJOINING = 12, 6  # frames
 # The frames of a stretch that earn it a mark
-FEWEST_ALONE, FEWEST_AMONG_WORDS, FEWEST_COVERED = 2, 4, 3
+FEWEST_ALONE, FEWEST_AMONG_WORDS, FEWEST_COVERED = 2, 6, 2
+HINT, HINT_WEIGHT = 0.15, 0.7  # the chance of any piece in a frame, and what such a frame adds towards a mark
+FEWEST_IN_SPEECH = 4  # frames that show a word to lie among others
 LONGEST_LULL = 8  # frames inside one stretch
 COVERING_DB = 0.0  # against the speech around it
 
 
-class Frame(Enum):
+class Frame(IntEnum):
     EMPTY = auto()
     SHOWN = auto()
     MISSED = auto()
+    HINTED = auto()  # missed, though the model began to spell something
     FOREIGN = auto()
     COVERED = auto()  # by a noise that could hide speech
     WITHHELD = auto()  # a word was made out here, and cannot be trusted
@@ -52,7 +55,7 @@ class Stretch:
 
 
 class SpeechGate:
-    """For one speaker. For each pass of a record: `hear`, `sift`, and then `marks_before` as often as wanted."""
+    """For one speaker. For each pass of a record: `hear`, `sift`, and then `marks_before`."""
 
     def __init__(self, classifier: SoundClassifier) -> None:
         self._classifier = classifier
@@ -65,7 +68,7 @@ class SpeechGate:
         """Start a record."""
         if (speech := np.flatnonzero(self._is_speech)).size:
             self._prior = AFTER_FOREIGN if self._foreignness[speech[-1]] > 0 else AFTER_ENGLISH
-        self._kinds, self._levels = RecentFrames(len(Kind)), RecentFrames()
+        self._kinds, self._levels, self._blanks = RecentFrames(len(Kind)), RecentFrames(), RecentFrames()
         self._frames: list[Frame] = []
         self._has_words, self._start_s, self._looked_to = False, 0.0, 0
         self._stretch: Stretch | None = None
@@ -74,16 +77,19 @@ class SpeechGate:
         self._start_s = new.record_start
         self._kinds.revise(self._classifier.chances(new.states), new.settles)
         self._levels.revise(new.levels.mean(axis=1), new.settles)
+        self._blanks.revise(np.exp(new.log_probs[:, -1]), new.settles)
         evidence = self._kinds.rows[:, Kind.FOREIGN] - self._kinds.rows[:, Kind.ENGLISH]
         self._foreignness = _smoothed(evidence, self._prior)
 
     def sift(self, path: Sequence[Guess]) -> list[Guess]:
         """The words that may be shown, with any hesitations among them."""
-        spoken = [each for each in path if self._is_spoken(each) and self._foreignness_of(each) <= 0]
-        is_credible = any(_is_credible(each) for each in spoken)
-        kept = [each for each in spoken if is_credible and not _may_wrongly_offend(each)]
+        english = [each for each in path if self._foreignness_of(each) <= 0]
+        spoken = [each for each in english if self._is_spoken(each)]
+        is_credible = any(map(_is_credible, spoken))
+        withheld = [each for each in spoken if self._is_drowned(each) or _may_wrongly_offend(each)]
+        kept = [each for each in spoken if is_credible and each not in withheld]
         self._has_words |= is_credible
-        self._frames = self._accounts(kept, withheld=[each for each in spoken if _may_wrongly_offend(each)])
+        self._frames = self._accounts(kept, withheld)
         return kept
 
     def is_settled(self, word: Guess) -> bool:
@@ -95,6 +101,7 @@ class SpeechGate:
         marks, first = [], self._kinds.first
         weights = {
             Frame.MISSED: 1 / (FEWEST_AMONG_WORDS if self._has_words else FEWEST_ALONE),
+            Frame.HINTED: HINT_WEIGHT,
             Frame.COVERED: 1 / FEWEST_COVERED,
             Frame.FOREIGN: 1 / FEWEST_ALONE,
             Frame.WITHHELD: 1.0,
@@ -128,17 +135,24 @@ class SpeechGate:
 
     def _is_spoken(self, word: Guess) -> bool:
         """The model also spells words for a sneeze or a dog, and can be sure of them."""
+        if self._is_speech[self._rows(word, NEARBY, NEARBY)].sum() >= FEWEST_IN_SPEECH:
+            return True
+        is_voiced = bool(self._is_speech[self._rows(word)].any())
+        return not self._is_in_noise(word) and (is_voiced or word.certainty >= WITHOUT_SPEECH)
+
+    def _is_drowned(self, word: Guess) -> bool:
+        return self._is_in_noise(word) and word.certainty < UNDER_NOISE
+
+    def _is_in_noise(self, word: Guess) -> bool:
         chances = self._kinds.rows[self._rows(word)].mean(axis=0)
-        is_among_speech = self._is_speech[self._rows(word, NEARBY, NEARBY)].sum() >= FEWEST_AMONG_WORDS
-        if chances[Kind.NOISE] > 1 - chances[Kind.NOISE] - chances[Kind.SILENCE]:
-            return is_among_speech and word.certainty >= UNDER_NOISE
-        is_voiced = self._is_speech[self._rows(word)].any() or chances[Kind.HESITATION] > 1 - SPEECH
-        return is_voiced or is_among_speech or word.certainty >= WITHOUT_SPEECH
+        return bool(2 * chances[Kind.NOISE] > 1 - chances[Kind.SILENCE])
 
     def _accounts(self, kept: Sequence[Guess], withheld: Sequence[Guess]) -> list[Frame]:
         is_speech = self._is_speech
-        frames = np.where(
-            is_speech, np.where(self._foreignness > 0, Frame.FOREIGN, Frame.MISSED), Frame.EMPTY
+        frames = np.select(
+            [~is_speech, self._foreignness > 0, self._blanks.rows < 1 - HINT],
+            [Frame.EMPTY, Frame.FOREIGN, Frame.HINTED],
+            Frame.MISSED,
         )
         for word in kept:
             frames[self._rows(word, BEFORE_WORD, AFTER_WORD)] = Frame.SHOWN
@@ -147,13 +161,13 @@ class SpeechGate:
             frames[self._rows(word, 0, 0)] = Frame.SHOWN
         for word in withheld:
             frames[self._rows(word, 0, 0)] = Frame.WITHHELD
-        return frames.tolist()
+        return list(map(Frame, frames.tolist()))
 
     def _covering_noise(self, is_speech: np.ndarray) -> np.ndarray:
         """The frames of each noise that touches speech and is as loud."""
         is_covering = np.zeros_like(is_speech)
         is_noise = self._kinds.rows[:, Kind.NOISE] > SPEECH
-        if is_noise.any() and is_speech.sum() >= FEWEST_AMONG_WORDS:
+        if is_noise.any() and is_speech.sum() >= FEWEST_IN_SPEECH:
             is_loud = self._levels.rows > np.median(self._levels.rows[is_speech]) + COVERING_DB
             for start, stop in runs_of(is_noise):
                 if is_speech[max(0, start - ADJOINING) : stop + ADJOINING].any():

@@ -61,7 +61,7 @@ class Transcriber:
                     events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
         if heard.ends_record:
             self._coming = []
-            events += self._write(self._committer.unshown(self._guesses(now, final=True)), now)
+            events += self._write(self._committer.unshown(self._guesses(now, final=True)), now, is_final=True)
             events += self._mark_unclear(self._frames, now)
             self._owes_record_end, self._is_in_record = True, False
             self._begin_record()
@@ -124,10 +124,10 @@ class Transcriber:
         start, end = (min(self._record_start + frame * FRAME_S, now) for frame in frames)
         return Spoken(guess.text, start, end)
 
-    def _write(self, ready: list[Guess], now: float) -> list[Event]:
+    def _write(self, ready: list[Guess], now: float, *, is_final: bool = False) -> list[Event]:
         events: list[Event] = []
         texts = [guess.text for guess in (*ready, *self._coming)]
-        verdicts = self._judge.verdicts(ready, self._path, self._decoder)
+        verdicts = self._judge.verdicts(ready, self._path, self._decoder, is_final=is_final)
         for n, (guess, verdict) in enumerate(zip(ready, verdicts, strict=True), 1):
             spoken = replace(
                 self._spoken(guess, now), verdict=verdict, boundary=self._boundaries.before(guess)

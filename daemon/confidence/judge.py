@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from daemon.confidence.by_sound import weighed_by_sound
 from daemon.confidence.evidence import Case, Witness
 from daemon.confidence.network import confusion_network
 from daemon.confidence.stakes import verdict_on
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Decoder, Guess
 from daemon.search.ear import Ear
-from daemon.search.zeros import weighed_by_sound
 from models.confidence.model import ConfidenceModel
 
 CONTEXT = 3  # words before the first that is judged
@@ -22,9 +22,11 @@ class Judge:
     def __init__(self, ear: Ear, model: ConfidenceModel) -> None:
         self.witness, self.ear, self._model = Witness(model.habits), ear, model
 
-    def verdicts(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Verdict]:
+    def verdicts(
+        self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder, *, is_final: bool
+    ) -> list[Verdict]:
         """`words` are on `path`, which is the decoder's best."""
-        return self.weigh(self._cases(words, path, decoder)) if words else []
+        return self.weigh(self._cases(words, path, decoder, is_final)) if words else []
 
     def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
         confidences = self._model.confidences(np.array([case.evidence for case in cases])).tolist()
@@ -33,10 +35,14 @@ class Judge:
             for case, confidence in zip(cases, confidences, strict=True)
         ]
 
-    def _cases(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Case]:
+    def _cases(
+        self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder, is_final: bool
+    ) -> list[Case]:
         starts = [each.first_frame for each in path]
         places = [starts.index(word.first_frame) for word in words]
-        slots = confusion_network(decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path)
+        slots = confusion_network(
+            decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path, is_final=is_final
+        )
         slots = list(map(weighed_by_sound, slots, path))
         texts, language = [each.text for each in path], self.ear.language
         return [

@@ -1,8 +1,8 @@
 """Turns a lattice into a confusion network, in time linear in its arcs.
 
 Each word of the best path has a *slot*, and the slots divide the time between them. A path gives a slot the
-words whose middles lie in it: one, several or none. So a slot's entries sum to 1, and a rival can be
-"can not" for "cannot", or hold a "not" that the best path passed over.
+words whose middles lie in it, and those in the gap before it: one, several or none. So a slot's entries sum
+to 1, and a rival can be "can not" for "cannot", or hold a "not" that the best path passed over.
 """
 
 import heapq
@@ -20,21 +20,24 @@ from daemon.word_kinds import is_hesitation
 
 ACOUSTIC_SCALE, LANGUAGE_SCALE = 1.0, 1.0
 MOST_OPEN = 12  # phrases that are followed through a junction
+SLACK = 1  # frames after a word in which a rival may still begin
 NO_WORD = ""
 
 Slot = dict[str, float]  # the posterior of each phrase, likeliest first
 
 
-def confusion_network(arcs: Sequence[Arc], path: Sequence[Guess]) -> list[Slot]:
+def confusion_network(arcs: Sequence[Arc], path: Sequence[Guess], *, is_final: bool = True) -> list[Slot]:
+    """Unless `is_final`, words that begin after the path's last are left for a later one to answer for."""
     borders = [(a.last_frame + b.first_frame) / 2 for a, b in pairwise(path)]
     slots: list[Slot] = [defaultdict(float) for _ in path]
     # At each junction, the chance of passing it with each phrase that is still open in each slot.
     passing: dict[int, dict[tuple[int, str], float]] = defaultdict(lambda: defaultdict(float))
     passing[START][0, NO_WORD] = 1.0
     for arc, chance in _chances(arcs):
-        place = bisect(borders, (arc.first_frame + arc.last_frame) / 2)
+        own_place = _place_of(arc, path, borders)
         for (open_place, phrase), share in _likeliest(passing[arc.source]):
-            if not arc.text or is_hesitation(arc.text, phrase):
+            place = max(min(own_place, len(path) - 1), open_place)
+            if not arc.text or is_hesitation(arc.text, phrase) or (own_place == len(path) and not is_final):
                 passing[arc.target][open_place, phrase] += share * chance
             elif place == open_place:
                 passing[arc.target][place, f"{phrase} {arc.text}".lstrip()] += share * chance
@@ -50,6 +53,13 @@ def confusion_network(arcs: Sequence[Arc], path: Sequence[Guess]) -> list[Slot]:
 
 def posterior(slot: Slot, word: str) -> float:
     return min(1.0, sum(chance for phrase, chance in slot.items() if word in phrase.split()))
+
+
+def _place_of(arc: Arc, path: Sequence[Guess], borders: Sequence[float]) -> int:
+    """A word of the best path that another path only times otherwise is no rival to its neighbour."""
+    place = bisect(borders, (arc.first_frame + arc.last_frame) / 2)
+    same = (n for n in (place, place + 1, place - 1) if 0 <= n < len(path) and path[n].text == arc.text)
+    return next(same, place + (arc.first_frame > path[place].last_frame + SLACK))
 
 
 def _chances(arcs: Sequence[Arc]) -> Iterator[tuple[Arc, float]]:

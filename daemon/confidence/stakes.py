@@ -13,28 +13,34 @@ from daemon.events import Stake
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.ear import Ear
 from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation, is_offensive
-from daemon.writing.cardinals import TEENS, TENS
+from daemon.writing.cardinals import BELOW_HUNDRED, TEENS, TENS
 from models.language.classes import WordClass
+from models.medicines import medicines
 
-SURE_ENOUGH = 0.7  # the forest's confidence, in a word with a stake
-WORST_RISK = 0.03  # that its slot holds another number, or the opposite sense
-# That an ordinary word's slot holds one. The language model makes a missed "not" look less likely than it is.
-WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.03, Stake.NUMBER: 0.15}
+FAINTEST_RIVAL, OFFERED_CHANCE = 0.015, 0.03  # the second is given to a rival that search did not find
+SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
+# The chance that its slot holds another number, or the opposite sense; and that it holds no number at all
+WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.15}, 0.1
+WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.1, Stake.NUMBER: 0.15}  # that an ordinary word's slot holds one
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
-UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 5.0, 4.0, -2.0
-DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.5, 0.5  # the log-odds of being right at no margin, and their slope
-SHAKY, DRUG_SUITS_BETTER = 0.85, 6.0  # a confidence, and log-odds
+UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 4.5, 4.0, -2.0
+COMMON_DRUG_FIT = 4.5  # far fewer unlisted drugs are said than common ones
+DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.0, 0.5  # the log-odds of being right at no margin, and their slope
+SHAKY, DRUG_SUITS_BETTER = 0.6, 6.0  # a confidence, and log-odds
+SOUND = 0.85  # the confidence at which a word is taken as heard, whatever drug it sounds like
 SHORTEST_DRUG = 4  # letters
 
 LIKE_TENS = dict(zip(list(TEENS)[3:], list(TENS)[1:], strict=True))  # from thirteen and thirty
 LIKE_NUMBERS = LIKE_TENS | {ten: teen for teen, ten in LIKE_TENS.items()}
 LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
-TEEN_RISK = 0.1  # the m of "forty milligrams" sounds like the n of "fourteen", and the model has no doubt
+TWIN_RISK = 0.1
+CLEARLY_SAID = 0.93  # a certainty
+DRUG_BEFORE, DRUG_AFTER = 5, 3  # words from a number to its drug
 
 
 def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
     """`confidence` is the forest's."""
-    word, slot, following = case.word, case.slot, "".join(case.after[:1])
+    word, slot = case.word, case.slot
     rivals = _rivals(word, slot, ear)
     if ear.is_medicine(word.text):
         is_plain = posterior(slot, word.text) > 0.5 and confidence >= SURE_ENOUGH
@@ -42,17 +48,44 @@ def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
         chance = 1 / (1 + exp(-DRUG_ODDS - DRUG_ODDS_A_MARGIN * margin))
         # Of a drug that was found by ear, the forest sees only how badly it was spelt.
         return Verdict(min(chance, confidence) if is_plain else chance, Stake.DRUG, margin < 0, rivals)
-    risks = {stake: _risk(word.text, slot, stake) for stake in (Stake.NUMBER, Stake.NEGATION)}
-    if word.text in LIKE_TENS and following in DOSE_UNITS and following.startswith("m"):
-        risks[Stake.NUMBER] = max(risks[Stake.NUMBER], TEEN_RISK)
-    for stake, risk in risks.items():
-        if _meaning([word.text], stake):
-            is_doubtful = risk > WORST_RISK or confidence < SURE_ENOUGH
-            return Verdict(min(confidence, 1 - risk), stake, is_doubtful, rivals)
-    if _sounds_like_a_drug(word, ear) or (confidence < SHAKY and _stands_where_a_drug_would(case, ear)):
+    risks = {stake: _risk(word.text, slot, stake) for stake in WORST_RISKS}
+    if _meaning([word.text], Stake.NUMBER):
+        no_number = sum(
+            chance for phrase, chance in slot.items() if not _meaning(phrase.split(), Stake.NUMBER)
+        )
+        other_number = max(risks[Stake.NUMBER] - no_number, TWIN_RISK * _may_be_its_twin(case))
+        is_risky = other_number > WORST_RISKS[Stake.NUMBER] or no_number > WORST_RISK_OF_NO_NUMBER
+        chance = min(confidence, max(0.0, 1 - other_number - no_number))
+        return Verdict(chance, Stake.NUMBER, is_risky or confidence < SURE_ENOUGH, rivals)
+    if is_negation(word.text):
+        is_doubtful = risks[Stake.NEGATION] > WORST_RISKS[Stake.NEGATION] or confidence < SURE_ENOUGH
+        return Verdict(min(confidence, 1 - risks[Stake.NEGATION]), Stake.NEGATION, is_doubtful, rivals)
+    if (confidence < SOUND and _sounds_like_a_drug(word, ear)) or (
+        confidence < SHAKY and _stands_where_a_drug_would(case, ear)
+    ):
         return Verdict(confidence, Stake.DRUG, True, rivals)
     hidden = next((stake for stake, worst in WORST_HIDDEN_RISKS.items() if risks[stake] > worst), None)
     return Verdict(min(confidence, 1 - risks[hidden]) if hidden else confidence, hidden, bool(hidden), rivals)
+
+
+def _may_be_its_twin(case: Case) -> bool:
+    """The m of "forty milligrams" sounds like the n of "fourteen", and the model can be sure of the wrong one.
+
+    Only the strengths of the drug that is named can settle it.
+    """
+    word, following = case.word.text, "".join(case.after[:1])
+    if word not in LIKE_NUMBERS or following not in DOSE_UNITS or not following.startswith("m"):
+        return False
+    near = (
+        *case.after[1 : DRUG_AFTER + 1] * (case.after[1:2] == ["of"]),
+        *reversed(case.before[-DRUG_BEFORE:]),
+    )
+    medicine = next(filter(None, map(medicines().get, near)), None)
+    strengths = {each[0] for each in medicine.strengths} if medicine else set()
+    is_listed, is_twin_listed = (BELOW_HUNDRED[each] in strengths for each in (word, LIKE_NUMBERS[word]))
+    if word in LIKE_TENS:
+        return is_twin_listed or not is_listed or case.word.certainty < CLEARLY_SAID
+    return is_twin_listed and not is_listed
 
 
 def _meaning(words: Sequence[str], stake: Stake) -> list[str]:
@@ -72,8 +105,8 @@ def _drug_margin(word: Guess, ear: Ear, *, is_plain: bool) -> float:
     """By how much more than is needed it beats other drugs and, unless it was plain, one that no list has."""
     if (fit := word.fits.get(word.text)) is None:
         return inf if is_plain else -DRUG_LEAD  # too short a name to be matched by ear
-    rival = max((each for term, each in word.fits.items() if ear.are_rivals(word.text, term)), default=-inf)
-    return min(fit - rival - DRUG_LEAD, inf if is_plain else fit - UNLISTED_DRUG_FIT)
+    least_fit = COMMON_DRUG_FIT if word.text in medicines() and not word.was_words else UNLISTED_DRUG_FIT
+    return min(ear.lead(word.text, word.fits) - DRUG_LEAD, inf if is_plain else fit - least_fit)
 
 
 def _stands_where_a_drug_would(case: Case, ear: Ear) -> bool:
@@ -97,14 +130,18 @@ def _sounds_like_a_drug(word: Guess, ear: Ear) -> bool:
 def _rivals(word: Guess, slot: Slot, ear: Ear) -> tuple[tuple[str, float], ...]:
     """Real words only. The terms that it sounds like share the chance of spellings that are none."""
     chances = {phrase: each for phrase, each in slot.items() if all(map(ear.language.knows, phrase.split()))}
-    left = max(WORST_RISK, 1 - sum(chances.values()))
+    left = max(OFFERED_CHANCE, 1 - sum(chances.values()))
     terms = {term: exp(fit) for term, fit in word.fits.items() if fit > OFFERED_FIT and term != word.text}
     for term, odds in terms.items():
         chances[term] = chances.get(term, 0) + left * odds / (1 + sum(terms.values()))
     if twin := (LIKE_NUMBERS | LIKE_UNITS).get(word.text):
-        chances[twin] = chances.get(twin, 0) + WORST_RISK
+        chances[twin] = chances.get(twin, 0) + OFFERED_CHANCE
     chances.pop(word.text, None)
-    chances = {phrase: each for phrase, each in chances.items() if not any(map(is_offensive, phrase.split()))}
+    chances = {
+        phrase: each
+        for phrase, each in chances.items()
+        if each >= FAINTEST_RIVAL and not any(map(is_offensive, phrase.split()))
+    }
     return tuple(
         sorted(chances.items(), key=lambda entry: -entry[1])[: MOST_RIVALS + 1]
     )  # one may be no word

@@ -161,5 +161,6 @@ def _joined(parts: list[Guess], term: str) -> Guess:
         last_frame=parts[-1].last_frame,
         certainty=min(part.certainty for part in parts),
         rarity=Rarity.TERM,
+        was_words=all(part.rarity in (Rarity.USUAL, Rarity.OUT_OF_PLACE) for part in parts),
         pieces=tuple(piece for part in parts for piece in part.pieces),
     )

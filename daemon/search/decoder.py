@@ -40,6 +40,7 @@ class Guess:
     corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
     pieces: tuple[tuple[str, float], ...] = ()  # each with its probability at its peak
     fits: Mapping[str, float] = field(default_factory=dict)  # the terms that it sounds like: see SoundAlikes
+    was_words: bool = False  # of a term that was found by ear: search had made real words of it
     no_word: float | None = None  # of a zero in a number: the chance, by sound alone, that it was not said
     missed_zero: float = 0.0  # the chance that one more was said before this word
 

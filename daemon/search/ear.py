@@ -6,12 +6,13 @@ no list has. It must also beat every other term on sound alone, so that one drug
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import exp, log
+from math import exp, inf, log
 
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.language import Language
 from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
+from models.medicines import medicines
 from models.spelling.sound_alikes import SoundAlikes, sound_of
 
 UNLISTED_MEDICINE, UNLISTED_OTHER = 0.05, 0.5  # how often a rare term is one that its class's list lacks
@@ -19,6 +20,7 @@ LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
 OUT_OF_PLACE = -11.0  # a log-probability
 OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
 LEAST_FIT = 3.0  # however well it suits the sentence
+LOOSEST_FIT, LOOSEST_COMMON_FIT, WIDE_LEAD = 2.0, -1.0, 8.0
 LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
 
 
@@ -62,12 +64,21 @@ class Ear:
         if [term] == texts[run.start : run.stop] or gain < 0:
             return None
         is_by_stranger = not all(map(self.language.knows, [*before[-1:], *following]))
-        is_settled = (
-            fits[term] > (LEAST_FIT_BY_STRANGER if is_by_stranger else LEAST_FIT)
-            and fits[term] + self.language.score([term], before) > self._stranger_score(term, before)
-            and all(fits[term] > fits[other] + OVER_RIVAL for other in fits if self.are_rivals(term, other))
-        )
-        return Claim(run, term, gain, is_settled, fits)
+        fit, lead = fits[term], self.lead(term, fits)
+        beats_stranger = fit + self.language.score([term], before) > self._stranger_score(term, before)
+        is_plain = beats_stranger and fit > (LEAST_FIT_BY_STRANGER if is_by_stranger else LEAST_FIT)
+        is_gibberish = any(each.rarity is Rarity.UNKNOWN for each in path[run.start : run.stop])
+        is_better = is_gibberish and not is_by_stranger and self._is_likely_drug(term, fit, lead)
+        return Claim(run, term, gain, (is_plain and lead > OVER_RIVAL) or is_better, fits)
+
+    def lead(self, term: str, fits: Mapping[str, float]) -> float:
+        """The log-odds by which it beats its nearest rival, on sound alone."""
+        return fits[term] - max((fits[other] for other in fits if self.are_rivals(term, other)), default=-inf)
+
+    def _is_likely_drug(self, term: str, fit: float, lead: float) -> bool:
+        """Likely enough to be shown, with a mark, in place of a spelling that is no word."""
+        least_fit = LOOSEST_COMMON_FIT if term in medicines() else LOOSEST_FIT
+        return self.is_medicine(term) and fit > least_fit and lead > WIDE_LEAD
 
     def are_rivals(self, term: str, other: str) -> bool:
         """A medicine's rivals are other medicines. A plural, or another country's spelling, is no rival."""

@@ -13,7 +13,8 @@ from itertools import pairwise
 from daemon.search.decoder import Guess
 from daemon.word_kinds import NUMBERS
 
-ZERO = re.compile(r"o+h?|owe?|z[aeioru]*")
+ZERO = re.compile(r"oh?|zer[aeiou]*")
+ZERO_BY_EAR = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|er|o[oh]*)\b")  # as mixed pieces spell one
 LIKE_DIGITS = {"to": "two", "too": "two", "for": "four", "ate": "eight", "won": "one"}
 LONGEST_GAP = 16  # frames that are searched beside a number
 
@@ -46,38 +47,16 @@ def with_zeros(path: list[Guess], spell: Spell) -> list[Guess]:
     return mended + path[others[-1] + 1 if others else 0 :]
 
 
-def weighed_by_sound(slot: Mapping[str, float], word: Guess) -> dict[str, float]:
-    """A slot of the confusion network, with the count of zeros as it was heard."""
-    if word.no_word is not None:
-        digits = {phrase: chance for phrase, chance in slot.items() if _without_zeros(phrase) in NUMBERS}
-        rest = sum(chance for phrase, chance in slot.items() if phrase not in digits)
-        weighed = digits | {word.text: rest * (1 - word.no_word), "": rest * word.no_word}
-    elif word.text in NUMBERS and not is_zero(word.text):
-        weighed = defaultdict(float, {"": 0.0, f"oh {word.text}": word.missed_zero})
-        for phrase, chance in slot.items():
-            said = _without_zeros(phrase) or phrase
-            weighed[word.text if LIKE_DIGITS.get(said) == word.text else said] += chance * (
-                1 - word.missed_zero
-            )
-    else:
-        return dict(slot)
-    return dict(sorted(weighed.items(), key=lambda entry: -entry[1]))
-
-
 def is_zero(word: str) -> bool:
-    return ZERO.fullmatch(word) is not None and word != "zoo"
+    return ZERO.fullmatch(word) is not None
 
 
 def _spelt(zero: str) -> str:
-    return "zero" if zero.startswith("z") else "oh"
-
-
-def _without_zeros(phrase: str) -> str:
-    return " ".join(word for word in phrase.split() if not is_zero(word))
+    return "zero" if zero.startswith("z") else zero
 
 
 def _chances_by_count(spellings: Mapping[str, float]) -> dict[int, float]:
     chances: dict[int, float] = defaultdict(float)
     for spelling, chance in spellings.items():
-        chances[sum(map(is_zero, spelling.split()))] += chance
+        chances[len(ZERO_BY_EAR.findall(spelling))] += chance
     return chances

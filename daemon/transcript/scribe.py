@@ -110,7 +110,8 @@ class Scribe:
             due = [each for each in path if each in kept and taken < _middle(each)]
             ready = [each for each in due if each.last_frame < settled]
             taken = ready[-1].last_frame if ready else taken
-            for guess, verdict in zip(ready, self._judge.verdicts(ready, path, self._decoder), strict=True):
+            verdicts = self._judge.verdicts(ready, path, self._decoder, is_final=is_last)
+            for guess, verdict in zip(ready, verdicts, strict=True):
                 yield from self._gate.marks_before(guess.first_frame, self._now)
                 first, last = guess.first_frame, min(whole.settles, guess.last_frame + LAST_PIECE_FRAMES)
                 times = start + first * FRAME_S, start + last * FRAME_S

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 
 from daemon.events import Stake
+from daemon.writing.ambiguity import TAKING
 from daemon.writing.cardinals import SCALES, TENS, Run, amount, colloquial, exact, numeral
 from daemon.writing.drugs import FORMULATIONS, follows_drug, medicine_before
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.measures import COUNTED, DURATIONS, unit_at, with_unit
 from daemon.writing.runs import run_end
+from daemon.writing.times import THRESHOLDS
 from models.medicines import medicines
 
 BEFORE_STRENGTH = FORMULATIONS | word_set("is was to at from the dose strength up down goes now inhaler")
@@ -22,7 +25,9 @@ def combination(speech: Speech) -> Written | None:
         return None
     medicine = medicine_before(speech, BEFORE_STRENGTH)
     if medicine is None:
-        return _insulin_mix(speech) or (_unlisted_strength(speech) if follows_drug(speech) else None)
+        return _insulin_mix(speech) or (_unlisted_strength if follows_drug(speech) else _of_misheard_drug)(
+            speech
+        )
     if not medicine.is_combination:
         return _insulin_mix(speech)
     run = _run(speech)
@@ -60,6 +65,29 @@ def _unlisted_strength(speech: Speech, listed: Sequence[Sequence[Decimal]] = ())
         return None
     text, *rivals = (with_unit(each, unit.text) for each in texts)
     return Written(text, len(run) + unit.length, Stake.NUMBER, tuple(rivals))
+
+
+def _of_misheard_drug(speech: Speech) -> Written | None:
+    """Some product's strength, ordered by a name that was not made out: "take sign at fifty two hundred"."""
+    if TAKING.isdisjoint(speech.sentence[-3:]) or not THRESHOLDS.isdisjoint(speech.sentence[-3:]):
+        return None
+    run = _run(speech)
+    for strength in _uneven_strengths():
+        for split, end in _ends(run, strength):
+            is_apart = speech.pauses_before(split) or not amount(run)
+            if end == len(run) and is_apart and speech.word(end) not in COUNTED:
+                if (unit := unit_at(speech, end) or Written("", 0)).text.startswith("unit"):
+                    return None
+                texts = (with_unit(each.join(map(numeral, strength)), unit.text) for each in ("/", ", "))
+                return Written(next(texts), end + unit.length, Stake.NUMBER, tuple(texts))
+    return None
+
+
+@cache
+def _uneven_strengths() -> list[tuple[Decimal, ...]]:
+    """Nearer numbers, side by side, are more often a range or a change of mind."""
+    listed = {each for medicine in medicines().values() for each in medicine.strengths}
+    return sorted(each for each in listed if len(each) == 2 and each[0] >= 5 and each[1] >= 4 * each[0])
 
 
 def _insulin_mix(speech: Speech) -> Written | None:

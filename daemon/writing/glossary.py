@@ -1,6 +1,6 @@
 """Terms that are written as the word lists have them: "dexcom g seven" is "Dexcom G7"."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 
 class Glossary:
@@ -10,6 +10,10 @@ class Glossary:
         self.texts = texts or {}
         phrases = [spoken.split() for spoken in self.texts if " " in spoken]
         self._beginnings = {" ".join(words[:n]) for words in phrases for n in range(1, len(words))}
+
+    def begins(self, words: Sequence[str]) -> bool:
+        """Whether they are the start of a longer term."""
+        return " ".join(words) in self._beginnings
 
     def matches(self, word_at: Callable[[int], str]) -> Iterator[tuple[str, int]]:
         """Each term that the words begin with, and its length, shortest first. No needless word is read."""

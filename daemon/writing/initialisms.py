@@ -107,7 +107,10 @@ def _starts_another(speech: Speech, at: int) -> bool:
         return False
     if at == 1 and is_letter(speech.word(0)):
         return is_after_word and not speech.pauses_before(2)
-    return speech.span(0, at) in WRITTEN or other is not None or speech.break_before(at).is_stop
+    if other or speech.break_before(at).is_stop:
+        return True
+    is_last_letter = speech.word(at) not in ALSO_WORDS and not is_letter(speech.word(at + 1))  # "p h, q nine"
+    return speech.span(0, at) in WRITTEN and not (is_letter(speech.word(at)) and is_last_letter)
 
 
 def _is_next_word(speech: Speech, at: int) -> bool:
@@ -153,7 +156,9 @@ def _numbered(speech: Speech, letters: str, start: int) -> Written | None:
     """As genes and receptors are, SGLT2; as scales are, PHQ-9; or as vertebrae are, C5."""
     if letters in NOT_NUMBERED or speech.previous in BEFORE_LETTER or follows_drug(speech):
         return None
-    if speech.fluent_word(start) not in BELOW_HUNDRED:
+    if speech.word(start) not in BELOW_HUNDRED:
+        return None
+    if speech.pauses_before(start) and speech.word(start + 1) not in VERBS:  # "your p h q, nine was"
         return None
     for end in (run_end(speech, start), start + 1):
         value = amount(speech.span(start, end))

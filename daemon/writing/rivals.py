@@ -9,17 +9,15 @@ from daemon.writing.marks import are_neighbours
 from daemon.writing.measures import values_in
 from daemon.writing.written_form import next_written
 
-TENFOLD_RISK = 0.01  # the chance at which a rival ten times larger or smaller makes a number doubtful
 
-
-def rival_texts(speech: Speech, verdicts: Sequence[Verdict]) -> Iterator[tuple[list[str], float]]:
-    """Likeliest first, each in its parts and with its chance. `verdicts` are on the first words of `speech`.
+def rival_texts(speech: Speech, verdicts: Sequence[Verdict]) -> Iterator[list[str]]:
+    """Likeliest first, each in its parts. `verdicts` are on the first words of `speech`.
 
     A rival of "fourteen" makes "40 mg" a rival of "14 mg".
     """
     words, breaks = speech.words[: len(verdicts)], speech.breaks[: len(verdicts)]
     changes = [(chance, n, phrase) for n, each in enumerate(verdicts) for phrase, chance in each.rivals]
-    for chance, n, phrase in sorted(changes, key=lambda change: -change[0]):
+    for _, n, phrase in sorted(changes, key=lambda change: -change[0]):
         new = phrase.split()
         new_breaks = [breaks[n], *(Break() for _ in new)][: len(new)]
         rest = replace(
@@ -30,7 +28,7 @@ def rival_texts(speech: Speech, verdicts: Sequence[Verdict]) -> Iterator[tuple[l
             coming=(),
         )
         if texts := _all_written(rest):
-            yield texts, chance
+            yield texts
 
 
 def _all_written(speech: Speech) -> list[str]:

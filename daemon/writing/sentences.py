@@ -11,7 +11,7 @@ from models.punctuation.model import Punctuation
 
 # The chance of an end at which a mark is placed. A question without its mark costs the reader most.
 LIKELY = {".": 0.4, "?": 0.3}
-LIKELY_COMMA = 0.38  # the chance of any mark at all
+LIKELY_COMMA = {True: 0.38, False: 0.52}  # the chance of any mark at all, by whether there is a pause
 # In silence it must be higher, since waiting may bring the next words, which tell more.
 SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
@@ -102,7 +102,7 @@ class Sentences:
         is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
         if chance >= LIKELY[end] and not is_bound:
             return end
-        return COMMA if 1 - chances[""] >= LIKELY_COMMA else None
+        return COMMA if 1 - chances[""] >= LIKELY_COMMA[is_pause] else None
 
     @property
     def _is_closed(self) -> bool:

@@ -1,12 +1,15 @@
 """A word that the doctor spells out: P-E-T-E-R-S."""
 
+import re
 from itertools import pairwise
 
+from daemon.events import SENTENCE_ENDS
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.runs import COUNTING
 
 CUES = word_set("spelled spelt spelling")
 SPELLERS = word_set("i i'll we you me will can to")  # before the verb "spell", but not a dizzy one
+SPELT = re.compile(r"[A-Z](?:-[A-Z])+")
 CUE_WORDS = 5
 LONGEST_GLUED = 3  # the recogniser runs letters together: "pe t ers"
 # Model-labelled. Short words that are seldom letters run together, or part of a web address.
@@ -22,6 +25,8 @@ def is_letter(word: str) -> bool:
 
 
 def is_spelling(speech: Speech) -> bool:
+    if any(SPELT.fullmatch(a) and b in SENTENCE_ENDS for a, b in pairwise(speech.shown[-CUE_WORDS:])):
+        return False
     is_verb = any(a in SPELLERS and b == "spell" for a, b in pairwise(speech.before[-CUE_WORDS - 1 :]))
     return is_verb or speech.has_mentioned(CUES, CUE_WORDS)
 

@@ -12,7 +12,7 @@ from daemon.writing.glossary import Glossary
 from daemon.writing.lookahead import Break, Speech, Written
 from daemon.writing.marks import is_often_paused, keeps_mark, may_lose_mark, needs_comma
 from daemon.writing.measures import NUMERAL
-from daemon.writing.rivals import TENFOLD_RISK, differ_tenfold, rival_texts
+from daemon.writing.rivals import differ_tenfold, rival_texts
 from daemon.writing.runs import is_inside_number, is_number_word
 from daemon.writing.sentences import Sentences
 from daemon.writing.written_form import next_written
@@ -206,6 +206,8 @@ class Writer:
         speech = self._speech(coming, is_last=is_last)
         if (written := next_written(speech)) or self._holds_number:
             return written
+        if self._glossary.begins([*speech.words, *coming[:1]]):
+            return None  # the rest of a term may be only half heard
         written = next_written(replace(speech, words=[*speech.words, *coming], coming=()))
         return written if written and written.length == 1 and not written.is_aside else None
 
@@ -228,11 +230,9 @@ class Writer:
     def _word(self, written: Written, now: float) -> Word:
         spoken = [each.word for each in self._held[: written.length]]
         text, verdicts = self._cased([written.text]), [each.verdict for each in spoken]
-        misheard = [(self._cased(parts), chance) for parts, chance in rival_texts(self._speech(), verdicts)]
-        tenfold = [
-            other for other, chance in misheard if chance >= TENFOLD_RISK and differ_tenfold(text, other)
-        ]
-        others = [*written.rivals, *tenfold, *(other for other, _ in misheard)]
+        misheard = [self._cased(parts) for parts in rival_texts(self._speech(), verdicts)]
+        tenfold = [other for other in misheard if differ_tenfold(text, other)]
+        others = [*written.rivals, *tenfold, *misheard]
         doubt = written.doubt or (Stake.NUMBER if tenfold else None)
         return Word(
             text,

@@ -10,6 +10,6 @@ CONVOLUTION_REACH = 4  # frames to either side
 ATTENTION_REACH = 400  # the most frames that one pass can span, remembered ones included
 REMEMBERED_FRAMES = 64  # 5.1 s before the open ones
 OPEN_FRAMES = 23  # 1.8 s: the most that a pass runs again
-# The layers whose states a pass keeps. The low ones tell what kind of sound it is, and the last its punctuation.
+# A pass keeps these layers' states. The low ones tell the kind of sound, and the last its punctuation.
 PROBED_LAYERS = (8, 14, 20)
 KIND_STATES, BOUNDARY_STATES = slice(0, 2), 2  # places among them

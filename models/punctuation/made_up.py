@@ -12,8 +12,10 @@ from models.punctuation.text import Sentence
 
 # Each {part} is replaced by one of its choices, which may be empty, or by a word of that class.
 PARTS = {
-    "statement": "{reply}|{reply}, {order}|{lead} {order}|{lead} {order}|{condition}, {order}|{order} {condition}"
-    "|{report}|{finding}|{finding}|{never} {verb} {what} {how}|{never} {verb} more than {dose} {often}",
+    "statement": "{reply}|{reply}, {order}|{lead} {order}|{lead} {order}|{condition}, {order}"
+    "|{order} {condition}|{time}, {order}|{time}, {order}|{pause} {the} {medicine} {soon}"
+    "|{verb} {what} {soon}|{report}|{finding}|{finding}|{never} {verb} {what} {how}"
+    "|{never} {verb} more than {dose} {often}",
     "question": "{ask} {what} {how} {often}|{ask} {what}|is that {dose} or {dose}|{offer} {order}"
     "|{which} {symptom}|{which} {symptom}|{confirm} {illness}",
     "order": "{verb} {what} {how} {often} {until}|{verb} {what} {often}|{verb} {what}|{chore} {often} {until}"
@@ -49,7 +51,11 @@ PARTS = {
     "how": "|||with water|with meals|by mouth|on an empty stomach|under the tongue|in each eye",
     "often": "||daily|once a day|twice a day|three times a day|every six hours|at night|at bedtime"
     "|each morning|before breakfast|once a week|as needed",
-    "until": "|||for ten days|for two weeks|until monday|on friday|until i see you|from tomorrow|tonight",
+    "until": "|||for ten days|for two weeks|until {day}|on {day}|until i see you|from tomorrow|tonight",
+    "soon": "today|now|tonight|tomorrow|this week|this evening|right away|for now",
+    "time": "on {day}|on {day}|from {day}|after {day}|next week|in {amount} days|after {amount} weeks|with meals"
+    "|at bedtime|in the morning|before lunch|after that|on the other days|at weekends",
+    "day": "monday|tuesday|wednesday|thursday|friday|saturday|sunday",
     "condition": "if it hurts|when the pain starts|if you miss a dose|when you wake up|if you feel dizzy",
 }
 PART = re.compile(r"\{([\w-]+)\}")

@@ -18,7 +18,7 @@ OUTCOMES = ("", ",", ".", "?")
 
 @dataclass(frozen=True)
 class Tagger:
-    """A linear probe scores each outcome from the encoder's states. A perceptron weighs that with the cues."""
+    """A linear probe scores each outcome from the encoder's states. A perceptron adds the cues."""
 
     probe: np.ndarray
     perceptron: Perceptron

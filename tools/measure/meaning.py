@@ -37,7 +37,12 @@ def traps(words: WordModels) -> Figures:
     for wav in wavs:
         wav.with_suffix(".jsonl").write_text("".join(map(json_line, replay(wav, words.transcriber()))))
     pairs = [wav.with_suffix(suffix) for wav in wavs for suffix in (".tsv", ".jsonl")]
-    scorer = [sys.executable, SHARED / "yardstick/traps.py", SHARED / "yardstick/traps.tsv", *pairs]
+    scorer: list[str | Path] = [
+        sys.executable,
+        SHARED / "yardstick/traps.py",
+        SHARED / "yardstick/traps.tsv",
+        *pairs,
+    ]
     *slips, figures = subprocess.check_output(scorer, text=True).splitlines()
     print(*slips, sep="\n")
     return json.loads(figures)
@@ -144,7 +149,7 @@ TRIALS: dict[str, Callable[[WordModels], Figures]] = {
 def measure(
     trials: Annotated[list[str] | None, typer.Argument(help=f"Of {', '.join(TRIALS)}.")] = None,
 ) -> None:
-    """Print what is misread, lost or invented. Delete staged/meaning after a change to the acoustic passes."""
+    """Print what is misread, lost or invented. Delete staged/meaning after a change to the passes."""
     if unknown := set(trials or ()).difference(TRIALS):
         raise typer.BadParameter(f"{min(unknown)} is none of {', '.join(TRIALS)}")
     FOLDER.mkdir(parents=True, exist_ok=True)

@@ -77,7 +77,7 @@ def paired_marks(said: list[Marked], shown: list[Marked]) -> Iterator[tuple[str,
 
 
 def marks_after(said: list[Marked], shown: list[str], silences_s: list[float]) -> list[str]:
-    """The mark that belongs after each shown word. Where it could follow several, it takes the longest silence."""
+    """The mark that belongs after each shown word. Of several places, it takes the longest silence."""
     marks = [""] * len(shown)
     for (_, mark), places in zip(said, _places([word for word, _ in said], shown), strict=True):
         if marks[at := max(0, max(places, key=silences_s.__getitem__))] not in SENTENCE_ENDS:

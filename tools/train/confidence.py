@@ -17,10 +17,11 @@ from daemon.search.decoder import Guess
 from models.confidence.forest import Forest
 from models.confidence.model import SHIPPED_CONFIDENCE, ConfidenceModel, Habits, vote_odds
 from tools.measure.yardstick import Staged, align
-from tools.train.material import interviews
+from tools.train.fitting import FOLDS
+from tools.train.material import dictations, interviews
 from tools.train.replays import replay, shipped_words
 
-TREES, FOLDS = 500, 5
+TREES = 500
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def train_confidence(corpus: Path) -> None:
 
 
 def training_visits(corpus: Path, words: WordModels) -> list[Visit]:
-    return [examples_in(wav, words) for wav in interviews(corpus)]
+    return [examples_in(wav, words) for wav in (*interviews(corpus), *dictations())]
 
 
 def examples_in(wav: Path, words: WordModels) -> Visit:

@@ -28,7 +28,7 @@ TEXTS = Path(__file__).parent / "data"
 FOREIGN, NOISE = "foreign", "noise"  # in place of a speaker
 SCENES = ("office", "office", "hard")  # the recordings take them in turn
 VOICES = ("ljspeech", "john", "cori", "john", "ljspeech")  # cori takes six times as long to speak
-DICTATIONS = 20
+TURNS_A_DICTATION = 24
 ANSWERS = (
     "no yes never stop okay none once twice zero one two three four five six seven eight nine ten".split()
 )
@@ -50,8 +50,10 @@ def interviews(corpus: Path) -> list[Path]:
 
 
 def dictations() -> list[Path]:
+    turns = turns_in("spoken.txt")
+    parts = [turns[n : n + TURNS_A_DICTATION] for n in range(0, len(turns), TURNS_A_DICTATION)]
     with ProcessPoolExecutor() as pool:
-        return store_passes(list(pool.map(_dictation, range(DICTATIONS))))
+        return store_passes(list(pool.map(_dictation, range(len(parts)), parts)))
 
 
 def lapel_sounds(corpus: Path) -> list[Path]:
@@ -62,6 +64,8 @@ def lapel_sounds(corpus: Path) -> list[Path]:
         "readers": partial(_readers, sorted((corpus / "readers").glob("*.mp3"))),
         "prompts-en": _english_prompts,
         **{f"alone-{n}": partial(_words_alone, corpus, voice) for n, voice in enumerate(VOICES)},
+        **{f"lists-{n}": partial(_lists, voice) for n, voice in enumerate(VOICES)},
+        "letters-en": _letters,
         **{f"prompts-{each}": partial(_foreign_prompts, each) for each in PROMPTED},
         **{f"names-{each}": partial(_foreign_names, each) for each in NAMED},
         **{
@@ -69,17 +73,17 @@ def lapel_sounds(corpus: Path) -> list[Path]:
             for each, voice in zip(IMITATED, cycle(VOICES[:2]))
         },
         **{f"noises-{n}": partial(_noises, n) for n in range(4)},
-        **{f"rubs-{n}": partial(_rubbed, voice) for n, voice in enumerate(VOICES[:2])},
+        **{f"rubs-{n}": partial(_rubbed, voice) for n, voice in enumerate(VOICES)},
     }
     with ProcessPoolExecutor() as pool:
         return store_passes(list(pool.map(_made, makers, makers.values())))
 
 
-def _dictation(number: int) -> Path:
+def _dictation(number: int, texts: Sequence[str]) -> Path:
     wav, scene = STORED / f"dictation/{number}.wav", SCENES[number % len(SCENES)]
     if (staged := wav.parent / scene / wav.name).exists():
         return staged
-    texts, voice = turns_in("spoken.txt")[number::DICTATIONS], Voice(VOICES[number % len(VOICES)])
+    voice = Voice(VOICES[number % len(VOICES)])
     return staged_visit(dictated(texts, voice, np.random.default_rng(number)), wav, scene)
 
 
@@ -123,6 +127,24 @@ def _words_alone(corpus: Path, name: str, rng: np.random.Generator) -> Staged:
     return _levelled(dictated((f"{each.capitalize()}." for each in words), Voice(name), rng))
 
 
+def _lists(name: str, rng: np.random.Generator) -> Staged:
+    """Spelt words, and drugs or names one after another: English that sounds like none."""
+    drugs, names = (_some(read_list(each), 40, rng) for each in (WordClass.MEDICINE, WordClass.NAME))
+    spelt = [rng.choice([", ", " "]).join(each.upper()[:8]) for each in names[:14]]
+    listed = [
+        ", ".join(each[n : n + 3]) for each in (drugs[:24], names[14:26]) for n in range(0, len(each), 3)
+    ]
+    return _levelled(dictated((f"{each}." for each in _some(spelt + listed, 26, rng)), Voice(name), rng))
+
+
+def _letters(rng: np.random.Generator) -> Staged:
+    paths = [
+        each for each in debian_sounds.prompts("en") if each.parent.name == "letters" and len(each.stem) == 1
+    ]
+    letters = [np.pad(trimmed(debian_sounds.read(each)), (0, RATE // 10)) for each in paths]
+    return _levelled(Clip("", np.concatenate(_some(letters, 6, rng))) for _ in range(15))
+
+
 def _foreign_prompts(language: str, rng: np.random.Generator) -> Staged:
     paths = _some(debian_sounds.prompts(language, 1.0, 6.0), 60, rng)
     return _levelled(Clip("", debian_sounds.read(each), FOREIGN) for each in paths)
@@ -137,7 +159,7 @@ def _foreign_names(language: str, rng: np.random.Generator) -> Staged:
 
 
 def _imitated(language: str, name: str, rng: np.random.Generator) -> Staged:
-    """The voices that dictate English say another language's words, so that no voice stands for a language."""
+    """The English voices say another language's words, so that no voice stands for a language."""
     words, voice = [each for each in wordfreq.top_n_list(language, 3000) if each.isalpha()], Voice(name)
     shares = np.array([wordfreq.word_frequency(each, language) for each in words])
     texts = (" ".join(rng.choice(words, rng.integers(4, 12), p=shares / shares.sum())) for _ in range(14))

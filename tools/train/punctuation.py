@@ -75,7 +75,7 @@ class QuestionLog(Sentences):
         self.words[-1].questions.append(Question(tuple(coming), boundary))
 
     def mark_in_silence(self, boundary: Boundary, *, is_answered: bool) -> None:
-        last = (self.words[-1].questions or [None])[-1]
+        last = next(reversed(self.words[-1].questions), None)
         if last is None or (
             not last.is_answered
             and last.boundary.silence_s < LONGEST_WAIT_S
@@ -90,7 +90,9 @@ class QuestionLog(Sentences):
 class NoJudge(Judge):
     """Confidence has no say in punctuation, and takes most of a replay's time."""
 
-    def verdicts(self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder) -> list[Verdict]:
+    def verdicts(
+        self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder, *, is_final: bool
+    ) -> list[Verdict]:
         return [Verdict()] * len(words)
 
 

@@ -18,8 +18,8 @@ UNLABELLED = -1
 YOUNGEST = 2  # frames of sound that follow one before a word in it can be shown
 SILENT_DB, AUDIBLE_DB = 4, 10  # over the room's noise
 COVERING = 0.15  # the share of a rub, at each end, that is too faint to cover speech
-DRAWN = {Kind.SILENCE: 0.03, Kind.ENGLISH: 0.3, Kind.FOREIGN: 0.6, Kind.HESITATION: 0.6, Kind.NOISE: 0.9}
-LONG_RECORDING_SHARE = 0.15  # of those shares, in the interviews and dictations, which have few voices
+DRAWN = {Kind.SILENCE: 0.03, Kind.ENGLISH: 0.4, Kind.FOREIGN: 0.6, Kind.HESITATION: 0.6, Kind.NOISE: 0.9}
+LONG_RECORDING_SHARE = 0.2  # of those shares, in the interviews and dictations, which have few voices
 
 Frames = tuple[np.ndarray, np.ndarray]  # states and kinds
 

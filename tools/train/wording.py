@@ -18,7 +18,7 @@ from models.punctuation.text import Sentence, bare, sentences_in
 from models.punctuation.wording import Wording
 
 WORDS = 4500
-PASSES = 10
+PASSES = 14
 LONGEST_SENTENCE = 70  # words; a longer one is a turn that was typed without its marks
 LEAST_MARKED = 0.6  # of a visit's sentences; some transcripts have hardly any marks
 INSTRUCTION_WORD_WORTH = 5  # in the choice of words, against one of the corpus
