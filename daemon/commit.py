@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from daemon.search.decoder import Guess, Rarity
 from daemon.search.zeros import is_zero
-from daemon.word_kinds import NEARLY_CRITICAL, NUMBERS, are_opposites, is_critical, is_negation
+from daemon.word_kinds import ATTACHING, NEARLY_CRITICAL, NUMBERS, are_opposites, is_critical, is_negation
 from models.punctuation.network import AHEAD
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
 CAREFUL_WAIT, PUZZLED_WAIT = 11, 17  # frames
 PAUSE = 7  # frames from one word's last piece to the next one's first
-# These can end one order or open the next.
-ATTACHING = frozenset("after at before for from if in on once unless until when while with".split())
 LANDMARKS = 4  # shown words by which the last of them is found again
 
 

@@ -21,6 +21,8 @@ NEARLY_CRITICAL = frozenset(
     "to too for won ate know now knot non can could should would will must do does did is are was were "
     "have has".split()
 )
+# Each begins a time or a condition, which can end one order or open the next.
+ATTACHING = frozenset("after at before for from if in on once unless until when while with".split())
 OPPOSING_START = re.compile(r"^(un|non|in|ab|a|hyper|hypo)(?=[a-z]{4})")
 HESITATION = re.compile(r"u[hm]+|a+h+|[mh]{2,}|[mh]+u+h")
 # Model-labelled: slurs and obscenities, which a misheard word must never become.

@@ -14,10 +14,13 @@ from daemon.commit import is_same
 from daemon.confidence.network import NO_WORD, Slot, posterior
 from daemon.listener import Heard
 from daemon.search.decoder import Guess, Rarity
+from daemon.search.ear import Ear
 from daemon.search.language import Language
 from daemon.separation.speakers import Speaker
 from daemon.units import FRAME_S, RATE, WINDOW
+from daemon.word_kinds import NUMBERS
 from models.confidence.model import Habits, log_odds
+from models.language.classes import WordClass
 from models.language.trigram import UNKNOWN
 
 KEPT_PASSES, KEPT_WINDOWS = 8, 100
@@ -25,6 +28,7 @@ LIKELIEST = 2  # of a slot's phrases, as a history
 LONGEST_PAUSE, NO_NEIGHBOUR = 12, 99  # frames
 NEARBY = 4  # words
 NO_HISTORY = UNKNOWN, UNKNOWN
+NO_FIT = -20.0
 MARGIN = 2  # frames beside a word
 
 
@@ -66,6 +70,12 @@ class Evidence(NamedTuple):
     repeats_nearby: float
     gain_without_it: float  # to the language model
     gain_as_restart: float  # if the two words before were a false start
+    # Of a drug or a number that it may stand for
+    drug_gain: float  # to the language model, if a drug stood here
+    drug_fit: float  # of the drug that it sounds most like
+    number_rivals: float
+    numbers_nearby: float
+    frames_a_letter: float  # from the word before to the word after
 
 
 class Case(NamedTuple):
@@ -106,14 +116,19 @@ class Witness:
             self._paths.pop()
         self._paths.append((self._frames, path))
 
-    def evidence(self, path: Sequence[Guess], slots: Sequence[Slot], n: int, language: Language) -> Evidence:
+    def evidence(self, path: Sequence[Guess], slots: Sequence[Slot], n: int, ear: Ear) -> Evidence:
         """Of path[n]."""
         word, slot, texts = path[n], slots[n], [each.text for each in path]
         before, after = path[n - 1] if n else None, path[n + 1] if n + 1 < len(path) else None
         certainties = self._certainties_by_pass(word)
         double_talk, loudness = self._sound_of(word)
         said, coming, nearby = texts[:n], texts[n + 1 : n + 3], path[max(0, n - NEARBY) : n + NEARBY]
-        score = language.score
+        language, score = ear.language, ear.language.score
+        start, end = (
+            before.last_frame if before else word.first_frame - MARGIN,
+            after.first_frame if after else self._frames,
+        )
+        with_number = (chance for phrase, chance in slot.items() if not NUMBERS.isdisjoint(phrase.split()))
         return Evidence(
             posterior=log_odds(posterior(slot, word.text)),
             slot_entropy=-sum(chance * log(chance) for chance in slot.values() if chance),
@@ -150,6 +165,12 @@ class Witness:
             repeats_nearby=len(nearby) - len({each.text for each in nearby}),
             gain_without_it=score(coming, said) - score([word.text, *coming], said),
             gain_as_restart=score(texts[n : n + 2], said[:-2]) - score(texts[n : n + 2], said),
+            drug_gain=score([WordClass.MEDICINE.token, *coming[:1]], said) - score(texts[n : n + 2], said),
+            drug_fit=max((fit for term, fit in word.fits.items() if ear.is_medicine(term)), default=NO_FIT),
+            number_rivals=log_odds(sum(with_number)),
+            numbers_nearby=sum(each.text in NUMBERS for each in nearby),
+            frames_a_letter=min(end - start, word.last_frame - word.first_frame + LONGEST_PAUSE)
+            / len(word.text),
         )
 
     def _certainties_by_pass(self, word: Guess) -> list[float]:

@@ -29,11 +29,12 @@ class Judge:
         return self.weigh(self._cases(words, path, decoder, is_final)) if words else []
 
     def weigh(self, cases: Sequence[Case]) -> list[Verdict]:
-        confidences = self._model.confidences(np.array([case.evidence for case in cases])).tolist()
-        return [
-            verdict_on(case, confidence, self.ear)
-            for case, confidence in zip(cases, confidences, strict=True)
-        ]
+        features = np.array([case.evidence for case in cases])
+        chances = (
+            self._model.is_right.chances(features).tolist(),
+            self._model.hides_stake.chances(features).tolist(),
+        )
+        return [verdict_on(*each, self.ear) for each in zip(cases, *chances, strict=True)]
 
     def _cases(
         self, words: Sequence[Guess], path: Sequence[Guess], decoder: Decoder, is_final: bool
@@ -44,10 +45,10 @@ class Judge:
             decoder.lattice(since=starts[max(0, places[0] - CONTEXT)]), path, is_final=is_final
         )
         slots = list(map(weighed_by_sound, slots, path))
-        texts, language = [each.text for each in path], self.ear.language
+        texts = [each.text for each in path]
         return [
             Case(
-                path[n], texts[:n], texts[n + 1 :], slots[n], self.witness.evidence(path, slots, n, language)
+                path[n], texts[:n], texts[n + 1 :], slots[n], self.witness.evidence(path, slots, n, self.ear)
             )
             for n in places
         ]

@@ -1,6 +1,6 @@
 """Whether a word could do harm if it were wrong, and whether it may well be.
 
-The interviews that the forest learns from hold few doses and drugs, so these also have to beat their rivals.
+The forests have met few wrong doses and drugs, so these also have to beat their rivals.
 """
 
 from collections.abc import Sequence
@@ -14,20 +14,18 @@ from daemon.search.decoder import Guess, Rarity
 from daemon.search.ear import Ear
 from daemon.word_kinds import DOSE_UNITS, NUMBERS, is_negation, is_offensive
 from daemon.writing.cardinals import BELOW_HUNDRED, TEENS, TENS
-from models.language.classes import WordClass
 from models.medicines import medicines
 
 FAINTEST_RIVAL, OFFERED_CHANCE = 0.015, 0.03  # the second is given to a rival that search did not find
 SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
 # The chance that its slot holds another number, or the opposite sense; and that it holds no number at all
 WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.15}, 0.1
-WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.1, Stake.NUMBER: 0.15}  # that an ordinary word's slot holds one
+# For an ordinary word: the chance that its slot holds a negation, or a number; and the second forest's
+WORST_HIDDEN_NEGATION, WORST_HIDDEN_NUMBER, WORST_HIDDEN_STAKE = 0.1, 0.15, 0.12
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
-UNLISTED_DRUG_FIT, DRUG_LEAD, DRUG_LIKE_FIT, OFFERED_FIT = 8.5, 4.5, 4.0, -2.0
+UNLISTED_DRUG_FIT, DRUG_LEAD, OFFERED_FIT = 8.5, 4.5, -2.0
 COMMON_DRUG_FIT = 4.5  # far fewer unlisted drugs are said than common ones
 DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.0, 0.5  # the log-odds of being right at no margin, and their slope
-SHAKY, DRUG_SUITS_BETTER = 0.6, 6.0  # a confidence, and log-odds
-SOUND = 0.85  # the confidence at which a word is taken as heard, whatever drug it sounds like
 SHORTEST_DRUG = 4  # letters
 
 LIKE_TENS = dict(zip(list(TEENS)[3:], list(TENS)[1:], strict=True))  # from thirteen and thirty
@@ -38,8 +36,8 @@ CLEARLY_SAID = 0.93  # a certainty
 DRUG_BEFORE, DRUG_AFTER = 5, 3  # words from a number to its drug
 
 
-def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
-    """`confidence` is the forest's."""
+def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> Verdict:
+    """`confidence` and `hides_stake` are the forests' chances."""
     word, slot = case.word, case.slot
     rivals = _rivals(word, slot, ear)
     if ear.is_medicine(word.text):
@@ -60,12 +58,14 @@ def verdict_on(case: Case, confidence: float, ear: Ear) -> Verdict:
     if is_negation(word.text):
         is_doubtful = risks[Stake.NEGATION] > WORST_RISKS[Stake.NEGATION] or confidence < SURE_ENOUGH
         return Verdict(min(confidence, 1 - risks[Stake.NEGATION]), Stake.NEGATION, is_doubtful, rivals)
-    if (confidence < SOUND and _sounds_like_a_drug(word, ear)) or (
-        confidence < SHAKY and _stands_where_a_drug_would(case, ear)
-    ):
+    if risks[Stake.NEGATION] > WORST_HIDDEN_NEGATION:
+        return Verdict(min(confidence, 1 - risks[Stake.NEGATION]), Stake.NEGATION, True, rivals)
+    if risks[Stake.NUMBER] > WORST_HIDDEN_NUMBER:
+        return Verdict(min(confidence, 1 - risks[Stake.NUMBER]), Stake.NUMBER, True, rivals)
+    is_gibberish = word.rarity is Rarity.UNKNOWN and len(word.text) >= SHORTEST_DRUG
+    if is_gibberish or hides_stake > WORST_HIDDEN_STAKE:
         return Verdict(confidence, Stake.DRUG, True, rivals)
-    hidden = next((stake for stake, worst in WORST_HIDDEN_RISKS.items() if risks[stake] > worst), None)
-    return Verdict(min(confidence, 1 - risks[hidden]) if hidden else confidence, hidden, bool(hidden), rivals)
+    return Verdict(confidence, rivals=rivals)
 
 
 def _may_be_its_twin(case: Case) -> bool:
@@ -107,24 +107,6 @@ def _drug_margin(word: Guess, ear: Ear, *, is_plain: bool) -> float:
         return inf if is_plain else -DRUG_LEAD  # too short a name to be matched by ear
     least_fit = COMMON_DRUG_FIT if word.text in medicines() and not word.was_words else UNLISTED_DRUG_FIT
     return min(ear.lead(word.text, word.fits) - DRUG_LEAD, inf if is_plain else fit - least_fit)
-
-
-def _stands_where_a_drug_would(case: Case, ear: Ear) -> bool:
-    """Like "viking", in "have you tried viking before"."""
-    as_drug, as_heard = (
-        ear.language.score([text, *case.after[:1]], case.before)
-        for text in (WordClass.MEDICINE.token, case.word.text)
-    )
-    return as_drug - as_heard > DRUG_SUITS_BETTER
-
-
-def _sounds_like_a_drug(word: Guess, ear: Ear) -> bool:
-    if word.is_term:
-        return False
-    fit = max((fit for term, fit in word.fits.items() if ear.is_medicine(term)), default=-inf)
-    if word.rarity is Rarity.UNKNOWN:
-        return fit > 0 or len(word.text) >= SHORTEST_DRUG
-    return fit > max(DRUG_LIKE_FIT, word.fits.get(word.text, -inf) - DRUG_LEAD)
 
 
 def _rivals(word: Guess, slot: Slot, ear: Ear) -> tuple[tuple[str, float], ...]:

@@ -130,4 +130,5 @@ def _kind(text: str) -> str:
         return "duration"
     if word.removesuffix("s") in ("pill", "tab", "capsule"):
         return "tablet"
-    return word.removesuffix("s") if word in UNITS or word in COUNTED else ""
+    is_measure = word in UNITS or word in COUNTED
+    return word.removesuffix("s").replace("tre", "ter") if is_measure else ""  # as litre or liter

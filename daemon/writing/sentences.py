@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from daemon.events import COMMA, SENTENCE_ENDS
+from daemon.word_kinds import ATTACHING
 from daemon.writing.boundary import Boundary
 from daemon.writing.runs import COUNTING
 from models.punctuation.context import PAUSE_S, Context
@@ -15,6 +16,8 @@ LIKELY_COMMA = {True: 0.38, False: 0.52}  # the chance of any mark at all, by wh
 # In silence it must be higher, since waiting may bring the next words, which tell more.
 SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
+# A time or a condition belongs with the order that the shorter pause joins it to, if that is under this.
+LEADING_ON_S = 0.7
 CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
 QUESTION_SHARE = 0.4  # of the chance of an end, above which a sentence asks
 
@@ -46,10 +49,14 @@ class Sentences:
         self._context = Context.start(model.wording)
         self._mark = "."  # after the last word
         self._before_last = self._context, self._mark
+        self._silence_s = 0.0  # before the newest word
+        self._opening_silence_s = 0.0  # before the open clause, if that is a time or a condition
         self.confidence = 0.0  # that the latest mark is the right one
 
     def add(self, word: str) -> None:
         self._before_last = self._context, self._mark
+        if self._mark:
+            self._opening_silence_s = self._silence_s if word in ATTACHING else 0.0
         self._context, self._mark = self._context.then(self._mark, word), ""
 
     def correct(self, word: str) -> None:
@@ -64,12 +71,13 @@ class Sentences:
 
     def mark_before(self, coming: Sequence[str], boundary: Boundary) -> str | None:
         """`coming[0]` is about to be shown. The rest are provisional."""
+        self._silence_s = boundary.silence_s
         if self._is_closed:
             return None
         cues = self._context.cues(coming, boundary.silence_s)
         self._context = self._context.paused(cues)
         chances = self._model.before_word.chances(cues, boundary.states)
-        return self._placed(self._choice(chances, coming, is_pause=boundary.silence_s >= PAUSE_S), chances)
+        return self._placed(self._choice(chances, coming, boundary.silence_s), chances)
 
     def mark_in_silence(self, boundary: Boundary, *, is_answered: bool) -> str | None:
         """If `is_answered`, the patient has begun to speak. A comma waits for the word after it."""
@@ -92,15 +100,16 @@ class Sentences:
         chances = self._model.in_silence.chances(cues, boundary.states)
         return self._placed(_end(chances)[0], chances)
 
-    def _choice(self, chances: Mapping[str, float], coming: Sequence[str], *, is_pause: bool) -> str | None:
+    def _choice(self, chances: Mapping[str, float], coming: Sequence[str], silence_s: float) -> str | None:
         (end, chance), context = _end(chances), self._context
-        ending = " ".join(context.last_words)
+        ending, is_pause = " ".join(context.last_words), silence_s >= PAUSE_S
         if is_pause and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
             return COMMA if context.awaits_main_clause else end
         if not self._may_mark:
             return None
         is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
-        if chance >= LIKELY[end] and not is_bound:
+        leads_on = end == "." and silence_s < min(self._opening_silence_s, LEADING_ON_S)
+        if chance >= LIKELY[end] and not is_bound and not leads_on:
             return end
         return COMMA if 1 - chances[""] >= LIKELY_COMMA[is_pause] else None
 

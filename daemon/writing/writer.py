@@ -15,12 +15,14 @@ from daemon.writing.measures import NUMERAL
 from daemon.writing.rivals import differ_tenfold, rival_texts
 from daemon.writing.runs import is_inside_number, is_number_word
 from daemon.writing.sentences import Sentences
+from daemon.writing.spelling import SPELT
 from daemon.writing.written_form import next_written
 
 NUMBER_WAIT_S = 1.5  # "twenty" may yet become "twenty five", even after a pause
 LONGEST_WAIT_S = 3.0
 MOST_HELD = 18  # more words than a telephone number or a spelt name has: the doctor is counting aloud
 REMEMBERED = 16
+SURE_LETTER = 0.6  # the confidence that each letter of a spelt word needs
 
 
 @dataclass(frozen=True)
@@ -233,7 +235,8 @@ class Writer:
         misheard = [self._cased(parts) for parts in rival_texts(self._speech(), verdicts)]
         tenfold = [other for other in misheard if differ_tenfold(text, other)]
         others = [*written.rivals, *tenfold, *misheard]
-        doubt = written.doubt or (Stake.NUMBER if tenfold else None)
+        is_misspelt = SPELT.fullmatch(text) and min(each.confidence for each in verdicts) < SURE_LETTER
+        doubt = written.doubt or (Stake.NUMBER if tenfold else Stake.DRUG if is_misspelt else None)
         return Word(
             text,
             spoken[0].start,

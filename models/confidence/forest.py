@@ -10,7 +10,7 @@ class Forest(NamedTuple):
 
     roots: np.ndarray
     feature: np.ndarray  # negative at a leaf
-    value: np.ndarray  # the most that goes left, or at a leaf the share of right words
+    value: np.ndarray  # the most that goes left, or at a leaf the share of the second class
     to_right: np.ndarray  # how much later the right child comes
 
     @classmethod
@@ -32,7 +32,7 @@ class Forest(NamedTuple):
         )
 
     def votes(self, features: np.ndarray) -> np.ndarray:
-        """For each row, the trees' mean share of right words."""
+        """For each row, the trees' mean share of the second class."""
         features, rows = features.astype(np.float32), np.arange(len(features))[:, None]
         nodes = np.tile(self.roots, (len(features), 1))
         while (steps := self.to_right[nodes]).any():

@@ -1,4 +1,4 @@
-"""The shipped confidence model: a calibrated forest, and the recogniser's habits that two features need."""
+"""The shipped confidence model: two calibrated forests, and the recogniser's habits that two features need."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,7 +13,7 @@ from models.confidence.forest import Forest
 from models.files import SHIPPED, save_arrays, stored_arrays
 
 SHIPPED_CONFIDENCE = SHIPPED / "confidence.npz"
-FORMAT = 1
+FORMAT = 2
 SUREST = 1e-6  # from 0 or 1
 SUREST_VOTE = 1e-3
 PRIOR_COUNT = 10  # a word or a piece that was seen this often is half itself and half the average
@@ -70,10 +70,30 @@ class Habits:
 
 
 @dataclass(frozen=True)
-class ConfidenceModel:
-    habits: Habits
+class CalibratedForest:
     forest: Forest
     calibration: tuple[float, float]  # the slope and the intercept, in log-odds
+
+    def chances(self, features: np.ndarray) -> np.ndarray:
+        """One for each row."""
+        slope, intercept = self.calibration
+        return 1 / (1 + np.exp(-slope * vote_odds(self.forest.votes(features)) - intercept))
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        arrays = self.forest._asdict() | {"calibration": np.array(self.calibration)}
+        return {f"{name}_{field}": array for field, array in arrays.items()}
+
+    @classmethod
+    def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> "CalibratedForest":
+        forest = Forest(*(arrays[f"{name}_{field}"] for field in Forest._fields))
+        return cls(forest, tuple(arrays[f"{name}_calibration"]))
+
+
+@dataclass(frozen=True)
+class ConfidenceModel:
+    habits: Habits
+    is_right: CalibratedForest
+    hides_stake: CalibratedForest  # the word is wrong, and a drug or a number was said in its place
 
     @classmethod
     def load(cls, path: Path = SHIPPED_CONFIDENCE) -> "ConfidenceModel":
@@ -82,8 +102,8 @@ class ConfidenceModel:
                 dict(zip(stored[keys].tolist(), stored[values].tolist(), strict=True))
                 for keys, values in (("pieces", "spreads"), ("words", "error_rates"))
             )
-            forest = Forest(*(stored[name] for name in Forest._fields))
-            return cls(Habits(spreads, rates), forest, tuple(stored["calibration"]))
+            forests = (CalibratedForest.stored(stored, name) for name in ("is_right", "hides_stake"))
+            return cls(Habits(spreads, rates), *forests)
 
     def save(self, path: Path) -> None:
         spreads, rates = self.habits.spreads, self.habits.error_rates
@@ -95,10 +115,5 @@ class ConfidenceModel:
         }
         arrays = {name: np.array([*each]) for name, each in habits.items()}
         save_arrays(
-            path, FORMAT, {**arrays, **self.forest._asdict(), "calibration": np.array(self.calibration)}
+            path, FORMAT, arrays | self.is_right.arrays("is_right") | self.hides_stake.arrays("hides_stake")
         )
-
-    def confidences(self, features: np.ndarray) -> np.ndarray:
-        """For each row, the chance that its word is right."""
-        slope, intercept = self.calibration
-        return 1 / (1 + np.exp(-slope * vote_odds(self.forest.votes(features)) - intercept))

@@ -6,7 +6,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,7 +27,7 @@ from daemon.confidence.evidence import Case, Evidence
 from daemon.confidence.judge import Judge
 from daemon.confidence.network import posterior
 from daemon.confidence.verdict import Verdict
-from daemon.events import Word
+from daemon.events import Event, Unclear, Word
 from tools.measure.yardstick import SHARED, Staged, align, scorer, stage
 from tools.train.confidence import examples_in, lessons, training_visits
 from tools.train.replays import STORED, replay, shipped_words, store_passes
@@ -47,8 +47,17 @@ class OtherJudge(Judge):
 
 
 def captions(wavs: list[Path], words: WordModels, rate: Rater | None = None) -> dict[Path, list[Word]]:
+    """A stretch that is marked as unclear is a doubtful word with no text."""
     events = (replay(wav, words.transcriber(judge=rate and OtherJudge(words, rate))) for wav in wavs)
-    return {wav: [e for e in each if isinstance(e, Word)] for wav, each in zip(wavs, events, strict=True)}
+    return {wav: list(_words_of(each)) for wav, each in zip(wavs, events, strict=True)}
+
+
+def _words_of(events: Iterable[Event]) -> Iterator[Word]:
+    for event in events:
+        if isinstance(event, Word):
+            yield event
+        elif isinstance(event, Unclear):
+            yield Word("", event.start, event.start, event.shown, 0.0, doubtful=True)
 
 
 def rating_figures(shown: dict[Path, list[Word]]) -> dict[str, Any]:
@@ -71,10 +80,11 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
         for n, is_right in alignment.is_right.items():
             if is_right and vital.intersection(spoken(words[n].text)):
                 counts.update(right_vital=1, right_vital_flagged=words[n].doubtful)
-        for said, instead in alignment.slips:
+        for said, instead, between in alignment.slips:
             wrong = max(sum(each in vital for each in said), sum(each in vital for each, _ in instead))
+            marks = sum(words[n].doubtful for _, n in instead) + sum(not each.text for each in words[between])
             counts["wrong_vital"] += wrong
-            counts["wrong_vital_flagged"] += min(wrong, sum(words[n].doubtful for _, n in instead))
+            counts["wrong_vital_flagged"] += min(wrong, marks)
             offered = {each for _, n in instead for rival in words[n].rivals for each in spoken(rival)}
             counts["substituted"] += (substituted := min(len(said), len(instead)))
             counts["right_among_rivals"] += min(substituted, sum(each in offered for each in said))
@@ -106,13 +116,13 @@ def feature_worths(wavs: list[Path], words: WordModels) -> dict[str, tuple[float
     """The AUC of each feature alone, and what the forest's loses when that feature is shuffled."""
     examples = [each for wav in wavs for each in examples_in(wav, words)]
     features, labels = np.array([each.evidence for each in examples]), [each.is_right for each in examples]
-    rng, whole = np.random.default_rng(0), roc_auc_score(labels, words.confidence.confidences(features))
+    rng, whole = np.random.default_rng(0), roc_auc_score(labels, words.confidence.is_right.chances(features))
     worths = {}
     for n, name in enumerate(Evidence._fields):
         alone, shuffled, loss = roc_auc_score(labels, features[:, n]), features.copy(), 0.0
         for _ in range(SHUFFLES):
             rng.shuffle(shuffled[:, n])
-            loss += (whole - roc_auc_score(labels, words.confidence.confidences(shuffled))) / SHUFFLES
+            loss += (whole - roc_auc_score(labels, words.confidence.is_right.chances(shuffled))) / SHUFFLES
         worths[name] = round(max(alone, 1 - alone), 3), round(loss, 4)
     return worths
 

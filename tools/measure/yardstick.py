@@ -68,6 +68,7 @@ class Slip(NamedTuple):
 
     said: list[str]
     shown: list[tuple[str, int]]  # each with the place of its text
+    between: slice  # the places of the texts that lie between the right ones on either side
 
 
 class Alignment(NamedTuple):
@@ -92,7 +93,10 @@ def align(reference: Sequence[Said], texts: Sequence[str]) -> Alignment:
     for step in Levenshtein.opcodes(said, [word for word, _ in shown]):
         if step.tag != "equal":
             if was_equal:
-                alignment.slips.append(Slip([], []))
+                first = shown[step.dest_start - 1][1] + 1 if step.dest_start else 0
+                alignment.slips.append(Slip([], [], slice(0)))
+            stop = shown[step.dest_end][1] if step.dest_end < len(shown) else len(texts)
+            alignment.slips[-1] = alignment.slips[-1]._replace(between=slice(first, stop))
             alignment.slips[-1].said.extend(said[step.src_start : step.src_end])
             alignment.slips[-1].shown.extend(shown[step.dest_start : step.dest_end])
         was_equal = step.tag == "equal"

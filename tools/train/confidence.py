@@ -8,20 +8,22 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from daemon.assembly import WordModels
 from daemon.confidence.evidence import Case, Evidence
 from daemon.confidence.judge import Judge
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Guess
+from daemon.word_kinds import NUMBERS
 from models.confidence.forest import Forest
-from models.confidence.model import SHIPPED_CONFIDENCE, ConfidenceModel, Habits, vote_odds
+from models.confidence.model import SHIPPED_CONFIDENCE, CalibratedForest, ConfidenceModel, Habits, vote_odds
 from tools.measure.yardstick import Staged, align
 from tools.train.fitting import FOLDS
-from tools.train.material import dictations, interviews
+from tools.train.material import dictations, interviews, words_alone
 from tools.train.replays import replay, shipped_words
 
-TREES = 500
+TREES = 300
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Example:
     word: Guess
     evidence: Evidence
     is_right: bool
+    hides_stake: bool = False
 
 
 Visit = list[Example]
@@ -51,33 +54,42 @@ def train_confidence(corpus: Path) -> None:
 
 
 def training_visits(corpus: Path, words: WordModels) -> list[Visit]:
-    return [examples_in(wav, words) for wav in (*interviews(corpus), *dictations())]
+    return [examples_in(wav, words) for wav in (*interviews(corpus), *dictations(), *words_alone(corpus))]
 
 
 def examples_in(wav: Path, words: WordModels) -> Visit:
     """Labelled as the yardstick would. It passes over stutters, so they are left out."""
     clerk = Clerk(words)
     list(replay(wav, words.transcriber(judge=clerk)))
-    verdicts = align(Staged.read(wav).words, [word.text for word, _ in clerk.notes]).is_right
-    return [Example(*clerk.notes[n], is_right) for n, is_right in verdicts.items()]
+    alignment = align(Staged.read(wav).words, [word.text for word, _ in clerk.notes])
+    hiding = {
+        n
+        for slip in alignment.slips
+        if any(each in NUMBERS or words.ear.is_medicine(each) for each in slip.said)
+        for _, n in slip.shown
+    }
+    return [Example(*clerk.notes[n], is_right, n in hiding) for n, is_right in alignment.is_right.items()]
 
 
 def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
-    features, labels, folds = lessons(visits)
-    votes = np.zeros(len(labels))
-    for fold in np.unique(folds):
-        held = folds == fold
-        votes[held] = (
-            new_forest(trees).fit(features[~held], labels[~held]).predict_proba(features[held])[:, 1]
-        )
-    line = LogisticRegression().fit(vote_odds(votes)[:, None], labels)
+    features, is_right, folds = lessons(visits)
+    hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
+    forests = (_calibrated(features, labels, folds, trees) for labels in (is_right, hides_stake))
+    return ConfidenceModel(_habits(visits), *forests)
+
+
+def _calibrated(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, trees: int) -> CalibratedForest:
+    held_out = cross_val_predict(
+        new_forest(trees), features, labels, cv=PredefinedSplit(folds), method="predict_proba"
+    )
+    line = LogisticRegression().fit(vote_odds(held_out[:, 1:]), labels)
     forest = Forest.of(new_forest(trees).fit(features, labels))
-    return ConfidenceModel(_habits(visits), forest, (line.coef_.item(), line.intercept_.item()))
+    return CalibratedForest(forest, (line.coef_.item(), line.intercept_.item()))
 
 
 def new_forest(trees: int) -> Any:
     return RandomForestClassifier(
-        trees, criterion="entropy", min_samples_leaf=8, max_features=3, n_jobs=-1, random_state=0
+        trees, criterion="entropy", min_samples_leaf=8, max_features=5, n_jobs=-1, random_state=0
     )
 
 

@@ -79,6 +79,10 @@ def lapel_sounds(corpus: Path) -> list[Path]:
         return store_passes(list(pool.map(_made, makers, makers.values())))
 
 
+def words_alone(corpus: Path) -> list[Path]:
+    return [wav for wav in lapel_sounds(corpus) if wav.stem.startswith("alone")]
+
+
 def _dictation(number: int, texts: Sequence[str]) -> Path:
     wav, scene = STORED / f"dictation/{number}.wav", SCENES[number % len(SCENES)]
     if (staged := wav.parent / scene / wav.name).exists():
