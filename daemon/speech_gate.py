@@ -1,8 +1,6 @@
-"""Lets through the words that were spoken in English, and marks each stretch of speech that gives none."""
+"""Lets through the words that were spoken in English, and accounts for the rest of the sound."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum, auto
 from itertools import accumulate
 
 import numpy as np
@@ -11,6 +9,7 @@ from daemon.acoustics.passes import Pass
 from daemon.acoustics.recent import RecentFrames, runs_of
 from daemon.events import Unclear
 from daemon.search.decoder import Guess
+from daemon.unclear import Frame, UnclearSpeech
 from daemon.units import FRAME_S
 from daemon.word_kinds import is_murmur, is_offensive
 from models.sound_kinds import Kind, SoundClassifier
@@ -21,37 +20,16 @@ AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # the evidence of another language wit
 UNSURE = -6.0  # with more than this, a word waits for further sound
 LONGEST_WAIT = 18  # frames
 
-SPEECH = 0.5  # the chance, in a frame
-# Certainties that a word needs
-WITHOUT_SPEECH, UNDER_NOISE, ALONE, OFFENSIVE = 0.5, 0.9, 0.3, 0.8
-BEFORE_WORD, AFTER_WORD = 2, 4  # frames beside a word's pieces that are still its sound
-NEARBY, ADJOINING = 12, 6  # frames
-# The frames of a stretch that earn it a mark
-FEWEST_ALONE, FEWEST_AMONG_WORDS, FEWEST_COVERED = 2, 6, 2
-HINT, HINT_WEIGHT = 0.15, 0.7  # the chance of any piece in a frame, and what such a frame adds towards a mark
-FEWEST_IN_SPEECH = 4  # frames that show a word to lie among others
-LONGEST_LULL = 8  # frames inside one stretch
-COVERING_DB = 0.0  # against the speech around it
+LIKELY = 0.5  # the chance at which a frame is taken to be of a kind
+HINT = 0.22  # the chance of any piece, at which the model has begun to spell
 
+# The certainty that a word needs
+ALONE, WITHOUT_SPEECH, UNDER_NOISE, OFFENSIVE = 0.3, 0.5, 0.75, 0.8
 
-class Frame(IntEnum):
-    EMPTY = auto()
-    SHOWN = auto()
-    MISSED = auto()
-    HINTED = auto()  # missed, though the model began to spell something
-    FOREIGN = auto()
-    COVERED = auto()  # by a noise that could hide speech
-    WITHHELD = auto()  # a word was made out here, and cannot be trusted
-
-
-@dataclass
-class Stretch:
-    """Of frames that no shown word accounts for."""
-
-    first: int
-    last: int
-    is_foreign: bool
-    weight: float = 0.0  # at 1, it is marked
+# In frames
+BEFORE_WORD, AFTER_WORD = 2, 4  # a word's sound reaches this far beyond its pieces
+NEARBY, FEWEST_NEARBY = 12, 4  # a word with this much speech so near it lies among others
+ADJOINING = 6  # a noise so near speech may have covered some
 
 
 class SpeechGate:
@@ -71,7 +49,7 @@ class SpeechGate:
         self._kinds, self._levels, self._blanks = RecentFrames(len(Kind)), RecentFrames(), RecentFrames()
         self._frames: list[Frame] = []
         self._has_words, self._start_s, self._looked_to = False, 0.0, 0
-        self._stretch: Stretch | None = None
+        self._unclear = UnclearSpeech()
 
     def hear(self, new: Pass) -> None:
         self._start_s = new.record_start
@@ -98,33 +76,15 @@ class SpeechGate:
 
     def marks_before(self, frame: int, now: float) -> list[Unclear]:
         """No more words will come for the sound before `frame`."""
-        marks, first = [], self._kinds.first
-        weights = {
-            Frame.MISSED: 1 / (FEWEST_AMONG_WORDS if self._has_words else FEWEST_ALONE),
-            Frame.HINTED: HINT_WEIGHT,
-            Frame.COVERED: 1 / FEWEST_COVERED,
-            Frame.FOREIGN: 1 / FEWEST_ALONE,
-            Frame.WITHHELD: 1.0,
-        }
-        for at in range(max(first, self._looked_to), min(frame, first + len(self._frames))):
-            self._looked_to, kind, stretch = at + 1, self._frames[at - first], self._stretch
-            if kind is Frame.SHOWN:
-                self._stretch = None
-            if kind not in weights:
-                continue
-            is_foreign = kind is Frame.FOREIGN
-            has_lapsed = stretch and stretch.weight < 1 and at - stretch.last > LONGEST_LULL
-            if not stretch or has_lapsed or (is_foreign and not stretch.is_foreign):
-                stretch = self._stretch = Stretch(at, at, is_foreign)
-            if stretch.weight < 1 <= stretch.weight + weights[kind] + 1e-9:
-                marks.append(Unclear(self._start_s + stretch.first * FRAME_S, now, stretch.is_foreign))
-                stretch.weight = 1.0
-            stretch.last, stretch.weight = at, stretch.weight + weights[kind]
-        return marks
+        first = self._kinds.first
+        due = range(max(first, self._looked_to), min(frame, first + len(self._frames)))
+        self._looked_to = max(self._looked_to, due.stop)
+        stretches = self._unclear.stretches_in((at, self._frames[at - first]) for at in due)
+        return [Unclear(self._start_s + each.first * FRAME_S, now, each.is_foreign) for each in stretches]
 
     @property
     def _is_speech(self) -> np.ndarray:
-        return self._kinds.rows[:, [Kind.ENGLISH, Kind.FOREIGN]].sum(axis=1) > SPEECH
+        return self._kinds.rows[:, [Kind.ENGLISH, Kind.FOREIGN]].sum(axis=1) > LIKELY
 
     def _rows(self, word: Guess, before: int = 1, after: int = 1) -> slice:
         first = self._kinds.first
@@ -135,7 +95,7 @@ class SpeechGate:
 
     def _is_spoken(self, word: Guess) -> bool:
         """The model also spells words for a sneeze or a dog, and can be sure of them."""
-        if self._is_speech[self._rows(word, NEARBY, NEARBY)].sum() >= FEWEST_IN_SPEECH:
+        if self._is_speech[self._rows(word, NEARBY, NEARBY)].sum() >= FEWEST_NEARBY:
             return True
         is_voiced = bool(self._is_speech[self._rows(word)].any())
         return not self._is_in_noise(word) and (is_voiced or word.certainty >= WITHOUT_SPEECH)
@@ -152,7 +112,7 @@ class SpeechGate:
         frames = np.select(
             [~is_speech, self._foreignness > 0, self._blanks.rows < 1 - HINT],
             [Frame.EMPTY, Frame.FOREIGN, Frame.HINTED],
-            Frame.MISSED,
+            Frame.MISSED if self._has_words else Frame.MISSED_ALONE,
         )
         for word in kept:
             frames[self._rows(word, BEFORE_WORD, AFTER_WORD)] = Frame.SHOWN
@@ -166,9 +126,9 @@ class SpeechGate:
     def _covering_noise(self, is_speech: np.ndarray) -> np.ndarray:
         """The frames of each noise that touches speech and is as loud."""
         is_covering = np.zeros_like(is_speech)
-        is_noise = self._kinds.rows[:, Kind.NOISE] > SPEECH
-        if is_noise.any() and is_speech.sum() >= FEWEST_IN_SPEECH:
-            is_loud = self._levels.rows > np.median(self._levels.rows[is_speech]) + COVERING_DB
+        is_noise = self._kinds.rows[:, Kind.NOISE] > LIKELY
+        if is_noise.any() and is_speech.sum() >= FEWEST_NEARBY:
+            is_loud = self._levels.rows > np.median(self._levels.rows[is_speech])
             for start, stop in runs_of(is_noise):
                 if is_speech[max(0, start - ADJOINING) : stop + ADJOINING].any():
                     is_covering[start:stop] = is_loud[start:stop]
@@ -187,9 +147,10 @@ def _may_wrongly_offend(word: Guess) -> bool:
 def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
     """By how much the best course of languages with each frame foreign beats the best with it English."""
 
-    def carried(steps: list[float], start: float) -> list[float]:
-        return list(
-            accumulate(steps, lambda total, step: min(max(total + step, -SWITCH), SWITCH), initial=start)
-        )[:-1]
+    def carried(steps: np.ndarray, start: float) -> list[float]:
+        totals = accumulate(
+            steps.tolist(), lambda sum_, step: min(max(sum_ + step, -SWITCH), SWITCH), initial=start
+        )
+        return list(totals)[:-1]
 
-    return evidence + carried(evidence.tolist(), prior) + carried(evidence[::-1].tolist(), 0.0)[::-1]
+    return evidence + carried(evidence, prior) + carried(evidence[::-1], 0.0)[::-1]

@@ -43,8 +43,9 @@ class Transcriber:
 
     def transcribe(self, heard: Heard, now: float) -> list[Event]:
         events: list[Event] = []
-        self._judge.witness.hear(heard, now)
-        if new := heard.new_pass:
+        new = heard.new_pass and heard.new_pass.with_less_blank()
+        self._judge.witness.hear(replace(heard, new_pass=new), now)
+        if new:
             if not self._is_in_record:
                 self._decoder, self._judge.ear, self._is_in_record = self._next_decoder, self._next_ear, True
             self._record_start, self._owes_record_end = new.record_start, False

@@ -3,18 +3,24 @@
 import os
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
-from daemon.events import Word
+from daemon.acoustics.passes import Pass
+from daemon.events import Unclear, Word
+from daemon.listener import Heard
+from daemon.separation.speakers import Speaker
 from daemon.units import RATE
+from models.acoustic.shape import MELS_PER_FRAME, PROBED_LAYERS, WIDTH
 from models.language.classes import CLASS_TOKENS, Term, WordClass
 from models.language.kenlm_model import as_kenlm
 from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
+from models.sound_kinds import Kind
 from tools.commands.demo import CONSULTATION
 from tools.measure.yardstick import SHARED
 from tools.running_box import TELECAPTION
@@ -25,7 +31,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 DEMO = soundfile.read(CONSULTATION, dtype="float32")[0]
 SCRIPT = [line.split(maxsplit=2) for line in CONSULTATION.with_name("script.txt").read_text().splitlines()]
 SPOKEN = " ".join(text for speaker, _, text in SCRIPT if speaker == "doctor")
-DEMO_CAPTIONS = SPOKEN.replace(",", "").replace("five hundred milligrams", "500 mg").replace("three", "3")
+DEMO_CAPTIONS = SPOKEN.replace("five hundred milligrams", "500 mg").replace("three", "3")
 
 
 def words_of(text):
@@ -120,3 +126,64 @@ def frames_of(pieces, *frames):
         for piece, probability in (frame if isinstance(frame, dict) else {frame: 1}).items():
             row[pieces.index(piece) if piece else -1] = probability
     return np.log(probabilities)
+
+
+def spelt(pieces, heard):
+    """Frames for `frames_of`. In "a|b", b is a little less likely than a, and either may be empty.
+
+    A word in brackets is faint, and "_" is a frame with no piece.
+    """
+
+    def cut(word):
+        rest, parts = "▁" + word if word else "", []
+        while rest:
+            parts.append(max((piece for piece in pieces if rest.startswith(piece)), key=len))
+            rest = rest.removeprefix(parts[-1])
+        return parts
+
+    frames = []
+    for word in heard.split():
+        first, *others = (cut(each.strip("[]_")) for each in word.split("|"))
+        for n in range(max(map(len, [first, *others]))):
+            frame = {first[n] if n < len(first) else "": 0.5 if word.startswith("[") else 1}
+            for other in others:
+                frame.setdefault(other[n] if n < len(other) else "", 0.4)
+            if word.startswith("["):
+                frame = dict.fromkeys(pieces[-100:], 0.005) | frame
+            total = sum(frame.values())
+            frames += [{piece: share / total for piece, share in frame.items()}, ""]
+        frames += [""] * word.count("_")
+    return frames
+
+
+KINDS = dict(zip("_efhn", Kind, strict=True))
+LEVELS_DB = {"_": -60, "n": -10}
+
+
+def pass_of(log_probs, kinds="", start=0):
+    """`kinds` has a letter of KINDS for each frame, and is English where it runs out."""
+    kinds = kinds.ljust(len(log_probs), "e")
+    states = np.zeros((len(kinds), len(PROBED_LAYERS), WIDTH), np.float32)
+    states[range(len(kinds)), 0, [KINDS[each] for each in kinds]] = 1
+    levels = np.repeat([[LEVELS_DB.get(each, -20)] for each in kinds], MELS_PER_FRAME, axis=1)
+    return Pass(start, log_probs, 0, states, levels)
+
+
+class ScriptedSounds:
+    """Stands in for the sound classifier, with the kinds that `pass_of` was given."""
+
+    def chances(self, states):
+        return states[:, 0, : len(Kind)]
+
+
+def scripted(words):
+    return replace(words, sounds=ScriptedSounds())
+
+
+def shown_for(words, heard, kinds=""):
+    """The words and unclear marks of one record of made-up frames."""
+    pieces, transcriber = words.ear.pieces, scripted(words).transcriber()
+    frames = spelt(pieces, heard) if isinstance(heard, str) else heard
+    record = Heard(Speaker.DOCTOR, pass_of(frames_of(pieces, *frames), kinds), ends_record=True)
+    events = transcriber.transcribe(record, now=9) + transcriber.finish(now=9)
+    return [event for event in events if isinstance(event, Word | Unclear)]

@@ -6,7 +6,7 @@ speech to the next, because the model hears a short question far better after th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from models.acoustic.pieces import spelling_of
 from models.acoustic.shape import BANDS, MELS_PER_FRAME
 from models.acoustic.speech_statistics import SpeechStatistics
 
+BLANK_COST = 0.6
 CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next record forgets them
 
 
@@ -30,6 +31,12 @@ class Pass:
     settles: int  # how many of these frames no later pass will run again
     states: np.ndarray  # by frame, then by each of PROBED_LAYERS
     levels: np.ndarray  # in decibels, by frame, then by each of its mel spectra
+
+    def with_less_blank(self) -> "Pass":
+        """The model more often drops a faint word than makes one up."""
+        log_probs = self.log_probs.copy()
+        log_probs[:, -1] -= BLANK_COST
+        return replace(self, log_probs=log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True)))
 
 
 class Passes:

@@ -19,7 +19,7 @@ from models.medicines import medicines
 FAINTEST_RIVAL, OFFERED_CHANCE = 0.015, 0.03  # the second is given to a rival that search did not find
 SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
 # The chance that its slot holds another number, or the opposite sense; and that it holds no number at all
-WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.15}, 0.1
+WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.05}, 0.1
 # For an ordinary word: the chance that its slot holds a negation, or a number; and the second forest's
 WORST_HIDDEN_NEGATION, WORST_HIDDEN_NUMBER, WORST_HIDDEN_STAKE = 0.1, 0.15, 0.12
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
@@ -33,7 +33,7 @@ LIKE_NUMBERS = LIKE_TENS | {ten: teen for teen, ten in LIKE_TENS.items()}
 LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
 TWIN_RISK = 0.1
 CLEARLY_SAID = 0.93  # a certainty
-DRUG_BEFORE, DRUG_AFTER = 5, 3  # words from a number to its drug
+DRUG_BEFORE, DRUG_AFTER = 5, 2  # words from a number to its drug
 
 
 def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> Verdict:
@@ -69,17 +69,15 @@ def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> V
 
 
 def _may_be_its_twin(case: Case) -> bool:
-    """The m of "forty milligrams" sounds like the n of "fourteen", and the model can be sure of the wrong one.
+    """The m of "forty milligrams" sounds like the n of "fourteen".
 
-    Only the strengths of the drug that is named can settle it.
+    The model can be sure of the wrong one, so only the strengths of the drug that is named can settle it.
     """
     word, following = case.word.text, "".join(case.after[:1])
     if word not in LIKE_NUMBERS or following not in DOSE_UNITS or not following.startswith("m"):
         return False
-    near = (
-        *case.after[1 : DRUG_AFTER + 1] * (case.after[1:2] == ["of"]),
-        *reversed(case.before[-DRUG_BEFORE:]),
-    )
+    after = case.after[2 : 2 + DRUG_AFTER] if "of" in case.after[1:2] else ()
+    near = (*after, *reversed(case.before[-DRUG_BEFORE:]))
     medicine = next(filter(None, map(medicines().get, near)), None)
     strengths = {each[0] for each in medicine.strengths} if medicine else set()
     is_listed, is_twin_listed = (BELOW_HUNDRED[each] in strengths for each in (word, LIKE_NUMBERS[word]))

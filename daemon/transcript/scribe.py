@@ -30,7 +30,6 @@ from models.acoustic.speech_statistics import SpeechStatistics
 
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
 PART = 16  # frames that search takes at a time, since it keeps only the last few seconds
-BLANK_COST = 0.7  # heard only once, a faint word is more often dropped than made up
 SPOKEN_DB = 22  # a window this far under its record's loudest is a pause
 
 
@@ -86,7 +85,9 @@ class Scribe:
             self._normaliser.learn(mels)
             self._memory = memory.closed(CLOSING_FRAMES)
         levels = levels_of(mels[MELS_PER_FRAME:])
-        return Pass(start + FRAME_S, _less_blank(log_probs), len(log_probs), np.concatenate(states), levels)
+        return Pass(
+            start + FRAME_S, log_probs, len(log_probs), np.concatenate(states), levels
+        ).with_less_blank()
 
     def _search(self, whole: Pass, windows: deque[tuple[Heard, float]]) -> Iterator[Spoken | Unclear]:
         for stage in self._decoder, self._judge.witness, self._gate, self._boundaries:
@@ -123,11 +124,6 @@ class Scribe:
 def _part_of(whole: Pass, frames: slice) -> Pass:
     log_probs = whole.log_probs[frames]
     return Pass(whole.record_start, log_probs, len(log_probs), whole.states[frames], whole.levels[frames])
-
-
-def _less_blank(log_probs: np.ndarray) -> np.ndarray:
-    log_probs[:, -1] -= BLANK_COST
-    return log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True))
 
 
 def _windows(sound: np.ndarray, start: float) -> deque[tuple[Heard, float]]:

@@ -32,6 +32,10 @@ def is_drug(word: str) -> bool:
     return word in medicines() or (term is not None and term.word_class is WordClass.MEDICINE)
 
 
+def is_brand(drug: str) -> bool:
+    return drug in shipped_terms() and shipped_terms()[drug].written.istitle()
+
+
 def follows_drug(speech: Speech) -> bool:
     return is_drug(next((word for word in reversed(speech.before) if word not in FORMULATIONS), ""))
 

@@ -4,31 +4,40 @@ import re
 from collections.abc import Mapping, Sequence
 
 from daemon.events import COMMA, SENTENCE_ENDS
-from daemon.word_kinds import ATTACHING
+from daemon.word_kinds import ATTACHING, is_critical
 from daemon.writing.boundary import Boundary
+from daemon.writing.drugs import is_brand, is_drug
 from daemon.writing.runs import COUNTING
 from models.punctuation.context import PAUSE_S, Context
 from models.punctuation.model import Punctuation
 
 # The chance of an end at which a mark is placed. A question without its mark costs the reader most.
 LIKELY = {".": 0.4, "?": 0.3}
-LIKELY_COMMA = {True: 0.38, False: 0.52}  # the chance of any mark at all, by whether there is a pause
+LIKELY_IN_DOSE = 0.7  # with no pause, beside a number, a unit or a negation
+# The chance of any mark at which a comma is placed. A pause after a whole word is shown unless it is
+# plainly a hesitation. A number is seldom parted from the word before it without a pause.
+COMMA_AT_PAUSE, COMMA_AT_HESITATION, COMMA_UNPAUSED, COMMA_BEFORE_NUMBER = 0.18, 0.38, 0.52, 0.75
 # In silence it must be higher, since waiting may bring the next words, which tell more.
 SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
 # A time or a condition belongs with the order that the shorter pause joins it to, if that is under this.
 LEADING_ON_S = 0.7
 CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
-QUESTION_SHARE = 0.4  # of the chance of an end, above which a sentence asks
+QUESTION_SHARE = 0.55  # of the chance of an end, above which a sentence asks
 
 # A mark here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
 PROHIBITION = re.compile(
     r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)$"
     r"|(?<!\bif )\byou (?:(?:should|must|can|may) (?:not|never)|shouldn't|mustn't|cannot|can't)$"
     r"|^(?:(?:and|but|so|please) )?never$"
+    r"|\b(?:take|use|give|have|has|need|shows?|with) no$"
 )
 # After any other "not", a stop could reverse the meaning too, so it needs a plain new start.
 NEW_START = re.compile(r"(?:i|you|we|he|she|they|it|there|but|and|okay|let's|please)(?:'\w+)?")
+# Nor does a comma follow, unless the "not" closes a condition or an answer.
+CLOSED_DENIAL = re.compile(r"\b(?:if|unless)\b|\b(?:or|absolutely|probably|maybe|course|hope|afraid) not$")
+# Without a pause, no mark parts one of these from its "not".
+BEFORE_NOT = frozenset("do does did is are was were have has can could should would will must may".split())
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
 THING_DENIED = re.compile(r"\b(?:it|that|this) \w+(?: not|n't)$")
 DOSE_ORDERED = re.compile(rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b")
@@ -102,16 +111,19 @@ class Sentences:
 
     def _choice(self, chances: Mapping[str, float], coming: Sequence[str], silence_s: float) -> str | None:
         (end, chance), context = _end(chances), self._context
-        ending, is_pause = " ".join(context.last_words), silence_s >= PAUSE_S
+        is_pause, ending, last = silence_s >= PAUSE_S, " ".join(context.last_words), context.last_words[-1]
         if is_pause and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
             return COMMA if context.awaits_main_clause else end
-        if not self._may_mark:
+        if not self._may_mark or (coming[0] == "not" and not is_pause and last in BEFORE_NOT):
             return None
         is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
         leads_on = end == "." and silence_s < min(self._opening_silence_s, LEADING_ON_S)
-        if chance >= LIKELY[end] and not is_bound and not leads_on:
+        is_in_dose = not is_pause and any(map(is_critical, (last, coming[0])))
+        if chance >= (LIKELY_IN_DOSE if is_in_dose else LIKELY[end]) and not (is_bound or leads_on):
             return end
-        return COMMA if 1 - chances[""] >= LIKELY_COMMA[is_pause] else None
+        if is_bound and not (context.awaits_main_clause or CLOSED_DENIAL.search(ending)):
+            return None
+        return COMMA if 1 - chances[""] >= _comma_threshold(last, coming[0], is_pause=is_pause) else None
 
     @property
     def _is_closed(self) -> bool:
@@ -130,6 +142,14 @@ class Sentences:
         if mark:
             self._mark, self.confidence = mark, chances[mark]
         return mark
+
+
+def _comma_threshold(last: str, following: str, *, is_pause: bool) -> float:
+    if is_drug(last) and is_drug(following) and (is_pause or (is_brand(last) and is_brand(following))):
+        return 0.0  # or they could read as one product
+    if is_pause:
+        return COMMA_AT_HESITATION if DANGLING.fullmatch(last) else COMMA_AT_PAUSE
+    return COMMA_BEFORE_NUMBER if following in COUNTING else COMMA_UNPAUSED
 
 
 def _end(chances: Mapping[str, float]) -> tuple[str, float]:

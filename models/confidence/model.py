@@ -1,4 +1,4 @@
-"""The shipped confidence model: two calibrated forests, and the recogniser's habits that two features need."""
+"""The shipped confidence model: two calibrated forests, and the recogniser's habits."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

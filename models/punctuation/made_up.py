@@ -53,8 +53,8 @@ PARTS = {
     "|each morning|before breakfast|once a week|as needed",
     "until": "|||for ten days|for two weeks|until {day}|on {day}|until i see you|from tomorrow|tonight",
     "soon": "today|now|tonight|tomorrow|this week|this evening|right away|for now",
-    "time": "on {day}|on {day}|from {day}|after {day}|next week|in {amount} days|after {amount} weeks|with meals"
-    "|at bedtime|in the morning|before lunch|after that|on the other days|at weekends",
+    "time": "on {day}|on {day}|from {day}|after {day}|next week|in {amount} days|after {amount} weeks"
+    "|with meals|at bedtime|in the morning|before lunch|after that|on the other days|at weekends",
     "day": "monday|tuesday|wednesday|thursday|friday|saturday|sunday",
     "condition": "if it hurts|when the pain starts|if you miss a dose|when you wake up|if you feel dizzy",
 }

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from daemon.acoustics.passes import Pass
 from daemon.listener import Heard
 from daemon.separation.speakers import Speaker
-from tests.support import caption_of, frames_of
+from tests.support import caption_of, frames_of, pass_of, scripted
 from tools.measure.greedy import GreedyDecoder
 
 PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
@@ -14,7 +13,7 @@ PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
     ("heard", "shown"),
     [
         ({"no": 0.9}, "No"),
-        ({"no": 0.25}, ""),
+        ({"no": 0.2}, ""),
         ({"oh": 0.9, "um": 0.9}, ""),
         ({"um": 0.9, "one": 0.9, "oh": 0.9, "five": 0.25}, "One oh five"),
     ],
@@ -22,18 +21,17 @@ PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
 def test_a_record_needs_one_credible_word(models, heard, shown):
     probabilities = np.full((len(heard), len(PIECES) + 1), 0.01)
     for frame, (word, certainty) in zip(probabilities, heard.items(), strict=True):
+        frame[:] = (1 - certainty) / len(PIECES)
         frame[PIECES.index(f"▁{word}")] = certainty
-    record = Heard(Speaker.PAUSE, Pass(0, np.log(probabilities), 0, None, None), ends_record=True)
-    transcriber = models.words.transcriber(GreedyDecoder(PIECES))
+    record = Heard(Speaker.PAUSE, pass_of(np.log(probabilities)), ends_record=True)
+    transcriber = scripted(models.words).transcriber(GreedyDecoder(PIECES))
     events = transcriber.transcribe(record, now=1) + transcriber.finish(now=1)
     assert caption_of(events).rstrip(".?") == shown
 
 
 def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
-    transcriber = models.words.transcriber(GreedyDecoder(PIECES))
-    record = Heard(
-        Speaker.PAUSE, Pass(0, frames_of(PIECES, "▁take", "▁five"), 0, None, None), ends_record=True
-    )
+    transcriber = scripted(models.words).transcriber(GreedyDecoder(PIECES))
+    record = Heard(Speaker.PAUSE, pass_of(frames_of(PIECES, "▁take", "▁five")), ends_record=True)
     events = transcriber.transcribe(record, now=0.8)
     assert caption_of(events).split() == ["Take"]
     events += [event for n in range(9, 60) for event in transcriber.transcribe(Heard(Speaker.PAUSE), n / 10)]

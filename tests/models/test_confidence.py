@@ -37,18 +37,20 @@ def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
     def visit():
         rows = rng.normal(size=(500, len(Evidence._fields)))
         word = Guess("w", 0, 0, 0.5, pieces=(("w", rng.random()),))
-        return [Example(word, Evidence(*row), rng.logistic() < 2 + 2 * row[0]) for row in rows]
+        return [Example(word, Evidence(*row), rng.logistic() < 2 + 2 * row[0], row[1] > 1) for row in rows]
 
     learn([visit() for _ in range(5)], trees=20).save(tmp_path / "model.npz")
     model, unseen = ConfidenceModel.load(tmp_path / "model.npz"), visit() + visit()
-    rated = model.confidences(np.array([each.evidence for each in unseen]))
+    rated = model.is_right.chances(np.array([each.evidence for each in unseen]))
     is_right = np.array([each.is_right for each in unseen])
     for half in rated < np.median(rated), rated >= np.median(rated):
         assert rated[half].mean() == pytest.approx(is_right[half].mean(), abs=0.06)
     assert rated[is_right].mean() > rated[~is_right].mean() + 0.2
+    hidden = model.hides_stake.chances(np.array([each.evidence for each in unseen])) > 0.5
+    assert np.mean(hidden == [each.hides_stake for each in unseen]) > 0.95
 
 
 def test_the_shipped_forest_has_500_trees_over_today_s_features():
-    forest = ConfidenceModel.load().forest
+    forest = ConfidenceModel.load().is_right.forest
     assert len(forest.roots) == 500
     assert set(forest.feature[forest.feature >= 0]) == set(range(len(Evidence._fields)))

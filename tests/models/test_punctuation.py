@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 
+from models.acoustic.shape import WIDTH
 from models.files import ModelError
 from models.punctuation import learning
+from models.punctuation.context import Context
 from models.punctuation.lessons import Lessons, Texts, formal, orders_in
 from models.punctuation.lexicon import UNHEARD, Lexicon
-from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation, Wording
-from models.punctuation.network import AHEAD, Network
+from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation
+from models.punctuation.network import AHEAD, OUTPUTS, Network
 from models.punctuation.text import sentences_in
+from models.punctuation.wording import Wording
 
 MODEL = Punctuation.shipped()
 
@@ -15,16 +18,16 @@ MODEL = Punctuation.shipped()
 def odds_after(wording, words):
     state = wording.network.blank_state()
     for n, word in enumerate(words.split()):
-        state = wording.read(state, word, opens=n == 0)
+        state = wording.read(state, word, "" if n else ".")
     return wording.odds(state)
 
 
 def test_only_a_sentence_s_own_stop_ends_it():
-    found = sentences_in("D: Dr. Lee said 2.5 mg p.o. daily! Is it... sore ? And")
+    found = sentences_in("D: Dr. Lee said 2.5 mg p.o. daily! Is it... sore , red ? Take 1,000, and")
     assert [(" ".join(words), mark) for words, mark in found] == [
         ("doctor lee said two point five milligrams p o daily", "."),
-        ("is it sore", "?"),
-        ("and", ""),
+        ("is it sore, red", "?"),
+        ("take one thousand, and", ""),
     ]
 
 
@@ -49,8 +52,8 @@ def test_the_gradient_is_the_slope_of_the_loss():
     rng = np.random.default_rng(0)
     network = Network(*(array + rng.normal(0, 0.1, array.shape) for array in learning.untrained(9, rng)))
     rows = rng.integers(9, size=(5, 2, 1 + AHEAD))
-    dropout, opens = rng.random((*rows.shape, learning.WORD_SIZE)), rng.random((5, 2))
-    batch = learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, 2)))
+    dropout, opens = rng.random((*rows.shape, learning.WORD_SIZE)), rng.random((5, 2, 2))
+    batch = learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, OUTPUTS)))
     start = rng.normal(0, 0.3, (2, learning.STATE_SIZE))
 
     def loss(network):
@@ -70,23 +73,27 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 def test_a_small_language_is_learnt():
     rng = np.random.default_rng(0)
-    sentences = sentences_in("Is it sore? It is sore. Is it red today? It is red today.")
-    lexicon = Lexicon("is it sore red today".split())
-    lessons = Lessons(Texts([[sentence] for sentence in sentences] * 1500, [], []), lexicon, rng)
+    sentences = sentences_in("Is it sore? It is sore. Is it red today? It is red today. No, it is.")
+    lexicon = Lexicon("is it sore red today no".split())
+    lessons = Lessons(Texts([[sentence] for sentence in sentences] * 1500, [], [], []), lexicon, rng)
     wording = Wording(lexicon, learning.learn(lessons.draw, len(lexicon), 3, rng))
     assert odds_after(wording, "is it sore").asks > 0 > odds_after(wording, "it is sore").asks
     assert odds_after(wording, "is it red today").ends > 0 > odds_after(wording, "is it red").ends
+    assert odds_after(wording, "no").comma > 0 > odds_after(wording, "is it").comma
 
 
-def test_a_pause_says_more_from_a_fluent_speaker_and_that_is_forgotten_in_time():
-    rhythm = MODEL.rhythm()
-    usual = rhythm.evidence_of_pause(0.7)
-    for pause_s, chance in [*[(0.0, 0.0)] * 9, (0.7, 1.0)] * 10:
-        rhythm.hear(pause_s, chance)
-    assert rhythm.evidence_of_pause(0.7) > usual + 2
-    for pause_s, chance in [*[(0.0, 0.0)] * 7, (0.7, 0.0), (0.7, 0.0), (3.0, 1.0)] * 60:
-        rhythm.hear(pause_s, chance)
-    assert rhythm.evidence_of_pause(0.7) < usual
+def test_only_pauses_that_the_words_do_not_explain_make_a_speaker_hesitant():
+    def hesitancy(words, coming, silence_s):
+        context = Context.start(MODEL.wording)
+        for n, word in enumerate(words.split()):
+            context = context.then("" if n else ".", word)
+        for _ in range(100):
+            context = context.paused(context.cues(coming.split(), silence_s))
+        return context.hesitancy
+
+    assert hesitancy("take the", "tablets with food", 0.6) > 0.5
+    assert hesitancy("does it hurt", "have you had", 0.6) < 0.2
+    assert hesitancy("take the", "tablets with food", 0.0) < 0.02
 
 
 def test_a_saved_model_judges_as_before(tmp_path):
@@ -94,7 +101,9 @@ def test_a_saved_model_judges_as_before(tmp_path):
     loaded = Punctuation.load(tmp_path / "model.npz")
     odds = odds_after(loaded.wording, "does it hurt")
     assert odds == odds_after(MODEL.wording, "does it hurt")
-    assert loaded.chance_of_end(odds, 1.0) == MODEL.chance_of_end(odds, 1.0)
+    cues, states = Context.start(MODEL.wording).cues(["take"], 0.3), np.ones((3, WIDTH), np.float32)
+    assert loaded.before_word.chances(cues, states) == MODEL.before_word.chances(cues, states)
+    assert MODEL.before_word.chances(cues, states) != MODEL.before_word.chances(cues, -states)
     assert SHIPPED_PUNCTUATION.stat().st_size < 2_500_000
 
 

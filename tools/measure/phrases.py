@@ -15,8 +15,9 @@ from daemon.writing.writer import Writer
 from models.language.classes import casing_of, shipped_terms
 from models.punctuation.model import Punctuation
 from tools.measure.typed_speech import as_read, dictate
+from tools.measure.yardstick import SHARED
 
-TABLE = Path(__file__).parents[3] / "shared/reported/phrases.tsv"
+TABLE = SHARED / "reported/phrases.tsv"
 OUTCOMES = ("as expected", "but for punctuation", "marked", "as before", "other")
 
 

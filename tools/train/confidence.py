@@ -23,7 +23,7 @@ from tools.train.fitting import FOLDS
 from tools.train.material import dictations, interviews, words_alone
 from tools.train.replays import replay, shipped_words
 
-TREES = 300
+TREES = 500
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,11 @@ def examples_in(wav: Path, words: WordModels) -> Visit:
 def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
     features, is_right, folds = lessons(visits)
     hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
-    forests = (_calibrated(features, labels, folds, trees) for labels in (is_right, hides_stake))
-    return ConfidenceModel(_habits(visits), *forests)
+    return ConfidenceModel(
+        _habits(visits),
+        _calibrated(features, is_right, folds, trees),
+        _calibrated(features, hides_stake, folds, trees // 2),
+    )
 
 
 def _calibrated(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, trees: int) -> CalibratedForest:

@@ -2,45 +2,15 @@
 
 import pytest
 
-from daemon.acoustics.passes import Pass
-from daemon.events import MARKS, Stake, Word
-from daemon.listener import Heard
-from daemon.separation.speakers import Speaker
-from tests.support import frames_of
-
-
-def shown(words, heard):
-    """In "a|b", b is a little less likely than a. Either may be empty. A word in brackets is faint."""
-    pieces, frames = words.ear.pieces, []
-
-    def cut(word):
-        rest, parts = "▁" + word if word else "", []
-        while rest:
-            parts.append(max((piece for piece in pieces if rest.startswith(piece)), key=len))
-            rest = rest.removeprefix(parts[-1])
-        return parts
-
-    for word in heard.split():
-        first, *others = (cut(each.strip("[]")) for each in word.split("|"))
-        for n in range(max(map(len, [first, *others]))):
-            frame = {first[n] if n < len(first) else "": 0.5 if word.startswith("[") else 1}
-            for other in others:
-                frame.setdefault(other[n] if n < len(other) else "", 0.4)
-            frames += [
-                {piece: share / sum(frame.values()) for piece, share in frame.items()} if others else frame,
-                "",
-            ]
-    transcriber = words.transcriber()
-    record = Heard(Speaker.DOCTOR, Pass(0, frames_of(pieces, *frames), 0, None, None), ends_record=True)
-    events = transcriber.transcribe(record, now=5) + transcriber.finish(now=5)
-    return [event for event in events if isinstance(event, Word)]
+from daemon.events import MARKS, Stake
+from tests.support import shown_for
 
 
 def test_clear_speech_is_rated_and_its_stakes_are_named_without_doubt(models):
-    words = shown(models.words, "do not take twenty five milligrams of metoprolol")
+    words = shown_for(models.words, "do not take twenty five milligrams of metoprolol")
     assert all(0 < word.confidence < 1 and not word.doubtful for word in words)
-    assert {word.text: word.stake for word in words if word.text not in MARKS} == {
-        "Do": None,
+    assert {word.text.lower(): word.stake for word in words if word.text not in MARKS} == {
+        "do": None,
         "not": Stake.NEGATION,
         "take": None,
         "25 mg": Stake.NUMBER,
@@ -59,14 +29,14 @@ def test_clear_speech_is_rated_and_its_stakes_are_named_without_doubt(models):
     ],
 )
 def test_a_doubtful_word_with_a_stake_is_flagged_and_its_rivals_are_written_out(models, heard, stake, texts):
-    (word,) = (word for word in shown(models.words, heard) if word.doubtful)
+    (word,) = (word for word in shown_for(models.words, heard) if word.doubtful)
     assert word.stake is stake
     assert texts <= {word.text, *word.rivals}
     assert word.confidence < 0.9
 
 
 def test_a_not_that_may_have_been_missed_flags_its_neighbour(models):
-    words = shown(models.words, "you should |not take it")
+    words = shown_for(models.words, "you should |not take it")
     (word,) = (word for word in words if word.doubtful)
     assert "not" not in [each.text for each in words]
     assert word.stake is Stake.NEGATION
@@ -74,13 +44,13 @@ def test_a_not_that_may_have_been_missed_flags_its_neighbour(models):
 
 
 def test_an_ordinary_word_in_doubt_has_less_confidence_but_alerts_nobody(models):
-    clear, unsure = (shown(models.words, f"is it {word} your arm") for word in ("in", "in|on"))
+    clear, unsure = (shown_for(models.words, f"is it {word} your arm") for word in ("in", "in|on"))
     assert unsure[2].confidence < clear[2].confidence - 0.05
     assert not any(word.doubtful for word in unsure)
 
 
 def test_a_clear_dose_still_offers_the_number_that_sounds_like_it(models):
-    dose = shown(models.words, "take fifteen milligrams daily")[1]
+    dose = shown_for(models.words, "take fifteen milligrams daily")[1]
     assert {"50 mg", "15 micrograms"} <= set(dose.rivals)
 
 
@@ -94,4 +64,22 @@ def test_a_clear_dose_still_offers_the_number_that_sounds_like_it(models):
     ],
 )
 def test_a_teen_before_the_m_of_a_dose_is_never_certain(models, heard, is_doubtful):
-    assert shown(models.words, f"take {heard} daily")[1].doubtful == is_doubtful
+    assert shown_for(models.words, f"take {heard} daily")[1].doubtful == is_doubtful
+
+
+@pytest.mark.parametrize(
+    ("heard", "is_doubtful"),
+    [
+        ("meloxicam fifteen milligrams", False),
+        ("fifteen milligrams of meloxicam", False),
+        ("pantoprazole fourteen milligrams", True),
+        ("meloxicam fifty milligrams", True),
+    ],
+)
+def test_a_drug_s_strengths_settle_a_teen(models, heard, is_doubtful):
+    assert any(word.doubtful for word in shown_for(models.words, f"take {heard} daily")) == is_doubtful
+
+
+def test_the_language_model_alone_casts_no_doubt_on_a_clear_dose(models):
+    words = shown_for(models.words, "the dog point three milligrams")
+    assert [(word.text, word.doubtful) for word in words if word.stake is Stake.NUMBER] == [("0.3 mg", False)]

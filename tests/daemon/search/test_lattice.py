@@ -50,6 +50,15 @@ def test_the_best_path_of_the_lattice_is_the_search_s_and_its_scores_are_apart(s
         assert sum(arc.language for arc in path) == pytest.approx(language, abs=1e-3)
 
 
+def place_of(arc, best):
+    middle = arc.first_frame + arc.last_frame
+    place = sum(a.last_frame + b.first_frame <= middle for a, b in pairwise(best))
+    for n in place, place + 1, place - 1:
+        if n in range(len(best)) and best[n].text == arc.text:
+            return n
+    return place + (arc.first_frame > best[place].last_frame + 1)
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_slot_holds_the_posteriors_of_all_paths(seed, monkeypatch):
     monkeypatch.setattr("daemon.confidence.network.MOST_OPEN", 1000)
@@ -58,11 +67,10 @@ def test_a_slot_holds_the_posteriors_of_all_paths(seed, monkeypatch):
     paths, expected = list(paths_of(arcs)), [defaultdict(float) for _ in best]
     weights = np.exp([score_of(path) for path in paths])
     for path, weight in zip(paths, weights / weights.sum(), strict=True):
-        phrases = [[] for _ in best]
-        for arc in path:
-            middle = arc.first_frame + arc.last_frame
-            place = sum(a.last_frame + b.first_frame <= middle for a, b in pairwise(best))
-            phrases[place] += arc.text.split()
+        phrases, place = [[] for _ in best], 0
+        for arc in (arc for arc in path if arc.text):
+            place = max(place, min(place_of(arc, best), len(best) - 1))
+            phrases[place].append(arc.text)
         for slot, phrase in zip(expected, phrases, strict=True):
             slot[" ".join(phrase)] += weight
     for slot, wanted in zip(confusion_network(arcs, best), expected, strict=True):
@@ -86,4 +94,26 @@ def test_a_word_that_the_best_path_passed_over_is_in_a_rival():
         Arc(1, END, "take", 6, 6, 0, 0),
     ]
     slots = confusion_network(arcs, [Guess("do", 0, 0, 1), Guess("take", 6, 6, 1)])
-    assert slots == [pytest.approx({"do": 0.7, "do not": 0.3, NO_WORD: 0}), {"take": 1, NO_WORD: 0}]
+    assert slots == [{"do": 1, NO_WORD: 0}, pytest.approx({"take": 0.7, "not take": 0.3, NO_WORD: 0})]
+
+
+def test_the_same_words_timed_otherwise_are_no_rivals():
+    arcs = [
+        Arc(START, 0, "take", 0, 0, np.log(0.4), 0),
+        Arc(START, 1, "take", 0, 0, np.log(0.6), 0),
+        Arc(0, END, "point", 1, 1, 0, 0),
+        Arc(1, END, "point", 6, 6, 0, 0),
+    ]
+    slots = confusion_network(arcs, [Guess("take", 0, 0, 1), Guess("point", 6, 6, 1)])
+    assert [next(iter(slot.items())) for slot in slots] == [("take", 1), ("point", 1)]
+
+
+@pytest.mark.parametrize(("is_final", "chance"), [(True, 0.7), (False, 1)])
+def test_a_word_after_the_path_counts_against_its_last_only_when_no_more_can_come(is_final, chance):
+    arcs = [
+        Arc(START, 0, "twenty", 0, 1, np.log(0.3), 0),
+        Arc(START, END, "twenty", 0, 1, np.log(0.7), 0),
+        Arc(0, END, "five", 6, 6, 0, 0),
+    ]
+    [slot] = confusion_network(arcs, [Guess("twenty", 0, 1, 1)], is_final=is_final)
+    assert slot["twenty"] == pytest.approx(chance)

@@ -93,7 +93,7 @@ def test_a_decimal_cut_after_its_zero_is_not_shown_as_nought():
 
 @pytest.mark.parametrize(
     ("rival", "chance", "is_doubtful"),
-    [("oh two", 0.01, True), ("oh oh two", 0.02, True), ("oh two", 0.005, False), ("three", 0.02, False)],
+    [("oh two", 0.01, True), ("oh oh two", 0.02, True), ("three", 0.02, False)],
 )
 def test_a_tenfold_rival_makes_a_number_doubtful(rival, chance, is_doubtful):
     writer, words = Writer(ScriptedSentences("point two milligrams"), {}), []

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
+from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
 from models.punctuation.model import Punctuation
 
@@ -22,10 +23,10 @@ def captioned(speech, pause_s=1.0, sentences=None):
     shown = ""
     for n, (word, pause) in enumerate(zip(words, pauses, strict=True)):
         for silence_s in np.arange(0.6, pause, 0.1):
-            shown += sentences.mark_in_silence(silence_s, is_answered=False) or ""
-        shown += f"{sentences.mark_before(words[n : n + 3], pause) or ''} {word}"
+            shown += sentences.mark_in_silence(Boundary(silence_s), is_answered=False) or ""
+        shown += f"{sentences.mark_before(words[n : n + 3], Boundary(pause)) or ''} {word}"
         sentences.add(word)
-    return shown.strip() + (sentences.close() or "")
+    return shown.strip() + (sentences.close(Boundary()) or "")
 
 
 def after(words):
@@ -51,7 +52,7 @@ def after(words):
     ],
 )
 def test_questions_are_told_from_statements_that_begin_alike(written):
-    assert captioned(DICTATION + written[:-1]).endswith(f". {written}")
+    assert captioned(DICTATION + written[:-1]).replace(",", "").endswith(f". {written}")
 
 
 def test_a_plain_end_needs_no_pause():
@@ -70,24 +71,25 @@ def test_a_denial_is_kept_with_words_that_are_no_order(rest, pause_s):
 
 
 @pytest.mark.parametrize("pause_s", [0.4, 1.0, 6.0])
-@pytest.mark.parametrize("start", ["do not", "please don't", "never", "you must not", "if it hurts do not"])
+@pytest.mark.parametrize("start", ["do not", "please don't", "never", "you must not", "if it hurts, do not"])
 def test_no_pause_parts_a_prohibition_from_its_verb(start, pause_s):
-    assert captioned(f"{DICTATION}{start} | take two tablets", pause_s).endswith(f"{start} take two tablets.")
-    assert after(start).mark_in_silence(pause_s, is_answered=True) is None
+    said = start.replace(",", "")
+    assert captioned(f"{DICTATION}{said} | take two tablets", pause_s).endswith(f"{start} take two tablets.")
+    assert after(said).mark_in_silence(Boundary(pause_s), is_answered=True) is None
 
 
 def test_a_whole_question_is_marked_at_once_and_only_once():
     sentences = after("have you had any chest pain")
-    assert sentences.mark_in_silence(0.6, is_answered=False) == "?"
-    assert sentences.mark_in_silence(3.0, is_answered=True) is None
-    assert sentences.mark_before(["okay", "and"], 3.0) is None
-    assert sentences.close() is None
+    assert sentences.mark_in_silence(Boundary(0.6), is_answered=False) == "?"
+    assert sentences.mark_in_silence(Boundary(3.0), is_answered=True) is None
+    assert sentences.mark_before(["okay", "and"], Boundary(3.0)) is None
+    assert sentences.close(Boundary()) is None
 
 
 @pytest.mark.parametrize("words", ["have you had any", "take it with the", "okay and"])
 def test_an_unfinished_sentence_stays_open(words):
-    assert after(words).mark_in_silence(0.6, is_answered=False) is None
-    assert after(words).mark_in_silence(4.0, is_answered=False) is None
+    assert after(words).mark_in_silence(Boundary(0.6), is_answered=False) is None
+    assert after(words).mark_in_silence(Boundary(4.0), is_answered=False) is None
 
 
 def test_the_rest_of_a_question_closed_too_early_is_a_question():
@@ -96,9 +98,9 @@ def test_the_rest_of_a_question_closed_too_early_is_a_question():
 
 def test_nothing_is_marked_before_the_first_word():
     sentences = Sentences(MODEL)
-    assert sentences.mark_in_silence(9.0, is_answered=True) is None
-    assert sentences.mark_before(["hello"], 9.0) is None
-    assert sentences.close() is None
+    assert sentences.mark_in_silence(Boundary(9.0), is_answered=True) is None
+    assert sentences.mark_before(["hello"], Boundary(9.0)) is None
+    assert sentences.close(Boundary()) is None
 
 
 def test_endless_speech_takes_no_more_memory():
@@ -107,3 +109,36 @@ def test_endless_speech_takes_no_more_memory():
     for word in "and then the ".split() * 500:
         sentences.add(word)
     assert len(pickle.dumps(sentences)) < size + 100
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "no, | exercise is good for you.",
+        "no exercise for a week.",
+        "if you can't, | ring the clinic.",
+        "if you can't sleep, | take one.",
+        "if your ankles swell, | double the dose.",
+        "use no more than three.",
+        "avoid grapefruit, | pomelo, | marmalade.",
+    ],
+)
+def test_a_short_pause_gives_the_comma_that_carries_the_meaning(written):
+    speech = written.replace(",", "").rstrip(".")
+    assert captioned(speech, pause_s=0.3) == written.replace(" |", "")
+
+
+def test_a_time_goes_with_the_order_that_the_shorter_pause_joins_it_to():
+    sentences, shown = Sentences(MODEL), ""
+    words = "nothing to drink after ten until six you may have water".split()
+    for n, word in enumerate(words):
+        boundary = Boundary({"until": 0.6, "you": 0.3}.get(word, 0.0))
+        shown += f"{sentences.mark_before(words[n : n + 3], boundary) or ''} {word}"
+        sentences.add(word)
+    assert "until six, you may" in shown
+
+
+@pytest.mark.parametrize("pause_s", [0.3, 0.9])
+@pytest.mark.parametrize("speech", ["take no | more than two", "she must not | drive", "it isn't | safe"])
+def test_no_hesitation_parts_a_negation_from_what_it_denies(speech, pause_s):
+    assert captioned(speech, pause_s) == f"{speech.replace(' |', '')}."

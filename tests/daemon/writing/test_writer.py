@@ -3,8 +3,10 @@ import re
 import numpy as np
 import pytest
 
+from daemon.confidence.verdict import Verdict
+from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
-from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Writer
+from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
 from models.punctuation.model import Punctuation
 from tests.daemon.writing.speaking import CASING
 from tests.support import caption_of
@@ -80,3 +82,38 @@ def test_no_pause_makes_a_numeral_unsafe_or_loses_a_no(seed):
     caption = caption_of(written(speech))
     assert not re.search(r"\d[.?]? \d|(?<!\d)\.\d|\.\d*0\b", caption)
     assert caption.lower().count("no") == speech.count("no")
+
+
+@pytest.mark.parametrize(
+    ("speech", "text"),
+    [
+        ("take sign at fifty 0.3 two hundred at night", "50/200"),
+        ("avoid advil aleve and aspirin 0.3 naproxen", "Advil, Aleve"),
+        ("avoid aspirin 0.3 naproxen", "aspirin, naproxen"),
+        ("if she does not 0.3 give it again", "does not, give"),
+        ("your p h 0.3 q nine was six", "PHQ-9"),
+        ("it is spelled k o h 2 your g c s was fine", "GCS"),
+    ],
+)
+def test_forms_that_survive_a_misheard_or_broken_neighbour(speech, text):
+    assert text in caption_of(written(speech))
+
+
+def test_a_dose_is_corrected_whichever_way_its_unit_is_spelt():
+    assert [each.replaces for each in written("use two litres 0.3 no 0.2 three liters") if each.replaces] == [
+        "2 litres"
+    ]
+
+
+@pytest.mark.parametrize(("confidence", "is_doubtful"), [(0.4, True), (0.9, False)])
+def test_a_spelt_word_is_as_sure_as_its_weakest_letter(confidence, is_doubtful):
+    writer, words = Writer(Sentences(PUNCTUATION), CASING), []
+    for text in "spelled k h a n".split():
+        words += writer.add(Spoken(text, 0, 0, Verdict(confidence if text == "h" else 0.9)), [], 0)
+    [name] = (each for each in words + writer.close(0, Boundary()) if each.text == "K-H-A-N")
+    assert name.doubtful == is_doubtful
+
+
+def test_a_term_s_first_word_waits_while_the_rest_is_half_heard():
+    writer = Writer(Sentences(PUNCTUATION), {"saint john's wort": "St John's wort"})
+    assert writer.add(Spoken("saint", 0, 0), ["john's", "wh"], 0) == []

@@ -37,7 +37,14 @@ def test_right_marks_count_whatever_the_words(measure, captions):
         "statements_marked": 0,
         "end_precision": 100,
         "end_recall": 100,
+        "end_f1": 100,
+        **dict.fromkeys(("comma_precision", "comma_recall", "comma_f1")),
     }
+
+
+def test_a_comma_is_no_sentence_end_and_a_stop_no_comma(measure):
+    figures = measure("No . If it hurts , stop , now .", [("doctor", "No, if it hurts, stop now.")])
+    assert (figures["comma_precision"], figures["comma_recall"], figures["end_f1"]) == (50, 50, 66.7)
 
 
 @pytest.mark.parametrize(

@@ -1,47 +1,60 @@
+import numpy as np
 import pytest
 
+from daemon.writing.boundary import Boundary
 from models.files import ModelError
-from models.punctuation.model import Punctuation
-from tools.train import punctuation
-from tools.train.punctuation import read_texts, read_visit, train_punctuation
-
-SPOKEN = "doctor Any|doctor um,|doctor pain?|patient No.|doctor Take|doctor 25,|doctor uh.|doctor Bye."
+from models.punctuation.context import Context
+from models.punctuation.model import OUTCOMES, Punctuation
+from tools.train.punctuation import Question, Shown, labelled, learn
+from tools.train.wording import learn_wording, read_texts
 
 
 @pytest.fixture
-def corpus(tmp_path):
-    for folder in "text", "train":
-        (tmp_path / folder).mkdir()
-    (tmp_path / "text/marked.txt").write_text("D: Um, any pain? You should rest it.\nP: No.\n" * 200)
-    (tmp_path / "text/unmarked.txt").write_text("D: any fever\nD: any cough\nD: bye .\n")
-    (tmp_path / "text/note.txt").write_text("PLAN FOR THE WEEK\n\n- Treatment: Ice it daily.\n")
-    rows = ["\t".join([str(n), f"{n}.5", *row.split()]) for n, row in enumerate(SPOKEN.split("|"))]
-    (tmp_path / "train/visit.tsv").write_text("\n".join(["start\tend\tspeaker\ttext", *rows]))
+def text(tmp_path):
+    (tmp_path / "marked.txt").write_text(
+        "D: Um, any, uh, pain? Okay, um, you should rest it.\nP: No.\n" * 200
+    )
+    (tmp_path / "unmarked.txt").write_text("D: any fever\nD: any cough\nD: bye .\n")
+    (tmp_path / "note.txt").write_text("PLAN FOR THE WEEK\n\n- Treatment: Ice it daily.\n")
     return tmp_path
 
 
-def test_headings_hesitations_and_unmarked_transcripts_are_left_out(corpus):
-    texts = read_texts(corpus / "text")
+def test_headings_hesitations_and_unmarked_transcripts_are_left_out(text):
+    texts = read_texts(text, ["No, stop it."])
     [doctor] = texts.doctors
-    assert doctor[0] == (["any", "pain"], "?")
+    assert doctor[1] == (["okay,", "you", "should", "rest", "it"], ".")
     assert texts.notes == [[(["ice", "it", "daily"], ".")]]
+    assert texts.instructions == [[(["no,", "stop", "it"], ".")]]
 
 
-def test_a_hesitation_leaves_its_mark_to_the_word_before(corpus):
-    visit = read_visit(corpus / "train/visit.tsv")
-    assert " ".join(timed.word + timed.mark for timed in visit) == "any pain? take twenty five. bye."
-    assert visit[1].start - visit[0].end == 1.5
-
-
-def test_training_twice_gives_the_same_model(corpus, monkeypatch):
-    monkeypatch.setattr(punctuation, "PASSES", 2)
-    for name in "first.npz", "second.npz":
-        monkeypatch.setattr(punctuation, "SHIPPED_PUNCTUATION", corpus / name)
-        train_punctuation(corpus)
-    assert (corpus / "first.npz").read_bytes() == (corpus / "second.npz").read_bytes()
-    assert "pain" in Punctuation.load(corpus / "first.npz").wording.lexicon.words
+def test_training_twice_gives_the_same_network(text):
+    first, second = (learn_wording(read_texts(text, []), passes=2).arrays() for _ in range(2))
+    assert all(np.array_equal(first[name], second[name]) for name in first)
+    assert b"pain" in first["words"].tobytes().split()
 
 
 def test_a_folder_that_is_no_corpus_is_refused(tmp_path):
     with pytest.raises(ModelError, match="needs dialogues"):
-        train_punctuation(tmp_path)
+        read_texts(tmp_path, [])
+
+
+def test_a_mark_among_words_that_the_reference_lacks_goes_to_the_longest_silence():
+    silences_s = {"any": 0, "pain": 1.5, "yeah": 0.1, "all": 0, "right": 0.2, "bye": 2}
+    shown = [Shown(word, "", [Question((), Boundary(each))]) for word, each in silences_s.items()]
+    marked = labelled(shown, ["Any", "pain?", "Alright,", "bye."])
+    assert " ".join(each.word + each.mark for each in marked) == "any pain? yeah all right, bye."
+
+
+def test_a_mark_that_only_the_states_hold_is_learnt():
+    rng, wording = np.random.default_rng(0), Punctuation.shipped().wording
+
+    def states(outcome):
+        return 4 * np.eye(8)[outcome] + rng.normal(0, 0.3, 8)
+
+    def word(outcome):
+        questions = [Question(coming, Boundary(0.3, states(outcome))) for coming in ((), ("it",))]
+        return Shown("it", OUTCOMES[outcome], questions)
+
+    model = learn(wording, [list(map(word, rng.integers(4, size=400))) for _ in range(5)])
+    cues = Context.start(wording).then(".", "it").cues(["it"], 0.3)
+    assert all(model.before_word.chances(cues, states(n))[mark] > 0.6 for n, mark in enumerate(OUTCOMES))
