@@ -1,6 +1,6 @@
 """A small neural classifier, run from plain arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,12 @@ class Perceptron(NamedTuple):
         first = first / scaler.scale_[:, None]
         layers = np.vstack([first, first_bias - scaler.mean_ @ first]), np.vstack([second, second_bias])
         return cls(*(each.astype(np.float32) for each in layers))
+
+    @classmethod
+    def mean_of(cls, members: Sequence["Perceptron"]) -> "Perceptron":
+        """One wider perceptron, whose logits are the mean of theirs."""
+        rows = [*(each.output[:-1] for each in members), sum(each.output[-1] for each in members)]
+        return cls(np.hstack([each.hidden for each in members]), np.vstack(rows) / len(members))
 
     @classmethod
     def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Perceptron":

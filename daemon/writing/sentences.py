@@ -12,7 +12,7 @@ from models.punctuation.context import PAUSE_S, Context
 from models.punctuation.model import Punctuation
 
 # The chance of an end at which a mark is placed. A question without its mark costs the reader most.
-LIKELY = {".": 0.4, "?": 0.3}
+LIKELY = {".": 0.33, "?": 0.3}
 LIKELY_IN_DOSE = 0.7  # with no pause, beside a number, a unit or a negation
 # The chance of any mark at which a comma is placed. A pause after a whole word is shown unless it is
 # plainly a hesitation. A number is seldom parted from the word before it without a pause.

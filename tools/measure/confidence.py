@@ -75,7 +75,11 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
     counts: Counter[str] = Counter()
     spoken, vital = scorer()["spoken"], scorer()["NUMBER"] | scorer()["DRUGS"]
     for wav, words in shown.items():
-        alignment = align(Staged.read(wav).words, [word.text for word in words])
+        # The yardstick reads 0.05 as "point zero five", so a right "point oh five" would count as wrong.
+        rows = [
+            row._replace(text=row.text.replace("point oh", "point zero")) for row in Staged.read(wav).words
+        ]
+        alignment = align(rows, [word.text for word in words])
         counts["alerts"] += sum(word.doubtful for word in words)
         for n, is_right in alignment.is_right.items():
             if is_right and vital.intersection(spoken(words[n].text)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from daemon.search.decoder import Decoder, Guess
 from daemon.writing.boundary import Boundary
 from daemon.writing.sentences import Sentences
 from daemon.writing.writer import LONGEST_WAIT_S
+from models.perceptron import Perceptron
 from models.punctuation.context import Context, Cues
 from models.punctuation.model import OUTCOMES, SHIPPED_PUNCTUATION, Punctuation, Tagger, features_of
 from models.punctuation.wording import Wording
@@ -31,6 +33,7 @@ AS_RECOGNISED = {"alright": "all right", "gonna": "going to", "wanna": "want to"
 IN_ONE_WORD = re.compile("|".join(AS_RECOGNISED), re.IGNORECASE)
 SILENCE_STEP_S = 0.45  # between two samples of one silence
 RIDGE = 2000.0
+MEMBERS = 6  # perceptrons, since one alone turns much on its first weights
 UNHEARD_SHARE = 0.3  # of boundaries, which are also learned without their states
 
 
@@ -150,6 +153,5 @@ def fit_tagger(examples: Sequence[Example]) -> Tagger:
     features = [*map(features_of, cues, scores), *(features_of(cues[n], None) for n in unheard)]
     labels = [*outcomes, *(outcomes[n] for n in unheard)]
     matrix = np.vstack([probe.coef_.T / scales[:, None], probe.intercept_], dtype=np.float32)
-    return Tagger(
-        matrix, fit_perceptron(np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
-    )
+    fit = partial(fit_perceptron, np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
+    return Tagger(matrix, Perceptron.mean_of([fit(seed=seed) for seed in range(MEMBERS)]))
