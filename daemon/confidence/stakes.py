@@ -22,6 +22,7 @@ SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
 WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.05}, 0.1
 # For an ordinary word: the chance that its slot holds a negation, or a number; and the second forest's
 WORST_HIDDEN_NEGATION, WORST_HIDDEN_NUMBER, WORST_HIDDEN_STAKE = 0.1, 0.15, 0.12
+SHAKY = 0.6  # a confidence. Above it, a word is more often only the neighbour of a misheard drug
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
 UNLISTED_DRUG_FIT, DRUG_LEAD, OFFERED_FIT = 8.5, 4.5, -2.0
 COMMON_DRUG_FIT = 4.5  # far fewer unlisted drugs are said than common ones
@@ -63,7 +64,7 @@ def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> V
     if risks[Stake.NUMBER] > WORST_HIDDEN_NUMBER:
         return Verdict(min(confidence, 1 - risks[Stake.NUMBER]), Stake.NUMBER, True, rivals)
     is_gibberish = word.rarity is Rarity.UNKNOWN and len(word.text) >= SHORTEST_DRUG
-    if is_gibberish or hides_stake > WORST_HIDDEN_STAKE:
+    if is_gibberish or (hides_stake > WORST_HIDDEN_STAKE and confidence < SHAKY):
         return Verdict(confidence, Stake.DRUG, True, rivals)
     return Verdict(confidence, rivals=rivals)
 

@@ -28,7 +28,7 @@ from daemon.confidence.judge import Judge
 from daemon.confidence.network import posterior
 from daemon.confidence.verdict import Verdict
 from daemon.events import Event, Unclear, Word
-from tools.measure.yardstick import SHARED, Staged, align, scorer, stage
+from tools.measure.yardstick import SHARED, Staged, align, scorer, stage, with_zeros_spelt
 from tools.train.confidence import examples_in, lessons, training_visits
 from tools.train.replays import STORED, replay, shipped_words, store_passes
 
@@ -75,11 +75,7 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
     counts: Counter[str] = Counter()
     spoken, vital = scorer()["spoken"], scorer()["NUMBER"] | scorer()["DRUGS"]
     for wav, words in shown.items():
-        # The yardstick reads 0.05 as "point zero five", so a right "point oh five" would count as wrong.
-        rows = [
-            row._replace(text=row.text.replace("point oh", "point zero")) for row in Staged.read(wav).words
-        ]
-        alignment = align(rows, [word.text for word in words])
+        alignment = align(with_zeros_spelt(Staged.read(wav).words), [word.text for word in words])
         counts["alerts"] += sum(word.doubtful for word in words)
         for n, is_right in alignment.is_right.items():
             if is_right and vital.intersection(spoken(words[n].text)):

@@ -1,6 +1,7 @@
 """The yardstick's two programs, and the files that they read and write."""
 
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from rapidfuzz.distance import Levenshtein
 from daemon.units import RATE
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
+OH_IN_NUMBER = re.compile(r"(?i)\boh\b(?= (?:oh|one|two|three|four|five|six|seven|eight|nine)\b)")
 
 
 class Said(NamedTuple):
@@ -80,6 +82,11 @@ class Alignment(NamedTuple):
 def scorer() -> dict[str, Any]:
     """The names in score.py."""
     return runpy.run_path(str(SHARED / "yardstick/score.py"))
+
+
+def with_zeros_spelt(reference: Sequence[Said]) -> list[Said]:
+    """The yardstick reads 0.05 as "point zero five", and so takes a right "point oh five" for wrong."""
+    return [row._replace(text=OH_IN_NUMBER.sub("zero", row.text)) for row in reference]
 
 
 def align(reference: Sequence[Said], texts: Sequence[str]) -> Alignment:

@@ -15,10 +15,11 @@ from daemon.confidence.evidence import Case, Evidence
 from daemon.confidence.judge import Judge
 from daemon.confidence.verdict import Verdict
 from daemon.search.decoder import Guess
+from daemon.search.zeros import is_zero
 from daemon.word_kinds import NUMBERS
 from models.confidence.forest import Forest
 from models.confidence.model import SHIPPED_CONFIDENCE, CalibratedForest, ConfidenceModel, Habits, vote_odds
-from tools.measure.yardstick import Staged, align
+from tools.measure.yardstick import Staged, align, with_zeros_spelt
 from tools.train.fitting import FOLDS
 from tools.train.material import dictations, interviews, words_alone
 from tools.train.replays import replay, shipped_words
@@ -61,7 +62,10 @@ def examples_in(wav: Path, words: WordModels) -> Visit:
     """Labelled as the yardstick would. It passes over stutters, so they are left out."""
     clerk = Clerk(words)
     list(replay(wav, words.transcriber(judge=clerk)))
-    alignment = align(Staged.read(wav).words, [word.text for word, _ in clerk.notes])
+    texts = [
+        "zero" if is_zero(word.text) and word.no_word is not None else word.text for word, _ in clerk.notes
+    ]
+    alignment = align(with_zeros_spelt(Staged.read(wav).words), texts)
     hiding = {
         n
         for slip in alignment.slips
