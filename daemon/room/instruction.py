@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from daemon.events import MARKS, SENTENCE_ENDS, Gap, Unclear, Word
+from daemon.room.amounts import is_garbled
 from daemon.room.phrases import phrases_of, with_marks_joined
+from daemon.room.prohibition import may_forbid_next, orders_excess
 from daemon.room.retraction import without_retractions
-from daemon.room.wording import A_NUMBER, FALSE_START, SLIP, UNFINISHED, Wording
+from daemon.room.wording import A_NUMBER, CUT_SHORT, ENDS_IN_COUNT, SLIP, UNFINISHED, Wording
 
 LONGEST_PAUSE_S = 15  # between two doses of one instruction
 
@@ -72,7 +74,9 @@ def latest_instruction(sentences: Iterable[Told]) -> Instruction | None:
     while runs and not _has_dose(runs[-1]):
         if any(map(_overrules, runs.pop())):
             return None
-    if not runs or not _is_whole(run := runs[-1]) or (len(runs) > 1 and _casts_doubt_on_next(runs[-2][-1])):
+    if not runs or not _is_whole(run := runs[-1]) or (len(runs) > 1 and _may_hide_condition(runs[-2][-1])):
+        return None
+    if _may_be_forbidden(runs):
         return None
     words = without_retractions([word for each in run for word in each.words])
     if words is None or not _is_instruction(run, words):
@@ -111,6 +115,7 @@ def _goes_on(run: Sequence[Told], sentence: Told) -> bool:
         or wording.needs_sentence_before
         or (wording.may_qualify_last and (_has_dose(run) or run[-1].wording.may_qualify_next))
         or (wording.has_dose and run[-1].wording.may_qualify_next)
+        or (wording.has_dose and ENDS_IN_COUNT.search(run[-1].wording.text) is not None)
     )
 
 
@@ -127,11 +132,18 @@ def _overrules(sentence: Told) -> bool:
     return sentence.has_hole or (sentence.is_settled and sentence.wording.may_overrule)
 
 
-def _casts_doubt_on_next(sentence: Told) -> bool:
+def _may_hide_condition(sentence: Told) -> bool:
     """Unless it has a dose of its own, a sentence with a hole may have been a condition."""
     last = next((each for each in reversed(sentence.events) if not _is_mark(each)), None)
-    is_unknown = sentence.has_hole and not (sentence.wording.has_dose and isinstance(last, Word))
-    return is_unknown or sentence.wording.may_forbid_next
+    return sentence.has_hole and not (sentence.wording.has_dose and isinstance(last, Word))
+
+
+def _may_be_forbidden(runs: Sequence[Sequence[Told]]) -> bool:
+    """Whether a false stop may have cut a negation from the last run, or from one of its doses."""
+    wordings = [each.wording for run in runs for each in run]
+    first = len(wordings) - len(runs[-1])
+    starts = (n for n in range(first, len(wordings)) if n == first or wordings[n].has_dose)
+    return any(may_forbid_next(wordings[:n]) for n in starts)
 
 
 def _is_mark(event: Word | Gap | Unclear) -> bool:
@@ -142,17 +154,20 @@ def _is_whole(run: Sequence[Told]) -> bool:
     last = run[-1]
     if any(each.has_hole or each.is_erased for each in run):
         return False
-    if any(each.wording.may_forbid_next and not each.wording.has_condition for each in run[:-1]):
+    if CUT_SHORT.search(last.wording.text):
         return False
     may_go_on = any(each.wording.has_condition for each in run) or UNFINISHED.search(last.wording.text)
     return last.has_ended or (last.is_paused and not may_go_on)
 
 
 def _is_instruction(run: Sequence[Told], standing: Sequence[Word]) -> bool:
-    """An order with no question in it, and no second thoughts left over."""
+    """An order with no second thoughts left over, and no question but one that opens it as an "if" would."""
     wordings, whole = [each.wording for each in run], wording_of(standing)
     doses = [each for each in wordings if each.has_dose]
-    if not whole.has_dose or any(each.is_question for each in wordings):
+    body = dropwhile(lambda each: each.may_ask_condition and not each.has_dose, wordings)
+    if not whole.has_dose or any(each.is_question for each in body):
+        return False
+    if is_garbled(whole.text) or orders_excess(whole.text):
         return False
     if any(_restates_amount(earlier, later) for earlier, later in pairwise(run)):
         return False
@@ -160,7 +175,7 @@ def _is_instruction(run: Sequence[Told], standing: Sequence[Word]) -> bool:
     if is_no_order and not any(each.is_order for each in wordings):
         return False
     number = A_NUMBER.search(whole.text)
-    return not (FALSE_START.search(whole.text) or (number and SLIP.search(whole.text, number.end())))
+    return not (number and SLIP.search(whole.text, number.end()))
 
 
 def _restates_amount(earlier: Told, later: Told) -> bool:

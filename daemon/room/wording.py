@@ -6,30 +6,30 @@ from functools import cached_property
 from itertools import pairwise
 
 from daemon.room.phrases import NUMBER, has_dose
-from daemon.word_kinds import is_negation
+from daemon.word_kinds import DOSE_UNITS, is_negation
 from daemon.writing.measures import DURATIONS
 
 
-def _any_of(words: str) -> str:
+def any_of(words: str) -> str:
     """Words are parted by spaces, and those of one phrase by underscores."""
     return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"
 
 
 A_NUMBER = re.compile(rf"\d|(?:{NUMBER})\b")
 NOT_A_DURATION = re.compile(rf"(?:{NUMBER})(?:[.,?]?$|,? (?!{'|'.join(DURATIONS)}))")
-FILLER = _any_of("okay ok alright all_right right well oh so now also please yes yeah good and just")
+FILLER = any_of("okay ok alright all_right right well oh so now also please yes yeah good and just")
 FILLERS = re.compile(rf"(?:{FILLER}[.,?]? ?)*")
-DOSING = _any_of("take use give inject start do apply")
-OTHER_VERB = _any_of(
+DOSING = any_of("take use give inject start do apply")
+OTHER_VERB = any_of(
     "add increase decrease reduce lower raise cut double go stay keep continue switch change try put chew "
     "swallow inhale drink mix dissolve restart resume begin repeat stop skip hold call come tell let"
 )
 IMPERATIVE = re.compile(
     rf"(?:^|[,.] |\b(?:and|then|but|so|now|please|just) )(?!do (?:you|they))(?:{DOSING}|{OTHER_VERB})"
 )
-PLAN = re.compile(_any_of(r"(?:want|like|need)_you_to let's will \w+'ll going_to should must need_to"))
+PLAN = re.compile(any_of(r"(?:want|like|need)_you_to let's will \w+'ll going_to should must need_to"))
 REPORT = re.compile(
-    _any_of(
+    any_of(
         "was were had takes took taken gave given got used been did started stopped tried received "
         "prescribed said told ago previously currently you(?:'re|_are)_(?:still_)?(?:on|taking|using) "
         "comes?_in contains? per_(?:deci)?liter"
@@ -37,20 +37,20 @@ REPORT = re.compile(
 )
 QUESTION = re.compile(
     r"(?:do|have) (?:you|they|we|i)\b|(?:what|which|who|where|when)(?:'s| (?:do|does|did|is|are|was|were))\b|"
-    + _any_of("does did are is was were has can could would will how why")
+    + any_of("does did are is was were has can could would will how why")
 )
-CONDITION = _any_of(
+CONDITION = any_of(
     "if unless when whenever only until till except provided as_long_as in_case as_needed "
     "should_your? suppose assuming depending any_?time"
 )
 NEW_CONDITION = re.compile(rf"(?:,|\band|\bbut|\bor) {CONDITION}[^,]*$")  # as if an order were to follow
-THRESHOLD = re.compile(rf"{_any_of('over under above below')} (?:{NUMBER})")
-SEQUEL = _any_of("then but or otherwise plus followed_by after_that")
+THRESHOLD = re.compile(rf"{any_of('over under above below')} (?:{NUMBER})")
+SEQUEL = any_of("then but or otherwise plus followed_by after_that")
 PHRASE_START = re.compile(
     rf"{CONDITION}|{SEQUEL}|\S+ times\b|"
     rf"(?:an?|the|this|that|next|\S*(?:{NUMBER})) (?:{'|'.join(DURATIONS)}|morning|evening)\b|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
-    + _any_of(
+    + any_of(
         "for with without at in on by of to from per every each once twice daily nightly weekly monthly "
         "before after during while between within over under above below up_to more_than less_than "
         "no_more no_sooner not never starting as because max maximum today tonight tomorrow morning "
@@ -58,23 +58,37 @@ PHRASE_START = re.compile(
     )
 )
 REFERENCE = re.compile(
-    rf"(?:{DOSING}|\brepeat) {_any_of('it them this that these those')}|\bexceed\b|\bmore than\b"
+    rf"(?:{DOSING}|\brepeat) {any_of('it them this that these those')}|\bexceed\b|\bmore than\b"
 )
-LIMIT = re.compile(rf"(?:but )?{_any_of('only unless except not never')}")
-COUNTERMAND = re.compile(_any_of("stop skip hold cancel discontinue instead"))
+LIMIT = re.compile(rf"(?:but )?{any_of('only unless except not never')}")
+COUNTERMAND = re.compile(any_of("stop skip hold cancel discontinue instead"))
 SLIP = re.compile(
-    _any_of(
+    any_of(
         "sorry i_meant? actually rather(?!_than) scratch mistake wrong forget ignore correction oops pardon "
         "excuse_me make_(?:that|it) misspoke hang_on"
     )
     + rf"|\bwait\b(?! (?:for|until|at least|\S+ (?:{'|'.join(DURATIONS)})))"
     + rf"|^no\b(?! more| sooner)|\bno(?:pe)?(?:[,.]| (?:{NUMBER}|{DOSING}))|\bnot (?:\d+\b(?! times))"
 )
-FALSE_START = re.compile(rf"{DOSING} \S*(?:{NUMBER}), (?:{NUMBER})")  # "take 50, 15 units"
 UNFINISHED = re.compile(
-    rf"(?:,|{DOSING}|{_any_of('of a an the and or but for with at to every per should must avoid')})\.?$"
+    rf"(?:,|{DOSING}|{any_of('of a an the and or but for with at to every per should must avoid')})\.?$"
 )
-ANSWER = re.compile(r"(?:it|that|this|they|there|i|we)\b|.*\bno(?:pe)?\W*$")
+CUT_SHORT = re.compile(  # no order ends so, whatever the stop says
+    rf"(?:(?<!vitamin )\ba|{any_of('an the of and or but every per never')}|\bdo not|\bdon't)[.,?]*$"
+)
+ENDS_IN_COUNT = re.compile(rf"{DOSING} \S*(?:{NUMBER})\.$")
+OPEN_QUESTION = re.compile(any_of("what which who where when how why"))
+POINTS_BACK = re.compile(any_of("that this it these those they which"))
+SCHEDULE = re.compile(
+    rf"\b(?:every|each|per|times an?|once an?) (?:\S+ )?(?:{'|'.join(DURATIONS)}|morning|evening)\b|"
+    + any_of(
+        r"hourly daily nightly weekly monthly twice bedtime empty_stomach just_for meant_for "
+        r"(?:mon|tues|wednes|thurs|fri|satur|sun)days"
+    )
+)
+OCCASION = re.compile(
+    any_of(r"for with without at on before after during \w*days? weeks? dose maximum limit total too_much")
+)
 
 
 @dataclass(frozen=True)
@@ -120,7 +134,8 @@ class Wording:
     @cached_property
     def is_bare_amount(self) -> bool:
         """Like "15 mg.", which does not say what to do."""
-        return A_NUMBER.match(self.gist) is not None and not self.is_order and not self.starts_as_phrase
+        is_amount = A_NUMBER.match(self.gist.removeprefix("a ")) is not None
+        return is_amount and not self.is_order and not self.starts_as_phrase
 
     @cached_property
     def starts_as_phrase(self) -> bool:
@@ -133,14 +148,26 @@ class Wording:
         """Like "Then take 20 mg." or "More than 3,000 mg."."""
         is_phrase = self.starts_as_phrase and not (self.is_order or self.has_condition)
         is_fragment = self.is_bare_amount or is_phrase or self.gist.startswith(("taking ", "using "))
-        return self.has_dose and (is_fragment or re.match(SEQUEL, self.gist) is not None)
+        return self.has_dose and bool(is_fragment or re.match(SEQUEL, self.gist) or self._points_back)
+
+    @cached_property
+    def may_ask_condition(self) -> bool:
+        """Like "Is it over 300?" or "Still sore?", which may stand for an "if"."""
+        is_asked = self.is_question or (self.text.endswith("?") and not self.is_order)
+        return is_asked and not OPEN_QUESTION.match(self.gist)
+
+    @cached_property
+    def describes_use(self) -> bool:
+        """Like "It's a weekly dose." or "This is for bad days.", which may be about a dose on either side."""
+        has_occasion = SCHEDULE.search(self.text) or (self._points_back and OCCASION.search(self.text))
+        return bool(has_occasion) and not (self.has_dose or self.is_question)
 
     @cached_property
     def may_qualify_last(self) -> bool:
         """Whether it may say when or how to take the dose of the sentence before."""
         if self.starts_as_phrase or self.has_dose:
             return self.starts_as_phrase
-        refers_back = self.has_condition or REFERENCE.search(self.text) is not None
+        refers_back = self.has_condition or self.describes_use or REFERENCE.search(self.text) is not None
         return refers_back and not self.is_question and not self._countermands
 
     @cached_property
@@ -168,21 +195,25 @@ class Wording:
     @cached_property
     def may_qualify_next(self) -> bool:
         """Whether it may say when or how to take the dose of the sentence after."""
-        is_phrase = self.starts_as_phrase or THRESHOLD.search(self.text) is not None
-        return self.ends_in_condition or (
-            is_phrase and not (self.has_dose or self.is_order or self.is_question)
+        is_phrase = self.starts_as_phrase or self.describes_use or THRESHOLD.search(self.text) is not None
+        return (
+            self.ends_in_condition
+            or self.may_ask_condition
+            or (is_phrase and not (self.has_dose or self.is_order or self.is_question))
         )
-
-    @cached_property
-    def may_forbid_next(self) -> bool:
-        """Like "Do not." or "Never.", but unlike the answers "No." and "It should not."."""
-        return any(map(is_negation, self._words[-1:])) and not ANSWER.match(self.gist)
 
     @cached_property
     def may_overrule(self) -> bool:
         """Whether an earlier dose may no longer stand as it was said."""
-        is_limit = LIMIT.match(self.gist) is not None
-        return self.has_slip or self._countermands or is_limit or NOT_A_DURATION.search(self.text) is not None
+        is_limit = LIMIT.match(self.gist) is not None or self.describes_use
+        has_amount = NOT_A_DURATION.search(self.text) is not None or not DOSE_UNITS.isdisjoint(
+            self._words[:1]
+        )
+        return self.has_slip or self._countermands or is_limit or has_amount
+
+    @property
+    def _points_back(self) -> bool:
+        return POINTS_BACK.match(self.gist) is not None and not self.is_order
 
     @property
     def _countermands(self) -> bool:

@@ -39,10 +39,34 @@ def pin_after(text, layout=ROOMY):
         "You were on 5 mg, so now take 10 mg.",
         "If it is over 160, 3 units.",
         "If not, take 2 tablets.",
+        "Take 250, 3 times a day, as 1 tablet.",
+        "Take 250 mg, 3 times a day.",
+        "Take 2 tablets, 250 mg each.",
+        "Take 2 250 mg tablets.",
+        "Take metformin 850, 1 tablet a day.",
+        "Take one and a half tablets.",
+        "Take 1 to 2 tablets.",
+        "Take 1 capsule of vitamin A.",
+        "Take 20 mg in the morning, 10 mg at night.",
+        "Take 2 tablets at 8, 1 tablet at noon.",
+        "Use 2 units if it is 200, 4 units if it is 300.",
+        "If your sugar is 280, take 5 units.",
+        "Do not, for any reason, take more than 3 tablets.",
+        "Call me if you need more than 8 puffs.",
+        "Take 2 tablets whether it hurts or not.",
     ],
 )
 @pytest.mark.parametrize(
-    "before", ["", "Your chest is clear.", "No.", "It should not.", "Use 9 units. Good work."]
+    "before",
+    [
+        "",
+        "Your chest is clear.",
+        "No.",
+        "You don't have a fever.",
+        "It is not in your lungs.",
+        "How are you?",
+        "Use 9 units. Good work.",
+    ],
 )
 def test_a_plain_order_is_pinned(before, order):
     assert " ".join(pin_after(f"{before} {order} | Come back in 2 weeks. When did you last eat?")) == order
@@ -58,7 +82,6 @@ def test_a_plain_order_is_pinned(before, order):
         "If you gain weight. In a day. Take 20 mg.",
         "Take 20 mg. 1 hour before food.",
         "Take 2 units if it is high. Take 4 units.",
-        "I don't want you to. Take 40 mg.",
         "Stop. Taking 20 mg.",
         "If you take over 8 tablets. Call me.",
         "On Sundays. Take 7.5 mg.",
@@ -74,6 +97,16 @@ def test_a_plain_order_is_pinned(before, order):
         "Take 30 mg for a week. Then 15 mg for a week. Then stop.",
         "Leave it off for a week. Then take 5 mg.",
         "Do not take. More than 2,000 mg.",
+        "If it does not. Take 2 tablets.",
+        "Take 15 mg. That's monthly, not weekly.",
+        "Take 15 mg. It's a nightly dose.",
+        "Take 15 mg. Methotrexate is taken once a week.",
+        "Take 15 mg weekly. That's 6 tablets.",
+        "Take 20 mg. These are just for flares.",
+        "These are for flares. Take 20 mg.",
+        "Is it above 250? Use 4 units.",
+        "Is it above 250. Use 4 units.",
+        "Still wheezy? Use 4 puffs.",
         "Use 2 units with meals, but if it is high. Use 4 units.",
     ],
 )
@@ -109,6 +142,42 @@ def test_a_condition_that_was_cut_off_is_joined(instruction):
         "Take 1 pill UNCLEAR a day.",
         "Do not. Take 1 pill.",
         "Never. Take 1 pill.",
+        # An excess is never ordered.
+        "Take more than 3 tablets.",
+        "No, more than 6 puffs.",
+        "No. More than 6 puffs.",
+        "If it hurts, take over 2,000 mg.",
+        # Nothing says which of two amounts is meant.
+        "Use 40 units, 14 units.",
+        "Use 40 units 14 units.",
+        "Use 40 units at night, 14 units.",
+        "Your dose is 40, 14 units.",
+        "Tonight the dose is 40, 14 units.",
+        "Go up to 40, 14 units.",
+        "Go from 20 to 40, 14 units.",
+        "Take atenolol 100, 50 mg.",
+        "If it is high take 40, 14 units.",
+        "Use 40, use 14 units.",
+        "Use 40. Use 14 units.",
+        "Use 40. 14 units.",
+        "Take 3, 2 tablets.",
+        "Take 200, 2 tablets.",
+        "Take 25 mcg milligrams.",
+        "Take 25 mg. Micrograms.",
+        # A stop has cut an amount or a phrase.
+        "Take 200 and. 25 mg.",
+        "Take 200. And 25 mg.",
+        "Take two and. A half tablets.",
+        "Take two and a. Half tablets.",
+        "Take two. And a half tablets.",
+        "Take 1 to. 2 tablets.",
+        "Never use more. Than 8 puffs a day.",
+        "Never use more than. 8 puffs a day.",
+        "Take 2 tablets every.",
+        "Take 2 tablets but never.",
+        # The condition cannot be joined.
+        "Take 15 mg. Your chest is clear. It's a weekly dose.",
+        "Did you miss 1 dose? Take 2 tablets.",
         # The doctor has had second thoughts.
         "Take 50 mg. Sorry I mean 15.",
         "Take 50 mg. Stop the warfarin.",
@@ -156,6 +225,54 @@ def test_there_is_no_pin_unless_it_is_a_whole_order(text):
 )
 def test_the_pin_has_only_the_dose_that_stands(text, pinned):
     assert " ".join(pin_after(text)) == pinned
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Don't you ever.",
+        "Do not, whatever happens.",
+        "Do not on any account.",
+        "Do not, no matter what.",
+        "Do not. Ever.",
+        "Do not. For any reason.",
+        "Do not. I repeat.",
+        "You really must never ever.",
+        "It is vital that she never.",
+        "We would never.",
+        "I really wouldn't.",
+        "It should not.",
+        "Your daughter must not at any time.",
+        "Under no circumstances.",
+        "At no time should you.",
+        "Nobody should ever.",
+        "Don't let him.",
+        "Try not to.",
+        "You are not to.",
+        "I don't want you to.",
+        "I don't think you can.",
+        "I don't recommend that your son.",
+        "If it hurts, do not.",
+        "Take 1 tablet, but never.",
+    ],
+)
+@pytest.mark.parametrize("order", ["Take 3 tablets.", "Use 30 units at night."])
+def test_a_negation_with_no_verb_yet_may_forbid_the_next_order(opening, order):
+    assert pin_after(f"{opening} {order}") == ()
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        "Take vitamin B12, 500 mcg.",
+        "On day 2, 250 mg.",
+        "150 to 200, 2 units, 201 to 250, 4 units.",
+        "Over 200, 2 units, over 300, 4 units.",
+        "Never take more than 3 tablets.",
+    ],
+)
+def test_a_scale_or_a_limit_is_not_taken_for_a_slip(order):
+    assert " ".join(pin_after(order)).replace(";", ",") == order
 
 
 def test_a_misheard_dose_gives_way_to_its_correction():
