@@ -8,7 +8,13 @@ from daemon.writing.measures import DOSE_FORMS
 
 UNIT, FORM = any_of(" ".join(DOSE_UNITS)), any_of(" ".join(DOSE_FORMS))
 SPOKEN = any_of(" ".join(NUMBERS - {"once", "twice"}))
-FIGURE = rf"(?:(?<![\w.,/:-])\d+(?:[.,]\d+)*(?:(?: \d)?/\d)?|{SPOKEN}(?: {SPOKEN})*)"
+# A word that the next belongs with: "twenty five" is one number, and "fifty twenty" is two.
+LEADS_ON = (
+    rf"(?:{any_of('hundred thousand point')}"
+    rf"|{SPOKEN}(?= {any_of('hundred thousand million point half quarter')})"
+    rf"|\b\w+ty(?= {any_of('one two three four five six seven eight nine')}))"
+)
+FIGURE = rf"(?:(?<![\w.,/:-])\d+(?:[.,]\d+)*(?:(?: \d)?/\d)?|(?:{LEADS_ON} )*{SPOKEN})"
 A_DOSE = re.compile(
     rf"(?P<figure>{FIGURE})(?: an?)? (?:international )?(?:(?P<form>{FORM})|{UNIT}(?P<strength> {FORM})?)"
 )
