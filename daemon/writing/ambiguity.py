@@ -97,7 +97,7 @@ def may_end_with_count(run: Run, phrase: Phrase) -> bool:
     speech = phrase.speech
     if is_listed_strength(speech, run):
         return False
-    if phrase.following in DURATIONS and is_listed_strength(speech, run[:-1]):  # "prednisone forty five days"
+    if phrase.following in DURATIONS and _may_be_dose(run[:-1], phrase):  # "prednisone forty five days"
         return True
     if run[-1] == "half":  # "take two and a half an hour later"
         return phrase.following == "an"
@@ -111,6 +111,14 @@ def may_end_with_count(run: Run, phrase: Phrase) -> bool:
     is_long = "point" in run or ((cardinal(run) or 0) > 100 and "and" not in run)
     is_diastolic = speech.previous == "over" and run[-1] in ONES and _ends_number(speech.back(2))
     return (is_long or is_diastolic) and phrase.following in COUNTED
+
+
+def _may_be_dose(run: Run, phrase: Phrase) -> bool:
+    """Of the medicine that was just named."""
+    medicine, value = medicine_before(phrase.speech), amount(run)
+    if medicine is None or value is None:
+        return False
+    return is_listed_strength(phrase.speech, run) or medicine.is_plausible(value, medicine.unit)
 
 
 def is_dose_counted(phrase: Phrase) -> bool:

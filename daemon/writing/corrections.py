@@ -1,14 +1,16 @@
 """The doctor's own corrections: "fifty, sorry, fifteen units". The second text replaces the first."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from daemon.events import COMMA, MARKS, SENTENCE_ENDS
+from daemon.events import COMMA, MARKS, SENTENCE_ENDS, Stake
 from daemon.word_kinds import DOSE_UNITS
+from daemon.writing.ambiguity import TAKING
+from daemon.writing.cardinals import ONES
 from daemon.writing.drugs import is_drug
 from daemon.writing.lookahead import Speech, Written, word_set
 from daemon.writing.measures import CLOCK_UNITS, COUNTED, DURATIONS, NUMERAL, UNITS, VERBS, unit_at, with_unit
-from daemon.writing.phrases import read_phrase
+from daemon.writing.phrases import Phrase, read_phrase
 from daemon.writing.runs import COUNTING
 
 PLAIN_CUES = (
@@ -20,6 +22,20 @@ CUES = (*PLAIN_CUES, "make it", "no", "actually", "rather")
 CUE_WORDS = frozenset(cue.split()[-1] for cue in CUES)
 LEAD_INS = word_set("take use give inject it's that's")
 REACH = 7  # how many texts back a plain cue can look, as in "20 mg once a day at night, sorry"
+# Model-labelled: what a number counts in an interruption, as in "sorry, one moment".
+INTERRUPTIONS = word_set("moment sec thing things question questions last other")
+PEOPLE = word_set("us you nurses doctors staff team colleagues students residents patients pharmacists")
+AFTER_DOSE = word_set(
+    "a an at in on by for with before after every each per daily nightly weekly once twice as if when until "
+    "and or but then not only please now today tonight tomorrow over out"
+)
+AFTER_INTERVAL = word_set("apart later before after ago")
+
+
+@dataclass(frozen=True)
+class _Slip:
+    text: str  # as it was shown
+    is_sure: bool = True  # otherwise the words have another sense too, so nothing is taken back
 
 
 def cue(speech: Speech) -> Written | None:
@@ -34,7 +50,8 @@ def cue(speech: Speech) -> Written | None:
         return None
     if rest.word(0) in LEAD_INS:
         rest = rest.after(1, rest.word(0))
-    if _taken_back(rest) is None:
+    slip = _taken_back(rest)
+    if slip is None or not slip.is_sure:
         return None
     words = cues[0].split()
     text = " ".join(word.capitalize() if word in ("i", "i'm") else word for word in words)
@@ -42,9 +59,12 @@ def cue(speech: Speech) -> Written | None:
 
 
 def with_correction(speech: Speech, written: Written) -> Written:
-    old = None if written.is_aside else _taken_back(speech)
-    if old is None:
+    slip = None if written.is_aside else _taken_back(speech)
+    if slip is None:
         return written
+    if not slip.is_sure:
+        return replace(written, doubt=Stake.NUMBER)
+    old = slip.text
     if unit := unit_at(speech, 0):  # the number is repeated, so that the dose that stands is whole
         return Written(_in_unit(old, unit.text), unit.length, replaces=old)
     return written if written.text.lower() == old.lower() else replace(written, replaces=old)
@@ -66,7 +86,7 @@ def _before_cues(shown: Sequence[str]) -> tuple[list[str], list[str]]:
     return [text for text in texts[start:] if text != COMMA], cues
 
 
-def _taken_back(speech: Speech) -> str | None:
+def _taken_back(speech: Speech) -> _Slip | None:
     """The shown text that the first words correct."""
     texts, cues = _before_cues(speech.shown)
     if not cues or not texts:
@@ -75,16 +95,16 @@ def _taken_back(speech: Speech) -> str | None:
     last = texts[-1]
     if is_drug(speech.word(0)):
         is_swap = is_plain and cues[0] != "no" and is_drug(last.lower())  # "sorry, no ibuprofen" forbids it
-        return last if is_swap and speech.word(1) not in VERBS else None
+        return _Slip(last) if is_swap and speech.word(1) not in VERBS else None
     if unit := unit_at(speech, 0):
         is_dose = NUMERAL.match(last) and _kind(unit.text) == _kind(last) == "dose"
-        return last if is_plain and is_dose and last != _in_unit(last, unit.text) else None
-    return _number_taken_back(speech, texts, is_plain=is_plain)
+        return _Slip(last) if is_plain and is_dose and last != _in_unit(last, unit.text) else None
+    return _number_taken_back(speech, texts, cues[0], is_plain=is_plain)
 
 
-def _number_taken_back(speech: Speech, texts: list[str], *, is_plain: bool) -> str | None:
+def _number_taken_back(speech: Speech, texts: list[str], last_cue: str, *, is_plain: bool) -> _Slip | None:
     new = read_phrase(speech)
-    if new is None:
+    if new is None or _is_interruption(new):
         return None
     kind = _kind(new.measure)
     if speech.word(new.length + (not new.unit and bool(kind))) in VERBS:  # "I mean, 40 mg would be too much"
@@ -103,8 +123,34 @@ def _number_taken_back(speech: Speech, texts: list[str], *, is_plain: bool) -> s
             is_match = (is_last or is_only) and (is_plain or kind in ("", "dose", "tablet"))
         if is_match:
             is_half = "/" in old and new.following != "over" and len(new.runs[0]) == 1  # "150/90, sorry, 80"
-            return None if is_half else old
+            # "Take two, I mean, eight hours apart": the first counts tablets, and the second does not.
+            is_taken = at > 0 and (texts[at - 1].lower() in TAKING or is_drug(texts[at - 1].lower()))
+            is_other_kind = is_taken and not old_kind and kind in ("duration", "time")
+            if is_half or (is_other_kind and speech.word(new.length + 1) in AFTER_INTERVAL):
+                return None
+            may_forbid = (
+                last_cue == "no" and not speech.pauses_before(0) and (not is_plain or new.is_strength)
+            )
+            return _Slip(old, not (is_other_kind or may_forbid or _may_count_something_else(new)))
     return None
+
+
+def _is_interruption(new: Phrase) -> bool:
+    """As in "sorry, one second" and "sorry, one of the nurses"."""
+    if new.unit or new.runs[0][0] not in ONES:
+        return False
+    if new.following == "of":
+        return any(new.speech.word(new.length + n) in PEOPLE for n in (1, 2))
+    noun = new.speech.word(new.length + (new.following == "more"))
+    return new.runs[0][1:] == ("second",) or noun in INTERRUPTIONS
+
+
+def _may_count_something_else(new: Phrase) -> bool:
+    """As in "sorry, two people are waiting"."""
+    if new.unit or new.length > 1 or new.runs[0][0] not in ONES:
+        return False
+    word = new.speech.fluent_word(1)
+    return bool(word) and not (word in AFTER_DOSE or word in COUNTING or _kind(word) or is_drug(word))
 
 
 def _in_unit(dose: str, unit: str) -> str:

@@ -40,6 +40,14 @@ BEFORE_LETTER = word_set("vitamin vitamins hepatitis hep type group influenza st
 BEFORE_LETTER_A = word_set("vitamin hepatitis hep influenza")
 NOT_NUMBERED = ("A", "I", "O", "Q", "X")  # "q six hours", "x three"
 LARGEST_PLAIN_NUMBER = 12  # a larger one after an initialism is likelier to be its value
+CONCENTRATIONS = {"a": 100, "one": 100, "two": 200, "three": 300, "five": 500}  # of insulin, in units per mL
+
+
+def concentration(speech: Speech, at: int = 0) -> Written | None:
+    """It ends at "hundred", so that the dose after it stays apart: "U-500, 25 units"."""
+    if speech.word(at) == "u" and speech.word(at + 1) in CONCENTRATIONS and speech.word(at + 2) == "hundred":
+        return Written(f"U-{CONCENTRATIONS[speech.word(at + 1)]}", 3)
+    return None
 
 
 def initialism(speech: Speech) -> Written | None:
@@ -100,6 +108,8 @@ def _letters_end(speech: Speech) -> int:
 
 
 def _starts_another(speech: Speech, at: int) -> bool:
+    if concentration(speech, at):
+        return True
     other, is_after_word = _listed_at(speech, at), at == 1 and speech.word(0) in ALSO_WORDS
     if other and not all(map(is_letter, speech.span(at, at + other.length))):  # "a c section"
         return is_after_word or other.text not in NUMBERED.values()  # but "h l a b two" is one name

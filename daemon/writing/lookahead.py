@@ -41,6 +41,7 @@ class Written:
     rivals: tuple[str, ...] = ()  # other readings of the same words
     replaces: str | None = None  # the shown text that the doctor took back
     is_aside: bool = False  # it stands between commas
+    is_joined: bool = False  # it is one number across a pause, and its rival is the parts
 
 
 class NotYetSpokenError(Exception):

@@ -5,11 +5,13 @@ from daemon.writing.cardinals import OH
 from daemon.writing.corrections import CUE_WORDS
 from daemon.writing.lookahead import Speech, Written
 from daemon.writing.measures import COUNTED, DURATIONS, UNITS, ends_in_numeral
+from daemon.writing.notations import awaits_signed_score
 from daemon.writing.runs import COUNTING, is_number_word
 from daemon.writing.spelling import is_letter, is_spelling
 
 # A mark may stand before these: "day one take six, day two take five".
 MAY_OPEN_CLAUSE = frozenset(word for word in DURATIONS if not word.endswith("s")) | {"dose", "drop", "spray"}
+UNFINISHED = (("and",), ("and", "a"), *(("point", zero) for zero in OH))
 
 
 def are_neighbours(left: str, right: str) -> bool:
@@ -40,6 +42,16 @@ def keeps_mark(speech: Speech, text: str) -> bool:
     return not is_like_decimal and not _binds_to_number(speech)
 
 
+def is_number_unfinished(speech: Speech) -> bool:
+    """Whether the shown words stop inside a number, as "100 and" does. A stop would make it look whole."""
+    words = ["", *(word for word in speech.before if word != ".")]
+    for ending in UNFINISHED:
+        if tuple(words[-len(ending) :]) == ending:
+            number = words[-len(ending) - 1]
+            return ending[0] == "point" or ends_in_numeral(number) or number in COUNTING
+    return False
+
+
 def _binds_to_number(speech: Speech) -> bool:
     """Whether the first word is what the shown number measures or counts."""
     word = speech.word(0)
@@ -61,7 +73,7 @@ def _starts_with_number(text: str) -> bool:
 def is_often_paused(speech: Speech) -> bool:
     """Whether the words stop inside a spelling, an address or a correction, where speakers hesitate."""
     *_, last = speech.words
-    if last in (*SIGNS, "slash") or last in CUE_WORDS or is_spelling(speech):
+    if last in (*SIGNS, "slash") or last in CUE_WORDS or is_spelling(speech) or awaits_signed_score(speech):
         return True
     is_slow = len(speech.words) == 1 or speech.pauses_before(len(speech.words) - 1)
     return is_letter(last) and is_slow and not {"a", "i"}.issuperset(speech.words)

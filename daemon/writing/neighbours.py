@@ -60,7 +60,7 @@ def with_neighbours(speech: Speech, write: Rule) -> Written:
     tail = read_phrase(rest)
     if tail is None:
         return first
-    is_count = first.length == 1 and head[0] in ONES and tail.is_strength and not _is_label(speech)
+    is_count = first.length == 1 and head[0] in ONES and tail.is_strength and not is_label(speech)
     is_settled = _is_surely_counted if at == first.length else _are_two
     is_doubtful = _may_be_one(head, tail, speech) and not is_settled(speech, head, tail)
     if not is_doubtful and not is_count:
@@ -82,7 +82,7 @@ def _hidden_break(speech: Speech) -> int | None:
     places = [n for n in range(1, len(run)) if amount(run[:n]) and amount(run[n:]) and run[n] != "point"]
     if not places:
         return None
-    if phrase.unit in DOSE_UNITS and not phrase.links and _is_label(speech) and amount(run):
+    if phrase.unit in DOSE_UNITS and not phrase.links and is_label(speech) and amount(run):
         return places[0]
     is_counted = may_end_with_count(run, phrase) and is_dose_counted(phrase)
     is_scale = may_end_with_dose(run, phrase) or (
@@ -117,7 +117,7 @@ def _are_two(speech: Speech, head: Run, tail: Phrase) -> bool:
     """Whether the context settles that a pause parts two numbers."""
     return (
         _is_treated_reading(speech, head, tail)
-        or (tail.measure in TREATMENTS and (_is_label(speech) or is_time(head + tail.runs[0], speech)))
+        or (tail.measure in TREATMENTS and (is_label(speech) or is_time(head + tail.runs[0], speech)))
         or _is_insulin_rule(speech, head, tail)
         or _is_dose_and_count(speech, head, tail)
         or _is_score_and_difference(speech, tail)
@@ -150,7 +150,7 @@ def _is_insulin_rule(speech: Speech, head: Run, tail: Phrase) -> bool:
     )
 
 
-def _is_label(speech: Speech) -> bool:
+def is_label(speech: Speech) -> bool:
     """As in "on day twenty" and "from june twenty", but not "twice a day twenty"."""
     if speech.previous not in LABELS or speech.follows_comma or speech.back(2) in NOT_BEFORE_LABEL:
         return False

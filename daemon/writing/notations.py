@@ -12,6 +12,26 @@ BEFORE_BAND = word_set("the low mid high upper lower")
 TITRES = word_set("ana titer titre titers titres dilution rpr")
 SIGHT_CUES = word_set("vision eyesight sight acuity eye")
 BIRTH_CUES = word_set("birthday birth birthdate born dob")
+MINUS = ("negative", "minus")
+SIGNED_SCORES = word_set("t-score z-score")
+BEFORE_SIGN = SIGNED_SCORES | word_set("is was it's of at to from now about around below above under than")
+
+
+def awaits_signed_score(speech: Speech) -> bool:
+    return speech.word(0) in MINUS and not SIGNED_SCORES.isdisjoint(speech.sentence)
+
+
+def negative(speech: Speech) -> Written | None:
+    """As in "your Z-score is -1.5", but not "the test was negative two weeks ago"."""
+    if speech.word(0) not in MINUS or speech.previous not in BEFORE_SIGN:
+        return None
+    end = run_end(speech, 1)
+    run = speech.span(1, end)
+    value = amount(run)
+    if not value or speech.word(end) in COUNTED or unit_at(speech, end):
+        return None
+    is_signed = awaits_signed_score(speech) or ("point" in run and not speech.pauses_before(1))
+    return Written(f"-{numeral(value)}", end) if is_signed else None
 
 
 def notation(speech: Speech) -> Written | None:

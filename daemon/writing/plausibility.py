@@ -21,6 +21,12 @@ DOSE_BEFORE_DRUG = re.compile(
 TIES = FORMULATIONS | word_set(
     "is was to at from dose dosage up down back goes going go will be now stays increased reduced only just"
 )
+# So may these, which say when or how it is taken, unless another drug is named after the dose.
+SCHEDULE = word_set(
+    "in the a an every each per once twice times daily nightly weekly day week night morning evening bedtime "
+    "noon tonight today tomorrow hours with before after food meals breakfast lunch dinner by mouth "
+    "as needed am pm o'clock"
+).union(map(str, range(1, 13)))
 MOST_COUNTED = Decimal(12)  # a number with no unit may count tablets, up to this
 
 
@@ -38,14 +44,18 @@ def _is_implausible_dose(speech: Speech, written: Written) -> bool:
     if dose is None or written.text[0].isupper():
         return False
     medicine = medicine_before(speech, TIES if dose["unit"] else FORMULATIONS)
+    is_distant, following = medicine is None, written.length
+    if is_distant and dose["unit"]:
+        medicine = medicine_before(speech, TIES | SCHEDULE)
     if medicine is None:
         return False
-    following = written.length
     if not dose["unit"]:
         greatest = max(medicine.greatest or Decimal("inf"), MOST_COUNTED)
         is_large = max(values_in(dose["amounts"])) > greatest and not medicine.is_combination
         return is_large and medicine.unit != "%" and speech.word(following) not in COUNTED
     if _is_plausible(dose, medicine) or speech.word(following) == "per":  # "per kilogram"
+        return False
+    if is_distant and is_drug(speech.fluent_word(following)):
         return False
     return not (speech.word(following) == "of" and _is_drug_at(speech, following + 1))
 

@@ -10,7 +10,7 @@ from daemon.events import COMMA, MARKS, SENTENCE_ENDS, Stake, Word
 from daemon.writing.boundary import Boundary
 from daemon.writing.glossary import Glossary
 from daemon.writing.lookahead import Break, Speech, Written
-from daemon.writing.marks import is_often_paused, keeps_mark, may_lose_mark, needs_comma
+from daemon.writing.marks import is_number_unfinished, is_often_paused, keeps_mark, may_lose_mark, needs_comma
 from daemon.writing.measures import NUMERAL
 from daemon.writing.rivals import differ_tenfold, rival_texts
 from daemon.writing.runs import is_inside_number, is_number_word
@@ -110,12 +110,11 @@ class Writer:
             speech, mark = self._speech(coming, is_last=is_cut), self._held[0].mark
             if not may_lose_mark(speech):
                 words += self._show_mark(mark, now)
-            wholes, written = self._readings_with_shown_number(is_cut), self._next_written(coming, is_cut)
-            if wholes is None or written is None:
+            alone = self._next_written(coming, is_cut)
+            written = alone and self._rest_of_shown_number(alone, is_cut)
+            if written is None:
                 break
-            if wholes:
-                written = replace(written, doubt=Stake.NUMBER, rivals=wholes)
-            elif keeps_mark(speech, written.text):
+            if written is alone and keeps_mark(speech, written.text):
                 words += self._show_mark(mark, now)
             words += self._show(written, now)
         return words
@@ -129,6 +128,9 @@ class Writer:
         mark = self._proposed(self._sentences.mark_in_silence(boundary, is_answered=is_answered))
         is_stop = mark is not None and mark.text in SENTENCE_ENDS
         words = self.release([], now, is_last=is_stop or is_overdue or not may_go_on)
+        if self._cuts_number(mark):
+            self._sentences.overrule(None)
+            return words
         may_take_unit = mark is not None and mark.text == "." and NUMERAL.fullmatch(self._last_text)
         if is_stop and (is_overdue or is_answered or not may_take_unit):
             self._waiting_mark = None
@@ -165,6 +167,9 @@ class Writer:
     def _starts_sentence(self) -> bool:
         return self._last_text in ("", *SENTENCE_ENDS)
 
+    def _cuts_number(self, mark: _Mark | None) -> bool:
+        return mark is not None and mark.text == "." and is_number_unfinished(self._speech())
+
     def _proposed(self, mark: str | None) -> _Mark | None:
         return _Mark(mark, self._sentences.confidence) if mark else self._waiting_mark
 
@@ -192,16 +197,29 @@ class Writer:
             self._glossary,
         )
 
-    def _readings_with_shown_number(self, is_last: bool) -> tuple[str, ...] | None:
-        """The held words may be the rest of a number that a long pause let out. None until that is known."""
-        reopened = 2 if self._last_text in (COMMA, ".") else 1
-        source = self._shown[-reopened].source if len(self._shown) >= reopened else ()
-        if not source or not all(is_inside_number(each.word.text) for each in (source[-1], self._held[0])):
-            return ()
+    def _rest_of_shown_number(self, written: Written, is_last: bool) -> Written | None:
+        """`written`, or a doubtful text if the held words end a number that a long pause let out.
+
+        None until that is known.
+        """
+        source: list[_Held] = []
+        reopened = 0
+        for each in reversed(self._shown):
+            source, reopened = [*each.source, *source], reopened + 1
+            if each.text.lower() not in (COMMA, ".", "and", "a"):
+                break
+        ends = (*self._shown[-reopened].source[-1:], self._held[0]) if source else ()
+        if len(ends) < 2 or not all(is_inside_number(each.word.text) for each in ends):
+            return written
         whole = next_written(self._speech(is_last=is_last, reopened=reopened))
         if whole is None:
             return None
-        return (whole.rivals or (whole.text,)) if whole.length > len(source) else ()
+        length = whole.length - len(source)
+        if length <= 0:
+            return written
+        rest = written if written.length >= length else self._speech().unchanged(length)
+        rivals = whole.rivals if whole.rivals and not whole.is_joined else (whole.text,)
+        return replace(rest, doubt=Stake.NUMBER, rivals=rivals)
 
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
         """A guess at the next word is enough to let "a" or "I" go, but never a number."""
@@ -225,6 +243,8 @@ class Writer:
     def _show_mark(self, mark: _Mark | None, now: float) -> list[Word]:
         """Nothing, if a mark is there already."""
         if mark is None or self._starts_sentence or self._last_text == mark.text:
+            return []
+        if self._cuts_number(mark):
             return []
         self._shown.append(_Shown(mark.text))
         return [Word(mark.text, self._shown_end, self._shown_end, now, mark.confidence)]

@@ -4,31 +4,38 @@ from daemon.writing.addresses import address
 from daemon.writing.combinations import combination
 from daemon.writing.corrections import cue, with_correction
 from daemon.writing.dates import date
-from daemon.writing.initialisms import capital_letter, initialism
+from daemon.writing.hesitations import with_hesitations
+from daemon.writing.initialisms import capital_letter, concentration, initialism
 from daemon.writing.joins import join
 from daemon.writing.lookahead import NotYetSpokenError, Speech, Written
 from daemon.writing.measures import lone_unit
 from daemon.writing.names import term
 from daemon.writing.neighbours import with_neighbours
-from daemon.writing.notations import notation
+from daemon.writing.notations import negative, notation
 from daemon.writing.plausibility import with_dose_checked
 from daemon.writing.quantities import quantity
+from daemon.writing.restatements import with_restatement_checked
 from daemon.writing.spelling import spelt_word
 from daemon.writing.telephones import telephone
 
 # The first rule that applies wins.
 RULES = (
-    *(term, cue, address, spelt_word, lone_unit, initialism, capital_letter),
-    *(date, combination, notation, telephone, quantity, join),
+    *(term, cue, address, spelt_word, lone_unit, concentration, initialism, capital_letter),
+    *(date, combination, negative, notation, telephone, quantity, join),
 )
 
 
 def next_written(speech: Speech) -> Written | None:
     """The text for the first words, or None while a word still to come could change it."""
     try:
-        return with_dose_checked(speech, with_correction(speech, with_neighbours(speech, _by_first_rule)))
+        written = with_correction(speech, with_neighbours(speech, _one_piece))
+        return with_dose_checked(speech, with_restatement_checked(speech, written))
     except NotYetSpokenError:
         return None
+
+
+def _one_piece(speech: Speech) -> Written:
+    return with_hesitations(speech, _by_first_rule)
 
 
 def _by_first_rule(speech: Speech) -> Written:

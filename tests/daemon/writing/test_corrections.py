@@ -7,7 +7,7 @@ CORRECTED = table("""
     use sixty units no i mean sixteen | Use 60 units, no, I mean, [correction: 16] | 60 units
     take ten milligrams. (1 s) sorry. (1 s) thirty | Take 10 mg. Sorry, [correction: 30] | 10 mg
     take ten milligrams (5 s) sorry (5 s) thirty | Take 10 mg sorry, [correction: 30] | 10 mg
-    take two pills no three tablets | Take 2 pills, no, [correction: 3] tablets | 2
+    take two pills no (0.3 s) three tablets | Take 2 pills, no, [correction: 3] tablets | 2
     take ten milligrams at night sorry take five | Take 10 mg at night, sorry, take [correction: 5] | 10 mg
     ten milligrams three times sorry five milligrams | 10 mg 3 times, sorry, [correction: 5 mg] | 10 mg
     take eighty milligrams i mean micrograms | Take 80 mg, I mean, [correction: 80 micrograms] | 80 mg

@@ -24,9 +24,6 @@ SETTLED = table("""
     fifty (0.3 s) forty (0.3 s) thirty (0.3 s) five milligrams | 50, 40, 30, 5 mg
     take two. (0.4 s) five milligram tablets | Take two 5 mg tablets
     take forty (0.4 s) first thing | Take 40 first thing
-    take six, (0.6 s) hundred milligrams | Take 600 mg
-    take two hundred. (0.6 s) and fifty milligrams | Take 250 mg
-    take seven, (0.6 s) point five milligrams | Take 7.5 mg
     take seven (0.6 s) and a half milligrams | Take 7.5 mg
     come at ten, (0.4 s) forty five a m | Come at 10:45 AM
     use sixty, (0.05 s) four units | Use 64 units
