@@ -90,8 +90,10 @@ class Committer:
 
     def _may_open_sentence(self, waiting: list[Guess]) -> bool:
         """Only the words after it tell "stop it today. On Friday, start" from "stop it on Friday"."""
-        is_after_pause = bool(self._shown) and waiting[0].first_frame - self._shown[-1].last_frame >= PAUSE
-        return is_after_pause and waiting[0].text in ATTACHING and len(waiting) < AHEAD
+        if not self._shown or len(waiting) >= AHEAD:
+            return False
+        gap = waiting[0].first_frame - self._shown[-1].last_frame
+        return gap >= PAUSE and (waiting[0].text in ATTACHING or is_negation(self._shown[-1].text))
 
 
 def _rules_for(waiting: list[Guess], after: str) -> tuple[Rule, ...]:

@@ -17,6 +17,7 @@ OVER_NOISE_DB, UNDER_SPEECH_DB = (
     28.0,
 )  # silence is no further above the one, or else this far below the other
 SHORTEST_PAUSE_S = 0.1  # a shorter silence may be a consonant's
+LATEST_PIECE = 1.0  # frames into a silence. A word that the model puts later than this follows the silence
 GAP_FRAMES = 6  # of a long pause, only the start tells how the word ended
 REMEMBERED_PASSES = 40
 
@@ -73,15 +74,16 @@ class Boundaries:
         return rows.sum(axis=0) / max(1, len(rows))
 
     def _silence_before(self, frame: float) -> float:
-        """Since the last word. Each silence goes to the boundary that its middle lies in, and to no other."""
+        """Since the last word. Each silence goes to one boundary alone."""
         earlier = 0.0 if self._last else self._silence_s + max(0.0, self._start_s - self._heard_until)
         if not self._levels.end:
             return earlier
         noise, speech = np.median(self._extremes, axis=0)
         is_silent = self._levels.rows.ravel() < max(noise + OVER_NOISE_DB, speech - UNDER_SPEECH_DB)
         starts, stops = runs_of(is_silent).T
-        middles = self._levels.first + (starts + stops) / 2 / MELS_PER_FRAME
-        is_here = (middles <= frame) & (middles > (_middle(self._last) if self._last else -1))
+        depths = np.minimum((stops - starts) / 2, LATEST_PIECE * MELS_PER_FRAME) * (starts > 0)
+        places = self._levels.first + (starts + depths) / MELS_PER_FRAME
+        is_here = (places <= frame) & (places > (_middle(self._last) if self._last else -1))
         lengths = (stops - starts)[is_here] * MEL_S
         return earlier + float(max(lengths[lengths >= SHORTEST_PAUSE_S].sum(), lengths.max(initial=0)))
 

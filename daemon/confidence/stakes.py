@@ -47,6 +47,8 @@ def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> V
         chance = 1 / (1 + exp(-DRUG_ODDS - DRUG_ODDS_A_MARGIN * margin))
         # Of a drug that was found by ear, the forest sees only how badly it was spelt.
         return Verdict(min(chance, confidence) if is_plain else chance, Stake.DRUG, margin < 0, rivals)
+    if word.no_word and word.no_word > WORST_RISKS[Stake.NUMBER]:
+        return Verdict(min(confidence, 1 - word.no_word), Stake.NUMBER, True, rivals)
     risks = {stake: _risk(word.text, slot, stake) for stake in WORST_RISKS}
     if _meaning([word.text], Stake.NUMBER):
         no_number = sum(

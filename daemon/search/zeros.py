@@ -14,8 +14,9 @@ from daemon.search.decoder import Guess
 from daemon.word_kinds import NUMBERS
 
 ZERO = re.compile(r"oh?|zer[aeiou]*")
-ZERO_BY_EAR = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|er|o[oh]*)\b")  # as mixed pieces spell one
+ZERO_BY_EAR = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|o[oh]*)\b")  # as mixed pieces spell one
 LIKE_DIGITS = {"to": "two", "too": "two", "for": "four", "ate": "eight", "won": "one"}
+HESITATION_RISK = 0.1  # that a zero which search passed over, outside a decimal, was only an "uh"
 LONGEST_GAP = 16  # frames that are searched beside a number
 
 Spell = Callable[[tuple[int, int]], Mapping[str, float]]  # the likeliest spellings of a span of frames
@@ -32,14 +33,16 @@ def with_zeros(path: list[Guess], spell: Spell) -> list[Guess]:
         if not (is_in_number and 0 < stop - start <= LONGEST_GAP):
             mended += [*zeros, after]
             continue
-        chances = _chances_by_count(spell((start, stop)))
+        chances = _chances_by_count(spell((start, stop)), has_zero=bool(zeros))
         count = max(chances, key=chances.__getitem__)
+        is_made_up = count > len(zeros) and before.text != "point"
         if count != len(zeros):
             frames = (start + (2 * n + 1) * (stop - start) // (2 * count) for n in range(count))
             zeros = [Guess("oh", frame, frame, 1.0, pieces=(("▁oh", chances[count]),)) for frame in frames]
         text = LIKE_DIGITS.get(after.text, after.text) if count and before.text == "point" else after.text
         more = sum(chance for each, chance in chances.items() if each > count)
         fewer = sum(chance for each, chance in chances.items() if each < count)
+        fewer = max(fewer, HESITATION_RISK * is_made_up)
         mended += [
             replace(each, text=_spelt(each.text), certainty=chances[count], no_word=fewer) for each in zeros
         ]
@@ -55,8 +58,9 @@ def _spelt(zero: str) -> str:
     return "zero" if zero.startswith("z") else zero
 
 
-def _chances_by_count(spellings: Mapping[str, float]) -> dict[int, float]:
+def _chances_by_count(spellings: Mapping[str, float], *, has_zero: bool) -> dict[int, float]:
+    """An "er" is the middle of "zero" where search has found one, and otherwise a hesitation."""
     chances: dict[int, float] = defaultdict(float)
     for spelling, chance in spellings.items():
-        chances[len(ZERO_BY_EAR.findall(spelling))] += chance
+        chances[len(ZERO_BY_EAR.findall(spelling)) or int(has_zero and spelling == "er")] += chance
     return chances

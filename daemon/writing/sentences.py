@@ -7,6 +7,7 @@ from daemon.events import COMMA, SENTENCE_ENDS
 from daemon.word_kinds import ATTACHING, is_critical
 from daemon.writing.boundary import Boundary
 from daemon.writing.drugs import is_brand, is_drug
+from daemon.writing.measures import DURATIONS
 from daemon.writing.runs import COUNTING
 from models.punctuation.context import PAUSE_S, Context
 from models.punctuation.model import Punctuation
@@ -17,6 +18,7 @@ LIKELY_IN_DOSE = 0.7  # with no pause, beside a number, a unit or a negation
 # The chance of any mark at which a comma is placed. A pause after a whole word is shown unless it is
 # plainly a hesitation. A number is seldom parted from the word before it without a pause.
 COMMA_AT_PAUSE, COMMA_AT_HESITATION, COMMA_UNPAUSED, COMMA_BEFORE_NUMBER = 0.18, 0.38, 0.52, 0.75
+COMMA_AFTER_NO = 0.93  # with no pause, "no surgery is needed" is far likelier than "no, surgery is needed"
 # In silence it must be higher, since waiting may bring the next words, which tell more.
 SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
@@ -26,21 +28,31 @@ CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is pl
 QUESTION_SHARE = 0.55  # of the chance of an end, above which a sentence asks
 
 # A mark here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
-PROHIBITION = re.compile(
-    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)$"
-    r"|(?<!\bif )\byou (?:(?:should|must|can|may) (?:not|never)|shouldn't|mustn't|cannot|can't)$"
-    r"|^(?:(?:and|but|so|please) )?never$"
-    r"|\b(?:take|use|give|have|has|need|shows?|with) no$"
+FORBIDDING = (
+    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)"
+    r"|(?<!\bif )\byou (?:(?:should|must|can|may) not|shouldn't|mustn't|cannot|can't)"
+    r"|(?:^|\b(?:and|but|so|please|you|should|must|would|can|to) )never"
+)
+EMPHASIS = r"ever|ever again|(?:under|for|on|at|in) any \w+|i repeat|please|really|even"
+PROHIBITION = re.compile(rf"(?:{FORBIDDING})(?: (?:{EMPHASIS}))*$")
+# Model-labelled: after these words, "no" goes with the coming noun, as in "we found no cancer".
+NO_OF_NOUN = re.compile(
+    r"(?<!answer )\b(?:take|use|give|get|eat|drink|have|has|had|needs?|shows?|showed|found|find|see|saw"
+    r"|is|are|was|were|there's|be|been|with|means|causes?) no$"
 )
 # After any other "not", a stop could reverse the meaning too, so it needs a plain new start.
 NEW_START = re.compile(r"(?:i|you|we|he|she|they|it|there|but|and|okay|let's|please)(?:'\w+)?")
 # Nor does a comma follow, unless the "not" closes a condition or an answer.
-CLOSED_DENIAL = re.compile(r"\b(?:if|unless)\b|\b(?:or|absolutely|probably|maybe|course|hope|afraid) not$")
+CLOSED_DENIAL = re.compile(
+    r"\b(?:if|unless)(?: \S+){1,3}$|\b(?:or|absolutely|probably|maybe|course|hope|afraid) not$"
+)
 # Without a pause, no mark parts one of these from its "not".
 BEFORE_NOT = frozenset("do does did is are was were have has can could should would will must may".split())
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
 THING_DENIED = re.compile(r"\b(?:it|that|this) \w+(?: not|n't)$")
-DOSE_ORDERED = re.compile(rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b")
+DOSE_ORDERED = re.compile(
+    rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b(?!.*(?:{'|'.join(DURATIONS)}))"
+)
 # Nor may a mark leave "Five milligrams." of "take point five milligrams".
 OPEN_DECIMAL = re.compile(rf"\b(?:{'|'.join(COUNTING)}|oh|take|give|use|inject) point$")
 # After any other word a long silence ends the sentence, or two orders could read as one.
@@ -112,12 +124,14 @@ class Sentences:
     def _choice(self, chances: Mapping[str, float], coming: Sequence[str], silence_s: float) -> str | None:
         (end, chance), context = _end(chances), self._context
         is_pause, ending, last = silence_s >= PAUSE_S, " ".join(context.last_words), context.last_words[-1]
-        if is_pause and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
+        is_break = is_pause or chances[""] < 0.5
+        if is_break and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
             return COMMA if context.awaits_main_clause else end
-        if not self._may_mark or (coming[0] == "not" and not is_pause and last in BEFORE_NOT):
+        if not self._may_mark or _is_bound(last, coming, is_pause=is_pause):
             return None
         is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
         leads_on = end == "." and silence_s < min(self._opening_silence_s, LEADING_ON_S)
+        leads_on |= coming[0] in ATTACHING and chances[COMMA] > chance
         is_in_dose = not is_pause and any(map(is_critical, (last, coming[0])))
         if chance >= (LIKELY_IN_DOSE if is_in_dose else LIKELY[end]) and not (is_bound or leads_on):
             return end
@@ -132,11 +146,11 @@ class Sentences:
     @property
     def _may_mark(self) -> bool:
         ending = " ".join(self._context.last_words)
-        return not (PROHIBITION.search(ending) or OPEN_DECIMAL.search(ending))
+        return not any(each.search(ending) for each in (PROHIBITION, NO_OF_NOUN, OPEN_DECIMAL))
 
     def _may_be_denying(self, end: str) -> bool:
         """Only the next words tell "it should not. take two" and "it should not be taken" apart."""
-        return end == "." and self._context.last_words[-1].endswith(("not", "n't"))
+        return end == "." and self._context.last_words[-1].endswith(("not", "n't", "never"))
 
     def _placed(self, mark: str | None, chances: Mapping[str, float]) -> str | None:
         if mark:
@@ -144,11 +158,20 @@ class Sentences:
         return mark
 
 
+def _is_bound(last: str, coming: Sequence[str], *, is_pause: bool) -> bool:
+    """As in "no more than" and "does not"."""
+    if coming[0] == "than" or (last == "no" and "than" in coming[1:2]):
+        return True
+    return coming[0] == "not" and last in BEFORE_NOT and not is_pause
+
+
 def _comma_threshold(last: str, following: str, *, is_pause: bool) -> float:
     if is_drug(last) and is_drug(following) and (is_pause or (is_brand(last) and is_brand(following))):
         return 0.0  # or they could read as one product
     if is_pause:
         return COMMA_AT_HESITATION if DANGLING.fullmatch(last) else COMMA_AT_PAUSE
+    if last == "no" and not NEW_START.fullmatch(following):
+        return COMMA_AFTER_NO
     return COMMA_BEFORE_NUMBER if following in COUNTING else COMMA_UNPAUSED
 
 

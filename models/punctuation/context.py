@@ -14,7 +14,7 @@ PAUSE_S, LONGEST_PAUSE_S = 0.2, 3.0
 USUAL_HESITANCY, HESITANCY_MEMORY = 0.05, 60  # a share of boundaries, and a count of them
 CONDITIONS = frozenset("if when whenever unless once until after before since because although while".split())
 LEAD_INS = frozenset("okay so and but or then now also alright".split())
-KEPT_WORDS = 4
+KEPT_WORDS = 8
 
 
 class Cues(NamedTuple):

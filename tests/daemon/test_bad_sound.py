@@ -45,6 +45,9 @@ def test_a_failed_microphone_gives_no_words_and_the_next_sentence_is_whole(pipel
     events = pipeline.feed(GREETING[: int(1.2 * RATE)])  # it fails between two sentences of one record
     events += pipeline.feed(lapel_only(fault(seconds)))
     assert network.passes < 10
+    events = [
+        each for each in events if not (isinstance(each, Unclear) and each.start < 2)
+    ]  # it touches speech
     assert_captions(events + list(pipeline.replay([PROMPT_GREETING])), GREETING_WORDS[:2] + GREETING_WORDS)
 
 

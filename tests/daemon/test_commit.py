@@ -69,8 +69,13 @@ def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
 
 
 def test_the_word_after_a_negation_waits_for_the_next_which_tells_if_a_sentence_ended():
-    passes = "should@1 not@3 take@10", "should@1 not@3 take@10", "should@1 not@3 take@10 two@14"
+    passes = "should@1 not@3 take@8", "should@1 not@3 take@8", "should@1 not@3 take@8 two@14"
     assert shown(*passes, frames=18) == ["", "should not", "take"]
+
+
+def test_after_a_pause_a_word_that_could_open_a_sentence_waits_for_two_more():
+    passes = "now@1 on@10 friday@12", "now@1 on@10 friday@12", "now@1 on@10 friday@12 start@17"
+    assert shown(*passes, frames=19) == ["", "now", "on friday"]
 
 
 def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():

@@ -16,6 +16,8 @@ from models.language.sphinx import NATURAL, read_sphinx
 from models.language.weights import by_em, by_forward_selection, perplexity
 from tests.support import needs_shared, random_mixture, random_trigram
 from tools.measure.yardstick import SHARED
+from tools.train.language import with_instructions
+from tools.train.material import turns_in
 
 
 def after(history, words, mixture, lexicon):
@@ -116,7 +118,9 @@ def test_a_cut_or_newer_file_is_refused(tmp_path):
 @needs_shared
 def test_the_shipped_components_are_what_the_shared_text_and_the_lists_give(knowledge):
     shipped, builder = knowledge.mixture, Builder(read_sources(SHARED / "corpus/text"), shipped_terms())
-    built = builder.mixture(Trial(Kind.ICOW, "", 0, shipped.weights))
+    built = with_instructions(
+        builder.mixture(Trial(Kind.ICOW, "", 0, shipped.weights[:-1])), turns_in("written.txt")
+    )
     assert built.member_counts == shipped.member_counts
     for ours, theirs in zip(built.components, shipped.components, strict=True):
         assert ours.words == theirs.words

@@ -23,7 +23,7 @@ def test_replay_is_repeatable_and_writes_private_events(greeting, tmp_path):
     assert first.read_text() == second.read_text()
     assert words_of(" ".join(word["text"] for word in word_events(first))) == GREETING_WORDS
     assert set(word_events(first)[0]) == set(
-        "type text start end shown confidence corrects stake doubtful rivals".split()
+        "type text start end shown confidence corrects stake doubtful rivals replaces".split()
     )
     assert all(0 < event["confidence"] <= 1 for event in word_events(first))
     assert first.stat().st_mode & 0o077 == 0

@@ -52,3 +52,9 @@ def test_recent_frames_hold_the_latest_revision_of_each_frame(seed):
         recent.revise(rows, settles)
         whole[settled:], settled = rows.tolist(), settled + settles
         assert recent.between(-5, recent.end + 5).tolist() == whole[-KEPT_FRAMES:]
+
+
+def test_a_record_s_lead_in_is_never_a_pause_after_its_first_word():
+    boundaries = Boundaries()
+    boundaries.hear(record("______eeeeeeee___"))
+    assert [boundaries.before(word(at)).silence_s for at in (1, 9)] == pytest.approx([6 * FRAME_S, 0])

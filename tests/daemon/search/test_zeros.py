@@ -40,3 +40,11 @@ def test_a_zero_in_doubt_marks_the_dose_and_offers_the_other(models, chance, tex
 )
 def test_other_words_beside_a_number_are_no_zeros(models, heard, text):
     assert text in caption_of(shown_for(models.words, heard))
+
+
+@pytest.mark.parametrize("hesitation", [{"▁e": 0.6, "": 0.4}, {"▁oh": 0.3, "▁o": 0.3, "": 0.4}])
+def test_a_hesitation_between_digits_never_makes_a_certain_hundred(models, hesitation):
+    frames = [hesitation, {"r": 0.6, "": 0.4} if "▁e" in hesitation else "", ""]
+    events = around(models.words, "inject three", frames, "four units")
+    assert all(each.doubtful for each in events if "304" in getattr(each, "text", ""))
+    assert "units" in caption_of(events)

@@ -139,6 +139,25 @@ def test_a_time_goes_with_the_order_that_the_shorter_pause_joins_it_to():
 
 
 @pytest.mark.parametrize("pause_s", [0.3, 0.9])
-@pytest.mark.parametrize("speech", ["take no | more than two", "she must not | drive", "it isn't | safe"])
+@pytest.mark.parametrize(
+    "speech",
+    [
+        "take no | more than two",
+        "she must not | drive",
+        "it isn't | safe",
+        "no | more than two tablets",
+        "the scan showed no | clot",
+        "don't ever | take more than six",
+        "do not for any reason | take two",
+        "your child should never | have two",
+        "this should not | take three days",
+        "do not have more | than two",
+    ],
+)
 def test_no_hesitation_parts_a_negation_from_what_it_denies(speech, pause_s):
     assert captioned(speech, pause_s) == f"{speech.replace(' |', '')}."
+
+
+@pytest.mark.parametrize("written", ["no fasting is required.", "no tumour was seen.", "no, it is not."])
+def test_with_no_pause_a_no_goes_with_the_noun_after_it(written):
+    assert captioned(written.replace(",", "").rstrip(".")) == written
