@@ -16,7 +16,7 @@ from tools.commands.transcript_files import write_new
 from tools.measure.transcripts import is_rightly_given
 from tools.measure.yardstick import Said
 
-GREETED = "[00:00:00] Doctor: Good morning. What brings you in today?\n"
+GREETED = "[00:00:00] Doctor: Good morning, what brings you in today?\n"
 
 
 @pytest.fixture
