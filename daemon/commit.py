@@ -146,7 +146,9 @@ def _is_worth_correcting(shown: Guess, now: Guess) -> bool:
     if is_critical(shown.text) or is_critical(now.text) or now.is_term or are_opposites(shown.text, now.text):
         return True
     was_cut_short = now.text.startswith(shown.text) and len(now.text) > len(shown.text) + 3
-    return (shown.is_term or was_cut_short) and now.rarity is not Rarity.UNKNOWN
+    # A later pass often spells a drug in fragments, such as "tile and all", and the first is no correction.
+    undoes_term = shown.is_term and not now.is_rare and now.last_frame >= shown.last_frame - 1
+    return (undoes_term or was_cut_short) and now.rarity is not Rarity.UNKNOWN
 
 
 def _has_swallowed(guess: Guess, shown: Guess) -> bool:

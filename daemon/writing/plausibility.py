@@ -1,8 +1,9 @@
-"""Doubts a dose that its medicine is never given in. The number is never changed."""
+"""Doubts a dose that its medicine is never given in, and a drug with two orders. No text is changed."""
 
 import re
 from dataclasses import replace
 from decimal import Decimal
+from itertools import permutations
 
 from daemon.events import Stake
 from daemon.writing.ambiguity import TAKING
@@ -27,6 +28,7 @@ SCHEDULE = word_set(
     "noon tonight today tomorrow hours with before after food meals breakfast lunch dinner by mouth "
     "as needed am pm o'clock"
 ).union(map(str, range(1, 13)))
+STOPPING, KEEPING = word_set("stop hold skip"), word_set("continue keep take restart")
 MOST_COUNTED = Decimal(12)  # a number with no unit may count tablets, up to this
 
 
@@ -34,9 +36,17 @@ def with_dose_checked(speech: Speech, written: Written) -> Written:
     """A dose is shown before a drug that follows it is heard, so there the drug takes the mark."""
     if _is_implausible_dose(speech, written):
         return replace(written, doubt=Stake.NUMBER)
-    if _is_drug_of_implausible_dose(speech, written):
+    if _is_drug_of_implausible_dose(speech, written) or _may_claim_last_drug(speech):
         return replace(written, doubt=Stake.DRUG)
     return written
+
+
+def _may_claim_last_drug(speech: Speech) -> bool:
+    """As in "stop aspirin, Plavix, continue", where the last drug of a list may have the other order."""
+    for verbs, opposites in permutations((STOPPING, KEEPING)):
+        if speech.word(0) in verbs and speech.follows_comma and not opposites.isdisjoint(speech.sentence):
+            return is_drug(speech.back(1)) and is_drug(speech.back(2)) and not speech.fluent_word(1)
+    return False
 
 
 def _is_implausible_dose(speech: Speech, written: Written) -> bool:

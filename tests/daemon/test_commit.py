@@ -130,3 +130,9 @@ def test_words_that_wobble_are_each_shown_once_and_in_order(seed):
         guesses = [Guess(w, at, at, rng.random()) for w, at in zip(words, moved, strict=True) if at < frames]
         captions += committer.commit(guesses, frames)[0]
     assert [guess.text for guess in captions + committer.unshown(guesses)] == words
+
+
+def test_a_shown_drug_is_not_corrected_to_its_first_fragment():
+    committer, drug = Committer(), [Guess("tylenol", 0, 6, 0.9, Rarity.TERM)]
+    assert [committer.commit(drug, 20)[0] for _ in range(2)] == [[], drug]
+    assert committer.unshown(path("tile@0 and@3 all@6")) == []

@@ -117,3 +117,15 @@ def test_a_spelt_word_is_as_sure_as_its_weakest_letter(confidence, is_doubtful):
 def test_a_term_s_first_word_waits_while_the_rest_is_half_heard():
     writer = Writer(Sentences(PUNCTUATION), {"saint john's wort": "St John's wort"})
     assert writer.add(Spoken("saint", 0, 0), ["john's", "wh"], 0) == []
+
+
+@pytest.mark.parametrize(
+    ("speech", "marked"),
+    [
+        ("keep metformin 0.3 glipizide 0.3 stop", ["stop"]),
+        ("stop metformin 0.3 glipizide 0.3 keep the insulin", []),
+        ("stop metformin 0.3 keep glipizide", []),
+    ],
+)
+def test_a_bare_order_after_a_list_of_drugs_is_doubtful(speech, marked):
+    assert [each.text.lower() for each in written(speech) if each.doubtful] == marked
