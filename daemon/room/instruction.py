@@ -143,7 +143,7 @@ def _may_be_forbidden(runs: Sequence[Sequence[Told]]) -> bool:
     wordings = [each.wording for run in runs for each in run]
     first = len(wordings) - len(runs[-1])
     starts = (n for n in range(first, len(wordings)) if n == first or wordings[n].has_dose)
-    return any(may_forbid_next(wordings[:n]) for n in starts)
+    return any(may_forbid_next(wordings[:n], wordings[n]) for n in starts)
 
 
 def _is_mark(event: Word | Gap | Unclear) -> bool:

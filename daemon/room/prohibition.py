@@ -22,6 +22,7 @@ SPENT = re.compile(
     r"|\bor not\b|(?:(?:\b(?:is|are|was|were|but)|'s|'re|,) not|\b(?:is|are|was|were)n't)"
     r"(?= \w)(?! to\b| ever\b)(?!.*\bto\b)"
 )
+THING_DENIED = re.compile(r"(?:no, )?(?:it|that|this) \w+(?: not|n't)\.")
 VERB_IS_DUE = re.compile(  # "I don't think you can", "Don't let him"
     rf"(?:{any_of('ever dare can could may might would will to should must')} ?(?:{SUBJECT})?"
     rf"|{any_of('that let make recommend suggest advise')} {SUBJECT})(?:,? {ADVERB})*\W*$"
@@ -33,8 +34,10 @@ EXCESS_IS_BARRED = re.compile(
 )
 
 
-def may_forbid_next(earlier: Sequence[Wording]) -> bool:
+def may_forbid_next(earlier: Sequence[Wording], order: Wording) -> bool:
     """Whether these end with a negation that awaits its verb: "Do not. Under any circumstances."."""
+    if earlier and THING_DENIED.fullmatch(earlier[-1].text) and re.match(DOSING, order.text):
+        return False  # a thing takes no tablets, so "It should not." is an answer
     for wording in reversed(earlier):
         if _has_open_negation(wording):
             return True

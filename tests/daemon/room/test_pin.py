@@ -243,7 +243,7 @@ def test_the_pin_has_only_the_dose_that_stands(text, pinned):
         "It is vital that she never.",
         "We would never.",
         "I really wouldn't.",
-        "It should not.",
+        "She should not.",
         "Your daughter must not at any time.",
         "Under no circumstances.",
         "At no time should you.",
@@ -321,3 +321,8 @@ def test_a_dose_is_not_pinned_without_a_condition_that_is_held_or_withdrawn():
 
 def test_a_typed_order_needs_no_stop():
     assert Consultation().ask(Say("Take 4 units if it is high")).pinned == "Take 4 units if it is high"
+
+
+@pytest.mark.parametrize(("order", "is_pinned"), [("Take 3 tablets.", True), ("Go above 3 tablets.", False)])
+def test_an_answer_about_a_thing_forbids_only_what_a_thing_can_do(order, is_pinned):
+    assert bool(pin_after(f"It should not. {order}")) == is_pinned
