@@ -98,7 +98,14 @@ def is_rightly_given(word: Row, speaker: str, reference: Sequence[Said]) -> bool
 
 
 def _words(transcript: Row, speaker: str) -> list[Row]:
-    return [word for turn in transcript["turns"] if turn["speaker"] == speaker for word in turn["words"]]
+    """Without notes such as [unclear]."""
+    turns = (turn for turn in transcript["turns"] if turn["speaker"] == speaker)
+    return [
+        word
+        for turn in turns
+        for word in turn["words"]
+        if not word["text"].startswith(("[unclear", "[another"))
+    ]
 
 
 def _processor_seconds() -> float:
