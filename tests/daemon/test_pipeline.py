@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from daemon.assembly import WordModels
-from daemon.events import Gap, Rate, SpeakerChange, Unclear, Word
+from daemon.events import MARKS, Gap, Rate, SpeakerChange, Unclear, Word
 from daemon.listener import HOP, LONGEST_HOP, Listener
 from daemon.pipeline import Pipeline
 from daemon.room.phrases import phrases_of
@@ -41,7 +41,7 @@ def test_the_demo_shows_every_word_of_the_doctors_and_none_of_the_patients(model
     assert all(
         each in caption for each in ("today? I am", "that. Have", "breath? It", "not. Take 500 mg of amox")
     )
-    words = [event for event in events if isinstance(event, Word) and event.text not in ".?"]
+    words = [event for event in events if isinstance(event, Word) and event.text not in MARKS]
     assert all(word.start < word.end <= word.shown for word in words)
     assert np.median([word.shown - word.end for word in words]) < 0.8
     assert all(a.start < b.start and a.shown <= b.shown for a, b in pairwise(words))

@@ -118,9 +118,8 @@ def test_a_cut_or_newer_file_is_refused(tmp_path):
 @needs_shared
 def test_the_shipped_components_are_what_the_shared_text_and_the_lists_give(knowledge):
     shipped, builder = knowledge.mixture, Builder(read_sources(SHARED / "corpus/text"), shipped_terms())
-    built = with_instructions(
-        builder.mixture(Trial(Kind.ICOW, "", 0, shipped.weights[:-1])), turns_in("written.txt")
-    )
+    weights = shipped.weights[:-1] / shipped.weights[:-1].sum()
+    built = with_instructions(builder.mixture(Trial(Kind.ICOW, "", 0, weights)), turns_in("written.txt"))
     assert built.member_counts == shipped.member_counts
     for ours, theirs in zip(built.components, shipped.components, strict=True):
         assert ours.words == theirs.words
