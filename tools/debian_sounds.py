@@ -18,7 +18,7 @@ SAMPLES_A_BYTE = 2  # of G.722
 
 def prompts(language: str, shortest_s: float = 0.0, longest_s: float = 8.0) -> list[Path]:
     """A telephone system's prompts, by one speaker for each language."""
-    files = _installed(PROMPTS / language, "*.g722", f"asterisk-core-sounds-{language}-g722")
+    files = _installed(PROMPTS / language, "*.g722", f"asterisk-core-sounds-{language}, with its -g722")
     return [
         path
         for path in files
