@@ -12,10 +12,8 @@ from daemon.writing.boundary import Boundary
 from models.acoustic.shape import BOUNDARY_STATES, MELS_PER_FRAME, WIDTH
 
 MEL_S = MEL_STEP / RATE
-OVER_NOISE_DB, UNDER_SPEECH_DB = (
-    5.0,
-    28.0,
-)  # silence is no further above the one, or else this far below the other
+# Silence is no further above the room's noise than the first, or else as far below speech as the second.
+OVER_NOISE_DB, UNDER_SPEECH_DB = 5.0, 28.0
 SHORTEST_PAUSE_S = 0.1  # a shorter silence may be a consonant's
 LATEST_PIECE = 1.0  # frames into a silence. A word that the model puts later than this follows the silence
 GAP_FRAMES = 6  # of a long pause, only the start tells how the word ended

@@ -20,8 +20,8 @@ FAINTEST_RIVAL, OFFERED_CHANCE = 0.015, 0.03  # the second is given to a rival t
 SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
 # The chance that its slot holds another number, or the opposite sense; and that it holds no number at all
 WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.05}, 0.1
-# For an ordinary word: the chance that its slot holds a negation, or a number; and the second forest's
-WORST_HIDDEN_NEGATION, WORST_HIDDEN_NUMBER, WORST_HIDDEN_STAKE = 0.1, 0.15, 0.12
+WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.1, Stake.NUMBER: 0.15}  # that an ordinary word's slot holds one
+WORST_HIDDEN_STAKE = 0.12  # the second forest's chance
 SHAKY = 0.6  # a confidence. Above it, a word is more often only the neighbour of a misheard drug
 # As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
 UNLISTED_DRUG_FIT, DRUG_LEAD, OFFERED_FIT = 8.5, 4.5, -2.0
@@ -61,10 +61,9 @@ def verdict_on(case: Case, confidence: float, hides_stake: float, ear: Ear) -> V
     if is_negation(word.text):
         is_doubtful = risks[Stake.NEGATION] > WORST_RISKS[Stake.NEGATION] or confidence < SURE_ENOUGH
         return Verdict(min(confidence, 1 - risks[Stake.NEGATION]), Stake.NEGATION, is_doubtful, rivals)
-    if risks[Stake.NEGATION] > WORST_HIDDEN_NEGATION:
-        return Verdict(min(confidence, 1 - risks[Stake.NEGATION]), Stake.NEGATION, True, rivals)
-    if risks[Stake.NUMBER] > WORST_HIDDEN_NUMBER:
-        return Verdict(min(confidence, 1 - risks[Stake.NUMBER]), Stake.NUMBER, True, rivals)
+    for stake, worst in WORST_HIDDEN_RISKS.items():
+        if risks[stake] > worst:
+            return Verdict(min(confidence, 1 - risks[stake]), stake, True, rivals)
     is_gibberish = word.rarity is Rarity.UNKNOWN and len(word.text) >= SHORTEST_DRUG
     if is_gibberish or (hides_stake > WORST_HIDDEN_STAKE and confidence < SHAKY):
         return Verdict(confidence, Stake.DRUG, True, rivals)

@@ -11,8 +11,8 @@ from itertools import takewhile
 
 from daemon.events import COMMA, SENTENCE_ENDS, Stake
 from daemon.writing.glossary import Glossary
+from models.punctuation.context import PAUSE_S
 
-PAUSE_S = 0.2  # the silence within fluent speech measures less
 MARKED_PAUSE_S = 0.1  # enough, where a mark is proposed too
 
 

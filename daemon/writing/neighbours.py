@@ -19,12 +19,13 @@ from daemon.writing.ambiguity import (
 from daemon.writing.cardinals import ONES, SCALES, Run, amount, digits, numeral
 from daemon.writing.dates import MONTHS, year
 from daemon.writing.drugs import follows_drug, is_drug, is_listed_strength
-from daemon.writing.lookahead import PAUSE_S, Break, Speech, Written, word_set
+from daemon.writing.lookahead import Break, Speech, Written, word_set
 from daemon.writing.measures import DOSE_FORMS, VERBS, ends_in_numeral
 from daemon.writing.phrases import Phrase, read_phrase
 from daemon.writing.quantities import POINTERS
 from daemon.writing.runs import MAKES_POINT_A_NOUN, last_run
 from daemon.writing.times import READING_CUES, THRESHOLDS, is_time
+from models.punctuation.context import PAUSE_S
 
 Rule = Callable[[Speech], Written]
 

@@ -129,13 +129,13 @@ class Sentences:
             return COMMA if context.awaits_main_clause else end
         if not self._may_mark or _is_bound(last, coming, is_pause=is_pause):
             return None
-        is_bound = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
+        may_deny = self._may_be_denying(end) and not NEW_START.fullmatch(coming[0])
         leads_on = end == "." and silence_s < min(self._opening_silence_s, LEADING_ON_S)
         leads_on |= coming[0] in ATTACHING and chances[COMMA] > chance
         is_in_dose = not is_pause and any(map(is_critical, (last, coming[0])))
-        if chance >= (LIKELY_IN_DOSE if is_in_dose else LIKELY[end]) and not (is_bound or leads_on):
+        if chance >= (LIKELY_IN_DOSE if is_in_dose else LIKELY[end]) and not (may_deny or leads_on):
             return end
-        if is_bound and not (context.awaits_main_clause or CLOSED_DENIAL.search(ending)):
+        if may_deny and not (context.awaits_main_clause or CLOSED_DENIAL.search(ending)):
             return None
         return COMMA if 1 - chances[""] >= _comma_threshold(last, coming[0], is_pause=is_pause) else None
 

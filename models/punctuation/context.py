@@ -10,7 +10,8 @@ import numpy as np
 from models.punctuation.network import AHEAD, sigmoid
 from models.punctuation.wording import Wording
 
-PAUSE_S, LONGEST_PAUSE_S = 0.2, 3.0
+PAUSE_S = 0.2  # the silence within fluent speech measures less
+LONGEST_PAUSE_S = 3.0
 USUAL_HESITANCY, HESITANCY_MEMORY = 0.05, 60  # a share of boundaries, and a count of them
 CONDITIONS = frozenset("if when whenever unless once until after before since because although while".split())
 LEAD_INS = frozenset("okay so and but or then now also alright".split())

@@ -10,13 +10,10 @@ import tempfile
 from itertools import cycle
 from pathlib import Path
 
-import numpy as np
-
-from daemon.units import RATE
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
+from tools.clips import Clip, in_turn
 from tools.measure import yardstick
-from tools.measure.yardstick import Said, Staged
 from tools.running_box import TELECAPTION
 from tools.voices import MODELS, Voice
 
@@ -37,15 +34,9 @@ PAUSE_S = 0.8
 
 def record_visit(sentences: list[str], voice: Voice, patient: Voice, wav: Path) -> Path:
     """The doctor says each sentence and the patient answers, in a recording that the yardstick can stage."""
-    answer, visit = patient.say("All right."), Staged(np.zeros(RATE), [])
-    for sentence in sentences:
-        for speaker, text, sound in (
-            ("doctor", sentence, voice.say(sentence)),
-            ("patient", "All right.", answer),
-        ):
-            said = Said(0, round(len(sound) / RATE, 2), speaker, text)
-            visit = visit.then(Staged(np.pad(sound, (0, int(PAUSE_S * RATE))), [said]))
-    visit.write(wav)
+    answer = Clip("All right.", patient.say("All right."), "patient")
+    turns = (each for sentence in sentences for each in (Clip(sentence, voice.say(sentence)), answer))
+    in_turn(turns, PAUSE_S).write(wav)
     return wav
 
 
