@@ -42,7 +42,7 @@ def record_visit(sentences: list[str], voice: Voice, patient: Voice, wav: Path) 
 
 def captioned(wav: Path, clinic: str) -> set[str]:
     command = [TELECAPTION, "replay", str(wav), "--clinic-dir", clinic]
-    return {word.strip(".?").lower() for word in subprocess.check_output(command, text=True).split()}
+    return {word.strip(".?,").lower() for word in subprocess.check_output(command, text=True).split()}
 
 
 def main(folder: Path) -> None:
