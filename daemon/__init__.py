@@ -1,1 +1,1 @@
-"""The stages from sound to captions, the pipeline, and the loop that joins it to devices."""
+"""The box's two processes, `recogniser` and `room`, and the packages that they share."""

@@ -9,19 +9,24 @@ from typing import Any, Literal, Self, get_args
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from daemon.capture.settings import Capture
-from daemon.errors import ConfigError
-from daemon.minutes.settings import TranscriptRules
-from daemon.page.settings import PageSettings
-from daemon.room.settings import Pace, Reading, ReviewRules, VisitRules
-from hw.board import BoardSettings
-from hw.burn_in import BurnInSettings
-from hw.caption_encoder import EncoderSettings
+from daemon.common.errors import ConfigError
+from daemon.settings import (
+    CaptureSettings,
+    PaceSettings,
+    PageSettings,
+    ReadingSettings,
+    ReviewSettings,
+    TranscriptSettings,
+    VisitSettings,
+)
 from hw.device import DeviceSettings, Settings, Several
-from hw.framebuffer import FramebufferSettings
-from hw.keypad import KeypadSettings
-from hw.oled import OledSettings
-from hw.tower_light import TowerSettings
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.panel.board import BoardSettings
+from hw.panel.keypad import KeypadSettings
+from hw.panel.oled import OledSettings
+from hw.panel.tower_light import TowerSettings
+from hw.video.burn_in import BurnInSettings
+from hw.video.framebuffer import FramebufferSettings
 from models.language.documents import read_text
 
 INSTALLED = Path("/etc/telecaption/config.toml")
@@ -31,12 +36,12 @@ UNKNOWN = "extra_forbidden"
 
 class Config(Settings):
     version: Literal[1] = 1
-    capture: Capture = Capture()
-    visit: VisitRules = VisitRules()
-    reading: Reading = Reading()
-    pace: Pace = Pace()
-    review: ReviewRules = ReviewRules()
-    transcripts: TranscriptRules = TranscriptRules()
+    capture: CaptureSettings = CaptureSettings()
+    visit: VisitSettings = VisitSettings()
+    reading: ReadingSettings = ReadingSettings()
+    pace: PaceSettings = PaceSettings()
+    review: ReviewSettings = ReviewSettings()
+    transcripts: TranscriptSettings = TranscriptSettings()
     burn_in: Several[BurnInSettings] = Field((), title="video output")
     framebuffer: Several[FramebufferSettings] = Field((), title="HDMI output")
     encoder: Several[EncoderSettings] = Field((), title="caption encoder")

@@ -39,7 +39,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Page:
+class CaptionFrame:
     """The patient's captions. Rows leave from the top, or all at once."""
 
     rows: tuple[Row, ...] = ()
@@ -116,8 +116,10 @@ class Status:
 
 @dataclass(frozen=True)
 class View:
-    page: Page = Page()
+    page: CaptionFrame = CaptionFrame()
     status: Status = Status()
     signal: Signal = Signal.DARK
     desk: Desk = field(default_factory=Desk)
-    patients_page: Page = Page()  # of the first of the patient's outputs, for the doctor to see
+    patients_frame: CaptionFrame = (
+        CaptionFrame()
+    )  # of the first of the patient's outputs, for the doctor to see

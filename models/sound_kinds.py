@@ -14,7 +14,7 @@ FORMAT = 1
 SHIPPED_SOUND_KINDS = SHIPPED / "sound_kinds.npz"
 
 
-class Kind(IntEnum):
+class SoundKind(IntEnum):
     SILENCE = 0
     ENGLISH = 1
     FOREIGN = 2

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.signal import lfilter
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 
 
 def white(seconds, size=0.25):

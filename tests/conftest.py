@@ -6,13 +6,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 import pytest
 import soundfile
 
-from daemon.assembly import load_models
-from daemon.units import RATE
+from daemon.asr.loader import load_models
+from daemon.asr.timing import RATE
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from tests.support import GREETING
-from tools.commands.options import model_store
-from tools.virtual_card import VirtualCard
+from tools.cli.options import model_store
+from tools.lab.emulators.virtual_card import VirtualCard
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ from ttconv.scc.codes.special_characters import SccSpecialCharacter
 from ttconv.scc.word import SccWord
 from ttconv.style_properties import NamedColors
 
-from hw.views import Page, Row
+from hw.views import CaptionFrame, Row
 
 FRAMES_A_SECOND = 30_000 / 1001
 BUFFER, NEARLY_FULL, NEARLY_EMPTY = 160, 64, 8
@@ -31,7 +31,7 @@ def style_of(code):
 
 
 def page_of(*texts, first=0):
-    return Page(tuple(Row(number, text) for number, text in enumerate(texts, first)))
+    return CaptionFrame(tuple(Row(number, text) for number, text in enumerate(texts, first)))
 
 
 class Screen:

@@ -10,20 +10,19 @@ import numpy as np
 import pytest
 import soundfile
 
-from daemon.acoustics.passes import Pass
-from daemon.events import Unclear, Word
-from daemon.listener import Heard
-from daemon.separation.speakers import Speaker
-from daemon.units import RATE
+from daemon.asr.frontend.encoder import EncoderPass
+from daemon.asr.frontend.frontend import FrontendOutput
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Speaker, Unclear, Word
 from models.acoustic.shape import MELS_PER_FRAME, PROBED_LAYERS, WIDTH
 from models.language.classes import CLASS_TOKENS, Term, WordClass
 from models.language.kenlm_model import as_kenlm
 from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
-from models.sound_kinds import Kind
-from tools.commands.demo import CONSULTATION
-from tools.measure.yardstick import SHARED
-from tools.running_box import TELECAPTION
+from models.sound_kinds import SoundKind
+from tools.cli.commands.demo import CONSULTATION
+from tools.lab.emulators.running_box import TELECAPTION
+from tools.lab.measure.yardstick import SHARED
 
 PROJECT = Path(__file__).parent.parent
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
@@ -156,7 +155,7 @@ def spelt(pieces, heard):
     return frames
 
 
-KINDS = dict(zip("_efhn", Kind, strict=True))
+KINDS = dict(zip("_efhn", SoundKind, strict=True))
 LEVELS_DB = {"_": -60, "n": -10}
 
 
@@ -166,14 +165,14 @@ def pass_of(log_probs, kinds="", start=0):
     states = np.zeros((len(kinds), len(PROBED_LAYERS), WIDTH), np.float32)
     states[range(len(kinds)), 0, [KINDS[each] for each in kinds]] = 1
     levels = np.repeat([[LEVELS_DB.get(each, -20)] for each in kinds], MELS_PER_FRAME, axis=1)
-    return Pass(start, log_probs, 0, states, levels)
+    return EncoderPass(start, log_probs, 0, states, levels)
 
 
 class ScriptedSounds:
     """Stands in for the sound classifier, with the kinds that `pass_of` was given."""
 
     def chances(self, states):
-        return states[:, 0, : len(Kind)]
+        return states[:, 0, : len(SoundKind)]
 
 
 def scripted(words):
@@ -182,8 +181,8 @@ def scripted(words):
 
 def shown_for(words, heard, kinds=""):
     """The words and unclear marks of one record of made-up frames."""
-    pieces, transcriber = words.ear.pieces, scripted(words).transcriber()
+    pieces, streaming_decoder = words.matcher.pieces, scripted(words).streaming_decoder()
     frames = spelt(pieces, heard) if isinstance(heard, str) else heard
-    record = Heard(Speaker.DOCTOR, pass_of(frames_of(pieces, *frames), kinds), ends_record=True)
-    events = transcriber.transcribe(record, now=9) + transcriber.finish(now=9)
+    record = FrontendOutput(Speaker.DOCTOR, pass_of(frames_of(pieces, *frames), kinds), ends_segment=True)
+    events = streaming_decoder.transcribe(record, now=9) + streaming_decoder.finish(now=9)
     return [event for event in events if isinstance(event, Word | Unclear)]

@@ -17,7 +17,7 @@ def test_no_folder_imports_one_above_it(folder, forbidden):
 
 def test_nothing_that_runs_on_a_box_reads_the_clock_that_can_jump():
     paths = {path for folder in ("daemon", "hw") for path in (PROJECT / folder).rglob("*.py")}
-    paths.remove(PROJECT / "daemon/minutes/clocks.py")  # a transcript must go on time though the box was off
+    paths.remove(PROJECT / "daemon/common/clock.py")  # a transcript must go on time though the box was off
     source = "".join(path.read_text() for path in paths)
     assert all("minutes" in path.parts for path in paths if "minutes.clocks" in path.read_text())
     assert "time.monotonic()" in source

@@ -1,1 +1,1 @@
-"""What the patient and the doctor see. It follows recognition's events, and outlives recognition."""
+"""Process 2, `telecaption room`: what the patient and the doctor see. It outlives the recogniser."""

@@ -1,28 +1,27 @@
-"""Pulses, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
+"""Updates, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from daemon.common.clock import NEVER
+from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.errors import ConfigError
-from daemon.events import Event, Gap
-from daemon.link import Orders, Pulse
-from daemon.minutes.keeper import Keeper
-from daemon.room.alerts import Alerts, alerts_of
-from daemon.room.dashboard import Dashboard
-from daemon.room.display import Display, PairingCode
-from daemon.room.pace import RateLight
-from daemon.room.review import Review
-from daemon.room.screens import Passage, Screens
-from daemon.room.switches import Switches
-from daemon.room.visit import NEVER, Visit
-from daemon.room.watch import RecognitionWatch
+from daemon.protocol.events import Event, Gap
+from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
+from daemon.room.archive.recorder import TranscriptRecorder
+from daemon.room.captions.screens import Passage, Screens
+from daemon.room.status.alerts import Alerts, RecogniserMonitor, alerts_of
+from daemon.room.status.dashboard import Dashboard, RateLight
+from daemon.room.status.display import Display, PairingCode
+from daemon.room.visit.log import Review
+from daemon.room.visit.state import Visit
+from daemon.room.visit.switches import Switches
 from hw.desk import Relearn, Request, SetTranscript, ShowCode
 from hw.device import Control, DeviceSettings
-from hw.status_picture import held_rows
-from hw.views import Page, Signal, Status, View
+from hw.panel.status_picture import held_rows
+from hw.views import CaptionFrame, Signal, Status, View
 
 PAUSED, UNAVAILABLE, CHECKING = "Captions paused", "Captions unavailable", "Doctor is checking"
 TESTING = "A technician is testing the box"
@@ -30,7 +29,7 @@ NO_SENDER = "text is held, and the new config has no page or hold button to send
 PROFILE_SHOWN_S = 5
 
 
-class Test(NamedTuple):
+class TechnicianTest(NamedTuple):
     """A technician's."""
 
     caption: str
@@ -39,9 +38,9 @@ class Test(NamedTuple):
 
 class Room:
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        self.recognition, self._screens, self._switches = RecognitionWatch(), Screens(), Switches()
-        self.transcript = Keeper()
-        self.test: Test | None = None
+        self.recognition, self._screens, self._switches = RecogniserMonitor(), Screens(), Switches()
+        self.transcript = TranscriptRecorder()
+        self.test: TechnicianTest | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
         self._ids = count(int(now * 1000) + 1)  # so that a page that outlives a restart finds none again
@@ -53,9 +52,9 @@ class Room:
         self.arrange(config, devices, now)
 
     @property
-    def orders(self) -> Orders:
+    def recogniser_control(self) -> RecogniserControl:
         visit, taking = self.visit, self.transcript.taking
-        return Orders(
+        return RecogniserControl(
             visit.began, visit.live_since, self.profile, bool(self.test), self._words_changed, taking
         )
 
@@ -121,12 +120,12 @@ class Room:
         self.visit.disown_speech(now)
         self.transcript.interrupt()
 
-    def hear(self, pulse: Pulse, now: float) -> None:
-        self.recognition.hear(pulse, now)
-        self.visit.hear(pulse.speaker, now)
-        self.transcript.hear(pulse)
-        if pulse.visit == self.visit.began:
-            self._show([Gap(0.0), *pulse.events] if self._has_missed_words else pulse.events, now)
+    def on_update(self, update: RecogniserUpdate, now: float) -> None:
+        self.recognition.on_update(update, now)
+        self.visit.note_speaker(update.speaker, now)
+        self.transcript.on_update(update)
+        if update.visit == self.visit.began:
+            self._show([Gap(0.0), *update.events] if self._has_missed_words else update.events, now)
             self._has_missed_words = False
 
     def hang_up(self) -> None:
@@ -150,7 +149,7 @@ class Room:
         self.transcript.follow(now, is_live=self.visit.is_live, is_told=is_told)
         if self._review.may_overrule_pin:  # "sorry, 40 mg" is held, so 14 mg must not stay framed
             pages = {device: replace(page, pinned=()) for device, page in pages.items()}
-        first = next((page for device, page in pages.items() if device in self._screens), Page())
+        first = next((page for device, page in pages.items() if device in self._screens), CaptionFrame())
         return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
 
     def alerts(self, now: float) -> Alerts:
@@ -190,7 +189,7 @@ class Room:
     def _show(self, events: Sequence[Event], now: float) -> None:
         self._review.hear(events, now)
         self._tell_patient(now)
-        self._dashboard.hear(events, now)
+        self._dashboard.on_events(events, now)
 
     def _tell_patient(self, now: float) -> None:
         self.transcript.hear_doctor(self._review.changed_sentences(), now)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from models.acoustic.cache import LayerCache, Span
 from models.acoustic.kernels import convolve, gate, halve, normalise, swish, weigh
-from models.acoustic.memory import LayerMemory, Span
 from models.acoustic.projection import Projection, Projector
 from models.acoustic.shape import ATTENTION_REACH, CONVOLUTION_REACH, HEAD_WIDTH, HEADS, WIDTH
 
@@ -45,21 +45,21 @@ class Module(ABC):
         )
         self._project = project
 
-    def __call__(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+    def __call__(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
         inner = self._project(normalise(x, self._arrays["norm"]), self._in)
         return self._project(self._own(inner, memory, span), self._out)
 
     @abstractmethod
-    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray: ...
+    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray: ...
 
 
 class FeedForward(Module):
-    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
         return swish(x)
 
 
 class Attention(Module):
-    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
         queries = x[:, :WIDTH].reshape(-1, HEADS, HEAD_WIDTH).swapaxes(0, 1)
         attended = memory.attended.put(x[:, WIDTH:], span.oldest, span.end)
         keys, values = attended.reshape(-1, 2, HEADS, HEAD_WIDTH).transpose(1, 2, 0, 3)
@@ -70,7 +70,7 @@ class Attention(Module):
 
 
 class Convolution(Module):
-    def _own(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
         gated = memory.convolved.put(gate(x), span.settled - CONVOLUTION_REACH, span.end)
         return swish(convolve(gated[-CONVOLUTION_REACH - len(x) :], self._arrays["taps"]))
 
@@ -85,7 +85,7 @@ class Layer:
             FeedForward(arrays, f"{number}.feed_forward2", project),
         )
 
-    def __call__(self, x: np.ndarray, memory: LayerMemory, span: Span) -> np.ndarray:
+    def __call__(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
         """`x` is the last frames of the span."""
         for module in self._modules:
             x = x + module(x, memory, span)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from models.acoustic.cache import EncoderCache
 from models.acoustic.conformer import Layer, classify, embed
-from models.acoustic.memory import Memory
 from models.acoustic.projection import Projector
 from models.acoustic.shape import ATTENTION_REACH, LAYERS, MELS_PER_FRAME, OPEN_FRAMES
 from models.acoustic.store import ModelStore
@@ -12,13 +12,13 @@ from models.acoustic.store import ModelStore
 REVISED = np.linspace(8, OPEN_FRAMES, LAYERS).astype(int).tolist()
 
 
-class Network:
+class AcousticModel:
     def __init__(self, store: ModelStore, threads: int) -> None:
         self.pieces, self._arrays = store.pieces(), store.arrays()
         project = Projector(threads)
         self._layers = [Layer(self._arrays, number, project) for number in range(LAYERS)]
 
-    def run(self, features: np.ndarray, memory: Memory) -> np.ndarray:
+    def run(self, features: np.ndarray, memory: EncoderCache) -> np.ndarray:
         """Log-probabilities (by frame and piece, blank last) of the unsettled frames. `memory` learns them.
 
         `features` holds one frame's worth of context, then the open frames, then any that are new.

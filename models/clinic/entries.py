@@ -49,7 +49,7 @@ MAKERS = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class TermEntry:
     text: str
     word_class: WordClass | None = None
     sounds_like: tuple[str, ...] = ()

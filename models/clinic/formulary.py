@@ -10,7 +10,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from models.clinic.entries import Entry, is_listed_medicine, rare_words
+from models.clinic.entries import TermEntry, is_listed_medicine, rare_words
 from models.files import ModelError
 from models.language.classes import WordClass
 from models.language.documents import read_text
@@ -43,7 +43,7 @@ Table = list[list[str]]
 
 
 @dataclass
-class Section:
+class FormularySection:
     headings: list[str]
     rows: Table = field(default_factory=list)
 
@@ -60,7 +60,7 @@ class Section:
 @dataclass
 class Formulary:
     ordinary: Collection[str]
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[TermEntry] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # might be names, so staff must be told
 
     def read(self, tables: list[Table]) -> None:
@@ -74,8 +74,8 @@ class Formulary:
             else:
                 self._take(section)
 
-    def _sections(self, table: Table) -> Iterator[Section]:
-        section, name_columns = Section([]), set[int]()
+    def _sections(self, table: Table) -> Iterator[FormularySection]:
+        section, name_columns = FormularySection([]), set[int]()
         for row in table:
             filled = [cell for cell in row if cell]
             # Under headings, "Generic" beside a drug is a value, and "Medications" alone is a subheading.
@@ -85,7 +85,7 @@ class Formulary:
             ):
                 if len(filled) > 1 or not section.headings:
                     yield section
-                    section = Section([_heading(cell) for cell in row])
+                    section = FormularySection([_heading(cell) for cell in row])
                     name_columns = section.columns(*NAME_HEADINGS)
             elif len(filled) == 1 and _is_remark(filled[0]):
                 self._pass_over(filled)
@@ -93,7 +93,7 @@ class Formulary:
                 section.rows.append(row)
         yield section
 
-    def _take(self, section: Section) -> None:
+    def _take(self, section: FormularySection) -> None:
         names, sound_columns = self._name_columns(section), section.columns(SOUND_HEADING)
         width = len(section.headings)
         for row, word_class in zip(section.rows, _classes(section), strict=True):
@@ -101,13 +101,13 @@ class Formulary:
             if sounds and len(texts) > 1:
                 raise ModelError(f'"sounds like" could mean {" or ".join(texts)}; give each its own row')
             spellings = tuple(each for sound in sounds for each in re.split("[;/]", sound) if each.strip())
-            self.entries += [Entry(text, word_class, spellings, section.is_word_list) for text in texts]
+            self.entries += [TermEntry(text, word_class, spellings, section.is_word_list) for text in texts]
             if width:  # beyond the headings, or on a row with no name, a drug may be out of its column
                 self._pass_over(
                     [cell for n, cell in enumerate(row) if n not in names and (n >= width or not texts)]
                 )
 
-    def _name_columns(self, section: Section) -> set[int]:
+    def _name_columns(self, section: FormularySection) -> set[int]:
         if section.is_word_list:
             return {section.headings.index(LIST_HEADINGS[0])}
         cells = defaultdict(list)
@@ -181,7 +181,7 @@ def _table(text: str) -> Table:
     return [[cell.strip() for cell in row] for row in rows]
 
 
-def _classes(section: Section) -> list[WordClass | None]:
+def _classes(section: FormularySection) -> list[WordClass | None]:
     """A pharmacy's own "class", such as "beta blocker", is none of ours. But among ours, it is a slip."""
     ours = {_heading(each): each for each in WordClass if each is not WordClass.NUMBER}
     columns = section.columns(CLASS_HEADING)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from models.clinic.entries import Entry
+from models.clinic.entries import TermEntry
 from models.clinic.folder import ClinicFolder
 from models.clinic.terms import ClinicTerm, by_spoken_form
 from models.files import ModelError, written_whole
@@ -61,7 +61,7 @@ def save_words(path: Path, terms: Mapping[str, ClinicTerm]) -> None:
 
 
 def add_words(
-    clinic: ClinicFolder, taught: Iterable[tuple[Entry, list[ClinicTerm]]]
+    clinic: ClinicFolder, taught: Iterable[tuple[TermEntry, list[ClinicTerm]]]
 ) -> tuple[list[ClinicTerm], int]:
     """Returns the terms that are new, and how many there are in all."""
     with clinic.locked():
@@ -74,7 +74,7 @@ def add_words(
     return [term for key, term in words.items() if key not in known], len(words)
 
 
-def _merged(old: ClinicTerm, new: ClinicTerm, entry: Entry) -> ClinicTerm:
+def _merged(old: ClinicTerm, new: ClinicTerm, entry: TermEntry) -> ClinicTerm:
     """A formulary does not respell a term that is there already, which someone may have typed with care."""
     kept = new if entry.is_typed else old
     was_a_guess = old.word_class is WordClass.MEDICINE and kept.written != old.written  # cgm, retyped as CGM

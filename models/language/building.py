@@ -22,7 +22,7 @@ ENOUGH = 20  # a term that the dialogues have this often is better predicted as 
 ALWAYS_BY_CLASS = (WordClass.MEDICINE, WordClass.NAME)
 
 
-class Kind(StrEnum):
+class MixtureKind(StrEnum):
     """General English is a word trigram in all three."""
 
     WORD = "word"
@@ -30,12 +30,12 @@ class Kind(StrEnum):
     ICOW = "ICOW"  # in-domain class, out-of-domain word
 
     def has_classes_for(self, source: Source) -> bool:
-        return self is Kind.CLASS or (self is Kind.ICOW and source.is_in_domain)
+        return self is MixtureKind.CLASS or (self is MixtureKind.ICOW and source.is_in_domain)
 
 
 @dataclass(frozen=True)
 class Trial:
-    kind: Kind
+    kind: MixtureKind
     method: str
     perplexity: float
     weights: np.ndarray  # of each source, then of general English
@@ -53,7 +53,7 @@ class Builder:
             if term.word_class in ALWAYS_BY_CLASS or counts[word] < ENOUGH
         }
 
-    def held_out(self, fold: int) -> dict[Kind, np.ndarray]:
+    def held_out(self, fold: int) -> dict[MixtureKind, np.ndarray]:
         """What each component, estimated without a fold, gives to each of the doctors' words in it."""
         texts = [source.outside(source.fold(fold)) for source in self._sources]
         words, classes = ([self._estimate(text, by_class) for text in texts] for by_class in (False, True))
@@ -71,7 +71,7 @@ class Builder:
         choices = list(zip(self._sources, by_word, by_class, strict=True))
         return {
             kind: np.array([*(c if kind.has_classes_for(source) else w for source, w, c in choices), english])
-            for kind in Kind
+            for kind in MixtureKind
         }
 
     def mixture(self, trial: Trial) -> Mixture:
@@ -104,7 +104,7 @@ def compare(builder: Builder, on_step: Callable[[], None]) -> list[Trial]:
         folds.append(builder.held_out(fold))
         on_step()
     trials = []
-    for kind in Kind:
+    for kind in MixtureKind:
         parts = [fold[kind] for fold in folds if fold[kind].size]
         for method, weigh in METHODS.items():
             others = (parts[:n] + parts[n + 1 :] or parts for n in range(len(parts)))
@@ -114,4 +114,4 @@ def compare(builder: Builder, on_step: Callable[[], None]) -> list[Trial]:
     return trials
 
 
-STEPS = FOLDS + len(Kind) * len(METHODS)
+STEPS = FOLDS + len(MixtureKind) * len(METHODS)

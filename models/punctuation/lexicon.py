@@ -8,7 +8,7 @@ ENDINGS = 256  # rows shared by unlisted words, by their last letters: "-olol" a
 ENDING_LETTERS = 3
 
 
-class Lexicon:
+class WordTable:
     """Any word has a row, listed or not."""
 
     def __init__(self, words: Iterable[str]) -> None:

@@ -13,7 +13,7 @@ OUTPUTS = 3
 MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # as inputs
 
 
-class Step(NamedTuple):
+class GruStep(NamedTuple):
     """The state after a word, and the values on the way to it, which learning needs."""
 
     state: np.ndarray
@@ -23,7 +23,7 @@ class Step(NamedTuple):
     proposal: np.ndarray
 
 
-class Network(NamedTuple):
+class TextNetwork(NamedTuple):
     table: np.ndarray  # a vector for each row of the lexicon
     word_gates: np.ndarray
     mark_gates: np.ndarray  # added for a word that follows a sentence's end, or a comma
@@ -41,13 +41,13 @@ class Network(NamedTuple):
         """What words give to the gates, whatever the state."""
         return vectors @ self.word_gates + marks @ self.mark_gates + self.gate_bias
 
-    def step(self, state: np.ndarray, drive: np.ndarray) -> Step:
+    def step(self, state: np.ndarray, drive: np.ndarray) -> GruStep:
         size = state.shape[-1]
         fed_back = state @ self.state_gates
         gates = sigmoid(drive[..., : 2 * size] + fed_back[..., : 2 * size])
         reset, keep, recalled = gates[..., :size], gates[..., size:], fed_back[..., 2 * size :]
         proposal = np.tanh(drive[..., 2 * size :] + reset * recalled)
-        return Step(proposal + keep * (state - proposal), reset, keep, recalled, proposal)
+        return GruStep(proposal + keep * (state - proposal), reset, keep, recalled, proposal)
 
     def activity(self, gap: np.ndarray) -> np.ndarray:
         """`gap` is the state, then the vectors of the next AHEAD words."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.punctuation.lexicon import UNHEARD, Lexicon
-from models.punctuation.network import AHEAD, MARKS_BEFORE, Network
+from models.punctuation.lexicon import UNHEARD, WordTable
+from models.punctuation.network import AHEAD, MARKS_BEFORE, TextNetwork
 
 
 class Odds(NamedTuple):
@@ -22,8 +22,8 @@ class Odds(NamedTuple):
 class Wording:
     """A state holds all that is remembered of the words that were read, in a fixed size."""
 
-    lexicon: Lexicon
-    network: Network
+    lexicon: WordTable
+    network: TextNetwork
 
     def read(self, state: np.ndarray, word: str, mark_before: str) -> np.ndarray:
         """The state after `word`."""
@@ -43,5 +43,5 @@ class Wording:
 
     @classmethod
     def of(cls, arrays: Mapping[str, np.ndarray]) -> "Wording":
-        network = Network(*(arrays[name].astype(np.float32) for name in Network._fields))
-        return cls(Lexicon(arrays["words"].tobytes().decode().split()), network)
+        network = TextNetwork(*(arrays[name].astype(np.float32) for name in TextNetwork._fields))
+        return cls(WordTable(arrays["words"].tobytes().decode().split()), network)

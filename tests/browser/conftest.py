@@ -2,8 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tablet import PATIENCE_MS, TABLET
-from tools.demo.passing_page import passing_page
-from tools.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, type_code
+from tools.cli.demo.passing_page import passing_page
+from tools.lab.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, type_code
 
 expect.set_options(timeout=PATIENCE_MS)
 

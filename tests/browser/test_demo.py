@@ -10,8 +10,8 @@ from contextlib import suppress
 from playwright.sync_api import expect
 
 from tests.browser.tablet import button, say
-from tools.demo.staged_room import ask_for_code, type_code
-from tools.running_box import TELECAPTION, seconds_until
+from tools.lab.demo.staged_room import ask_for_code, type_code
+from tools.lab.emulators.running_box import TELECAPTION, seconds_until
 
 
 def test_the_demo_offers_its_page_takes_keys_and_gives_the_terminal_back(new_page, virtual_card):

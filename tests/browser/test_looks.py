@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tablet import button, hold, say, spoken
-from tools.demo.page_picture import DOSE, OPENING
+from tools.lab.demo.page_picture import DOSE, OPENING
 
 SIZES = [(1024, 768), (768, 1024), (1920, 1080), (360, 740)]
 TONES = ["calm", "good", "held", "warning", "overdue", "bad"]

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from daemon.events import Stake, Unclear
-from daemon.writing.measures import UNITS
+from daemon.protocol.events import Stake, Unclear
+from daemon.text.units import UNITS
 from hw.desk import LONGEST_LINE, LONGEST_WORD, BlockState
 from hw.device import Control
 from tests.browser.tablet import (
@@ -23,8 +23,8 @@ from tests.browser.tablet import (
     spoken,
     take_time_to_read,
 )
-from tools.demo.page_picture import DOSE, OPENING
-from tools.demo.staged_room import ask_for_code, sentence, type_code, word, words
+from tools.lab.demo.page_picture import DOSE, OPENING
+from tools.lab.demo.staged_room import ask_for_code, sentence, type_code, word, words
 
 
 def texts(room, state):
@@ -192,7 +192,7 @@ def test_send_leaves_a_word_that_came_a_moment_before_the_tap(page, room):
 
 
 def test_a_forgotten_hold_is_recalled_and_with_reduced_motion_does_not_pulse(page, room, monkeypatch):
-    monkeypatch.setattr("daemon.room.review.OVERDUE_S", 0)
+    monkeypatch.setattr("daemon.room.visit.log.OVERDUE_S", 0)
     hold(page, "Doubtful doses and drugs")
     room.hear(*DOSE)
     expect(page.locator("#message")).to_contain_text("still waiting")
@@ -208,7 +208,9 @@ def test_a_visit_that_ends_in_silence_leaves_only_held_text_and_a_warning(page, 
     room.hear(*DOSE)
     spoken(page, "prednisolone").wait_for()
     ended = time.monotonic()
-    monkeypatch.setattr("daemon.room.visit.Visit.seconds_left", lambda visit, _: 300 * (visit.began > ended))
+    monkeypatch.setattr(
+        "daemon.room.visit.state.Visit.seconds_left", lambda visit, _: 300 * (visit.began > ended)
+    )
     expect(page.locator("#message")).to_contain_text("another patient")
     assert "prednisolone" in all_text(page)
     assert "biopsy" not in all_text(page)

@@ -9,8 +9,8 @@ import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from daemon.units import RATE
-from hw.status_picture import LETTER_HEIGHT, LETTER_WIDTH, status_font
+from daemon.asr.timing import RATE
+from hw.panel.status_picture import LETTER_HEIGHT, LETTER_WIDTH, status_font
 from tests.browser.tablet import (
     MARKUP,
     all_text,
@@ -23,9 +23,9 @@ from tests.browser.tablet import (
 )
 from tests.support import DEMO, GREETING
 from tests.tools.test_service import new_clinic
-from tools.demo.passing_page import free_port
-from tools.demo.staged_room import ask_for_code, type_code
-from tools.running_box import seconds_until
+from tools.cli.demo.passing_page import free_port
+from tools.lab.demo.staged_room import ask_for_code, type_code
+from tools.lab.emulators.running_box import seconds_until
 
 PRESCRIPTION = DEMO[int(29.5 * RATE) : 37 * RATE]
 OPENS_A_SOCKET = """() => new Promise((answer) => {

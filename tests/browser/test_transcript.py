@@ -5,8 +5,8 @@ from hw.device import Control
 from hw.views import Saving
 from tests.browser.tablet import button
 from tests.browser.test_looks import assert_usable
-from tools.demo.passing_page import passing_page
-from tools.demo.staged_room import StagedRoom, ask_for_code, type_code
+from tools.cli.demo.passing_page import passing_page
+from tools.lab.demo.staged_room import StagedRoom, ask_for_code, type_code
 
 
 def test_two_taps_turn_it_on_and_a_new_visit_turns_it_off(new_page, tmp_path, monkeypatch):

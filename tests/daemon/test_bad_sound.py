@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from daemon.acoustics.doze import PATIENCE
-from daemon.events import Gap, RecordEnd, Unclear, Word
-from daemon.listener import Listener
-from daemon.pipeline import Pipeline
-from daemon.separation.echo_rule import EchoRule
-from daemon.units import RATE
+from daemon.asr.frontend.frontend import AcousticFrontend
+from daemon.asr.frontend.separation import EchoSeparator
+from daemon.asr.frontend.voicing_gate import PATIENCE
+from daemon.asr.pipeline import Pipeline
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Gap, SegmentEnd, Unclear, Word
 from tests.bad_sounds import crackle, muted, restless_room, white
 from tests.support import DEMO, DOCTOR_SAYS, GREETING, GREETING_WORDS, lapel_only, texts
 
@@ -32,7 +32,7 @@ def network(models):
 
 @pytest.fixture
 def pipeline(models, network):
-    return Pipeline(Listener(EchoRule(), network), models.words.transcriber)
+    return Pipeline(AcousticFrontend(EchoSeparator(), network), models.words.streaming_decoder)
 
 
 def assert_captions(events, words):
@@ -87,7 +87,7 @@ def test_a_restless_room_soon_stops_running_the_model_and_the_first_word_wakes_i
 
 def test_a_record_may_start_with_the_word_that_ended_the_last(pipeline):
     events = list(pipeline.replay([GREETING, GREETING[int(2.35 * RATE) :]]))
-    first_end = next(n for n, event in enumerate(events) if isinstance(event, RecordEnd))
+    first_end = next(n for n, event in enumerate(events) if isinstance(event, SegmentEnd))
     assert texts(events[:first_end])[-1:] == texts(events[first_end:]) == ["today"]
 
 

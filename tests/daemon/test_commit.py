@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from daemon.commit import CAREFUL_WAIT, OVERDUE, PUZZLED_WAIT, Committer
-from daemon.search.decoder import Guess, Rarity
+from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
+from daemon.asr.decoder.stabiliser import CAREFUL_WAIT, OVERDUE, PUZZLED_WAIT, Stabiliser
 
 
 def path(text, certainty=0.9):
     """From words with their frames: "take@3 two@6". A capital marks a drug."""
     pairs = (word.split("@") for word in text.split())
     return [
-        Guess(
+        WordHypothesis(
             word.lower(), int(frame), int(frame), certainty, Rarity.TERM if word.istitle() else Rarity.USUAL
         )
         for word, frame in pairs
@@ -17,8 +17,11 @@ def path(text, certainty=0.9):
 
 
 def shown(*passes, frames=20):
-    committer = Committer()
-    return [" ".join(guess.text for guess in committer.commit(path(each), frames)[0]) for each in passes]
+    stabiliser = Stabiliser()
+    return [
+        " ".join(hypothesis.text for hypothesis in stabiliser.commit(path(each), frames)[0])
+        for each in passes
+    ]
 
 
 def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it():
@@ -41,8 +44,8 @@ def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it()
     ],
 )
 def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
-    committer, guesses = Committer(), path(f"{word}@0", certainty)
-    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)[0]) == wait
+    stabiliser, hypotheses = Stabiliser(), path(f"{word}@0", certainty)
+    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == wait
 
 
 @pytest.mark.parametrize(
@@ -60,7 +63,9 @@ def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
     ],
 )
 def test_only_a_plain_and_certain_word_is_shown_at_first_sight(words, certainty, frames, at_once):
-    assert [guess.text for guess in Committer().commit(path(words, certainty), frames)[0]] == at_once.split()
+    assert [
+        hypothesis.text for hypothesis in Stabiliser().commit(path(words, certainty), frames)[0]
+    ] == at_once.split()
 
 
 def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
@@ -79,8 +84,8 @@ def test_after_a_pause_a_word_that_could_open_a_sentence_waits_for_two_more():
 
 
 def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():
-    committer, guesses = Committer(), [Guess("sildenel", 0, 0, 1.0, Rarity.UNKNOWN)]
-    assert next(age for age in range(50) if committer.commit(guesses, frames=age + 1)[0]) == PUZZLED_WAIT
+    stabiliser, hypotheses = Stabiliser(), [WordHypothesis("sildenel", 0, 0, 1.0, Rarity.UNKNOWN)]
+    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == PUZZLED_WAIT
 
 
 def test_passes_that_never_agree_cannot_stall_the_captions():
@@ -112,9 +117,9 @@ def test_passes_that_never_agree_cannot_stall_the_captions():
     ],
 )
 def test_captions_go_on_from_the_last_shown_word(was_shown, now, rest):
-    committer = Committer()
-    assert committer.commit(path(was_shown), frames=100)[0] == path(was_shown)
-    unshown = committer.unshown(path(now))
+    stabiliser = Stabiliser()
+    assert stabiliser.commit(path(was_shown), frames=100)[0] == path(was_shown)
+    unshown = stabiliser.unshown(path(now))
     assert [
         f"{each.corrects}>{each.text}" if each.corrects else each.text for each in unshown
     ] == rest.split()
@@ -124,15 +129,17 @@ def test_captions_go_on_from_the_last_shown_word(was_shown, now, rest):
 def test_words_that_wobble_are_each_shown_once_and_in_order(seed):
     rng = np.random.default_rng(seed)
     words, starts = rng.choice(["no", "two", "take", "it"], 60).tolist(), np.cumsum(rng.integers(3, 9, 60))
-    committer, captions = Committer(), []
+    stabiliser, captions = Stabiliser(), []
     for frames in range(5, starts[-1] + 10, 5):
         moved = starts + rng.integers(0, 2, len(starts))
-        guesses = [Guess(w, at, at, rng.random()) for w, at in zip(words, moved, strict=True) if at < frames]
-        captions += committer.commit(guesses, frames)[0]
-    assert [guess.text for guess in captions + committer.unshown(guesses)] == words
+        hypotheses = [
+            WordHypothesis(w, at, at, rng.random()) for w, at in zip(words, moved, strict=True) if at < frames
+        ]
+        captions += stabiliser.commit(hypotheses, frames)[0]
+    assert [hypothesis.text for hypothesis in captions + stabiliser.unshown(hypotheses)] == words
 
 
 def test_a_shown_drug_is_not_corrected_to_its_first_fragment():
-    committer, drug = Committer(), [Guess("tylenol", 0, 6, 0.9, Rarity.TERM)]
-    assert [committer.commit(drug, 20)[0] for _ in range(2)] == [[], drug]
-    assert committer.unshown(path("tile@0 and@3 all@6")) == []
+    stabiliser, drug = Stabiliser(), [WordHypothesis("tylenol", 0, 6, 0.9, Rarity.TERM)]
+    assert [stabiliser.commit(drug, 20)[0] for _ in range(2)] == [[], drug]
+    assert stabiliser.unshown(path("tile@0 and@3 all@6")) == []

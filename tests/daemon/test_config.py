@@ -1,7 +1,7 @@
 import pytest
 
+from daemon.common.errors import ConfigError
 from daemon.config import Config, load_config
-from daemon.errors import ConfigError
 
 CLEAN = """# Salle 2, près de l'entrée
 version = 1

@@ -7,14 +7,13 @@ import numpy as np
 import pytest
 import soundfile
 
-from daemon.assembly import KNOWN_CLIP
-from daemon.events import Gap
-from daemon.link import NoRoom
-from daemon.listener import Heard
-from daemon.pipeline import Pipeline
-from daemon.recognition import Captured, Recognition
-from daemon.separation.speakers import Speaker
-from daemon.units import RATE
+from daemon.asr.frontend.frontend import FrontendOutput
+from daemon.asr.loader import KNOWN_CLIP
+from daemon.asr.pipeline import Pipeline
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Gap, Speaker
+from daemon.recogniser.loop import CapturedBlock, RecognitionLoop
+from daemon.recogniser.room_link import NoRoom
 from tests.bad_sounds import white
 from tests.support import DEMO, lapel_only
 
@@ -24,11 +23,11 @@ HISS, SILENCE = white(2, 0.001), np.zeros(RATE)
 
 
 def deaf_pipeline():
-    listener = SimpleNamespace(hear=lambda *_, **__: Heard(Speaker.PAUSE), forget=lambda: None)
-    transcriber = SimpleNamespace(
+    frontend = SimpleNamespace(hear=lambda *_, **__: FrontendOutput(Speaker.PAUSE), forget=lambda: None)
+    streaming_decoder = SimpleNamespace(
         transcribe=lambda *_: [], finish=lambda _: [], break_off=lambda now: [Gap(now)]
     )
-    return Pipeline(listener, lambda: transcriber)
+    return Pipeline(frontend, lambda: streaming_decoder)
 
 
 def in_blocks(sound, block):
@@ -79,5 +78,5 @@ def test_replay_and_run_mark_the_same_dropouts_and_static_in_blocks_of_any_size(
     class Card(list):
         waiting = 0
 
-    card = Card(Captured(each, visit=0.0, is_private=False) for each in in_blocks(sound, block))
-    assert [event.type for event in Recognition(deaf_pipeline(), NoRoom()).run(card)] == 3 * ["gap"]
+    card = Card(CapturedBlock(each, visit=0.0, is_private=False) for each in in_blocks(sound, block))
+    assert [event.type for event in RecognitionLoop(deaf_pipeline(), NoRoom()).run(card)] == 3 * ["gap"]

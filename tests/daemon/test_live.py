@@ -5,18 +5,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from daemon.events import Gap, NewVisit
-from daemon.handover import Handover
-from daemon.link import Orders
-from daemon.live import caption_live, under_orders
-from daemon.recognition import Captured, Recognition
-from daemon.units import RATE
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Gap, NewVisit
+from daemon.protocol.recogniser import RecogniserControl
+from daemon.recogniser.drop_queue import DropQueue
+from daemon.recogniser.live import caption_live, with_privacy
+from daemon.recogniser.loop import CapturedBlock, RecognitionLoop
 from hw.errors import DeviceError
 from tests.support import DEMO, GREETING, GREETING_WORDS, texts
 
 
 def test_a_stalled_reader_never_holds_up_the_writer_and_is_told_of_the_loss():
-    handover, written = Handover(capacity=4), threading.Event()
+    handover, written = DropQueue(capacity=4), threading.Event()
 
     def items():
         yield from ((n, 1) for n in range(10))
@@ -40,32 +40,37 @@ def test_words_heard_before_a_device_fails_are_still_shown(models):
 
 
 def test_sound_that_waited_in_the_card_during_a_pause_stays_private(monkeypatch):
-    clock, room = SimpleNamespace(now=0.0), SimpleNamespace(orders=lambda: Orders(visit=0, live_since=0))
-    monkeypatch.setattr("daemon.live.time", SimpleNamespace(monotonic=lambda: clock.now))
+    clock, room = (
+        SimpleNamespace(now=0.0),
+        SimpleNamespace(recogniser_control=lambda: RecogniserControl(visit=0, live_since=0)),
+    )
+    monkeypatch.setattr("daemon.recogniser.live.time", SimpleNamespace(monotonic=lambda: clock.now))
 
     def card():
         """This process is stopped from 0.1 s to 1.1 s. The doctor pauses, and resumes at 0.75 s."""
         for n in range(1, 14):
             clock.now = 0.1 if n == 1 else max(1.1, n / 10)
             yield np.zeros((RATE // 10, 2))
-            room.orders = lambda: Orders(visit=0, live_since=0.75)
+            room.recogniser_control = lambda: RecogniserControl(visit=0, live_since=0.75)
 
-    assert [each.is_private for each in under_orders(card(), room)] == [False] + 7 * [True] + 5 * [False]
+    assert [each.is_private for each in with_privacy(card(), room)] == [False] + 7 * [True] + 5 * [False]
 
 
 def test_a_new_visit_drops_the_open_sentence_and_the_backlog(models):
-    pulses, first, pipeline = [], Orders(visit=1, live_since=-math.inf), models.pipeline()
-    room = SimpleNamespace(orders=lambda: first, send=pulses.append)
+    pulses, first, pipeline = [], RecogniserControl(visit=1, live_since=-math.inf), models.pipeline()
+    room = SimpleNamespace(recogniser_control=lambda: first, send=pulses.append)
 
     class Backlog:
         waiting = 0
 
         def __iter__(self):
-            yield Captured(DEMO[: int(11.5 * RATE)], visit=1, is_private=False)
-            room.orders = lambda: Orders(visit=2, live_since=-math.inf)
-            yield Captured(DEMO[int(11.5 * RATE) : 17 * RATE], visit=1, is_private=False)
-            yield Captured(GREETING, visit=2, is_private=False)
+            yield CapturedBlock(DEMO[: int(11.5 * RATE)], visit=1, is_private=False)
+            room.recogniser_control = lambda: RecogniserControl(visit=2, live_since=-math.inf)
+            yield CapturedBlock(DEMO[int(11.5 * RATE) : 17 * RATE], visit=1, is_private=False)
+            yield CapturedBlock(GREETING, visit=2, is_private=False)
 
-    events = list(Recognition(pipeline, room).run(Backlog()))
+    events = list(RecognitionLoop(pipeline, room).run(Backlog()))
     assert sum(isinstance(event, NewVisit) for event in events) == 1
-    assert texts([event for pulse in pulses if pulse.visit == 2 for event in pulse.events]) == GREETING_WORDS
+    assert (
+        texts([event for update in pulses if update.visit == 2 for event in update.events]) == GREETING_WORDS
+    )

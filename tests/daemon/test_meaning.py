@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from daemon.events import Unclear, Word
-from daemon.units import RATE
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Unclear, Word
 from tests.support import DEMO, caption_of, lapel_only, needs_shared
-from tools import debian_sounds
-from tools.clips import Clip, at_speech_level, clips_of, in_turn, on_lapel, rub, trimmed
-from tools.measure.yardstick import SHARED
+from tools.lab.measure.yardstick import SHARED
+from tools.lab.speech import debian_sounds
+from tools.lab.speech.clips import Clip, at_speech_level, clips_of, in_turn, on_lapel, rub, trimmed
 
 
 def replay(models, sound):

@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.assembly import WordModels
-from daemon.events import MARKS, Gap, Rate, SpeakerChange, Unclear, Word
-from daemon.listener import HOP, LONGEST_HOP, Listener
-from daemon.pipeline import Pipeline
-from daemon.room.phrases import phrases_of
-from daemon.separation.echo_rule import EchoRule
-from daemon.units import RATE, WINDOW
+from daemon.asr.frontend.frontend import HOP, LONGEST_HOP, AcousticFrontend
+from daemon.asr.frontend.separation import EchoSeparator
+from daemon.asr.loader import DecoderModels
+from daemon.asr.pipeline import Pipeline
+from daemon.asr.timing import RATE, WINDOW
+from daemon.protocol.events import MARKS, Gap, Rate, SpeakerChange, Unclear, Word
+from daemon.text.phrases import phrases_of
 from tests.support import (
     DEMO,
     DOCTOR_SAYS,
@@ -24,9 +24,9 @@ from tests.support import (
     needs_shared,
     texts,
 )
-from tools.measure import yardstick
-from tools.measure.decoding import decode_each_way
-from tools.measure.trials import noises
+from tools.lab.measure import yardstick
+from tools.lab.measure.decoding import decode_each_way
+from tools.lab.measure.trials import noises
 
 
 def replay(models, *blocks):
@@ -80,9 +80,11 @@ def test_a_backlog_buys_longer_hops_up_to_the_cap(models):
     windows = np.tile(GREETING[2 * WINDOW : 34 * WINDOW], (2, 1)).reshape(-1, WINDOW, 2)  # one record
 
     def hops(backlog_s):
-        listener = Listener(EchoRule(), models.network)
+        frontend = AcousticFrontend(EchoSeparator(), models.network)
         return set(
-            np.diff([n for n, each in enumerate(windows) if listener.hear(*each.T, backlog_s).new_pass])
+            np.diff(
+                [n for n, each in enumerate(windows) if frontend.accept_audio(*each.T, backlog_s).new_pass]
+            )
         )
 
     assert min(hops(0)) == HOP * 0.8
@@ -147,16 +149,18 @@ def test_speech_that_the_model_makes_nothing_of_is_marked_unclear(models):
             log_probs[:, :-1], log_probs[:, -1] = -30, 0
             return log_probs
 
-    events = Pipeline(Listener(EchoRule(), Deaf()), models.words.transcriber).replay([GREETING])
+    events = Pipeline(AcousticFrontend(EchoSeparator(), Deaf()), models.words.streaming_decoder).replay(
+        [GREETING]
+    )
     assert [event.type for event in events if isinstance(event, Unclear | Word)] == ["unclear"]
 
 
 def test_new_words_in_mid_sentence_lose_nothing_and_serve_the_next_record(models, knowledge):
     terms = {**knowledge.terms, "amoxicillin": replace(knowledge.terms["amoxicillin"], written="AMOXICILLIN")}
-    words = WordModels.of(replace(knowledge, terms=terms), models.network.pieces)
+    words = DecoderModels.of(replace(knowledge, terms=terms), models.network.pieces)
     pipeline, (first, second) = models.pipeline(), np.split(GREETING, [2 * RATE])
     events = pipeline.feed(first)
-    pipeline.renew(words.transcriber)
+    pipeline.renew(words.streaming_decoder)
     events += pipeline.feed(second) + pipeline.feed(DEMO[len(GREETING) : 8 * RATE])
     assert texts(events) == GREETING_WORDS
     assert (words.graph.tables.cache.histories < 0).all()

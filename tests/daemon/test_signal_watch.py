@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from daemon.separation.echo_rule import EchoRule
-from daemon.signal_watch import CLIPPING, NO_LINE, STATIC, SignalWatch
-from daemon.units import RATE, WINDOW
+from daemon.asr.frontend.separation import EchoSeparator
+from daemon.asr.frontend.signal_quality import CLIPPING, NO_LINE, STATIC, SignalMonitor
+from daemon.asr.timing import RATE, WINDOW
 from tests.bad_sounds import crackle, muted, restless_room, white
 from tests.support import DEMO, GREETING, lapel_only
 
@@ -17,7 +17,7 @@ PULLED = {
 
 class Box:
     def __init__(self):
-        self._rule, self._watch = EchoRule(), SignalWatch()
+        self._rule, self._watch = EchoSeparator(), SignalMonitor()
 
     def tells(self, sound):
         """What the doctor's display says after each window."""

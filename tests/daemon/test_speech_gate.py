@@ -2,14 +2,14 @@
 
 import pytest
 
-from daemon.events import MARKS, Unclear
-from daemon.room.phrases import note_of
+from daemon.protocol.events import MARKS, Unclear
+from daemon.text.phrases import note_of
 from tests.support import shown_for, spelt
 
 
 def read(words, *parts):
     """Each part is what the model spells, and the kind of sound that it is."""
-    frames = [spelt(words.ear.pieces, heard) for heard, _ in parts]
+    frames = [spelt(words.matcher.pieces, heard) for heard, _ in parts]
     kinds = "".join(kind * len(each) for each, (_, kind) in zip(frames, parts, strict=True))
     events = shown_for(words, sum(frames, []), kinds)  # noqa: RUF017
     texts = (note_of(each) if isinstance(each, Unclear) else each.text for each in events)
@@ -56,6 +56,6 @@ def test_an_obscenity_is_shown_only_where_the_sound_leaves_no_doubt(models, hear
 
 
 def test_a_drug_said_alone_is_shown_however_faintly_it_was_spelt(models):
-    frames = spelt(models.words.ear.pieces, "metformin")
+    frames = spelt(models.words.matcher.pieces, "metformin")
     frames[2] = {next(iter(frames[2])): 0.2, "": 0.15, "a": 0.15, "e": 0.15, "i": 0.15, "u": 0.2}
     assert shown_for(models.words, frames)[0].text == "Metformin"

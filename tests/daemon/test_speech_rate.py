@@ -1,11 +1,11 @@
 import pytest
 
-from daemon.speech_rate import words_a_minute
-from daemon.writing.writer import Spoken
+from daemon.asr.itn.writer import SpokenWord
+from daemon.asr.speech_rate import words_a_minute
 
 
 def steady(rate, count, start=0.0):
-    return [Spoken("", start + n * 60 / rate, start + (n + 1) * 60 / rate) for n in range(count)]
+    return [SpokenWord("", start + n * 60 / rate, start + (n + 1) * 60 / rate) for n in range(count)]
 
 
 @pytest.mark.parametrize("rate", [80, 143, 150, 217])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from daemon.listener import Heard
-from daemon.separation.speakers import Speaker
+from daemon.asr.frontend.frontend import FrontendOutput
+from daemon.protocol.events import Speaker
 from tests.support import caption_of, frames_of, pass_of, scripted
-from tools.measure.greedy import GreedyDecoder
+from tools.lab.measure.greedy import GreedyDecoder
 
 PIECES = ["▁no", "▁oh", "▁um", "▁one", "▁five", "▁take"]
 
@@ -23,17 +23,21 @@ def test_a_record_needs_one_credible_word(models, heard, shown):
     for frame, (word, certainty) in zip(probabilities, heard.items(), strict=True):
         frame[:] = (1 - certainty) / len(PIECES)
         frame[PIECES.index(f"▁{word}")] = certainty
-    record = Heard(Speaker.PAUSE, pass_of(np.log(probabilities)), ends_record=True)
-    transcriber = scripted(models.words).transcriber(GreedyDecoder(PIECES))
-    events = transcriber.transcribe(record, now=1) + transcriber.finish(now=1)
+    record = FrontendOutput(Speaker.PAUSE, pass_of(np.log(probabilities)), ends_segment=True)
+    streaming_decoder = scripted(models.words).streaming_decoder(GreedyDecoder(PIECES))
+    events = streaming_decoder.transcribe(record, now=1) + streaming_decoder.finish(now=1)
     assert caption_of(events).rstrip(".?") == shown
 
 
 def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
-    transcriber = scripted(models.words).transcriber(GreedyDecoder(PIECES))
-    record = Heard(Speaker.PAUSE, pass_of(frames_of(PIECES, "▁take", "▁five")), ends_record=True)
-    events = transcriber.transcribe(record, now=0.8)
+    streaming_decoder = scripted(models.words).streaming_decoder(GreedyDecoder(PIECES))
+    record = FrontendOutput(Speaker.PAUSE, pass_of(frames_of(PIECES, "▁take", "▁five")), ends_segment=True)
+    events = streaming_decoder.transcribe(record, now=0.8)
     assert caption_of(events).split() == ["Take"]
-    events += [event for n in range(9, 60) for event in transcriber.transcribe(Heard(Speaker.PAUSE), n / 10)]
+    events += [
+        event
+        for n in range(9, 60)
+        for event in streaming_decoder.transcribe(FrontendOutput(Speaker.PAUSE), n / 10)
+    ]
     assert caption_of(events).split() == ["Take", "5."]
     assert [event.type for event in events] == ["word", "word", "word", "record_end"]

@@ -1,31 +1,31 @@
 import threading
 from dataclasses import replace
 
-from daemon.capture.settings import Capture
-from daemon.link import Orders, Pulse
-from daemon.upkeep import Upkeep
+from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
+from daemon.recogniser.reloader import ModelReloader
+from daemon.settings import CaptureSettings
 
 
 class Room:
-    given = Orders(visit=0.0, live_since=None)
+    given = RecogniserControl(visit=0.0, live_since=None)
 
-    def orders(self):
+    def recogniser_control(self):
         return self.given
 
-    def send(self, pulse):
+    def send(self, update):
         pass
 
 
 def test_words_are_loaded_again_once_for_each_change_even_during_a_load(models, clinic, monkeypatch):
     room, loads = Room(), []
-    monkeypatch.setattr(Upkeep, "_load", lambda *_: loads.append(1) or models)
-    upkeep = Upkeep(room, models, Capture, threading.Event(), clinic, None, None)
+    monkeypatch.setattr(ModelReloader, "_load", lambda *_: loads.append(1) or models)
+    reloader = ModelReloader(room, models, CaptureSettings, threading.Event(), clinic, None, None)
 
     def loads_after(*changes):
         for changed in (*changes, *changes[-1:] * 4):
             room.given = replace(room.given, words_changed=changed)
-            upkeep.send(Pulse(visit=0.0, sent=0.0))
-            upkeep._loader.submit(int).result()
+            reloader.send(RecogniserUpdate(visit=0.0, sent=0.0))
+            reloader._loader.submit(int).result()
         return len(loads)
 
     assert loads_after(None) == 0

@@ -1,5 +1,6 @@
-from daemon.vocabulary import ORDINARY, known_words, ordinary_words
-from daemon.word_kinds import NEGATIONS, NUMBERS
+from daemon.text.negations import NEGATIONS
+from daemon.text.numbers import NUMBERS
+from daemon.text.vocabulary import ORDINARY, known_words, ordinary_words
 from models.clinic.entries import is_listed_medicine
 
 

@@ -1,4 +1,4 @@
-from daemon.word_kinds import is_hesitation
+from daemon.text.word_kinds import is_hesitation
 
 
 def test_hesitations_are_told_from_short_words():

@@ -5,7 +5,7 @@ import time
 
 from luma.core.device import dummy
 
-from hw.status_picture import draw_status
+from hw.panel.status_picture import draw_status
 
 PATIENCE_S = 15
 

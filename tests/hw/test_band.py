@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 from pydantic import ValidationError
 
-from hw.band import Look, Painter
 from hw.errors import DeviceError
-from hw.views import Page, Row
+from hw.video.band import Look, Painter
+from hw.views import CaptionFrame, Row
 
 HD = (1280, 720)
 SCREENS = [HD, (1920, 1080), (1024, 768), (1280, 1024), (720, 1280), (721, 481)]
@@ -24,7 +24,7 @@ def band(*texts, size=HD, **look):
 )
 def test_the_badge_covers_no_caption_and_is_cropped_no_sooner(size, preset, position):
     painter = Painter(Look(preset=preset, position=position), size)
-    *boxes, badge = painter.patches(Page((Row(0, "Hello"),), DOSE[:2], says_saving=True))
+    *boxes, badge = painter.patches(CaptionFrame((Row(0, "Hello"),), DOSE[:2], says_saving=True))
     for box in boxes:
         assert badge.top + badge.image.height <= box.top or badge.top >= box.top + box.image.height
         assert box.left <= badge.left < badge.left + badge.image.width <= box.left + box.image.width
@@ -44,7 +44,7 @@ def bars(share, **look):
 
 
 def test_an_empty_page_draws_nothing():
-    assert Painter(Look(), HD).patches(Page()) == []
+    assert Painter(Look(), HD).patches(CaptionFrame()) == []
 
 
 @pytest.mark.parametrize("size", SCREENS)
@@ -54,7 +54,7 @@ def test_boxes_keep_to_the_frame_and_off_the_mouth_and_the_controls(size):
         [("standard", 4 / 3), ("phone", 9 / 16)], [2, 3, 4], ["bottom", "top"]
     ):
         painter = Painter(Look(preset=preset, rows=rows, position=position), size)
-        patches = painter.patches(Page((Row(0, "Hello"),), DOSE[: painter.look.pinned_rows]))
+        patches = painter.patches(CaptionFrame((Row(0, "Hello"),), DOSE[: painter.look.pinned_rows]))
         upper, lower = patches if position == "bottom" else reversed(patches)
         for (image, left, top), (least, most) in [(upper, (0.08, 0.34)), (lower, (0.62, 0.88))]:
             assert least * height - 2 <= top < top + image.height <= most * height + 2
@@ -118,7 +118,7 @@ def test_markup_and_control_characters_are_only_text():
 
 def test_colours_are_used():
     look = Look(text_colour="yellow", band_colour="#000080")
-    picture = Painter(look, HD).paint(Page((Row(0, "Hello"),)), Image.new("RGB", HD, "red"))
+    picture = Painter(look, HD).paint(CaptionFrame((Row(0, "Hello"),)), Image.new("RGB", HD, "red"))
     commonest = [colour for _, colour in sorted(picture.getcolors(1000), reverse=True)[:3]]
     assert commonest == [(255, 0, 0), (0, 0, 128), (255, 255, 0)]
 

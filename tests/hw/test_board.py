@@ -8,14 +8,14 @@ from dataclasses import replace
 import pytest
 from pydantic import ValidationError
 
-from hw.board import BoardSettings
 from hw.device import Control
 from hw.errors import DeviceError
-from hw.status_picture import SHIFTS
+from hw.panel.board import BoardSettings
+from hw.panel.status_picture import SHIFTS
 from hw.views import Mode, Signal, Status, View
 from tests.hw.driving import drive, drive_for, lumas_picture, same_pixels
-from tools.emulated_board import EmulatedBoard
-from tools.running_box import seconds_until
+from tools.lab.emulators.board import EmulatedBoard
+from tools.lab.emulators.running_box import seconds_until
 
 GREEN, RED, DARK = (0, 255, 0), (255, 0, 0), (0, 0, 0)
 TALKING = View(
@@ -50,7 +50,7 @@ class Desk:
 
 @pytest.fixture
 def wire(tmp_path, monkeypatch):
-    monkeypatch.setattr("hw.status_picture.SHIFTS", SHIFTS[:1])  # a minute may turn during a test
+    monkeypatch.setattr("hw.panel.status_picture.SHIFTS", SHIFTS[:1])  # a minute may turn during a test
     with ExitStack() as stack:
 
         def wire(board=None, **settings):
@@ -63,7 +63,7 @@ def wire(tmp_path, monkeypatch):
 @pytest.fixture
 def impatient(monkeypatch):
     for name, seconds in {"BOOT_S": 0.3, "HEARTBEAT_S": 0.1, "HUNG_AFTER_S": 1.0}.items():
-        monkeypatch.setattr(f"hw.board.{name}", seconds)
+        monkeypatch.setattr(f"hw.panel.board.{name}", seconds)
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_a_new_visit_hides_the_words_without_waiting_for_a_frame(wire):
 
 
 def test_an_idle_board_is_dim_and_gets_only_a_heartbeat(wire, monkeypatch):
-    monkeypatch.setattr("hw.panel.SHIFT_EVERY_S", 1e12)
-    monkeypatch.setattr("hw.status_picture.SHIFT_EVERY_S", 1e12)
+    monkeypatch.setattr("hw.panel.screen.SHIFT_EVERY_S", 1e12)
+    monkeypatch.setattr("hw.panel.status_picture.SHIFT_EVERY_S", 1e12)
     desk, idle = wire().open(), View(status=Status(is_idle=True), signal=Signal.PAUSED)
     desk.show(idle)
     before = desk.board.bytes_received

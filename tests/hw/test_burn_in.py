@@ -6,20 +6,20 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hw import burn_in
-from hw.band import Painter
-from hw.burn_in import BurnInSettings
 from hw.errors import DeviceError
-from hw.views import Page, Row, View
-from tools.measure import picture
-from tools.measure.room import word_to_picture
+from hw.video import burn_in
+from hw.video.band import Painter
+from hw.video.burn_in import BurnInSettings
+from hw.views import CaptionFrame, Row, View
+from tools.cli.bench import picture
+from tools.cli.bench.room import word_to_picture
 
 SIZE = (320, 240)
 FRAME_BYTES = 4 * SIZE[0] * SIZE[1]
 RED, PLAIN = (255, 0, 0), (64, 64, 64)
 RED_CAMERA = "videotestsrc is-live=true pattern=red ! video/x-raw,format=BGRx,framerate=30/1"
-DOSE = View(Page((Row(0, "Take 25 mg <b>&</b>"),), ("Take 25 mg",)))
-WORDS = View(Page((Row(1, "Any questions?"),)))
+DOSE = View(CaptionFrame((Row(0, "Take 25 mg <b>&</b>"),), ("Take 25 mg",)))
+WORDS = View(CaptionFrame((Row(1, "Any questions?"),)))
 
 
 class Box:
@@ -64,7 +64,7 @@ def box_with(tmp_path):
 
 
 def test_the_badge_of_a_transcript_comes_and_goes(box_with):
-    box, saving = box_with(RED_CAMERA), View(Page(says_saving=True))
+    box, saving = box_with(RED_CAMERA), View(CaptionFrame(says_saving=True))
     box.reaches(saving, RED)
     assert not box.shows(View(), RED, within=3)
     box.reaches(View(), RED)

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 import pytest
 from pydantic import ValidationError
 
-from hw import caption_encoder
-from hw.caption_encoder import EncoderSettings
+from hw.encoder import caption_encoder
+from hw.encoder.caption_encoder import EncoderSettings
 from hw.errors import DeviceError
-from hw.views import Page, Rating, Row, View
+from hw.views import CaptionFrame, Rating, Row, View
 from tests.emulated_encoder import EmulatedEncoder, page_of
 
 BARE = {"pass_through_command": "", "double_codes": True, "parity_bit": True}
@@ -72,7 +72,7 @@ def test_text_rolls_up_and_is_erased_with_the_page_and_on_close(connect, maker, 
         page_of("a\x03\x01\\5 µg", "Yes?", first=1), ["a  /5 mcg", "Yes ?" if maker == "eeg" else "Yes?"]
     )
     assert (len(rig.encoder.screen.history), rig.encoder.screen.base_row) == (3, 13)
-    rig.show(Page())
+    rig.show(CaptionFrame())
     rig.show(page_of("Bye", first=3))
     rig.close()
     rig.encoder.wait_for([])
@@ -89,7 +89,7 @@ def test_a_correction_erases_the_wrong_line_ahead_of_a_backlog(connect, maker, k
 def test_shades_reach_the_screen_and_are_paced(connect):
     rig, text = connect(shade=True, xon_xoff=False), "one two six ten one two six ten"
     ratings = tuple(Rating(at, at + 3, 0.1) for at in range(0, len(text), 8))
-    rig.show(Page(tuple(Row(number, text, ratings=ratings) for number in range(3))))
+    rig.show(CaptionFrame(tuple(Row(number, text, ratings=ratings) for number in range(3))))
     assert rig.encoder.screen.styles[::4] == [("yellow", True), ("white", False)] * 4
     assert rig.encoder.xoffs == 0
 
@@ -97,7 +97,9 @@ def test_shades_reach_the_screen_and_are_paced(connect):
 @pytest.mark.parametrize(("maker", "keys", "letter"), [("evertz", {}, "a"), ("bare", BARE, "Ü")])
 def test_a_row_that_is_mostly_codes_does_not_flood_a_fast_line(connect, maker, keys, letter):
     rig, text = connect(maker, shade=True, xon_xoff=False, **keys), " ".join(letter * 16)
-    rig.show(Page((Row(0, text, ratings=tuple(Rating(at, at + 1, 0.1) for at in range(0, len(text), 4))),)))
+    rig.show(
+        CaptionFrame((Row(0, text, ratings=tuple(Rating(at, at + 1, 0.1) for at in range(0, len(text), 4))),))
+    )
     assert rig.encoder.screen.styles[::2] == [("yellow", True), ("white", False)] * 8
     assert rig.encoder.xoffs == 0
 
@@ -196,7 +198,7 @@ def test_an_encoder_that_stays_off_is_a_fault(connect, monkeypatch):
     monkeypatch.setattr(caption_encoder, "PATIENCE_S", 0.1)
     rig.encoder.power_off()
     with pytest.raises(DeviceError, match="does not answer"):
-        rig.run(Page())
+        rig.run(CaptionFrame())
 
 
 @pytest.mark.parametrize(

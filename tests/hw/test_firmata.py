@@ -9,11 +9,11 @@ from luma.oled.device import ssd1306
 from PIL import Image, ImageDraw
 
 from hw.device import Control
-from hw.firmata import Greeting, PortLevels, Replies
-from hw.firmata_display import FirmataDisplay
-from hw.switch import Switch
+from hw.panel.button import Switch
+from hw.panel.firmata import Greeting, PortLevels, Replies
+from hw.panel.firmata_display import FirmataDisplay
 from tests.hw.driving import same_pixels
-from tools.emulated_board import FIRMWARE, VERSION, EmulatedSsd1306
+from tools.lab.emulators.board import FIRMWARE, VERSION, EmulatedSsd1306
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from hw import cea608
-from hw.folding import PLAIN, fold
+from hw.encoder import cea608
+from hw.text.folding import PLAIN, fold
 
 
 @pytest.mark.parametrize(

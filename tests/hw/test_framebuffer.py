@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
-from hw.band import Painter
 from hw.errors import DeviceError
-from hw.framebuffer import BitField, Framebuffer, FramebufferSettings, Geometry
-from hw.views import Page, Row, Signal, View
+from hw.video.band import Painter
+from hw.video.framebuffer import BitField, Framebuffer, FramebufferSettings, Geometry
+from hw.views import CaptionFrame, Row, Signal, View
 
 PICTURES = Path(__file__).with_name("pictures")
 ROWS = (Row(0, "I will start lorazepam at 0.5 mg,"), Row(1, "1 or 2 a day."), Row(2, "Captions paused", True))
-VIEW = View(Page(ROWS, ("Do not take more than 3,000 mg.",)))
+VIEW = View(CaptionFrame(ROWS, ("Do not take more than 3,000 mg.",)))
 COLOURED = FramebufferSettings(text_colour="#ffe000", band_colour="#000060", backdrop="#00c040")
 FORMATS = {  # by ffmpeg's names: bytes a pixel, then the offset and length of red, green and blue
     "rgb565le": (2, (11, 5), (5, 6), (0, 5)),
@@ -129,7 +129,7 @@ def test_the_screen_matches_its_reference_picture(memory, size, bits, pixel_form
 def test_every_page_in_turn_is_shown_exactly(memory, pixel_format):
     screen = Screen(memory, (642, 480), pixel_format)
     device = screen.device()
-    for view in [View(Page(ROWS[:1])), VIEW, View(Page(ROWS[1:])), View()]:
+    for view in [View(CaptionFrame(ROWS[:1])), VIEW, View(CaptionFrame(ROWS[1:])), View()]:
         device.update(view)
         assert screen.picture() == painted(view, screen.size)
 
@@ -137,11 +137,11 @@ def test_every_page_in_turn_is_shown_exactly(memory, pixel_format):
 def test_only_lines_that_changed_are_written(memory):
     screen = Screen(memory, (640, 480), "bgr0")
     device = screen.device()
-    device.update(View(Page(ROWS[:1])))
+    device.update(View(CaptionFrame(ROWS[:1])))
     screen.scribble()
-    device.update(View(Page(ROWS[:1]), signal=Signal.EASY))
+    device.update(View(CaptionFrame(ROWS[:1]), signal=Signal.EASY))
     assert screen.picture().getcolors() == [(640 * 480, (0x55,) * 3)]
-    device.update(View(Page(ROWS[:2])))
+    device.update(View(CaptionFrame(ROWS[:2])))
     written = np.flatnonzero((np.asarray(screen.picture()) != 0x55).any(axis=(1, 2)))
     assert 0.71 * 480 < written[0] < written[-1] < 0.8 * 480
 

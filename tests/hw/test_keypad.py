@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from hw.device import Control
 from hw.errors import DeviceError
-from hw.keypad import KeypadSettings
+from hw.panel.keypad import KeypadSettings
 from hw.views import View
 from tests.hw.driving import drive
 
@@ -41,7 +41,7 @@ class Pedal(EventIO):
 @pytest.fixture
 def pedal(monkeypatch):
     pedal = Pedal()
-    monkeypatch.setattr("hw.keypad.InputDevice", lambda port: pedal)
+    monkeypatch.setattr("hw.panel.keypad.InputDevice", lambda port: pedal)
     yield pedal
     os.close(pedal.fd)
     os.close(pedal.far_end)

@@ -6,10 +6,10 @@ import subprocess
 import pytest
 from PIL import Image
 
-from hw.band import Look, Painter
-from hw.views import Page, Row
+from hw.video.band import Look, Painter
+from hw.views import CaptionFrame, Row
 from tests.support import needs_shared
-from tools.measure.yardstick import SHARED
+from tools.lab.measure.yardstick import SHARED
 
 DOSE = r"\d[\d.,]* (?:mg|mL|micrograms|units|puffs)\b"
 SIZE = 1280, 720
@@ -29,7 +29,7 @@ def as_rows(sentence, look):
             lines[-1] += f" {phrase}"
         else:
             lines.append(phrase)
-    return Page(tuple(Row(n, line) for n, line in enumerate(lines)))
+    return CaptionFrame(tuple(Row(n, line) for n, line in enumerate(lines)))
 
 
 def after_a_poor_call(pages, painter, folder):

@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from hw.light import COLOURS, OFF, RED, Blinker, duty_cycles, look_at
-from hw.tower_light import LAMPS
+from hw.panel.light import COLOURS, OFF, RED, Blinker, duty_cycles, look_at
+from hw.panel.tower_light import LAMPS
 from hw.views import Signal
 
 TIMES = [(tick + 0.5) / 100 for tick in range(1200)]

@@ -1,7 +1,7 @@
 import pytest
 
 from hw.device import Control
-from hw.switch import Switch
+from hw.panel.button import Switch
 
 
 @pytest.mark.parametrize(

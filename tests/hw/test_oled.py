@@ -8,11 +8,11 @@ import pytest
 from pydantic import ValidationError
 
 from hw.errors import DeviceError
-from hw.oled import OledSettings
-from hw.status_picture import SHIFTS
+from hw.panel.oled import OledSettings
+from hw.panel.status_picture import SHIFTS
 from hw.views import Mode, Status, View
 from tests.hw.driving import lumas_picture, same_pixels
-from tools.emulated_board import EmulatedSsd1306
+from tools.lab.emulators.board import EmulatedSsd1306
 
 VIEW = View(status=Status(Mode.LIVE, "", "Doctor", 0.4, 150, 3, "Take 0.5 mg at night"))
 SPI = "/dev/spidev0.0"
@@ -71,9 +71,9 @@ def header(monkeypatch):
             header.levels[self.line] = level
 
     for name, stand_in in {"SMBus": I2c, "SPI": Spi, "GPIO": Gpio}.items():
-        monkeypatch.setattr(f"hw.oled.{name}", stand_in)
-    monkeypatch.setattr("hw.status_picture.SHIFTS", SHIFTS[:1])  # a minute may turn during a test
-    monkeypatch.setattr("hw.panel.SHIFT_EVERY_S", 1e12)
+        monkeypatch.setattr(f"hw.panel.oled.{name}", stand_in)
+    monkeypatch.setattr("hw.panel.status_picture.SHIFTS", SHIFTS[:1])  # a minute may turn during a test
+    monkeypatch.setattr("hw.panel.screen.SHIFT_EVERY_S", 1e12)
     return header
 
 

@@ -5,10 +5,10 @@ import pytest
 import soundfile
 import soxr
 
-from daemon.units import RATE
-from daemon.wiring import Wiring
+from daemon.asr.frontend.channel_map import ChannelMap
+from daemon.asr.timing import RATE
+from hw.audio.recording import Recording
 from hw.errors import DeviceError
-from hw.recording import Recording
 from tests.support import DEMO
 
 SOUND = DEMO[2 * RATE : 6 * RATE]  # both speak
@@ -27,7 +27,7 @@ SOUND = DEMO[2 * RATE : 6 * RATE]  # both speak
 def test_any_format_and_rate_gives_the_same_sound_in_lockstep(name, rate, subtype, tmp_path):
     soundfile.write(tmp_path / name, soxr.resample(SOUND[:, ::-1], RATE, rate), rate, subtype)
     recording = Recording(tmp_path / name)
-    sound = np.concatenate(list(Wiring(lapel=1, line=0).blocks(recording)))
+    sound = np.concatenate(list(ChannelMap(lapel=1, line=0).blocks(recording)))
     assert not recording.is_mono
     assert (np.var(sound - SOUND, axis=0) < 0.2 * np.var(SOUND, axis=0)).all()  # 8 kHz loses the top
 

@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from hw import cea608
-from hw.folding import fold
-from hw.roll_up_steps import Move, RollUpSteps, Step
-from hw.views import Page, Row
+from hw.encoder import cea608
+from hw.encoder.roll_up_steps import Move, RollUpStep, RollUpSteps
+from hw.text.folding import fold
+from hw.views import CaptionFrame, Row
 from tests.emulated_encoder import Screen, page_of
 
-ERASE = Step(Move.ERASE)
+ERASE = RollUpStep(Move.ERASE)
 
 
 def steps(roll_up, page):
@@ -23,23 +23,26 @@ def showing(page, spaces_words=False):
 
 def test_only_the_difference_is_sent_and_a_phrase_goes_whole():
     assert steps(showing(page_of("Good", "Take")), page_of("Take 25 mg", "daily", first=1)) == [
-        Step(Move.SAME_ROW, " 25 mg"),
-        Step(Move.NEXT_ROW, "daily"),
+        RollUpStep(Move.SAME_ROW, " 25 mg"),
+        RollUpStep(Move.NEXT_ROW, "daily"),
     ]
 
 
 @pytest.mark.parametrize("first", [1, 9])
 def test_a_page_that_has_moved_on_is_sent_to_an_erased_screen(first):
-    assert steps(showing(page_of("old")), page_of("new", first=first)) == [ERASE, Step(Move.FIRST_ROW, "new")]
+    assert steps(showing(page_of("old")), page_of("new", first=first)) == [
+        ERASE,
+        RollUpStep(Move.FIRST_ROW, "new"),
+    ]
 
 
 def test_an_empty_page_erases_once():
-    assert steps(showing(page_of("old")), Page()) == [ERASE]
+    assert steps(showing(page_of("old")), CaptionFrame()) == [ERASE]
 
 
 def test_a_row_that_is_too_long_goes_on_below():
-    sent = steps(showing(Page()), page_of("x" * 29 + " 2500 mg"))
-    assert sent == [Step(Move.FIRST_ROW, "x" * 29), Step(Move.NEXT_ROW, "2500 mg")]
+    sent = steps(showing(CaptionFrame()), page_of("x" * 29 + " 2500 mg"))
+    assert sent == [RollUpStep(Move.FIRST_ROW, "x" * 29), RollUpStep(Move.NEXT_ROW, "2500 mg")]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +66,7 @@ def test_width_is_that_of_the_folded_text():
 
 
 def test_hello_is_the_known_bytes():
-    pairs = cea608.doubled(cea608.Window(3).pairs(Step(Move.FIRST_ROW, "Hello")))
+    pairs = cea608.doubled(cea608.RollUpWindow(3).pairs(RollUpStep(Move.FIRST_ROW, "Hello")))
     assert cea608.with_parity(b"".join(pairs)).hex(" ", 2) == "9426 9426 94ad 94ad 9470 9470 c8e5 ecec ef80"
 
 
@@ -71,7 +74,7 @@ def test_hello_is_the_known_bytes():
 def test_a_decoder_ends_with_the_page_however_far_the_writer_lags(seed):
     chance, letters = random.Random(seed), [*sorted(cea608.SHOWABLE - {" "}), "♪♪", "üü", "½", "\\", "\x14,"]
     depth, base_row = 2 + seed % 3, 15 - seed % 12
-    roll_up, window, screen = RollUpSteps(cea608.fold), cea608.Window(depth, base_row), Screen()
+    roll_up, window, screen = RollUpSteps(cea608.fold), cea608.RollUpWindow(depth, base_row), Screen()
 
     def send(page, most_steps):
         for _ in range(most_steps):
@@ -90,7 +93,7 @@ def test_a_decoder_ends_with_the_page_however_far_the_writer_lags(seed):
         else:
             rows = [*rows, Row(number, word)][-depth:]
         most_steps = chance.choice([0, 0, 0, 1, 1, depth + 1])
-        send(Page(tuple(rows)), most_steps)
+        send(CaptionFrame(tuple(rows)), most_steps)
         if most_steps > depth:
             assert screen.rows == [cea608.fold(row.text) for row in rows]
     assert screen.base_row == base_row

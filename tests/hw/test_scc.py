@@ -5,9 +5,9 @@ import re
 import pytest
 from ttconv.time_code import FPS_29_97, SmpteTimeCode
 
-from hw import cea608
-from hw.scc import timecode, write_scc
-from hw.views import Page, Row
+from hw.encoder import cea608
+from hw.encoder.scc import timecode, write_scc
+from hw.views import CaptionFrame, Row
 from tests.emulated_encoder import page_of
 from tests.hw.decoders import by_ffmpeg, by_ttconv, cues_in
 
@@ -41,7 +41,7 @@ def hurried_speech(rows):
         pages.append((count * 0.05, page_of(*texts[top:], first=top)))
         if chance.random() < 0.03:
             top = len(texts)
-            pages.append((count * 0.05, Page()))
+            pages.append((count * 0.05, CaptionFrame()))
     return pages, texts
 
 
@@ -68,5 +68,5 @@ def test_timecodes_count_every_frame():
 
 @pytest.mark.parametrize("decode", [by_ffmpeg, by_ttconv])
 def test_a_caption_is_on_time_after_an_hour(decode):
-    srt = decode(scc_of([(0, Page()), (3600, Page((Row(0, "Goodbye"),)))]))
+    srt = decode(scc_of([(0, CaptionFrame()), (3600, CaptionFrame((Row(0, "Goodbye"),)))]))
     assert re.search(r"01:00:00,[01]\d\d --> 01:00:05,0\d\d\n.*Goodbye", srt)

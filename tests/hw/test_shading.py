@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from hw import cea608
-from hw.band import Look, Painter, contrast, inks, rgb
-from hw.caption_encoder import EncoderSettings
-from hw.roll_up_steps import RollUpSteps
-from hw.scc import write_scc
-from hw.shading import Shade
-from hw.subtitles import Cue, write_srt, write_vtt
-from hw.terminal import Terminal
-from hw.views import Page, Rating, Row
+from hw.encoder import cea608
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.encoder.roll_up_steps import RollUpSteps
+from hw.encoder.scc import write_scc
+from hw.text.shading import Shade
+from hw.text.subtitles import Cue, write_srt, write_vtt
+from hw.text.terminal import Terminal
+from hw.video.band import Look, Painter, contrast, inks, rgb
+from hw.views import CaptionFrame, Rating, Row
 from tests.emulated_encoder import Screen
 from tests.hw.decoders import by_ffmpeg, by_ttconv, cues_in
 
@@ -72,7 +72,7 @@ def test_realtime_text_refuses_to_shade(protocol):
 @pytest.mark.parametrize("base_row", range(3, 16))
 def test_a_decoder_shows_each_word_in_its_style_and_in_no_more_cells(base_row):
     chance, words, number = random.Random(base_row), [], 0
-    roll_up, window, screen = RollUpSteps(cea608.fold, shade=True), cea608.Window(3, base_row), Screen()
+    roll_up, window, screen = RollUpSteps(cea608.fold, shade=True), cea608.RollUpWindow(3, base_row), Screen()
     for _ in range(200):
         word = chance.choice(["a", "14 mg", "1½", "≤5 µg", "Über", "♪", "[?]"]), chance.choice([*STYLES])
         if cea608.layout(3).width(rated([*words, word]).text) > 1:
@@ -81,7 +81,7 @@ def test_a_decoder_shows_each_word_in_its_style_and_in_no_more_cells(base_row):
         if chance.random() < 0.3:  # the writer lags
             continue
         row = rated(words, number)
-        while step := roll_up.next_step(Page((row,))):
+        while step := roll_up.next_step(CaptionFrame((row,))):
             for pair in cea608.doubled(window.pairs(step)):
                 screen.take(*pair)
         assert (screen.rows, screen.base_row) == ([cea608.fold(row.text)], base_row)
@@ -92,7 +92,7 @@ def test_a_decoder_shows_each_word_in_its_style_and_in_no_more_cells(base_row):
 @pytest.mark.parametrize("decode", [by_ffmpeg, by_ttconv])
 def test_other_decoders_read_a_shaded_row(decode):
     file = io.StringIO()
-    write_scc([(0, Page((ROW,)))], file, shade=True)
+    write_scc([(0, CaptionFrame((ROW,)))], file, shade=True)
     srt = decode(file.getvalue())
     assert cues_in(srt)[-1] == ["Take just 14 mcg daily"]
     assert [re.sub("<.*?>", "", each).strip() for each in re.findall("<u>(.*?)</u>", srt)] == ["14 mcg"]

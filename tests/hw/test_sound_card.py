@@ -6,11 +6,11 @@ from itertools import islice, pairwise
 import numpy as np
 import pytest
 
-from daemon.capture.inputs import open_inputs
-from daemon.capture.settings import Capture
+from daemon.recogniser.capture.inputs import open_inputs
+from daemon.settings import CaptureSettings
+from hw.audio.pcm import sample_decoder
+from hw.audio.sound_card import from_16_bits
 from hw.errors import DeviceError
-from hw.pcm import sample_decoder
-from hw.sound_card import from_16_bits
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def stubborn_cards(tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("stubborn_cards")
 def test_the_cards_real_format_is_used_and_an_overrun_is_marked():
-    with closing(open_inputs(Capture(device="S32_LE,4", lapel_channel=3), patience_s=20)) as inputs:
+    with closing(open_inputs(CaptureSettings(device="S32_LE,4", lapel_channel=3), patience_s=20)) as inputs:
         assert inputs.description == "S32_LE,4 (16000 Hz, S32_LE)"
         blocks = list(islice(inputs.blocks(), 45))
     sound = [block for block in blocks if block is not None]
@@ -88,7 +88,7 @@ def test_the_cards_real_format_is_used_and_an_overrun_is_marked():
 
 @pytest.mark.usefixtures("stubborn_cards")
 def test_a_mono_card_can_be_the_lapels():
-    capture = Capture(device="S32_LE,1", line_device="S32_LE,4", line_channel=3)
+    capture = CaptureSettings(device="S32_LE,1", line_device="S32_LE,4", line_channel=3)
     with closing(open_inputs(capture, patience_s=20)) as inputs:
         assert next(inputs.blocks())[0] == pytest.approx([0.5, -0.5], abs=0.001)
 
@@ -99,4 +99,4 @@ def test_a_mono_card_can_be_the_lapels():
 )
 def test_a_card_that_will_not_do_is_refused(device, complaint):
     with pytest.raises(DeviceError, match=complaint):
-        open_inputs(Capture(device=device), patience_s=20)
+        open_inputs(CaptureSettings(device=device), patience_s=20)

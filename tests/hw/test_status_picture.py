@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hw import status_picture
-from hw.board import BoardSettings
 from hw.errors import DeviceError
-from hw.status_picture import SHIFT_EVERY_S, SHIFTS, caption_end, held_rows, pages_of, text_rows
+from hw.panel import status_picture
+from hw.panel.board import BoardSettings
+from hw.panel.status_picture import SHIFT_EVERY_S, SHIFTS, caption_end, held_rows, pages_of, text_rows
 from hw.views import Check, Held, Mode, Status
 from tests.hw.driving import lumas_picture, same_pixels
 

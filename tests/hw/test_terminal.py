@@ -1,6 +1,6 @@
 import io
 
-from hw.terminal import Terminal
+from hw.text.terminal import Terminal
 
 
 def test_lines_break_between_words_and_notes_stand_alone(monkeypatch):

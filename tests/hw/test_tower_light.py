@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from hw.errors import DeviceError
-from hw.tower_light import TowerSettings
+from hw.panel.tower_light import TowerSettings
 from hw.views import Signal, View
 from tests.hw.driving import drive
-from tools.running_box import seconds_until
+from tools.lab.emulators.running_box import seconds_until
 
 PARTS = {1: "red", 2: "yellow", 4: "green", 8: "buzzer"}
 
@@ -53,7 +53,7 @@ def test_each_signal_lights_only_its_own_lamps_and_closing_puts_them_out(tower):
 
 
 def test_a_missed_command_is_made_good(tower, monkeypatch):
-    monkeypatch.setattr("hw.tower_light.REPEAT_S", 0.1)
+    monkeypatch.setattr("hw.panel.tower_light.REPEAT_S", 0.1)
     tower.show(Signal.EASY, "green")
     tower.on.clear()
     tower.show(Signal.EASY, "green")

@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from hw.band import Look, Painter
-from hw.subtitles import Cue, write_srt, write_vtt
-from hw.terminal import Terminal
-from hw.typeface import TIRESIAS, fold
-from hw.views import Page, Row
+from hw.text.subtitles import Cue, write_srt, write_vtt
+from hw.text.terminal import Terminal
+from hw.video.band import Look, Painter
+from hw.video.typeface import TIRESIAS, fold
+from hw.views import CaptionFrame, Row
 
 CODES = "1\x1b[2J\x9b\x084\N{RIGHT-TO-LEFT OVERRIDE} é\ud800"
 
@@ -26,7 +26,7 @@ CODES = "1\x1b[2J\x9b\x084\N{RIGHT-TO-LEFT OVERRIDE} é\ud800"
 )
 def test_the_picture_spells_out_what_its_font_lacks(typed, shown):
     def drawn(text):
-        return Painter(Look(), (640, 360)).patches(Page((Row(0, text),), (text,)))
+        return Painter(Look(), (640, 360)).patches(CaptionFrame((Row(0, text),), (text,)))
 
     assert fold(TIRESIAS, typed) == shown
     assert drawn(typed) == drawn(shown)

@@ -7,15 +7,18 @@ import pytest
 import soundfile
 from PIL import Image
 
-from hw.band import Look, Painter
 from hw.errors import DeviceError
-from hw.video_file import burn_into_video, check_video
-from hw.views import Page, Row
+from hw.video.band import Look, Painter
+from hw.video.video_file import burn_into_video, check_video
+from hw.views import CaptionFrame, Row
 
 GREY = "-f lavfi -i color=gray:s=320x240:r=25:d=2"
-FIRST, SECOND = Page((Row(0, "Take 25 mg"),)), Page((Row(0, "Take 25 mg of metoprolol"),), ("Take 25 mg",))
-PAGES = [(0.5, FIRST), (1.0, Page((Row(0, "Take 25 mg of"),))), (1.0, SECOND), (1.5, Page())]
-SHOWN = {0.4: Page(), 0.6: FIRST, 0.9: FIRST, 1.1: SECOND, 1.4: SECOND, 1.6: Page()}
+FIRST, SECOND = (
+    CaptionFrame((Row(0, "Take 25 mg"),)),
+    CaptionFrame((Row(0, "Take 25 mg of metoprolol"),), ("Take 25 mg",)),
+)
+PAGES = [(0.5, FIRST), (1.0, CaptionFrame((Row(0, "Take 25 mg of"),))), (1.0, SECOND), (1.5, CaptionFrame())]
+SHOWN = {0.4: CaptionFrame(), 0.6: FIRST, 0.9: FIRST, 1.1: SECOND, 1.4: SECOND, 1.6: CaptionFrame()}
 OUTPUT, SOUND = Path("-out:1.mp4"), Path("visit.wav")
 
 
@@ -64,13 +67,13 @@ def test_a_silent_video_gets_both_channels_of_the_recording():
 
 
 def test_no_caption_is_lost_when_the_video_ends_first():
-    burned(GREY, [(1.0, FIRST), (4.0, Page()), (5.0, SECOND)])
-    assert_shows({3.9: FIRST, 4.5: Page(), 5.1: SECOND, 7.5: SECOND})
+    burned(GREY, [(1.0, FIRST), (4.0, CaptionFrame()), (5.0, SECOND)])
+    assert_shows({3.9: FIRST, 4.5: CaptionFrame(), 5.1: SECOND, 7.5: SECOND})
 
 
 def test_no_pages_at_all_leave_the_video_as_it_was():
     assert float(burned(GREY, [])["video"]["duration"]) == pytest.approx(2, abs=0.1)
-    assert_shows({0: Page(), 1.9: Page()})
+    assert_shows({0: CaptionFrame(), 1.9: CaptionFrame()})
 
 
 def test_captions_do_not_wait_for_the_next_frame_of_a_variable_rate():

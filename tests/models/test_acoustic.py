@@ -4,10 +4,10 @@ import shutil
 import numpy as np
 import pytest
 
-from daemon.assembly import load_models
+from daemon.asr.loader import load_models
 from models.acoustic import checkpoint
 from models.acoustic import store as store_module
-from models.acoustic.memory import Memory, Track
+from models.acoustic.cache import EncoderCache, FrameBuffer
 from models.acoustic.network import REVISED
 from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.knowledge import Knowledge
@@ -85,7 +85,7 @@ def test_a_model_of_an_older_release_is_named(tmp_path):
 
 def test_a_pass_too_long_for_the_table_of_distances_is_refused(models):
     with pytest.raises(ValueError, match="400 frames"):
-        models.network.run(np.zeros((8 * 402, 80)), Memory())
+        models.network.run(np.zeros((8 * 402, 80)), EncoderCache())
 
 
 def frames(first, end):
@@ -94,27 +94,27 @@ def frames(first, end):
 
 
 def test_frames_that_every_layer_revises_come_out_as_in_one_pass(models):
-    memory, run = Memory(), models.network.run
+    memory, run = EncoderCache(), models.network.run
     run(frames(0, min(REVISED)), memory)
     log_probs = run(frames(0, 20), memory)
     np.testing.assert_allclose(np.exp(log_probs).sum(axis=1), np.ones(20), 1e-4)
-    np.testing.assert_array_equal(log_probs, run(frames(0, 20), Memory()))
+    np.testing.assert_array_equal(log_probs, run(frames(0, 20), EncoderCache()))
 
 
 def test_a_closed_memory_serves_as_the_settled_one_would_and_is_a_copy(models):
-    memory, run = Memory(), models.network.run
+    memory, run = EncoderCache(), models.network.run
     run(frames(0, 100), memory)
     closed, spare = memory.closed(drop_newest=3), memory.closed(drop_newest=3)
     memory.settled = 97
     following = run(frames(97, 110), memory)
     np.testing.assert_array_equal(run(frames(97, 110), closed), following)
     np.testing.assert_array_equal(run(frames(97, 110), spare), following)
-    assert not np.allclose(run(frames(97, 110), Memory()), following, atol=0.1)
+    assert not np.allclose(run(frames(97, 110), EncoderCache()), following, atol=0.1)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_track_keeps_what_was_put_however_it_moves(seed):
-    rng, track, plain = np.random.default_rng(seed), Track(3), np.zeros((5000, 3), np.float32)
+    rng, track, plain = np.random.default_rng(seed), FrameBuffer(3), np.zeros((5000, 3), np.float32)
     first = end = 0
     for _ in range(100):
         first, end = rng.integers(first, end + 1), end + rng.integers(1, 40)

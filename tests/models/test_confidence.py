@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from daemon.confidence.evidence import Evidence
-from daemon.search.decoder import Guess
+from daemon.asr.confidence.features import Features
+from daemon.asr.decoder.hypothesis import WordHypothesis
 from models.confidence.forest import Forest
 from models.confidence.model import ConfidenceModel, Habits
-from tools.train.confidence import Example, learn
+from tools.lab.train.confidence import ConfidenceExample, learn
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -35,9 +35,12 @@ def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
     rng = np.random.default_rng(0)
 
     def visit():
-        rows = rng.normal(size=(500, len(Evidence._fields)))
-        word = Guess("w", 0, 0, 0.5, pieces=(("w", rng.random()),))
-        return [Example(word, Evidence(*row), rng.logistic() < 2 + 2 * row[0], row[1] > 1) for row in rows]
+        rows = rng.normal(size=(500, len(Features._fields)))
+        word = WordHypothesis("w", 0, 0, 0.5, pieces=(("w", rng.random()),))
+        return [
+            ConfidenceExample(word, Features(*row), rng.logistic() < 2 + 2 * row[0], row[1] > 1)
+            for row in rows
+        ]
 
     learn([visit() for _ in range(5)], trees=20).save(tmp_path / "model.npz")
     model, unseen = ConfidenceModel.load(tmp_path / "model.npz"), visit() + visit()
@@ -53,4 +56,4 @@ def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
 def test_the_shipped_forest_has_500_trees_over_today_s_features():
     forest = ConfidenceModel.load().is_right.forest
     assert len(forest.roots) == 500
-    assert set(forest.feature[forest.feature >= 0]) == set(range(len(Evidence._fields)))
+    assert set(forest.feature[forest.feature >= 0]) == set(range(len(Features._fields)))

@@ -8,16 +8,16 @@ import pocketsphinx
 import pytest
 
 from models.files import ModelError
-from models.language.building import Builder, Kind, Trial
+from models.language.building import Builder, MixtureKind, Trial
 from models.language.classes import WordClass, read_list, shipped_terms
 from models.language.mixture import SHIPPED_MIXTURE, Mixture
 from models.language.sources import read_sources
 from models.language.sphinx import NATURAL, read_sphinx
 from models.language.weights import by_em, by_forward_selection, perplexity
 from tests.support import needs_shared, random_mixture, random_trigram
-from tools.measure.yardstick import SHARED
-from tools.train.language import with_instructions
-from tools.train.material import turns_in
+from tools.lab.measure.yardstick import SHARED
+from tools.lab.train.language import with_instructions
+from tools.lab.train.material import turns_in
 
 
 def after(history, words, mixture, lexicon):
@@ -119,7 +119,9 @@ def test_a_cut_or_newer_file_is_refused(tmp_path):
 def test_the_shipped_components_are_what_the_shared_text_and_the_lists_give(knowledge):
     shipped, builder = knowledge.mixture, Builder(read_sources(SHARED / "corpus/text"), shipped_terms())
     weights = shipped.weights[:-1] / shipped.weights[:-1].sum()
-    built = with_instructions(builder.mixture(Trial(Kind.ICOW, "", 0, weights)), turns_in("written.txt"))
+    built = with_instructions(
+        builder.mixture(Trial(MixtureKind.ICOW, "", 0, weights)), turns_in("written.txt")
+    )
     assert built.member_counts == shipped.member_counts
     for ours, theirs in zip(built.components, shipped.components, strict=True):
         assert ours.words == theirs.words

@@ -3,14 +3,14 @@ import pytest
 
 from models.acoustic.shape import WIDTH
 from models.files import ModelError
-from models.punctuation import learning
 from models.punctuation.context import Context
-from models.punctuation.lessons import Lessons, Texts, formal, orders_in
-from models.punctuation.lexicon import UNHEARD, Lexicon
+from models.punctuation.lexicon import UNHEARD, WordTable
 from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation
-from models.punctuation.network import AHEAD, OUTPUTS, Network
+from models.punctuation.network import AHEAD, OUTPUTS, TextNetwork
 from models.punctuation.text import sentences_in
 from models.punctuation.wording import Wording
+from tools.lab.train import punctuation_learning
+from tools.lab.train.punctuation_lessons import Lessons, Texts, formal, orders_in
 
 MODEL = Punctuation.shipped()
 
@@ -32,7 +32,7 @@ def test_only_a_sentence_s_own_stop_ends_it():
 
 
 def test_unlisted_words_share_rows_by_their_endings():
-    lexicon = Lexicon(["take", "atenolol"])
+    lexicon = WordTable(["take", "atenolol"])
     rows = {word: lexicon.row(word) for word in ("take", "atenolol", "nadolol", "sotalol", "otitis", "")}
     assert rows.pop("nadolol") == rows["sotalol"]
     assert len({UNHEARD, *rows.values()}) == 6
@@ -50,11 +50,13 @@ def test_the_formal_reading_keeps_the_negation():
 
 def test_the_gradient_is_the_slope_of_the_loss():
     rng = np.random.default_rng(0)
-    network = Network(*(array + rng.normal(0, 0.1, array.shape) for array in learning.untrained(9, rng)))
+    network = TextNetwork(
+        *(array + rng.normal(0, 0.1, array.shape) for array in punctuation_learning.untrained(9, rng))
+    )
     rows = rng.integers(9, size=(5, 2, 1 + AHEAD))
-    dropout, opens = rng.random((*rows.shape, learning.WORD_SIZE)), rng.random((5, 2, 2))
-    batch = learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, OUTPUTS)))
-    start = rng.normal(0, 0.3, (2, learning.STATE_SIZE))
+    dropout, opens = rng.random((*rows.shape, punctuation_learning.WORD_SIZE)), rng.random((5, 2, 2))
+    batch = punctuation_learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, OUTPUTS)))
+    start = rng.normal(0, 0.3, (2, punctuation_learning.STATE_SIZE))
 
     def loss(network):
         total, state = 0, start
@@ -65,7 +67,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
             total += (weights * (np.logaddexp(0, odds) - targets * odds)).sum()
         return total
 
-    for name, slope in learning.gradient(network, start, batch)[0]._asdict().items():
+    for name, slope in punctuation_learning.gradient(network, start, batch)[0]._asdict().items():
         nudge = rng.normal(0, 1e-7, slope.shape)
         up, down = (loss(network._replace(**{name: getattr(network, name) + n})) for n in (nudge, -nudge))
         assert (up - down) / 2 == pytest.approx((slope * nudge).sum(), rel=1e-4), name
@@ -74,9 +76,9 @@ def test_the_gradient_is_the_slope_of_the_loss():
 def test_a_small_language_is_learnt():
     rng = np.random.default_rng(0)
     sentences = sentences_in("Is it sore? It is sore. Is it red today? It is red today. No, it is.")
-    lexicon = Lexicon("is it sore red today no".split())
+    lexicon = WordTable("is it sore red today no".split())
     lessons = Lessons(Texts([[sentence] for sentence in sentences] * 1500, [], [], []), lexicon, rng)
-    wording = Wording(lexicon, learning.learn(lessons.draw, len(lexicon), 3, rng))
+    wording = Wording(lexicon, punctuation_learning.learn(lessons.draw, len(lexicon), 3, rng))
     assert odds_after(wording, "is it sore").asks > 0 > odds_after(wording, "it is sore").asks
     assert odds_after(wording, "is it red today").ends > 0 > odds_after(wording, "is it red").ends
     assert odds_after(wording, "no").comma > 0 > odds_after(wording, "is it").comma

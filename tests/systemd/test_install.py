@@ -34,7 +34,7 @@ def make_bundle(folder, files):
     metadata = {
         "METADATA": "Metadata-Version: 2.1\nName: telecaption\nVersion: 1\n",
         "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
-        "entry_points.txt": "[console_scripts]\ntelecaption = tools.cli:main\n",
+        "entry_points.txt": "[console_scripts]\ntelecaption = tools.cli.main:main\n",
         "RECORD": "",
     }
     files = files | {f"telecaption-1.dist-info/{name}": text for name, text in metadata.items()}
@@ -48,7 +48,7 @@ def make_bundle(folder, files):
 
 def tiny_bundle(folder, says, on_fetch="pass"):
     program = f"import os, sys\ndef main():\n    print({says!r})\n    if 'fetch' in sys.argv: {on_fetch}\n"
-    make_bundle(folder, {"tools/cli.py": program, "models/acoustic/store.py": TINY_STORE})
+    make_bundle(folder, {"tools/cli/main.py": program, "models/acoustic/store.py": TINY_STORE})
     write(folder / "model/tiny/weights", "whole")
     return folder
 

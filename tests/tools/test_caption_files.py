@@ -5,15 +5,15 @@ import subprocess
 
 import pytest
 
-from daemon.events import Word
-from daemon.room.captions import timed_pages
-from daemon.room.settings import Reading
-from hw import cea608
-from hw.scc import write_scc
+from daemon.protocol.events import Word
+from daemon.room.captions.replay import timed_frames
+from daemon.settings import ReadingSettings
+from hw.encoder import cea608
+from hw.encoder.scc import write_scc
 from tests.hw.decoders import by_ffmpeg, by_ttconv, cues_in
 from tests.support import DOCTOR_SAYS, assert_refused, needs_shared, telecaption, words_of
-from tools.commands.demo import CONSULTATION
-from tools.measure.yardstick import SHARED
+from tools.cli.commands.demo import CONSULTATION
+from tools.lab.measure.yardstick import SHARED
 
 
 def rolled_words(srt):
@@ -52,7 +52,7 @@ def test_a_whole_interview_survives_cea_608(decode):
     rows = [line.split("\t") for line in (SHARED / "corpus/dev/RES0009.tsv").read_text().splitlines()[1:]]
     words = [Word(re.sub("’", "'", text), 0, 0, float(start)) for start, _, _, text in rows]
     scc = io.StringIO()
-    write_scc(timed_pages(words, cea608.layout(3), Reading()), scc)
+    write_scc(timed_frames(words, cea608.layout(3), ReadingSettings()), scc)
     assert rolled_words(decode(scc.getvalue())) == words_of(" ".join(word.text for word in words))
 
 

@@ -10,7 +10,7 @@ from models.clinic.knowledge import Knowledge
 from models.clinic.profile import Profile
 from models.language.classes import WordClass, casing_of
 from tests.support import assert_refused, needs_shared, telecaption
-from tools.measure.yardstick import SHARED
+from tools.lab.measure.yardstick import SHARED
 
 
 def listed():

@@ -9,7 +9,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from tests.support import DOCTOR_SAYS, GREETING_WORDS, PROJECT, assert_refused, telecaption, words_of
-from tools.commands.bench import STAGES
+from tools.cli.commands.bench import STAGES
 
 
 def test_the_demo_plays_and_captions_the_doctor(virtual_card):

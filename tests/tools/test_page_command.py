@@ -15,16 +15,25 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from daemon.common.errors import ConfigError
 from daemon.config import INSTALLED, Config, load_config
-from daemon.errors import ConfigError
 from tests.daemon.page.serving import Served, close_code
 from tests.support import PROJECT, assert_refused, telecaption
-from tools.commands.app import app
-from tools.page import certificates, network
-from tools.page.certificates import Identity
-from tools.page.inspection import judge_pages
-from tools.page.installed import AUTHORITY, CERTIFICATE, CLINIC, DROP_IN, KEY, STATE, UNIT, InstalledBox
-from tools.technician.findings import Verdict
+from tools.cli.app import app
+from tools.cli.page_setup import certificates, network
+from tools.cli.page_setup.certificates import Identity
+from tools.cli.page_setup.inspection import judge_pages
+from tools.cli.page_setup.installed import (
+    AUTHORITY,
+    CERTIFICATE,
+    CLINIC,
+    DROP_IN,
+    KEY,
+    STATE,
+    UNIT,
+    InstalledBox,
+)
+from tools.cli.technician.findings import Verdict
 
 SAMPLE = (PROJECT / "systemd/config.toml").read_text()
 ENABLE = ("enable", "192.0.2.20", "--client", "192.0.2.31")

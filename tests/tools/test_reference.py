@@ -1,5 +1,5 @@
 from tests.support import PROJECT
-from tools.reference import reference
+from tools.lab.reference import reference
 
 
 def test_the_manual_lists_every_key_as_the_code_has_it():

@@ -6,9 +6,9 @@ import pytest
 import soundfile
 import soxr
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
-from tools.running_box import TELECAPTION
+from tools.lab.emulators.running_box import TELECAPTION
 
 
 def word_events(path):

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import soundfile
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 from tests.emulated_encoder import EmulatedEncoder
 from tests.support import DEMO, GREETING_WORDS, assert_refused, telecaption, words_of
-from tools.emulated_board import EmulatedBoard
-from tools.running_box import TELECAPTION, seconds_until
+from tools.lab.emulators.board import EmulatedBoard
+from tools.lab.emulators.running_box import TELECAPTION, seconds_until
 
 PAUSE_PIN = 4
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import pytest
 import soundfile
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 from tests.support import DEMO, DOCTOR_SAYS, assert_refused, telecaption, words_of
-from tools.running_box import TELECAPTION
+from tools.lab.emulators.running_box import TELECAPTION
 
 
 @contextmanager

@@ -16,18 +16,17 @@ import numpy as np
 import pytest
 import soundfile
 
-from daemon.control.client import Box
-from daemon.control.messages import Request
-from daemon.units import RATE
+from daemon.asr.timing import RATE
+from daemon.protocol.control import ControlClient, ControlRequest
 from hw.errors import DeviceError
-from hw.light import DIM_GREEN, GREEN, MAGENTA, RED, duty_cycles
+from hw.panel.light import DIM_GREEN, GREEN, MAGENTA, RED, duty_cycles
 from hw.views import Signal
 from tests.emulated_encoder import EmulatedEncoder
 from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
-from tools.commands.support import is_safe
-from tools.emulated_board import EmulatedBoard
-from tools.running_box import TELECAPTION, RunningBox, seconds_until
-from tools.virtual_card import VirtualCard
+from tools.cli.commands.support import is_safe
+from tools.lab.emulators.board import EmulatedBoard
+from tools.lab.emulators.running_box import TELECAPTION, RunningBox, seconds_until
+from tools.lab.emulators.virtual_card import VirtualCard
 
 CONFIG = """
 [capture]
@@ -227,11 +226,11 @@ def test_the_monitor_shows_words_only_on_request_and_only_on_a_terminal(box):
 
 
 def test_a_test_waits_for_a_pause_and_ends_with_its_connection(box):
-    with closing(Box(box.control)) as technician:
+    with closing(ControlClient(box.control)) as technician:
         with pytest.raises(DeviceError, match="captions are live"):
-            technician.ask(Request("test", "Code 1234"))
+            technician.ask(ControlRequest("test", "Code 1234"))
         box.ask("pause")
-        technician.ask(Request("test", "Code 1234", Signal.TOO_FAST))
+        technician.ask(ControlRequest("test", "Code 1234", Signal.TOO_FAST))
         box.encoder.wait_for(["Code 1234"])
         seconds_until(lambda: box.board.colour == duty_cycles(RED))
     box.encoder.wait_for(["Captions paused"])
@@ -276,8 +275,8 @@ def test_a_recognition_thread_that_dies_or_hangs_stops_feeding_the_watchdog(unst
         unstarted,
         f"""
 import os, time
-from daemon.recognition import Recognition
-from tools.cli import main
+from daemon.recogniser.loop import Recognition
+from tools.cli.main import main
 hear = Recognition._hear
 def failing(*arguments):
     if os.path.exists("{unstarted.folder}/fail"):

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from daemon.config import Config
-from daemon.events import Word
+from daemon.protocol.events import Word
 from tests.hw.decoders import by_ttconv
-from tools.commands.caption_files import CaptionFiles
+from tools.cli.caption_files import CaptionFiles
 
 SENTENCE = "I would like you to go on taking all of the usual 14 tablets with water ."
 

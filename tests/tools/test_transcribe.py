@@ -6,15 +6,15 @@ import soundfile
 import soxr
 from typer.testing import CliRunner
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 from hw.errors import DeviceError
 from tests.daemon.transcript.test_conversation import FIRST_TURNS, FIRST_WORDS, two_microphones
 from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
-from tools.commands import options
-from tools.commands.app import app
-from tools.commands.transcript_files import write_new
-from tools.measure.transcripts import is_rightly_given
-from tools.measure.yardstick import Said
+from tools.cli import options
+from tools.cli.app import app
+from tools.cli.transcript_files import write_new
+from tools.lab.measure.transcripts import is_rightly_given
+from tools.lab.measure.yardstick import ReferenceWord
 
 GREETED = "[00:00:00] Doctor: Good morning, what brings you in today?\n"
 
@@ -114,7 +114,11 @@ def test_a_name_that_was_taken_meanwhile_loses_neither_text(tmp_path):
 
 
 def test_the_measure_counts_a_leaked_word_even_in_double_talk():
-    reference = [Said(0, 1, "doctor", "Fever?"), Said(0, 1, "patient", "cough"), Said(5, 6, "patient", "no")]
+    reference = [
+        ReferenceWord(0, 1, "doctor", "Fever?"),
+        ReferenceWord(0, 1, "patient", "cough"),
+        ReferenceWord(5, 6, "patient", "no"),
+    ]
     heard = [("fever", 0), ("cough", 0), ("misheard", 0), ("misheard", 5)]
     given = [
         is_rightly_given({"text": text, "start": at, "end": at}, "doctor", reference) for text, at in heard

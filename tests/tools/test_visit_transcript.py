@@ -2,15 +2,15 @@
 
 import time
 
-from daemon.minutes.keeper import RESTARTED
-from daemon.room.roll_up import SAVING_ROW
-from daemon.units import RATE
-from hw.board import BoardSettings
+from daemon.asr.timing import RATE
+from daemon.room.archive.recorder import RESTARTED
+from daemon.room.captions.roll_up import SAVING_ROW
 from hw.device import LONG_PAUSE_S
+from hw.panel.board import BoardSettings
 from models.language.documents import read_lines
 from tests.support import DEMO, GREETING
 from tests.tools.test_service import new_clinic
-from tools.running_box import seconds_until
+from tools.lab.emulators.running_box import seconds_until
 
 
 def hold_pause_down(board):

@@ -1,7 +1,6 @@
 import numpy as np
 
-from daemon.acoustics.mel import MelStream
-from daemon.acoustics.normaliser import Normaliser
+from daemon.asr.frontend.features import MelStream, Normaliser
 from models.acoustic.speech_statistics import SpeechStatistics
 from tests.support import GREETING
 

@@ -13,15 +13,15 @@ import pytest
 import soundfile
 from pydantic import ValidationError
 
-from daemon.capture.inputs import open_inputs
-from daemon.capture.lasting import NoSound, lasting_blocks
-from daemon.capture.settings import Capture
-from daemon.units import RATE
-from hw import sound_card
+from daemon.asr.timing import RATE
+from daemon.recogniser.capture.inputs import open_inputs
+from daemon.recogniser.capture.reconnect import NoSound, reconnecting_blocks
+from daemon.settings import CaptureSettings
+from hw.audio import sound_card
 from hw.errors import DeviceError
 
-ONE = Capture(device="a")
-TWO = Capture(device="a", line_device="b", line_channel=0)
+ONE = CaptureSettings(device="a")
+TWO = CaptureSettings(device="a", line_device="b", line_channel=0)
 GIVE_UP_S = 20  # under the half minute for which a stopped server holds an open or a close
 
 
@@ -122,7 +122,7 @@ def test_each_channel_comes_from_its_own_input(server, capture, pitches):
 def test_sound_returns_after_absence_a_hang_and_an_unplugging(server, capture):
     server.kill()
     before = held()
-    with closing(lasting_blocks(lambda: capture)) as blocks:
+    with closing(reconnecting_blocks(lambda: capture)) as blocks:
         until(blocks, says("cannot capture"))
         server.start()
         assert_resumes(blocks)
@@ -145,7 +145,7 @@ def test_an_open_that_hangs_holds_nothing_up(server):
     server.process.send_signal(signal.SIGSTOP)
     with pytest.raises(DeviceError, match=r"no sound for 0\.5 s"):
         open_inputs(ONE, patience_s=0.5)
-    with closing(lasting_blocks(lambda: ONE)) as blocks:
+    with closing(reconnecting_blocks(lambda: ONE)) as blocks:
         until(blocks, says("no sound"))
         server.process.send_signal(signal.SIGCONT)
         assert_resumes(blocks)
@@ -153,7 +153,7 @@ def test_an_open_that_hangs_holds_nothing_up(server):
 
 def test_cards_are_lent_and_changed(server):
     wanted = ONE
-    with closing(lasting_blocks(lambda: wanted)) as blocks:
+    with closing(reconnecting_blocks(lambda: wanted)) as blocks:
         until(blocks, is_sound)
         wanted = None
         assert next(blocks) == NoSound("")
@@ -169,7 +169,7 @@ def test_cards_are_lent_and_changed(server):
 
 @pytest.mark.parametrize("capture", [ONE, TWO])
 def test_sound_that_has_waited_long_is_dropped_and_marked(server, capture):
-    with closing(lasting_blocks(lambda: capture)) as blocks:
+    with closing(reconnecting_blocks(lambda: capture)) as blocks:
         until(blocks, is_sound)
         assert server.play("a", 300, 300, 0.3).wait() == 0
         time.sleep(1.3)
@@ -181,7 +181,7 @@ def test_sound_that_has_waited_long_is_dropped_and_marked(server, capture):
 def test_a_reader_that_dies_is_replaced_and_leaves_nothing(server, monkeypatch):
     monkeypatch.setattr(sound_card, "RESTART_AFTER_S", 0)
     before, others = held(), children()
-    with closing(lasting_blocks(lambda: ONE)) as blocks:
+    with closing(reconnecting_blocks(lambda: ONE)) as blocks:
         for _ in range(3):
             until(blocks, is_sound)
             (reader,) = children() - others
@@ -193,8 +193,8 @@ def test_a_reader_that_dies_is_replaced_and_leaves_nothing(server, monkeypatch):
 def test_one_card_needs_two_different_channels():
     for same_card in {}, {"line_device": "a"}:
         with pytest.raises(ValidationError, match="both 0"):
-            Capture(device="a", line_channel=0, **same_card)
+            CaptureSettings(device="a", line_channel=0, **same_card)
     clashing = ONE.overridden(line_channel=0)
     with pytest.raises(DeviceError, match="both 0"):
         open_inputs(clashing)
-    assert "both 0" in next(lasting_blocks(lambda: clashing)).reason
+    assert "both 0" in next(reconnecting_blocks(lambda: clashing)).reason

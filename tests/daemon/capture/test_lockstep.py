@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from daemon.capture.lockstep import LINE_LEAD_S, REACH, between_samples
-from daemon.units import RATE
-from tools.measure.simulated_cards import Misalignment, SimulatedCard, joined, tone
+from daemon.asr.timing import RATE
+from daemon.recogniser.capture.drift import LINE_LEAD_S, REACH, between_samples
+from tools.lab.measure.simulated_cards import Misalignment, SimulatedCard, joined, tone
 
 
 def misalignment(lapel, line, seconds):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from daemon.events import MARKS, Stake
+from daemon.protocol.events import MARKS, Stake
 from tests.support import shown_for
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from daemon.events import Gap
-from daemon.link import PatientWords, Pulse
-from daemon.minutes.clocks import Moment
-from daemon.minutes.records import Heading, line_of, read_transcript
-from daemon.minutes.settings import TranscriptRules
+from daemon.common.clock import Moment
+from daemon.protocol.events import Gap
+from daemon.protocol.recogniser import PatientWords, RecogniserUpdate
+from daemon.room.archive.file_format import Heading, line_of, read_transcript
+from daemon.settings import TranscriptSettings
 from hw.desk import SetTranscript
 from tests.daemon.room.consulting import Consultation, heard
-from tools.minutes.plain import plain_text
+from tools.cli.visit_export.plain import plain_text
 
 
 class Saved(Consultation):
@@ -21,14 +21,16 @@ class Saved(Consultation):
         self.allow(True)
 
     def allow(self, allowed):
-        self.config = self.config.model_copy(update={"transcripts": TranscriptRules(allowed=allowed)})
+        self.config = self.config.model_copy(update={"transcripts": TranscriptSettings(allowed=allowed)})
         self.room.arrange(self.config, self.devices, self.now)
         return self.tick()
 
     def tick(self, events=(), seconds=0.1, patient=()):
         self.now += seconds
-        pulse = Pulse(self.room.orders.visit, self.now, events=tuple(events), patient=patient)
-        self.room.hear(pulse, self.now)
+        update = RecogniserUpdate(
+            self.room.recogniser_control.visit, self.now, events=tuple(events), patient=patient
+        )
+        self.room.on_update(update, self.now)
         encoder, board = self.devices
         view = self.room.views({encoder: self.trouble, board: ""}, self.now)[encoder]
         self.page, self.desk, self.status = view.page, view.desk, view.status
@@ -55,7 +57,7 @@ class Saved(Consultation):
 
     def patient_says(self, text):
         """Returns what recognition will send once it has had time."""
-        return (PatientWords(self.room.orders.taking.transcript, tuple(self.spoken(text))),)
+        return (PatientWords(self.room.recogniser_control.taking.transcript, tuple(self.spoken(text))),)
 
     def transcript(self, nth=0):
         return read_transcript(list(self.paths.values())[nth])

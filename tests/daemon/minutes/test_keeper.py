@@ -4,15 +4,15 @@ from itertools import count
 
 import pytest
 
-from daemon.minutes.keeper import NO_PICTURE
-from daemon.minutes.records import Fate, Said
-from daemon.room.roll_up import SAVING_ROW, SAVING_TAG
+from daemon.room.archive.file_format import Fate, SavedUtterance
+from daemon.room.archive.recorder import NO_PICTURE
+from daemon.room.captions.roll_up import SAVING_ROW, SAVING_TAG
 from hw.desk import BlockState, Hold, Replace, Say, SetHold, SetTranscript, Withdraw
 from hw.device import Control
-from hw.status_picture import COLUMNS, text_rows
+from hw.panel.status_picture import COLUMNS, text_rows
 from hw.views import Held, Saving, Status
 from tests.daemon.minutes.saving import Saved
-from tools.minutes.large_print import UNFINISHED, UNSENT, large_print
+from tools.cli.visit_export.large_print import UNFINISHED, UNSENT, large_print
 
 
 @pytest.fixture
@@ -27,9 +27,13 @@ def hold_pause(visit):
 def test_it_takes_both_the_technician_and_the_doctor(tmp_path):
     visit = Saved(tmp_path).say("Hello .").allow(False).turn(True)
     hold_pause(hold_pause(visit)).say("Hello .")
-    assert (visit.status.saving, visit.room.orders.taking, visit.paths) == (Saving.FORBIDDEN, None, {})
-    assert visit.allow(True).turn(True).room.orders.taking
-    assert not visit.allow(False).room.orders.taking
+    assert (visit.status.saving, visit.room.recogniser_control.taking, visit.paths) == (
+        Saving.FORBIDDEN,
+        None,
+        {},
+    )
+    assert visit.allow(True).turn(True).room.recogniser_control.taking
+    assert not visit.allow(False).room.recogniser_control.taking
 
 
 def test_pause_held_down_twice_turns_it_on_and_off_and_leaves_captions_live(tmp_path):
@@ -106,7 +110,7 @@ def test_held_words_never_reach_the_disk_nor_the_next_visits_transcript(visit):
 
 def test_nothing_is_kept_while_the_patient_cannot_be_told(visit):
     visit.say("One .").trouble = "Check the caption encoder"
-    assert visit.wait(6).say("Two .").room.orders.taking is None
+    assert visit.wait(6).say("Two .").room.recogniser_control.taking is None
     assert visit.room.transcript.warning == NO_PICTURE
     visit.trouble = ""
     assert [line for line in visit.tick().say("Three .").lines() if ":" in line] == [
@@ -136,7 +140,7 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
         match rng.choice(["say"] * 8 + "turn pause hold send withdraw replace trouble wait gap".split()):
             case "say" if visit.room.visit.is_live:
                 said = [f"w{next(numbers)}{'x' * rng.choice([0, 3, 22])}" for _ in range(rng.randint(1, 4))]
-                allowed |= {*said} if visit.room.orders.taking else set()
+                allowed |= {*said} if visit.room.recogniser_control.taking else set()
                 visit.say(" ".join(said) + rng.choice(["", " ."]))
             case "turn":
                 visit.turn(rng.random() < 0.7)
@@ -162,7 +166,7 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
         standing |= {word.id: (word.text, block.state) for block in visit.desk.blocks for word in block.words}
         is_told = any(row.startswith((SAVING_ROW, SAVING_TAG)) for row in visit.rows)
         assert is_told <= (visit.status.saving is Saving.ON)
-        assert bool(visit.room.orders.taking) <= (is_told and not visit.trouble)
+        assert bool(visit.room.recogniser_control.taking) <= (is_told and not visit.trouble)
         assert len(visit.rows) <= rows
         assert all(len(row) <= 32 for row in visit.rows)
     told = {text for text, state in standing.values() if state is BlockState.SHOWN}
@@ -172,7 +176,7 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
     assert all(
         not each.parts
         for each in visit.transcript().records
-        if isinstance(each, Said) and each.fate is Fate.DROPPED
+        if isinstance(each, SavedUtterance) and each.fate is Fate.DROPPED
     )
 
 

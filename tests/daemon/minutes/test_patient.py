@@ -6,18 +6,18 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from daemon.events import Gap, Word
-from daemon.link import Orders, Taking
-from daemon.minutes.line_queue import LONGEST_QUEUE_S, LineQueue
-from daemon.recognition import Captured, Recognition
-from daemon.transcript.scribe import Scribe
-from daemon.units import RATE, WINDOW
+from daemon.asr.offline.recogniser import OfflineRecogniser
+from daemon.asr.timing import RATE, WINDOW
+from daemon.protocol.events import Gap, Word
+from daemon.protocol.recogniser import OpenTranscript, RecogniserControl
+from daemon.recogniser.loop import CapturedBlock, RecognitionLoop
+from daemon.recogniser.patient_queue import LONGEST_QUEUE_S, PatientQueue
 from tests.support import DEMO, SCRIPT, texts, words_of
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_all_speech_comes_out_in_order_in_short_slices_or_its_loss_is_marked(seed):
-    rng, queue, spoken, slices = random.Random(seed), LineQueue(), set(), []
+    rng, queue, spoken, slices = random.Random(seed), PatientQueue(), set(), []
     labels = [False] + [each for n in range(30) for each in [n % 2 == 0] * rng.choice([1, 9, 40, 300])]
     is_starved, longest_s = seed % 2, rng.choice([1.5, 4])
     for n, is_speech in enumerate(labels):
@@ -47,22 +47,26 @@ class Played:
         return (self._captured(window, n / 10) for n, window in enumerate(self._windows))
 
 
-def recognised(pipeline, new_scribe, sound):
+def recognised(pipeline, new_recogniser, sound):
     pulses = []
-    room = SimpleNamespace(orders=lambda: Orders(visit=1, live_since=-math.inf), send=pulses.append)
-    events = list(Recognition(pipeline, room, new_scribe).run(sound))
-    return events, [event for pulse in pulses for words in pulse.patient for event in words.events]
+    room = SimpleNamespace(
+        recogniser_control=lambda: RecogniserControl(visit=1, live_since=-math.inf), send=pulses.append
+    )
+    events = list(RecognitionLoop(pipeline, room, new_recogniser).run(sound))
+    return events, [event for update in pulses for words in update.patient for event in words.events]
 
 
 def test_the_patient_is_recognised_between_the_doctors_records_and_reaches_no_caption(models):
     pipeline, rests = models.pipeline(), []
 
-    class Watched(Scribe):
+    class Watched(OfflineRecogniser):
         def write(self, sound, start):
             rests.append(pipeline.is_at_rest)
             return super().write(sound, start)
 
-    sound = Played(9, lambda window, at: Captured(window, 1, False, 100 + at, Taking(5.0, 100.0)))
+    sound = Played(
+        9, lambda window, at: CapturedBlock(window, 1, False, 100 + at, OpenTranscript(5.0, 100.0))
+    )
     events, patients = recognised(pipeline, partial(Watched, models.network, models.words), sound)
     said = words_of(next(text for speaker, _, text in SCRIPT if speaker == "patient"))
     assert texts(patients)[:5] == said[:5]
@@ -78,8 +82,8 @@ def test_no_sound_from_before_it_was_on_or_from_a_pause_reaches_the_scribe(model
     )
 
     def captured(window, at):
-        taking = None if at < 4.5 else Taking(5.0, 5.0 if at < 6 else 6.5)
-        return Captured(window * [0, 1], 1, 5.55 < at < 6.25, at, taking)
+        taking = None if at < 4.5 else OpenTranscript(5.0, 5.0 if at < 6 else 6.5)
+        return CapturedBlock(window * [0, 1], 1, 5.55 < at < 6.25, at, taking)
 
     _, patients = recognised(models.pipeline(), lambda: scribe, Played(8, captured))
     assert len(heard) == 2
@@ -88,7 +92,7 @@ def test_no_sound_from_before_it_was_on_or_from_a_pause_reaches_the_scribe(model
 
 
 def test_a_scribe_that_fails_costs_a_mark_and_no_caption(models):
-    sound = Played(6, lambda window, at: Captured(window, 1, False, at, Taking(5.0, 0.0)))
+    sound = Played(6, lambda window, at: CapturedBlock(window, 1, False, at, OpenTranscript(5.0, 0.0)))
     events, patients = recognised(models.pipeline(), lambda: {}["word"], sound)
     assert any(isinstance(each, Word) for each in events)
     assert {type(each) for each in patients} == {Gap}

@@ -5,22 +5,33 @@ import stat
 
 import pytest
 
-from daemon.minutes.archive import Archive
-from daemon.minutes.clerk import Clerk
-from daemon.minutes.clocks import Moment
-from daemon.minutes.keeper import CANNOT_WRITE, Keeper
-from daemon.minutes.records import Happening, Heading, Note, Part, Said, line_of, read_transcript
-from daemon.minutes.retention import DAY_S, Retention
-from daemon.minutes.settings import TranscriptRules
-from daemon.separation.speakers import Speaker
+from daemon.common.clock import Moment
+from daemon.protocol.events import Speaker
+from daemon.room.archive.clerk import Clerk
+from daemon.room.archive.file_format import (
+    Heading,
+    SavedEvent,
+    SavedUtterance,
+    SavedWord,
+    SaveState,
+    line_of,
+    read_transcript,
+)
+from daemon.room.archive.recorder import CANNOT_WRITE, TranscriptRecorder
+from daemon.room.archive.retention import DAY_S, Retention
+from daemon.room.archive.writer import ArchiveWriter
+from daemon.settings import TranscriptSettings
 from models.files import ModelError
 from tests.support import assert_refused, telecaption
-from tools.commands.transcripts import export
-from tools.running_box import seconds_until
+from tools.cli.commands.transcripts import export
+from tools.lab.emulators.running_box import seconds_until
 
-RULES, TODAY = TranscriptRules(allowed=True, keep_days=7), 20_000 * DAY_S
-RECORDS = [Said(n, Speaker.DOCTOR, n, n, (Part("Take"), Part(f"{n} µg"), Part("."))) for n in (1, 2)]
-ENDED = Note(3, Happening.ENDED)
+RULES, TODAY = TranscriptSettings(allowed=True, keep_days=7), 20_000 * DAY_S
+RECORDS = [
+    SavedUtterance(n, Speaker.DOCTOR, n, n, (SavedWord("Take"), SavedWord(f"{n} µg"), SavedWord(".")))
+    for n in (1, 2)
+]
+ENDED = SavedEvent(3, SaveState.ENDED)
 
 
 def stored(folder, began=None, name="visit.jsonl"):
@@ -31,7 +42,7 @@ def stored(folder, began=None, name="visit.jsonl"):
 def test_only_the_group_can_read_it_whatever_the_umask(tmp_path):
     before = os.umask(0o077)
     try:
-        archive = Archive(tmp_path / "kept", RULES)
+        archive = ArchiveWriter(tmp_path / "kept", RULES)
         archive.add([(1.0, each) for each in (*RECORDS, ENDED)] + [(2.0, ENDED)])
         archive.close()
     finally:
@@ -62,8 +73,8 @@ def test_a_power_cut_at_any_byte_leaves_the_lines_before_it(tmp_path):
 
 
 def test_a_full_disk_stops_it_and_tells_the_doctor(tmp_path):
-    keeper = Keeper()
-    clerk = Clerk(keeper, Archive(tmp_path, RULES), tmp_path / "flag", 0)
+    keeper = TranscriptRecorder()
+    clerk = Clerk(keeper, ArchiveWriter(tmp_path, RULES), tmp_path / "flag", 0)
     keeper.arrange(RULES, 0)
     keeper.switch(True, 0)
     keeper.follow(0, is_live=True, is_told=True)
@@ -92,7 +103,7 @@ def test_a_full_disk_stops_it_and_tells_the_doctor(tmp_path):
 def test_it_goes_on_time_whatever_the_clock_does(tmp_path, began_day, sweeps):
     path, kept = stored(tmp_path, Moment(TODAY + began_day * DAY_S, "a", 0)), []
     for day, boot, running in sweeps:
-        Retention(tmp_path).sweep(TranscriptRules(), Moment(TODAY + day * DAY_S, boot, running * DAY_S))
+        Retention(tmp_path).sweep(TranscriptSettings(), Moment(TODAY + day * DAY_S, boot, running * DAY_S))
         kept.append(path.exists())
     assert kept == [True] * (len(sweeps) - 1) + [False]
 
@@ -100,7 +111,7 @@ def test_it_goes_on_time_whatever_the_clock_does(tmp_path, began_day, sweeps):
 @pytest.mark.parametrize(("rules", "is_kept"), [({}, True), ({"allowed": False, "keep_days": 7}, False)])
 def test_a_lower_limit_holds_once_they_are_forbidden_but_the_default_does_not(tmp_path, rules, is_kept):
     (path := tmp_path / "visit.jsonl").write_bytes(line_of(Heading(Moment(TODAY, "a", 0), 30)))
-    Retention(tmp_path).sweep(TranscriptRules(**rules), Moment(TODAY + 8 * DAY_S, "b", 0))
+    Retention(tmp_path).sweep(TranscriptSettings(**rules), Moment(TODAY + 8 * DAY_S, "b", 0))
     assert path.exists() == is_kept
 
 
@@ -111,7 +122,7 @@ def test_with_any_clock_it_never_outlasts_its_days_of_running(tmp_path, seed):
     days = rng.choice([2, 7, 30])
     for boot in range(days + 1):
         now = Moment(TODAY - rng.uniform(0, 999) * DAY_S * boot, str(boot), DAY_S)
-        Retention(tmp_path).sweep(TranscriptRules(allowed=True, keep_days=days), now)
+        Retention(tmp_path).sweep(TranscriptSettings(allowed=True, keep_days=days), now)
         assert boot + 1 < min(days, 7) or not paths[0].exists()
     assert not paths[1].exists()
 

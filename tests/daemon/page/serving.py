@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 
-from daemon.page.settings import PageSettings
+from daemon.settings import PageSettings
 from hw.desk import Block, Desk, DeskWord, ShowCode
 from hw.views import View
-from tools.page.certificates import PEM, Identity
+from tools.cli.page_setup.certificates import PEM, Identity
 
 
 def view_of(text, visit=1, first_id=1):

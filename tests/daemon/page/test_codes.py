@@ -3,9 +3,9 @@ from contextlib import suppress
 
 import pytest
 
-from daemon.page.codes import LIFE_S, Codes
-from daemon.page.pairings import PairingsFile
-from daemon.page.refusal import RefusedError
+from daemon.room.web.codes import LIFE_S, PairingCodes
+from daemon.room.web.pairings import PairingsFile
+from daemon.room.web.refusal import RefusedError
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def file(tmp_path):
 
 def test_a_code_works_once_and_only_while_it_is_fresh(file):
     shown = []
-    codes = Codes(file, shown.append)
+    codes = PairingCodes(file, shown.append)
     codes.show(0)
     codes.show(LIFE_S - 1)
     [late] = shown
@@ -33,11 +33,11 @@ def test_a_code_works_once_and_only_while_it_is_fresh(file):
 @pytest.mark.parametrize("seed", range(5))
 def test_no_patience_or_restart_gives_more_than_30_guesses_or_10_codes(file, seed):
     rng, shown, now, guesses = random.Random(seed), [], 0.0, 0
-    codes = Codes(file, shown.append)
+    codes = PairingCodes(file, shown.append)
     for _ in range(2000):
         now += rng.choice([0.1] * 20 + [30, 400, 86_400])
         if rng.random() < 0.02:
-            codes = Codes(file, shown.append)
+            codes = PairingCodes(file, shown.append)
         with suppress(RefusedError):
             codes.show(now)
         with pytest.raises(RefusedError) as refusal:
@@ -48,7 +48,7 @@ def test_no_patience_or_restart_gives_more_than_30_guesses_or_10_codes(file, see
 
 
 def test_the_display_rests_after_three_unused_codes(file):
-    codes = Codes(file, lambda _: None)
+    codes = PairingCodes(file, lambda _: None)
     for minute in range(3):
         codes.show(60 * minute)
     with pytest.raises(RefusedError, match="in 4 min"):

@@ -17,16 +17,16 @@ from unittest import TestCase
 import aiohttp
 import pytest
 
+from daemon.common.errors import ConfigError
 from daemon.config import Config, load_config
-from daemon.errors import ConfigError
-from daemon.page import connections, live
-from daemon.page.latest import PAIRING
-from daemon.page.site import MOST_PAGES
-from daemon.room.service import room_in_this_process
+from daemon.room.main import room_in_this_process
+from daemon.room.web import connections, page_socket
+from daemon.room.web.latest import PAIRING
+from daemon.room.web.site import MOST_PAGES
 from hw.desk import Hold, Relearn, Replace, Say, Send, SetHold, Withdraw
 from hw.device import DeviceSettings, Wait
 from hw.errors import DeviceError
-from hw.views import Page, Row, Status
+from hw.views import CaptionFrame, Row, Status
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
 from tests.daemon.page.serving import Served, answer_to, close_code, next_of, view_of
@@ -129,7 +129,7 @@ async def test_a_page_gets_the_current_view_and_nothing_meant_for_the_display(pa
     view = replace(
         view_of("Hello", visit=2, first_id=9),
         status=Status(caption="only for the display"),
-        patients_page=Page((Row(1, "Hello"),), ("40 mg",)),
+        patients_frame=CaptionFrame((Row(1, "Hello"),), ("40 mg",)),
     )
     page.device.update(view)
     async with page.live() as live:
@@ -206,16 +206,16 @@ async def test_a_word_is_offered_and_stored_as_typed(page, clinic, word):
 @with_a_loop
 async def test_a_page_that_sends_too_much_is_closed(page):
     async with page.live() as hasty, page.live() as other:
-        for _ in range(3 * live.MOST_MESSAGES):
+        for _ in range(3 * page_socket.MOST_MESSAGES):
             await hasty.send_json({"type": "send", "through_word": 1})
         assert await close_code(hasty) == aiohttp.WSCloseCode.POLICY_VIOLATION
-        assert len(page.requests) == live.MOST_MESSAGES
+        assert len(page.requests) == page_socket.MOST_MESSAGES
         assert (await answer_to(other, STALE))["type"] == "refused"
 
 
 @with_a_loop
 async def test_a_page_that_stops_reading_is_dropped_and_holds_up_no_other(page, monkeypatch):
-    monkeypatch.setattr(live, "STALLED_S", 1.0)
+    monkeypatch.setattr(page_socket, "STALLED_S", 1.0)
     async with page.live() as _stalled, page.live() as other:
         for visit in range(2, 300):
             page.device.update(view_of("word " * 2000, visit))
@@ -307,5 +307,5 @@ def test_an_unsafe_section_is_refused(tmp_path, keys, reason):
 
 
 def test_a_room_with_no_page_does_without_aiohttp():
-    program = "import sys, tools.commands.app; sys.exit('aiohttp' in sys.modules)"
+    program = "import sys, tools.cli.app; sys.exit('aiohttp' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], cwd=PROJECT, check=True)

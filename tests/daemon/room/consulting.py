@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 
 from daemon.config import Config
-from daemon.events import Gap, RecordEnd, Stake, Unclear, Word
-from daemon.link import Pulse
+from daemon.protocol.events import Gap, SegmentEnd, Stake, Unclear, Word
+from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.room import Room
-from hw.board import BoardSettings
-from hw.caption_encoder import EncoderSettings
 from hw.desk import BlockState, Send
 from hw.device import Control
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.panel.board import BoardSettings
 
 DRUGS = ("warfarin", "aspirin", "metformin", "hydrochlorothiazide")
 NOT_WORDS = {
-    "|": RecordEnd(0),
+    "|": SegmentEnd(0),
     "GAP": Gap(0),
     "UNCLEAR": Unclear(0, 0),
     "FOREIGN": Unclear(0, 0, another_language=True),
@@ -61,11 +61,14 @@ class Consultation:
 
     def tick(self, events=(), seconds=0.1):
         self.now += seconds
-        self.room.hear(
-            Pulse(self.room.orders.visit, self.now, events=tuple(events), fault=self.fault), self.now
+        self.room.on_update(
+            RecogniserUpdate(
+                self.room.recogniser_control.visit, self.now, events=tuple(events), fault=self.fault
+            ),
+            self.now,
         )
         self.view = self.room.views(dict.fromkeys(self.devices, ""), self.now)[self.devices[-1]]
-        self.page, self.desk, self.status = self.view.patients_page, self.view.desk, self.view.status
+        self.page, self.desk, self.status = self.view.patients_frame, self.view.desk, self.view.status
         self.rows, self.pinned = [row.text for row in self.page.rows], " ".join(self.page.pinned)
         for row in self.page.rows:
             assert row.text.startswith(self.history.get(row.number, ""))

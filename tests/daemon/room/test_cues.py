@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from daemon.events import RecordEnd, Word
-from daemon.room.cues import cues_of, lines_of
-from hw.subtitles import Cue, write_srt, write_vtt
+from daemon.protocol.events import SegmentEnd, Word
+from daemon.text.cues import cues_of, lines_of
+from hw.text.subtitles import Cue, write_srt, write_vtt
 from tests.support import said
 
 SENTENCE = (
@@ -29,7 +29,7 @@ def test_cues_follow_the_speech_and_never_overlap():
 
 
 def test_text_has_a_line_a_turn_and_marks_a_correction():
-    events = [*said("Any pain ?"), RecordEnd(0), *said("You can"), Word("can't", 0, 0, 0, corrects="can")]
+    events = [*said("Any pain ?"), SegmentEnd(0), *said("You can"), Word("can't", 0, 0, 0, corrects="can")]
     assert lines_of(events) == ["Any pain?", "You can [correction: can't]"]
 
 

@@ -3,21 +3,21 @@ from pathlib import Path
 
 import pytest
 
-from daemon.room.keeping import KeptPause, KeptProfile
+from daemon.room.persisted_state import PersistedPause, PersistedProfile
 
 
 @pytest.mark.parametrize(
     ("was_paused", "later", "is_paused"), [(False, 5, False), (False, 99, True), (True, 999, True)]
 )
 def test_a_live_box_resumes_only_soon_after(was_paused, later, is_paused, tmp_path):
-    KeptPause(tmp_path / "pause").keep(was_paused, 100)
-    assert KeptPause(tmp_path / "pause").recall(100 + later) is is_paused
+    PersistedPause(tmp_path / "pause").keep(was_paused, 100)
+    assert PersistedPause(tmp_path / "pause").recall(100 + later) is is_paused
 
 
 @pytest.mark.parametrize("content", ["", "another-boot live 100", "\0\0\0"])
 def test_nothing_is_recalled_from_another_boot_or_a_cut_write(content, tmp_path):
     (tmp_path / "pause").write_text(content)
-    assert KeptPause(tmp_path / "pause").recall(101) is None
+    assert PersistedPause(tmp_path / "pause").recall(101) is None
 
 
 def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path, monkeypatch, capsys):
@@ -25,9 +25,9 @@ def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path
         path.write_bytes(text.encode()[:9])
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    KeptProfile(tmp_path / "profile.json").keep("dr lee")
+    PersistedProfile(tmp_path / "profile.json").keep("dr lee")
     monkeypatch.setattr(Path, "write_text", fill_the_disk)
-    KeptProfile(tmp_path / "profile.json").keep("okafor")
-    assert KeptProfile(tmp_path / "profile.json").name == "dr lee"
+    PersistedProfile(tmp_path / "profile.json").keep("okafor")
+    assert PersistedProfile(tmp_path / "profile.json").name == "dr lee"
     assert "No space" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir()] == ["profile.json"]

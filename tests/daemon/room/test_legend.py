@@ -3,14 +3,14 @@ from dataclasses import replace
 
 import pytest
 
-from daemon.events import Word
-from daemon.room.captions import timed_pages
-from daemon.room.legend import WORDINGS, Legend
-from daemon.room.settings import Reading
-from hw.band import Look
-from hw.caption_encoder import EncoderSettings
+from daemon.protocol.events import Word
+from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.roll_up import WORDINGS, Legend
+from daemon.settings import ReadingSettings
 from hw.desk import Withdraw
 from hw.device import Control
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.video.band import Look
 from tests.daemon.room.consulting import Consultation
 
 LEGEND = WORDINGS[0]
@@ -74,7 +74,7 @@ def test_it_fits_parts_no_sentence_and_delays_no_word(output, seed):
 
     def pages_and_arrivals(dose):
         pages, arrivals = [], {}
-        for time, page in timed_pages(speech(seed, dose), layout, Reading()):
+        for time, page in timed_frames(speech(seed, dose), layout, ReadingSettings()):
             pages.append([row.text for row in page.rows])
             for word in " ".join(pages[-1]).split():
                 arrivals.setdefault(word.rstrip("."), time)

@@ -6,23 +6,22 @@ from dataclasses import replace
 
 import pytest
 
-from daemon.events import json_line
-from daemon.room.captions import timed_pages
-from daemon.room.cues import cues_of, lines_of
-from daemon.room.settings import Reading
-from daemon.separation.speakers import Speaker
-from daemon.transcript.formats import Format, Transcript
-from daemon.transcript.turns import turns_of
+from daemon.asr.offline.formats import Transcript, TranscriptFormat
+from daemon.asr.offline.turns import turns_of
+from daemon.protocol.events import Speaker, json_line
+from daemon.room.captions.replay import timed_frames
+from daemon.settings import ReadingSettings
+from daemon.text.cues import cues_of, lines_of
 from hw.desk import Replace, Withdraw
-from hw.status_picture import pages_of
-from hw.terminal import Terminal
+from hw.panel.status_picture import pages_of
+from hw.text.terminal import Terminal
 from hw.views import Check, Layout
 from tests.daemon.minutes.saving import Saved
 from tests.daemon.room.consulting import Consultation, events_of
-from tools.analysis.normalising import plain_words
-from tools.analysis.reading import read_transcript
-from tools.commands.showing import show
-from tools.minutes.large_print import large_print
+from tools.cli.analysis.normalising import plain_words
+from tools.cli.analysis.reading import read_transcript
+from tools.cli.showing import show
+from tools.cli.visit_export.large_print import large_print
 
 
 def without_pauses(events):
@@ -91,7 +90,7 @@ def test_every_output_agrees(output, said, read, tmp_path):
 def test_no_row_ends_in_a_comma_between_two_numerals(width, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
     events = events_of(f"{'x' * (width % 13 + 1)} go down by 40, 30, 20, 10, 8, 6, 4 |, 2, 1 mg.")
-    [(_, page), _] = timed_pages(events, Layout(9, lambda text: len(text) / width), Reading())
+    [(_, page), _] = timed_frames(events, Layout(9, lambda text: len(text) / width), ReadingSettings())
     [line] = lines_of(without_pauses(events))
     for text in (
         "\n".join(row.text for row in page.rows),
@@ -109,7 +108,7 @@ def test_a_comma_ends_no_block_cue_or_turn():
     assert Consultation("doubtful").tick(events).held == ["If it aches , take 9 mg , at night ."]
     assert len(list(cues_of(events))) == 1
     turns = turns_of({Speaker.BOTH: events})
-    assert (len(turns), Format.VTT.written(Transcript(turns, 1, "mono")).count("-->")) == (1, 1)
+    assert (len(turns), TranscriptFormat.VTT.written(Transcript(turns, 1, "mono")).count("-->")) == (1, 1)
 
 
 def test_a_subtitle_parts_a_negation_from_what_follows_its_comma():

@@ -1,12 +1,12 @@
 import pytest
 
-from daemon.events import Word
-from daemon.room.captions import timed_pages
-from daemon.room.screens import Passage, Screens
-from daemon.room.settings import Reading
-from hw.band import Look
-from hw.caption_encoder import EncoderSettings
+from daemon.protocol.events import Word
+from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.screens import Passage, Screens
+from daemon.settings import ReadingSettings
 from hw.desk import Hold, Replace, Say, SetHold, Withdraw
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.video.band import Look
 from hw.views import Layout
 from tests.daemon.room.consulting import Consultation, events_of
 
@@ -15,7 +15,7 @@ ROOMY = Layout(3, lambda text: len(text) / 60, pinned_rows=4)
 
 def pin_after(text, layout=ROOMY):
     screens = Screens()
-    screens.arrange({"output": layout}, Reading(), 0)
+    screens.arrange({"output": layout}, ReadingSettings(), 0)
     for event in events_of(text):
         screens.change(Passage([event]), 0)
     return screens.page("output", 0).pinned
@@ -279,11 +279,11 @@ def test_a_scale_or_a_limit_is_not_taken_for_a_slip(order):
 
 def test_a_misheard_dose_gives_way_to_its_correction():
     events = [*events_of("Take 14 mg."), Word("40 mg", 0, 0, 0, corrects="14 mg")]
-    assert next(timed_pages(events, ROOMY, Reading()))[1].pinned == ("Take 40 mg.",)
+    assert next(timed_frames(events, ROOMY, ReadingSettings()))[1].pinned == ("Take 40 mg.",)
 
 
 def test_a_dose_stays_pinned_for_twenty_seconds():
-    pages = timed_pages(events_of("Take 5 mg."), ROOMY, Reading())
+    pages = timed_frames(events_of("Take 5 mg."), ROOMY, ReadingSettings())
     assert [(round(time), bool(page.rows), page.pinned) for time, page in pages] == [
         (0, True, ("Take 5 mg.",)),
         (10, False, ("Take 5 mg.",)),

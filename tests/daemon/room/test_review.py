@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
+from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.errors import ConfigError
-from daemon.events import Gap, RecordEnd, Unclear
-from daemon.room.cues import cues_of, lines_of
-from daemon.room.phrases import text_of, with_doubts_whole
+from daemon.protocol.events import Gap, SegmentEnd, Unclear
+from daemon.text.cues import cues_of, lines_of
+from daemon.text.phrases import text_of, with_doubts_whole
 from hw.desk import BlockState, Hold, Relearn, Replace, Say, Send, SetHold, ShowCode, Withdraw
 from hw.device import Control
-from hw.status_picture import text_rows
+from hw.panel.status_picture import text_rows
 from hw.views import Check, Signal
 from tests.daemon.room.consulting import Consultation, heard
 
@@ -26,7 +26,7 @@ def corrected(wrong, right):
 
 
 @pytest.mark.parametrize("text", ["Take 2~ tablets .", "Take 2 tablets~ ."])
-@pytest.mark.parametrize("pause", [[], [RecordEnd(0)]])
+@pytest.mark.parametrize("pause", [[], [SegmentEnd(0)]])
 def test_the_mark_follows_the_unit_however_late_that_comes(live, text, pause):
     take, number, unit, stop = heard(text)
     assert live.tick([take, number, *pause]).rows == ["Take 2 [?]" if number.doubtful else "Take 2"]
@@ -65,7 +65,7 @@ def test_a_sentence_in_progress_starts_again_under_a_new_line(live):
 
 
 def test_a_sentence_that_is_corrected_as_it_is_spoken_goes_on(live):
-    live.say("Do not").tick([RecordEnd(0)]).say("take 14 mg").ask(Replace(live.id_of("14 mg"), "4 mg"))
+    live.say("Do not").tick([SegmentEnd(0)]).say("take 14 mg").ask(Replace(live.id_of("14 mg"), "4 mg"))
     assert " ".join(live.say("daily .").rows) == "[Correction] Do not take 4 mg daily."
 
 
@@ -174,7 +174,11 @@ def test_held_text_outlasts_everything_but_the_doctor():
 def test_silence_forgets_all_but_held_text_and_hides_that_until_a_tap():
     scene = Consultation("doubtful").say("Hello . Take 5 mg~ .").wait(301)
     assert [block.state for block in scene.desk.blocks] == [BlockState.HELD]
-    assert (scene.room.orders.live_since, scene.status.held, scene.status.caption) == (None, None, "")
+    assert (scene.room.recogniser_control.live_since, scene.status.held, scene.status.caption) == (
+        None,
+        None,
+        "",
+    )
     assert scene.press(Control.HOLD).status.held.rows == ("Take 5\xa0mg\xa0[?].",)
     assert scene.wait(1).press(Control.HOLD).rows[0] == "Take 5 mg [?]."
     assert scene.wait(301).desk.blocks == ()
@@ -244,7 +248,10 @@ def test_a_sentence_cut_by_a_pause_is_not_repeated_under_a_typed_line(live):
 
 
 def test_a_learnt_word_changes_the_orders(live):
-    assert live.room.orders.words_changed != live.ask(Relearn()).room.orders.words_changed
+    assert (
+        live.room.recogniser_control.words_changed
+        != live.ask(Relearn()).room.recogniser_control.words_changed
+    )
 
 
 def test_a_long_visit_keeps_few_blocks_but_all_that_are_held(live):

@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 
-from daemon.events import Gap, RecordEnd, Unclear
+from daemon.protocol.events import Gap, SegmentEnd, Unclear
 from hw.desk import BlockState, Hold, Replace, Say, Send, SetHold, Withdraw
 from hw.device import Control
 from tests.daemon.room.consulting import Consultation, heard
@@ -53,7 +53,7 @@ class Trial:
         self.last = None
 
     def lose_sound(self):
-        self.scene.tick([self.rng.choice([Gap(0), Unclear(0, 0), RecordEnd(0), RecordEnd(0)])])
+        self.scene.tick([self.rng.choice([Gap(0), Unclear(0, 0), SegmentEnd(0), SegmentEnd(0)])])
         self.last = None
 
     def correct(self):

@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import pytest
 
-from daemon.events import RecordEnd, Word
-from daemon.room.captions import timed_pages
-from daemon.room.screens import Passage, Screens
-from daemon.room.settings import Reading
-from hw.views import Layout, Page
+from daemon.protocol.events import SegmentEnd, Word
+from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.screens import Passage, Screens
+from daemon.settings import ReadingSettings
+from hw.views import CaptionFrame, Layout
 from tests.support import said
 
 VOCABULARY = ["take", "the", "hydrochlorothiazide", "a", "of", "morning", "with", "25 mg", "1,500 mg"]
@@ -44,11 +44,11 @@ def random_speech(rng, seconds_a_word):
             number, unit = rng.choice(COUNTS)
             events += said(number, now)
             now += rng.choice([0, 0, 2])  # a unit can come long after its number
-            events += [RecordEnd(now), *said(unit, now)][rng.random() < 0.8 :]
+            events += [SegmentEnd(now), *said(unit, now)][rng.random() < 0.8 :]
         else:
             events.append(Word(rng.choice(VOCABULARY), now, now, now))
         if rng.random() < 0.15:
-            events += [Word(rng.choice(".?"), now, now, now), RecordEnd(now)][: rng.randint(1, 2)]
+            events += [Word(rng.choice(".?"), now, now, now), SegmentEnd(now)][: rng.randint(1, 2)]
     return events
 
 
@@ -58,7 +58,7 @@ def test_rows_only_grow_lose_no_word_and_keep_a_number_with_its_unit(seed):
     width, height = rng.randint(24, 40), rng.randint(2, 4)
     events = random_speech(rng, seconds_a_word=rng.choice([0.05, 0.3, 1]))
     rows = {}
-    for _, page in timed_pages(events, columns(width, height), Reading()):
+    for _, page in timed_frames(events, columns(width, height), ReadingSettings()):
         assert len(page.rows) <= height
         for row in page.rows:
             assert row.text.startswith(rows.get(row.number, ""))
@@ -71,7 +71,7 @@ def test_rows_only_grow_lose_no_word_and_keep_a_number_with_its_unit(seed):
 
 
 def test_a_burst_waits_until_the_top_row_has_been_read():
-    pages = list(timed_pages(said("aaaa bbbb cccc dddd"), columns(6, rows=2), Reading()))
+    pages = list(timed_frames(said("aaaa bbbb cccc dddd"), columns(6, rows=2), ReadingSettings()))
     assert [(time, texts_of(page)) for time, page in pages] == [
         (0, ["aaaa", "bbbb"]),
         (2, ["cccc", "dddd"]),
@@ -81,7 +81,7 @@ def test_a_burst_waits_until_the_top_row_has_been_read():
 
 def test_speech_too_fast_for_the_rows_does_not_fall_ever_further_behind():
     events = [word for n in range(3000) for word in said("word", n / 5)]
-    pages = list(timed_pages(events, columns(10, rows=2), Reading(hold_seconds=5)))
+    pages = list(timed_frames(events, columns(10, rows=2), ReadingSettings(hold_seconds=5)))
     assert pages[-2][0] < events[-1].shown + 15
     assert min(b - a for (a, _), (b, _) in pairwise(pages)) > 0
 
@@ -98,16 +98,16 @@ def test_speech_too_fast_for_the_rows_does_not_fall_ever_further_behind():
     ],
 )
 def test_words_after_a_negation_and_a_mark_start_a_row(text, rows):
-    captions = Captions(columns(32), Reading())
+    captions = Captions(columns(32), ReadingSettings())
     captions.add(said(text), 0)
     assert texts_of(captions.page(0)) == rows
 
 
 def test_a_turn_starts_a_row_and_a_late_stop_starts_none():
-    captions = Captions(columns(32), Reading())
-    captions.add([*said("Okay ."), RecordEnd(0), *said("Take 5")], 0)
+    captions = Captions(columns(32), ReadingSettings())
+    captions.add([*said("Okay ."), SegmentEnd(0), *said("Take 5")], 0)
     assert texts_of(captions.page(0)) == ["Okay.", "Take 5"]
-    assert captions.page(10) == Page()
+    assert captions.page(10) == CaptionFrame()
     captions.add(said(". 25 mg"), 11)
     assert texts_of(captions.page(11)) == ["25 mg"]
 
@@ -121,13 +121,13 @@ def test_a_turn_starts_a_row_and_a_late_stop_starts_none():
     ],
 )
 def test_a_phrase_wider_than_a_row_parts_where_it_does_least_harm(text, widest, rows):
-    captions = Captions(columns(16, widest=widest), Reading())
+    captions = Captions(columns(16, widest=widest), ReadingSettings())
     captions.add([Word(text, 0, 0, 0)], 0)
     assert texts_of(captions.page(0)) == rows
 
 
 def test_a_notice_stays_last_and_leaves_the_words_behind_it():
-    captions = Captions(columns(32), Reading())
+    captions = Captions(columns(32), ReadingSettings())
     captions.add(said("Take two"), 0)
     first = captions.page(0, "Paused")
     captions.add(said("tablets ."), 1)
@@ -142,7 +142,7 @@ def test_a_notice_stays_last_and_leaves_the_words_behind_it():
 
 
 def test_a_notice_never_parts_a_sentence_from_its_not():
-    captions = Captions(columns(20, rows=2), Reading())
+    captions = Captions(columns(20, rows=2), ReadingSettings())
     captions.add(said("Please do not take more aspirin ."), 0)
     before = texts_of(captions.page(0))
     assert texts_of(captions.page(1, "Paused")) == before

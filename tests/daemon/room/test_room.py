@@ -4,13 +4,12 @@ from itertools import groupby
 import pytest
 
 from daemon.config import Config
-from daemon.events import Rate
-from daemon.link import Health, Pulse
+from daemon.protocol.events import Rate, Speaker
+from daemon.protocol.recogniser import RecogniserHealth, RecogniserUpdate
 from daemon.room.room import Room
-from daemon.separation.speakers import Speaker
-from hw.board import BoardSettings
-from hw.caption_encoder import EncoderSettings
 from hw.device import Control
+from hw.encoder.caption_encoder import EncoderSettings
+from hw.panel.board import BoardSettings
 from hw.views import Mode, Signal
 from tests.daemon.room.consulting import PinningEncoder
 from tests.support import said
@@ -31,16 +30,16 @@ class Scene:
             self.room.press(control, self.devices[1], self.now)
         return self.pass_time(0.1)
 
-    def pass_time(self, seconds, events=(), **pulse):
+    def pass_time(self, seconds, events=(), **update):
         for _ in range(round(seconds * 10)):
             self.now += 0.1
             usual = {
-                "visit": self.room.orders.visit,
+                "visit": self.room.recogniser_control.visit,
                 "sent": self.now,
                 "lapel_db": -40,
                 "events": tuple(events),
             }
-            self.room.hear(Pulse(**usual | pulse), self.now)
+            self.room.on_update(RecogniserUpdate(**usual | update), self.now)
             events = ()
             self.look()
         return self
@@ -53,7 +52,7 @@ class Scene:
 
     @property
     def is_live(self):
-        return self.room.orders.live_since is not None
+        return self.room.recogniser_control.live_since is not None
 
 
 @pytest.fixture
@@ -75,9 +74,9 @@ def test_a_new_visit_clears_every_screen_and_drops_words_on_their_way(live):
         ["Take", "5", "mg."],
         ("Take 5 mg.",),
     )
-    last_visit = live.room.orders.visit
+    last_visit = live.room.recogniser_control.visit
     live.press(Control.NEW_VISIT).pass_time(0.1, said("late"), visit=last_visit)
-    assert live.room.orders.visit != last_visit
+    assert live.room.recogniser_control.visit != last_visit
     assert (live.is_live, live.rows, live.pinned, live.status) == (
         False,
         ["Captions paused"],
@@ -129,11 +128,11 @@ def test_five_silent_minutes_end_the_visit_after_a_warning(live):
     assert live.pass_time(280).signal is Signal.ENDING
     assert "Visit ends in 20 s" in live.status.message
     assert live.pass_time(1, speaker=Speaker.PATIENT).signal is Signal.QUIET
-    visit = live.room.orders.visit
+    visit = live.room.recogniser_control.visit
     live.pass_time(200).pass_time(0.1, speaker=Speaker.DOCTOR)  # a knock
     assert live.pass_time(99).is_live
     assert not live.pass_time(2).is_live
-    assert live.room.orders.visit != visit
+    assert live.room.recogniser_control.visit != visit
     assert live.pass_time(301).status.is_idle
 
 
@@ -146,7 +145,7 @@ def test_lost_recognition_is_shown_within_two_seconds_and_the_gap_marked(live):
 
 
 def test_words_heard_while_the_buttons_went_unread_are_not_shown(live):
-    before = live.pass_time(0.1, said("Hello")).room.orders.visit
+    before = live.pass_time(0.1, said("Hello")).room.recogniser_control.visit
     live.room.recover(live.now)
     assert live.pass_time(0.1, said("private"), visit=before).pass_time(0.1).rows == ["Hello [words missing]"]
 
@@ -196,27 +195,32 @@ def test_a_slow_reader_falls_behind_and_catches_up(live):
 
 
 def test_a_long_press_goes_round_the_profiles_and_names_each():
-    scene, health = Scene(), Health(profiles=("dr lee", "okafor"))
+    scene, health = Scene(), RecogniserHealth(profiles=("dr lee", "okafor"))
     messages = []
     for _ in range(3):
         scene.pass_time(0.1, health=health).press(Control.NEXT_PROFILE)
-        messages.append((scene.room.orders.profile, scene.status.message))
+        messages.append((scene.room.recogniser_control.profile, scene.status.message))
     assert messages == [("dr lee", "Profile: Dr Lee"), ("okafor", "Profile: Okafor"), ("", "Profile: none")]
 
 
 def test_a_new_config_keeps_the_visit_and_gives_a_new_output_the_current_text(live):
-    orders = live.pass_time(0.1, said("Old .")).pass_time(15).pass_time(1, said("Take 5 mg .")).room.orders
+    recogniser_control = (
+        live.pass_time(0.1, said("Old ."))
+        .pass_time(15)
+        .pass_time(1, said("Take 5 mg ."))
+        .room.recogniser_control
+    )
     live.devices[0] = PinningEncoder(port="a", rows=2)
     live.room.arrange(Config(), live.devices, live.now)
-    assert (live.pass_time(0.1).rows, live.pinned, live.room.orders) == (
+    assert (live.pass_time(0.1).rows, live.pinned, live.room.recogniser_control) == (
         ["Take 5 mg."],
         ("Take 5 mg.",),
-        orders,
+        recogniser_control,
     )
 
 
 def test_a_warning_reaches_the_doctor_and_captions_go_on(live):
-    live.pass_time(0.1, said("Hello"), health=Health(warning="Check the line"))
+    live.pass_time(0.1, said("Hello"), health=RecogniserHealth(warning="Check the line"))
     assert (live.rows, live.status.message, live.signal) == (["Hello"], "Check the line", Signal.FAULT)
 
 
@@ -239,4 +243,4 @@ def test_a_long_press_before_recognition_has_started_keeps_the_profile():
     room = Room(Config(), [], 0)
     room.profile = "dr lee"
     room.press(Control.NEXT_PROFILE, None, 1)
-    assert room.orders.profile == "dr lee"
+    assert room.recogniser_control.profile == "dr lee"

@@ -9,20 +9,21 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.errors import ConfigError
-from daemon.events import Rate
-from daemon.link import Pulse, RoomLink
-from daemon.room.service import RoomService, room_in_this_process
+from daemon.protocol.events import Rate
+from daemon.protocol.recogniser import RecogniserUpdate
+from daemon.recogniser.room_link import RoomLink
+from daemon.room.main import RoomService, room_in_this_process
 from hw.device import DeviceSettings
 from hw.errors import DeviceError
-from hw.light import AMBER, DIM_BLUE, DIM_GREEN, MAGENTA, duty_cycles
+from hw.panel.light import AMBER, DIM_BLUE, DIM_GREEN, MAGENTA, duty_cycles
 from hw.views import Layout
 from tests.emulated_encoder import EmulatedEncoder
 from tests.support import said
-from tools.commands.app import app
-from tools.emulated_board import EmulatedBoard
-from tools.running_box import seconds_until
+from tools.cli.app import app
+from tools.lab.emulators.board import EmulatedBoard
+from tools.lab.emulators.running_box import seconds_until
 
 PAUSE_PIN, NEW_VISIT_PIN = 4, 7
 
@@ -32,7 +33,7 @@ class Speaking:
 
     def __init__(self, link):
         self.link, self._stop = link, threading.Event()
-        self._thread = threading.Thread(target=self._pulse)
+        self._thread = threading.Thread(target=self._update)
 
     def __enter__(self):
         self._thread.start()
@@ -43,9 +44,13 @@ class Speaking:
         self._thread.join()
 
     def say(self, *events):
-        self.link.send(Pulse(self.link.orders().visit, time.monotonic(), lapel_db=-30, events=events))
+        self.link.send(
+            RecogniserUpdate(
+                self.link.recogniser_control().visit, time.monotonic(), lapel_db=-30, events=events
+            )
+        )
 
-    def _pulse(self):
+    def _update(self):
         while not self._stop.wait(0.1):
             self.say()
 
@@ -57,7 +62,7 @@ def encoder_section(encoder):
 @pytest.fixture
 def log(monkeypatch):
     lines = []
-    monkeypatch.setattr("daemon.room.stations.log", lambda line, *_, **__: lines.append(line))
+    monkeypatch.setattr("daemon.room.devices.log", lambda line, *_, **__: lines.append(line))
     return lines
 
 
@@ -65,7 +70,7 @@ def log(monkeypatch):
 def live_room(*more_devices, **sections):
     config = Config.model_validate(sections).starting_live()
     with room_in_this_process(config, more_devices) as link, Speaking(link) as doctor:
-        seconds_until(lambda: link.orders().live_since)
+        seconds_until(lambda: link.recogniser_control().live_since)
         yield doctor
 
 
@@ -78,9 +83,11 @@ def test_a_visit_from_the_first_press_to_shutdown(tmp_path):
             with Speaking(link) as doctor:
                 encoder.wait_for(["Captions paused"])
                 seconds_until(lambda: board.colour == duty_cycles(DIM_BLUE))
-                assert link.orders().live_since is None
+                assert link.recogniser_control().live_since is None
                 board.press(PAUSE_PIN)
-                seconds_until(lambda: link.orders().live_since and board.colour == duty_cycles(DIM_GREEN))
+                seconds_until(
+                    lambda: link.recogniser_control().live_since and board.colour == duty_cycles(DIM_GREEN)
+                )
                 doctor.say(*said("Take 5 mg ."), Rate(170, 0))
                 seconds_until(lambda: board.colour == duty_cycles(AMBER))
                 encoder.wait_for(["Take 5 mg."])
@@ -180,7 +187,7 @@ def test_the_sockets_are_private_and_have_one_owner(tmp_path_factory):
 
 
 def test_with_no_room_the_box_is_paused():
-    assert RoomLink(Path("absent")).orders().live_since is None
+    assert RoomLink(Path("absent")).recogniser_control().live_since is None
 
 
 def test_status_counts_held_sentences_and_shows_none_of_their_words(tmp_path):

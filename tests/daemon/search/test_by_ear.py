@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from daemon.assembly import WordModels
-from daemon.search.decoder import Guess
-from daemon.search.spellings import likeliest_spellings
+from daemon.asr.decoder.hypothesis import WordHypothesis
+from daemon.asr.decoder.term_rescorer import likeliest_spellings
+from daemon.asr.loader import DecoderModels
 from models.language.classes import Term, WordClass
 from tests.support import frames_of
 
@@ -27,8 +27,8 @@ def spelt(pieces, heard, certainty=0.5):
 def captioned(words, heard, certainty=0.5, earlier=()):
     decoder = words.decoder()
     for each in (*earlier, heard):
-        decoder.hear(spelt(words.ear.pieces, each, certainty), settles=0)
-    return " ".join(guess.text for guess in decoder.guesses(final=True))
+        decoder.decode_step(spelt(words.matcher.pieces, each, certainty), settles=0)
+    return " ".join(hypothesis.text for hypothesis in decoder.hypotheses(final=True))
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def test_what_the_sound_does_not_settle_stays_as_it_was_heard(models, heard):
 
 @pytest.mark.parametrize(("rival_fit", "is_settled"), [(5, True), (13, False), (16, False)])
 def test_the_commoner_drug_never_wins_on_commonness(models, rival_fit, is_settled):
-    path = [Guess("take", 0, 0, 1), Guess("prednislone", 2, 9, 0.5)]
-    claim = models.words.ear.claim(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
+    path = [WordHypothesis("take", 0, 0, 1), WordHypothesis("prednislone", 2, 9, 0.5)]
+    claim = models.words.matcher.claim(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
     assert (claim.term, claim.is_settled) == ("prednisone", is_settled)
 
 
@@ -76,10 +76,10 @@ def test_an_earlier_pass_that_spelt_a_drug_better_still_counts(models):
 
 def test_a_number_is_not_lost_inside_an_unknown_word(models):
     pieces, decoder = models.network.pieces, models.words.decoder()
-    decoder.hear(
+    decoder.decode_step(
         frames_of(pieces, "▁take", "z", "▁k", "z", "▁", "z", {"▁t": 0.55, "t": 0.45}, "en"), settles=0
     )
-    assert decoder.guesses(final=True)[-1].text == "ten"
+    assert decoder.hypotheses(final=True)[-1].text == "ten"
 
 
 def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge):
@@ -87,7 +87,7 @@ def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge)
         "belumosudil": Term("belumosudil", WordClass.MEDICINE, is_local=True),
         "xywvq": Term("Xywvq", WordClass.MEDICINE, ("sky wave",), is_local=True),
     }
-    taught = WordModels.of(replace(knowledge, terms={**knowledge.terms, **own}), models.network.pieces)
+    taught = DecoderModels.of(replace(knowledge, terms={**knowledge.terms, **own}), models.network.pieces)
     heard = "start [bellu] [mosudill] and take your sky wave at night"
     assert captioned(taught, heard) == "start belumosudil and take your xywvq at night"
     assert "belumosudil" not in captioned(models.words, heard)

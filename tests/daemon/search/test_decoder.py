@@ -4,17 +4,17 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from daemon.acoustics.recent import KEPT_FRAMES
-from daemon.search.beam import BLOCK, HYPOTHESIS, Settings, _likely_symbols, advance
-from daemon.search.decoder import TreeDecoder, build_graph
-from daemon.search.opcp import look_ahead, next_history
-from daemon.search.tree import OFF_TREE, ROOT, walk
+from daemon.asr.decoder.beam import BLOCK, HYPOTHESIS, BeamSettings, _likely_symbols, advance
+from daemon.asr.decoder.look_ahead import look_ahead, next_history
+from daemon.asr.decoder.search import TreeDecoder, build_graph
+from daemon.asr.decoder.tree import OFF_TREE, ROOT, walk
+from daemon.asr.frontend.recent_frames import KEPT_FRAMES
 from models.language.kneser_ney import estimate
 from models.language.mixture import Mixture
 from tests.support import frames_of, kenlm_scorer, random_mixture
 
 PIECES = ["▁a", "▁ba", "▁", "a", "b"]
-UNPRUNED = Settings(language_weight=0.6, word_bonus=0.7, beam=1e9, piece_beam=1e9, most_hypotheses=4000)
+UNPRUNED = BeamSettings(language_weight=0.6, word_bonus=0.7, beam=1e9, piece_beam=1e9, most_hypotheses=4000)
 
 
 def decoder_for(mixture, terms, pieces=PIECES, settings=UNPRUNED):
@@ -27,8 +27,8 @@ def random_frames(rng, count):
 
 def decode(decoder, log_probs):
     decoder.begin()
-    decoder.hear(log_probs, settles=len(log_probs))
-    return [guess.text for guess in decoder.guesses(final=True)]
+    decoder.decode_step(log_probs, settles=len(log_probs))
+    return [hypothesis.text for hypothesis in decoder.hypotheses(final=True)]
 
 
 def exhaustive(log_probs, lexicon, reference):
@@ -105,7 +105,7 @@ def plain_beams(graph, log_probs):
 @pytest.mark.parametrize(("seed", "bonus"), [(0, 1.0), (1, 1.0), (2, 3.0), (3, 3.0), (4, -1.0)])
 def test_dropping_candidates_early_keeps_the_same_beams(seed, bonus):
     rng = np.random.default_rng(seed)
-    settings = Settings(word_bonus=bonus, beam=2.0, piece_beam=2.5, most_hypotheses=8, most_pieces=3)
+    settings = BeamSettings(word_bonus=bonus, beam=2.0, piece_beam=2.5, most_hypotheses=8, most_pieces=3)
     mixture, terms = random_mixture(rng, letters="ab")
     graph, log_probs = build_graph(mixture, mixture.lexicon(terms), PIECES, settings), random_frames(rng, 25)
     beams, sizes = np.zeros((26, settings.most_hypotheses), HYPOTHESIS), np.ones(26, np.int64)
@@ -119,15 +119,15 @@ def test_dropping_candidates_early_keeps_the_same_beams(seed, bonus):
 @pytest.mark.parametrize("seed", range(5))
 def test_open_frames_leave_no_trace_once_they_are_heard_again(seed):
     rng = np.random.default_rng(seed)
-    decoder = decoder_for(*random_mixture(rng, letters="ab"), settings=Settings())
+    decoder = decoder_for(*random_mixture(rng, letters="ab"), settings=BeamSettings())
     log_probs = random_frames(rng, 3 * KEPT_FRAMES)
     whole = decode(decoder, log_probs)
     decoder.begin()
     for settled in np.split(log_probs[:-30], np.sort(rng.integers(0, len(log_probs) - 30, 40))):
-        decoder.hear(np.concatenate([settled, random_frames(rng, 23)]), settles=len(settled))
-    decoder.hear(log_probs[-30:], settles=0)
+        decoder.decode_step(np.concatenate([settled, random_frames(rng, 23)]), settles=len(settled))
+    decoder.decode_step(log_probs[-30:], settles=0)
     assert len(whole) > 10
-    assert [guess.text for guess in decoder.guesses(final=True)] == whole
+    assert [hypothesis.text for hypothesis in decoder.hypotheses(final=True)] == whole
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -156,5 +156,5 @@ CLINIC_PIECES = ["▁take", "▁met", "▁me", "t", "op", "rol", "ol", "a", "pro
 def test_what_search_spells(frames, words):
     text = [["take", "two", "pills"], ["take", "metoprolol"], ["to", "take"]] * 5
     model = estimate(text, dict.fromkeys(["take", "two", "to", "pills", "metoprolol"], 1))
-    decoder = decoder_for(Mixture([model], np.ones(1), {}), {}, CLINIC_PIECES, Settings())
+    decoder = decoder_for(Mixture([model], np.ones(1), {}), {}, CLINIC_PIECES, BeamSettings())
     assert decode(decoder, frames_of(CLINIC_PIECES, *frames)) == words.split()

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.acoustics.recent import KEPT_FRAMES
-from daemon.confidence.network import NO_WORD, confusion_network, posterior
-from daemon.search.beam import Settings
-from daemon.search.decoder import Guess
-from daemon.search.lattice import END, START, Arc
+from daemon.asr.confidence.confusion_network import NO_WORD, confusion_network, posterior
+from daemon.asr.decoder.beam import BeamSettings
+from daemon.asr.decoder.hypothesis import WordHypothesis
+from daemon.asr.decoder.lattice import END, START, Arc
+from daemon.asr.frontend.recent_frames import KEPT_FRAMES
 from tests.daemon.search.test_decoder import UNPRUNED, decoder_for, random_frames
 from tests.support import kenlm_scorer, random_mixture
 
@@ -31,8 +31,8 @@ def searched(seed, frames, settings):
     rng = np.random.default_rng(seed)
     mixture, terms = random_mixture(rng, letters="ab", words=8)
     decoder = decoder_for(mixture, terms, settings=settings)
-    decoder.hear(random_frames(rng, frames), settles=0)
-    return decoder, decoder.guesses(final=True), mixture, terms
+    decoder.decode_step(random_frames(rng, frames), settles=0)
+    return decoder, decoder.hypotheses(final=True), mixture, terms
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -61,8 +61,8 @@ def place_of(arc, best):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_slot_holds_the_posteriors_of_all_paths(seed, monkeypatch):
-    monkeypatch.setattr("daemon.confidence.network.MOST_OPEN", 1000)
-    decoder, best, *_ = searched(seed, 6, Settings(most_hypotheses=8))
+    monkeypatch.setattr("daemon.asr.confidence.confusion_network.MOST_OPEN", 1000)
+    decoder, best, *_ = searched(seed, 6, BeamSettings(most_hypotheses=8))
     arcs = decoder.lattice(since=0)
     paths, expected = list(paths_of(arcs)), [defaultdict(float) for _ in best]
     weights = np.exp([score_of(path) for path in paths])
@@ -80,7 +80,7 @@ def test_a_slot_holds_the_posteriors_of_all_paths(seed, monkeypatch):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("since", [0, 3 * KEPT_FRAMES - 20])
 def test_each_slot_sums_to_one_late_in_a_long_record(seed, since):
-    decoder, best, *_ = searched(seed, 3 * KEPT_FRAMES, Settings())
+    decoder, best, *_ = searched(seed, 3 * KEPT_FRAMES, BeamSettings())
     slots = confusion_network(decoder.lattice(since), best)
     assert [sum(slot.values()) for slot in slots] == pytest.approx([1] * len(best))
     assert posterior(slots[-1], best[-1].text) > 0
@@ -93,7 +93,7 @@ def test_a_word_that_the_best_path_passed_over_is_in_a_rival():
         Arc(0, 1, "not", 2, 2, 0, 0),
         Arc(1, END, "take", 6, 6, 0, 0),
     ]
-    slots = confusion_network(arcs, [Guess("do", 0, 0, 1), Guess("take", 6, 6, 1)])
+    slots = confusion_network(arcs, [WordHypothesis("do", 0, 0, 1), WordHypothesis("take", 6, 6, 1)])
     assert slots == [{"do": 1, NO_WORD: 0}, pytest.approx({"take": 0.7, "not take": 0.3, NO_WORD: 0})]
 
 
@@ -104,7 +104,7 @@ def test_the_same_words_timed_otherwise_are_no_rivals():
         Arc(0, END, "point", 1, 1, 0, 0),
         Arc(1, END, "point", 6, 6, 0, 0),
     ]
-    slots = confusion_network(arcs, [Guess("take", 0, 0, 1), Guess("point", 6, 6, 1)])
+    slots = confusion_network(arcs, [WordHypothesis("take", 0, 0, 1), WordHypothesis("point", 6, 6, 1)])
     assert [next(iter(slot.items())) for slot in slots] == [("take", 1), ("point", 1)]
 
 
@@ -115,5 +115,5 @@ def test_a_word_after_the_path_counts_against_its_last_only_when_no_more_can_com
         Arc(START, END, "twenty", 0, 1, np.log(0.7), 0),
         Arc(0, END, "five", 6, 6, 0, 0),
     ]
-    [slot] = confusion_network(arcs, [Guess("twenty", 0, 1, 1)], is_final=is_final)
+    [slot] = confusion_network(arcs, [WordHypothesis("twenty", 0, 1, 1)], is_final=is_final)
     assert slot["twenty"] == pytest.approx(chance)

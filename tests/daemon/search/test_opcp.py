@@ -3,12 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.search.language import Language
-from daemon.search.ngrams import COMPONENT_BITS, STRIDE, seek
-from daemon.search.opcp import look_ahead
-from daemon.search.perfect_hash import ABSENT, build_hash, find_slot
-from daemon.search.tables import build_tables
-from daemon.search.tree import OFF_TREE, ROOT, grow_tree, walk
+from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import look_ahead
+from daemon.asr.decoder.ngrams import COMPONENT_BITS, STRIDE, seek
+from daemon.asr.decoder.perfect_hash import ABSENT, build_hash, find_slot
+from daemon.asr.decoder.tables import build_tables
+from daemon.asr.decoder.tree import OFF_TREE, ROOT, grow_tree, walk
 from models.files import ModelError
 from models.language.mixture import Mixture
 from tests.support import kenlm_scorer, random_mixture, random_trigram
@@ -21,7 +21,7 @@ def node_of(tree, letters):
 def assert_scores_equal_kenlm(mixture, lexicon, sentences):
     """Both those of search, and those that perplexities come from."""
     reference = kenlm_scorer(mixture, lexicon)
-    language = Language(build_tables(mixture, lexicon, grow_tree(lexicon.words)), lexicon)
+    language = LanguageScorer(build_tables(mixture, lexicon, grow_tree(lexicon.words)), lexicon)
     expected = np.array([reference(sentence) for sentence in sentences])
     searched = [[language.score([word], each[:n]) for n, word in enumerate(each)] for each in sentences]
     np.testing.assert_allclose(searched, expected, atol=1e-4)

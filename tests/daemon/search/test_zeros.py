@@ -1,13 +1,13 @@
 import pytest
 
-from daemon.events import Stake
+from daemon.protocol.events import Stake
 from tests.support import caption_of, shown_for, spelt
 
 SPLIT_ZERO = [{"▁oh": 0.35, "▁o": 0.3, "▁z": 0.345, "": 0.005}, {"er": 0.35, "": 0.65}, ""]
 
 
 def around(words, before, frames, after):
-    pieces = words.ear.pieces
+    pieces = words.matcher.pieces
     return shown_for(words, [*spelt(pieces, before), *frames, *spelt(pieces, after)])
 
 

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from daemon.separation import kalman
-from daemon.separation.emphasis import FirstOrder
-from daemon.separation.likeness import Likeness
-from daemon.separation.line_memory import PARTITIONS
-from daemon.separation.slices import BINS, SLICE, TAPER, SlicePairs, overlap_add, smoothed
-from daemon.separation.static import level_of
-from daemon.units import WINDOW
+from daemon.asr.frontend import kalman
+from daemon.asr.frontend.echo_coherence import EchoCoherence
+from daemon.asr.frontend.echo_reference import PARTITIONS
+from daemon.asr.frontend.spectra import BINS, SLICE, TAPER, FirstOrder, SlicePairs, overlap_add, smoothed
+from daemon.asr.frontend.static import level_of
+from daemon.asr.timing import WINDOW
 
 
 def close(expected):
@@ -85,7 +84,10 @@ def test_first_order_and_level(rng):
 @pytest.mark.parametrize("asked_every", [1, 3, 11])
 def test_likeness_finds_an_echo_however_seldom_it_is_asked(rng, asked_every):
     line, other = rng.standard_normal((2, 44 * WINDOW), np.float32)
-    lapel, likeness = np.concatenate([other[: 22 * WINDOW], np.roll(line, 9000)[22 * WINDOW :]]), Likeness()
+    lapel, likeness = (
+        np.concatenate([other[: 22 * WINDOW], np.roll(line, 9000)[22 * WINDOW :]]),
+        EchoCoherence(),
+    )
     for number, windows in enumerate(zip(lapel.reshape(-1, WINDOW), line.reshape(-1, WINDOW), strict=True)):
         likeness.add(*windows, line_speaks=True)
         if number % asked_every == 0 and number != 22:

@@ -1,17 +1,18 @@
 import numpy as np
 
-from daemon.separation.records import ENDING_PAUSES, LEAD_IN, Recorder
-from daemon.separation.speakers import Speaker, Window
-from daemon.units import WINDOW
+from daemon.asr.frontend.activity import SeparatedWindow
+from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN, Endpointer
+from daemon.asr.timing import WINDOW
+from daemon.protocol.events import Speaker
 
 SPEAKERS = {".": Speaker.PAUSE, "D": Speaker.DOCTOR, "P": Speaker.PATIENT, "B": Speaker.BOTH}
 
 
 def records(labels):
     """Each record as the numbers of its windows."""
-    recorder, found = Recorder(lag=0), []
+    recorder, found = Endpointer(lag=0), []
     for number, label in enumerate(labels):
-        if part := recorder.add(Window(SPEAKERS[label], np.full(WINDOW, number))):
+        if part := recorder.add(SeparatedWindow(SPEAKERS[label], np.full(WINDOW, number))):
             assert part.start == part.sound[0] * WINDOW
             found += [[]] if part.is_first else []
             found[-1] += part.sound[::WINDOW].tolist() + (["end"] if part.is_last else [])

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from scipy.signal import oaconvolve
 
-from daemon.separation.echo_rule import EchoRule
-from daemon.separation.energy_rule import EnergyRule
-from daemon.separation.records import ENDING_PAUSES, LEAD_IN
-from daemon.separation.speakers import Speaker
-from daemon.units import RATE, WINDOW
+from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN
+from daemon.asr.frontend.separation import EchoSeparator, EnergySeparator
+from daemon.asr.timing import RATE, WINDOW
+from daemon.protocol.events import Speaker
 from tests.support import DEMO, GREETING, lapel_only
 
 LINE = DEMO[: len(DEMO) // WINDOW * WINDOW, 1].reshape(-1, WINDOW)
@@ -32,7 +31,7 @@ def separate(rule, sound):
 
 
 def doctor_windows(sound):
-    return sum(speaker.includes_doctor for speaker in separate(EchoRule(), sound)[0])
+    return sum(speaker.includes_doctor for speaker in separate(EchoSeparator(), sound)[0])
 
 
 @pytest.mark.parametrize(("delay_s", "gain"), [(0.005, 0.1), (0.04, 0.3), (0.18, 0.7), (0.45, 2)])
@@ -55,20 +54,20 @@ def test_the_doctor_is_kept_over_the_patient_and_the_echo_is_not():
     during = slice(20 * RATE, 20 * RATE + len(GREETING))
     doctor[during] = GREETING[:, 0]
     echo = echo_of(np.tanh(6 * line) / 6)
-    speakers, sound = separate(EchoRule(), room(doctor + echo, line))
-    _, alone = separate(EchoRule(), room(doctor, 0 * line))
+    speakers, sound = separate(EchoSeparator(), room(doctor + echo, line))
+    _, alone = separate(EchoSeparator(), room(doctor, 0 * line))
     assert speakers.count(Speaker.BOTH) >= 12
     assert np.var((sound - alone)[during]) < np.var(echo[during]) / 20
 
 
 @pytest.mark.parametrize("gain", [0.1, 10**0.5])
 def test_the_microphones_gain_changes_no_label(gain):
-    assert separate(EchoRule(), DEMO * np.float32([gain, 1]))[0] == separate(EchoRule(), DEMO)[0]
+    assert separate(EchoSeparator(), DEMO * np.float32([gain, 1]))[0] == separate(EchoSeparator(), DEMO)[0]
 
 
 def test_the_energy_rule_gives_double_talk_to_the_patient():
-    assert set(separate(EchoRule(), DEMO)[0]) == set(Speaker)
-    assert set(separate(EnergyRule(), DEMO)[0]) == set(Speaker) - {Speaker.BOTH}
+    assert set(separate(EchoSeparator(), DEMO)[0]) == set(Speaker)
+    assert set(separate(EnergySeparator(), DEMO)[0]) == set(Speaker) - {Speaker.BOTH}
 
 
 def test_noises_on_the_line_do_not_hide_the_doctor():
@@ -84,7 +83,7 @@ def test_the_echo_of_a_noisy_far_room_neither_passes_for_the_doctor_nor_hides_on
     line = np.random.default_rng(1).normal(0, 0.01, len(doctor))
     line[: 9 * RATE] += PATIENT_AFTER_QUIET[: 9 * RATE]
     noisy, calm = (
-        np.array([speaker.includes_doctor for speaker in separate(EchoRule(), sound)[0]])
+        np.array([speaker.includes_doctor for speaker in separate(EchoSeparator(), sound)[0]])
         for sound in (room(doctor + echo_of(line), line), room(doctor, 0 * line))
     )
     assert not noisy[100:150].any()
@@ -96,7 +95,7 @@ def test_the_echo_of_a_noisy_far_room_neither_passes_for_the_doctor_nor_hides_on
 def test_the_threshold_follows_a_fan_that_starts_and_stops():
     rng = np.random.default_rng(0)
     lapel = np.concatenate([rng.normal(0, 0.001, 5 * RATE), rng.normal(0, 0.1, 60 * RATE), GREETING[:, 0]])
-    speakers, _ = separate(EchoRule(), lapel_only(lapel))
+    speakers, _ = separate(EchoSeparator(), lapel_only(lapel))
     assert set(speakers[400:650]) == {Speaker.PAUSE}
     assert speakers[650:].count(Speaker.DOCTOR) >= 0.9 * doctor_windows(GREETING)
 
@@ -106,7 +105,7 @@ def test_an_offset_on_either_channel_is_no_voice():
     assert doctor_windows(room(echo_of(line) + 0.02, line - 0.02)) == 0
 
 
-@pytest.mark.parametrize("rule", [EchoRule, EnergyRule])
+@pytest.mark.parametrize("rule", [EchoSeparator, EnergySeparator])
 @pytest.mark.parametrize("leak_db", [-40, -60])
 def test_crosstalk_from_the_lapel_to_the_line_does_not_hide_the_doctor(rule, leak_db):
     leaky = GREETING[:, :1] * np.float32([1, 10 ** (leak_db / 20)])
@@ -122,6 +121,6 @@ def test_no_mix_of_silence_and_sudden_sound_deafens_it(seed):
     chaos = DEMO[4 * RATE :][: lengths.sum()] * np.repeat(gains, lengths, axis=0)
     sound = np.concatenate([chaos.clip(-1, 1), *[GREETING] * 2]).astype(np.float32)
     with np.errstate(all="raise", under="ignore"):
-        speakers, cleaned = separate(EchoRule(), sound)
+        speakers, cleaned = separate(EchoSeparator(), sound)
     assert np.isfinite(cleaned).all()
     assert speakers[-36:].count(Speaker.DOCTOR) >= 0.9 * doctor_windows(GREETING)

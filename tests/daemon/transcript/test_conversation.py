@@ -5,15 +5,15 @@ import pytest
 import soundfile
 import soxr
 
-from daemon.separation.speakers import Speaker
-from daemon.transcript.conversation import records_of, transcribe
-from daemon.transcript.cutting import LONGEST, Cutter
-from daemon.transcript.scribe import LONGEST_PASS, Scribe
-from daemon.transcript.setups import Kind, setup_of, setup_of_pair
-from daemon.transcript.survey import regrouped
-from daemon.units import FRAME, RATE, WINDOW
+from daemon.asr.offline.conversation import segments_of, transcribe
+from daemon.asr.offline.crosstalk import regrouped
+from daemon.asr.offline.cutting import LONGEST, Cutter
+from daemon.asr.offline.recogniser import LONGEST_PASS, OfflineRecogniser
+from daemon.asr.offline.setups import SetupKind, setup_of, setup_of_pair
+from daemon.asr.timing import FRAME, RATE, WINDOW
+from daemon.protocol.events import Speaker
+from hw.audio.recording import Recording
 from hw.errors import DeviceError
-from hw.recording import Recording
 from tests.support import DEMO, GREETING, GREETING_WORDS, SCRIPT, texts, words_of
 
 DOCTOR, PATIENT = Speaker.DOCTOR, Speaker.PATIENT
@@ -84,12 +84,12 @@ def test_blocks_of_any_size_regroup_to_the_same_samples():
 @pytest.mark.parametrize(
     ("sound", "kind"),
     [
-        (DEMO, Kind.LINE),
-        (two_microphones(crosstalk=0), Kind.LINE),
-        (two_microphones(), Kind.MICROPHONES),
-        (two_microphones() * [0.1, 1], Kind.MICROPHONES),
-        (two_microphones(crosstalk=0.8), Kind.MONO),
-        (DEMO[:, [0, 0]], Kind.MONO),
+        (DEMO, SetupKind.LINE),
+        (two_microphones(crosstalk=0), SetupKind.LINE),
+        (two_microphones(), SetupKind.MICROPHONES),
+        (two_microphones() * [0.1, 1], SetupKind.MICROPHONES),
+        (two_microphones(crosstalk=0.8), SetupKind.MONO),
+        (DEMO[:, [0, 0]], SetupKind.MONO),
     ],
 )
 def test_the_wiring_is_found_from_the_sound(sound, kind, recorded):
@@ -101,9 +101,9 @@ def test_a_wrong_wiring_is_never_taken_in_silence(recorded):
     with pytest.raises(DeviceError, match="--doctor-channel 1"):
         setup_of(swapped)
     assert setup_of(swapped, doctor=1, patient=0).note == ""
-    assert "swapped" in setup_of(swapped, Kind.LINE).note
-    assert "microphone on each" in setup_of(recorded(two_microphones()), Kind.LINE).note
-    assert "lapel" in setup_of(recorded(DEMO), Kind.MICROPHONES).note
+    assert "swapped" in setup_of(swapped, SetupKind.LINE).note
+    assert "microphone on each" in setup_of(recorded(two_microphones()), SetupKind.LINE).note
+    assert "lapel" in setup_of(recorded(DEMO), SetupKind.MICROPHONES).note
 
 
 def test_two_files_are_one_visit_only_if_they_hear_each_other(recorded):
@@ -133,7 +133,7 @@ def test_both_speakers_keep_their_words_when_they_speak_at_once(recorded, models
 def test_a_record_longer_than_one_pass_loses_no_word(models):
     sound = np.tile(GREETING[:, 0], 8)
     assert len(sound) > LONGEST_PASS * FRAME
-    scribe = Scribe(models.network, models.words)
+    scribe = OfflineRecogniser(models.network, models.words)
     assert scribe.write(sound[:100], 0) == scribe.write(np.zeros(RATE), 0) == []
     words = scribe.write(sound, 100) + scribe.close()
     assert texts(words) == GREETING_WORDS * 8
@@ -147,7 +147,7 @@ def test_memory_does_not_grow_with_length(recorded):
 
     def peak(repeats):
         tracemalloc.start()
-        assert sum(1 for _ in records_of((each.copy() for each in blocks * repeats), setup.separators()))
+        assert sum(1 for _ in segments_of((each.copy() for each in blocks * repeats), setup.separators()))
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

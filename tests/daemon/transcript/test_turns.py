@@ -4,10 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from daemon.events import Word
-from daemon.separation.speakers import Speaker
-from daemon.transcript.formats import CUE_LETTERS, Format, Transcript
-from daemon.transcript.turns import Turn, turns_of
+from daemon.asr.offline.formats import CUE_LETTERS, Transcript, TranscriptFormat
+from daemon.asr.offline.turns import Turn, turns_of
+from daemon.protocol.events import Speaker, Word
 from models.files import ModelError
 from models.language.documents import read_lines
 from tests.support import words_of
@@ -42,7 +41,7 @@ def test_a_long_silence_starts_a_new_line():
     assert lines({DOCTOR: words}) == ["[00:00:00] Doctor: Sit. Breathe.", "[00:01:00] Doctor: Good."]
 
 
-@pytest.mark.parametrize("form", Format)
+@pytest.mark.parametrize("form", TranscriptFormat)
 def test_a_doubtful_dose_is_marked_whole(form):
     words = spoken("Take 2 tablets .", 0)
     words[1] = replace(words[1], doubtful=True)
@@ -60,32 +59,32 @@ def test_every_format_keeps_every_word_of_both_speakers_in_order(seed, tmp_path)
                 text + rng.choice([" .", " ?", ""]), (said[-1].end if said else 0) + rng.uniform(0, 12)
             )
     transcript = Transcript(turns_of(words), 200, "line")
-    stored = json.loads(Format.JSON.written(transcript))
+    stored = json.loads(TranscriptFormat.JSON.written(transcript))
     assert stored["version"] == 1
     for speaker, said in words.items():
         expected = words_of(" ".join(word.text for word in said))
         timed = [word for turn in stored["turns"] if turn["speaker"] == speaker for word in turn["words"]]
         assert words_of(" ".join(word["text"] for word in timed)) == expected
-        for form in Format.TEXT, Format.VTT:
+        for form in TranscriptFormat.TEXT, TranscriptFormat.VTT:
             (tmp_path / "a").write_text(form.written(transcript))
             read = [
                 line.text for line in read_lines(tmp_path / "a") if line.is_patients == (speaker is PATIENT)
             ]
             assert words_of(" ".join(read)) == expected
-    cues = [cue.splitlines() for cue in Format.VTT.written(transcript).split("\n\n")[1:]]
+    cues = [cue.splitlines() for cue in TranscriptFormat.VTT.written(transcript).split("\n\n")[1:]]
     assert [times for times, _ in cues] == sorted(times for times, _ in cues)
     assert all(len(text.split(">")[1]) <= CUE_LETTERS for _, text in cues)
 
 
 def test_webvtt_has_voices_and_escapes_text():
     turns = turns_of({PATIENT: spoken("A&E <b>", 3599.9996)})
-    assert Format.VTT.written(Transcript(turns, 3602, "line")) == (
+    assert TranscriptFormat.VTT.written(Transcript(turns, 3602, "line")) == (
         "WEBVTT\n\n01:00:00.000 --> 01:00:00.900\n<v Patient>A&amp;E &lt;b&gt;\n"
     )
 
 
 def test_a_profile_cannot_learn_from_voices_that_were_not_told_apart(tmp_path):
     turns = turns_of({Speaker.BOTH: spoken("Any cough ? I cough a lot .", 0)})
-    (tmp_path / "a.txt").write_text(Format.TEXT.written(Transcript(turns, 4, "mono")))
+    (tmp_path / "a.txt").write_text(TranscriptFormat.TEXT.written(Transcript(turns, 4, "mono")))
     with pytest.raises(ModelError, match="cannot tell who spoke"):
         read_lines(tmp_path / "a.txt")

@@ -2,9 +2,9 @@
 
 import re
 
-from daemon.writing.writer import Writer
+from daemon.asr.itn.writer import Writer
 from models.language.classes import casing_of, shipped_terms
-from tools.measure.typed_speech import as_read, dictate
+from tools.lab.measure.typed_speech import as_read, dictate
 
 CASING = casing_of(shipped_terms())
 

@@ -7,12 +7,13 @@ from itertools import pairwise
 
 import pytest
 
-from daemon.events import MARKS
-from daemon.writing.lookahead import Break, Speech
-from daemon.writing.written_form import next_written
+from daemon.asr.itn.rule_context import Break, Speech
+from daemon.asr.itn.written_form import next_written
+from daemon.protocol.events import MARKS
 from tests.daemon.writing.speaking import events_of
-from tests.daemon.writing.test_written_form import NUMBER_WORDS, OTHER_WORDS, UNSAFE
-from tools.measure.typed_speech import WORD_S
+from tests.daemon.writing.test_written_form import NUMBER_WORDS, UNSAFE
+from tools.cli.analysis.spellings import OTHER_WORDS
+from tools.lab.measure.typed_speech import WORD_S
 
 WORDS = [
     *NUMBER_WORDS * 3,

@@ -1,6 +1,6 @@
 import pytest
 
-from daemon.events import Stake
+from daemon.protocol.events import Stake
 from tests.daemon.writing.speaking import events_of, read, table
 
 CAPTIONS = table("""

@@ -1,9 +1,9 @@
 import pytest
 
-from daemon.confidence.verdict import Verdict
-from daemon.events import Stake
-from daemon.writing.boundary import Boundary
-from daemon.writing.writer import Spoken, Writer
+from daemon.asr.confidence.word_confidence import WordConfidence
+from daemon.asr.itn.boundary import Boundary
+from daemon.asr.itn.writer import SpokenWord, Writer
+from daemon.protocol.events import Stake
 from tests.daemon.writing.speaking import ScriptedSentences, events_of, read, table
 
 SETTLED = table("""
@@ -95,7 +95,7 @@ def test_a_decimal_cut_after_its_zero_is_not_shown_as_nought():
 def test_a_tenfold_rival_makes_a_number_doubtful(rival, chance, is_doubtful):
     writer, words = Writer(ScriptedSentences("point two milligrams"), {}), []
     for text, rivals in (("point", ()), ("two", ((rival, chance),)), ("milligrams", ())):
-        words += writer.add(Spoken(text, 0, 0, Verdict(rivals=rivals), Boundary()), [], 0)
+        words += writer.add(SpokenWord(text, 0, 0, WordConfidence(rivals=rivals), Boundary()), [], 0)
     assert [(word.text, word.doubtful) for word in words] == [("0.2 mg", is_doubtful)]
 
 

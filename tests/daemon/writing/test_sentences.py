@@ -3,8 +3,8 @@ import pickle
 import numpy as np
 import pytest
 
-from daemon.writing.boundary import Boundary
-from daemon.writing.sentences import Sentences
+from daemon.asr.itn.boundary import Boundary
+from daemon.asr.itn.punctuator import Punctuator
 from models.punctuation.model import Punctuation
 
 MODEL = Punctuation.shipped()
@@ -16,7 +16,7 @@ DICTATION = (
 
 def captioned(speech, pause_s=1.0, sentences=None):
     """`speech` as the daemon would show it. A bar is a pause."""
-    sentences = sentences or Sentences(MODEL)
+    sentences = sentences or Punctuator(MODEL)
     phrases = [phrase.split() for phrase in speech.split("|")]
     words = [word for phrase in phrases for word in phrase]
     pauses = [0.0 if n else pause_s for phrase in phrases for n in range(len(phrase))]
@@ -30,7 +30,7 @@ def captioned(speech, pause_s=1.0, sentences=None):
 
 
 def after(words):
-    sentences = Sentences(MODEL)
+    sentences = Punctuator(MODEL)
     for word in words.split():
         sentences.add(word)
     return sentences
@@ -97,7 +97,7 @@ def test_the_rest_of_a_question_closed_too_early_is_a_question():
 
 
 def test_nothing_is_marked_before_the_first_word():
-    sentences = Sentences(MODEL)
+    sentences = Punctuator(MODEL)
     assert sentences.mark_in_silence(Boundary(9.0), is_answered=True) is None
     assert sentences.mark_before(["hello"], Boundary(9.0)) is None
     assert sentences.close(Boundary()) is None
@@ -129,7 +129,7 @@ def test_a_short_pause_gives_the_comma_that_carries_the_meaning(written):
 
 
 def test_a_time_goes_with_the_order_that_the_shorter_pause_joins_it_to():
-    sentences, shown = Sentences(MODEL), ""
+    sentences, shown = Punctuator(MODEL), ""
     words = "nothing to drink after ten until six you may have water".split()
     for n, word in enumerate(words):
         boundary = Boundary({"until": 0.6, "you": 0.3}.get(word, 0.0))

@@ -1,8 +1,8 @@
 import pytest
 
-from daemon.writing.writer import Writer
+from daemon.asr.itn.writer import Writer
 from tests.daemon.writing.speaking import ScriptedSentences, events_of, read, table
-from tools.measure.typed_speech import as_read, dictate
+from tools.lab.measure.typed_speech import as_read, dictate
 
 CAPTIONS = table("""
     it is spelled b ak er s and she is in | It is spelled B-A-K-E-R-S and she is in

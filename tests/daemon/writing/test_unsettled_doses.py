@@ -2,7 +2,7 @@
 
 import pytest
 
-from daemon.events import Stake
+from daemon.protocol.events import Stake
 from tests.daemon.writing.speaking import events_of, read, table
 
 MARKED = table("""

@@ -3,21 +3,21 @@ import re
 import numpy as np
 import pytest
 
-from daemon.confidence.verdict import Verdict
-from daemon.writing.boundary import Boundary
-from daemon.writing.sentences import Sentences
-from daemon.writing.writer import LONGEST_WAIT_S, MOST_HELD, Spoken, Writer
+from daemon.asr.confidence.word_confidence import WordConfidence
+from daemon.asr.itn.boundary import Boundary
+from daemon.asr.itn.punctuator import Punctuator
+from daemon.asr.itn.writer import LONGEST_WAIT_S, MOST_HELD, SpokenWord, Writer
 from models.punctuation.model import Punctuation
 from tests.daemon.writing.speaking import CASING
 from tests.support import caption_of
-from tools.measure.typed_speech import dictate
+from tools.lab.measure.typed_speech import dictate
 
 PUNCTUATION = Punctuation.shipped()
 
 
 def written(speech):
     """A number in `speech` is a pause of that many seconds, and a word after ">" corrects the last."""
-    return dictate(Writer(Sentences(PUNCTUATION), CASING), re.sub(r"\d[\d.]*", r"(\g<0> s)", speech))
+    return dictate(Writer(Punctuator(PUNCTUATION), CASING), re.sub(r"\d[\d.]*", r"(\g<0> s)", speech))
 
 
 @pytest.mark.parametrize(
@@ -107,16 +107,16 @@ def test_a_dose_is_corrected_whichever_way_its_unit_is_spelt():
 
 @pytest.mark.parametrize(("confidence", "is_doubtful"), [(0.4, True), (0.9, False)])
 def test_a_spelt_word_is_as_sure_as_its_weakest_letter(confidence, is_doubtful):
-    writer, words = Writer(Sentences(PUNCTUATION), CASING), []
+    writer, words = Writer(Punctuator(PUNCTUATION), CASING), []
     for text in "spelled k h a n".split():
-        words += writer.add(Spoken(text, 0, 0, Verdict(confidence if text == "h" else 0.9)), [], 0)
+        words += writer.add(SpokenWord(text, 0, 0, WordConfidence(confidence if text == "h" else 0.9)), [], 0)
     [name] = (each for each in words + writer.close(0, Boundary()) if each.text == "K-H-A-N")
     assert name.doubtful == is_doubtful
 
 
 def test_a_term_s_first_word_waits_while_the_rest_is_half_heard():
-    writer = Writer(Sentences(PUNCTUATION), {"saint john's wort": "St John's wort"})
-    assert writer.add(Spoken("saint", 0, 0), ["john's", "wh"], 0) == []
+    writer = Writer(Punctuator(PUNCTUATION), {"saint john's wort": "St John's wort"})
+    assert writer.add(SpokenWord("saint", 0, 0), ["john's", "wh"], 0) == []
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from num2words import num2words
 
-from daemon.writing import written_form
-from daemon.writing.lookahead import Speech, Written
-from daemon.writing.runs import is_number_word
+from daemon.asr.itn import written_form
+from daemon.asr.itn.rule_context import Speech, Written
+from daemon.asr.itn.runs import is_number_word
 from tests.daemon.writing.speaking import read
 
 EXAMPLES = Path(__file__).parents[4] / "shared/yardstick/written_forms.tsv"

@@ -1,7 +1,7 @@
 import pytest
 
-from daemon.vocabulary import ordinary_words
-from models.clinic.entries import Entry
+from daemon.text.vocabulary import ordinary_words
+from models.clinic.entries import TermEntry
 from models.clinic.terms import by_spoken_form
 from models.files import ModelError
 from models.language.classes import WordClass, casing_of, shipped_terms
@@ -11,7 +11,7 @@ from tests.daemon.writing.speaking import read
 
 
 def taught(*texts, word_class=None, sounds_like=()):
-    entries = (Entry(text, word_class, sounds_like, is_typed=True) for text in texts)
+    entries = (TermEntry(text, word_class, sounds_like, is_typed=True) for text in texts)
     return by_spoken_form(term for entry in entries for term in entry.terms(ordinary_words()))
 
 

@@ -6,15 +6,16 @@ import subprocess
 import numpy as np
 import pytest
 
-from tools.analysis import alignment
-from tools.analysis.alignment import DELETED, INSERTED, align, in_pieces
-from tools.analysis.normalising import plain_words
-from tools.analysis.pairing import Pair
-from tools.analysis.reading import read_transcript
-from tools.analysis.scoring import Scope, score_pairs
-from tools.analysis.tally import Tally
-from tools.measure.scoring import corrupted
-from tools.measure.yardstick import SHARED
+from tools.cli.analysis import alignment
+from tools.cli.analysis.alignment import DELETED, INSERTED, align, in_pieces
+from tools.cli.analysis.normalising import plain_words
+from tools.cli.analysis.pairing import Pair
+from tools.cli.analysis.reading import read_transcript
+from tools.cli.analysis.scoring import score_pairs
+from tools.cli.analysis.speakers import Scope
+from tools.cli.analysis.tally import Tally
+from tools.lab.measure.scoring import corrupted
+from tools.lab.measure.yardstick import SHARED
 
 DEV = sorted((SHARED / "corpus" / "dev").glob("*.tsv"))
 needs_sclite = pytest.mark.skipif(not shutil.which("sctk"), reason="needs Debian's sctk")

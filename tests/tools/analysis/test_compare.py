@@ -6,10 +6,10 @@ from scipy import stats
 from typer.testing import CliRunner
 
 from models.files import ModelError
-from tools.analysis.comparison import Comparison, Side
-from tools.analysis.statistics import bootstrap_interval, paired_test, welch_test
-from tools.analysis.tally import Tally
-from tools.commands.app import app
+from tools.cli.analysis.comparison import Comparison, Side
+from tools.cli.analysis.statistics import bootstrap_interval, paired_test, welch_test
+from tools.cli.analysis.tally import Tally
+from tools.cli.app import app
 
 
 def side(errors):

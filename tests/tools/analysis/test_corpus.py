@@ -11,11 +11,11 @@ from models.files import ModelError
 from models.language.kenlm_model import as_kenlm
 from models.language.trigram import END, START, UNKNOWN, numbered
 from tests.support import assert_refused, telecaption
-from tools.analysis.corpus.divergence import Modelled, symmetric_divergence
-from tools.analysis.corpus.jackknife import chunk_perplexities
-from tools.analysis.corpus.ngrams import trigram_of
-from tools.analysis.corpus.sampling import Sampler
-from tools.analysis.corpus.texts import LARGEST, Body, files_of, in_one_vocabulary, read_sentences
+from tools.cli.analysis.corpus.divergence import Modelled, symmetric_divergence
+from tools.cli.analysis.corpus.jackknife import chunk_perplexities
+from tools.cli.analysis.corpus.ngrams import trigram_of
+from tools.cli.analysis.corpus.sampling import Sampler
+from tools.cli.analysis.corpus.texts import LARGEST, Body, files_of, in_one_vocabulary, read_sentences
 
 WORDS = list("abcdefgh")
 VOCABULARY = dict.fromkeys(WORDS, 1.0)

@@ -3,7 +3,7 @@ import random
 import pytest
 from num2words import num2words
 
-from tools.analysis.normalising import plain_words
+from tools.cli.analysis.normalising import plain_words
 
 SAME = """
 Take 25 mg. | take twenty-five milligrams | TAKE, um, 25MG | take twenty five m g | take 25 milli grams

@@ -3,16 +3,15 @@ import json
 
 import pytest
 
-from daemon.events import RecordEnd, Word, json_line
-from daemon.room.cues import cues_of, lines_of
-from daemon.separation.speakers import Speaker
-from daemon.transcript.formats import Format, Transcript
-from daemon.transcript.turns import turns_of
-from hw.subtitles import write_srt, write_vtt
+from daemon.asr.offline.formats import Transcript, TranscriptFormat
+from daemon.asr.offline.turns import turns_of
+from daemon.protocol.events import SegmentEnd, Speaker, Word, json_line
+from daemon.text.cues import cues_of, lines_of
+from hw.text.subtitles import write_srt, write_vtt
 from models.files import ModelError
-from tools.analysis.normalising import plain_words
-from tools.analysis.reading import read_transcript
-from tools.measure.yardstick import SHARED
+from tools.cli.analysis.normalising import plain_words
+from tools.cli.analysis.reading import read_transcript
+from tools.lab.measure.yardstick import SHARED
 
 DOCTOR, PATIENT = "take twenty five milligrams", "i will"
 BOTH = [("doctor", DOCTOR), ("patient", PATIENT)]
@@ -72,7 +71,7 @@ def spoken(*texts, at=0):
     return [Word(text, at + n, at + n + 1, at + n + 1, 0.4) for n, text in enumerate(texts)]
 
 
-@pytest.mark.parametrize("kind", Format)
+@pytest.mark.parametrize("kind", TranscriptFormat)
 def test_what_transcribe_writes(read, kind):
     words = {Speaker.DOCTOR: spoken("Take", "25", "mg", "."), Speaker.PATIENT: spoken("I", "will", at=5)}
     assert read(kind.written(Transcript(turns_of(words), 8, "appliance"))) == BOTH
@@ -80,7 +79,7 @@ def test_what_transcribe_writes(read, kind):
 
 def test_what_replay_writes(read):
     corrected = Word("25", 2, 3, 3, 0.3, corrects="29", doubtful=True)
-    events = [*spoken("Take", "29"), corrected, *spoken("mg", ".", at=3), RecordEnd(6)]
+    events = [*spoken("Take", "29"), corrected, *spoken("mg", ".", at=3), SegmentEnd(6)]
     assert read("".join(map(json_line, events))) == [("doctor", DOCTOR)]
     assert read("\n".join(lines_of(events))) == [("unlabelled", DOCTOR)]
     for write in (write_srt, write_vtt):

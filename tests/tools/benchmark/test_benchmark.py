@@ -10,16 +10,16 @@ import numpy as np
 import pytest
 import soundfile
 
-from daemon.errors import REFUSALS
-from daemon.units import RATE
+from daemon.asr.timing import RATE
+from daemon.common.errors import REFUSALS
 from tests.support import DEMO, GREETING, GREETING_WORDS, PROJECT, assert_refused, needs_shared, words_of
-from tools.benchmark import turns
-from tools.benchmark.audio import stage_audio
-from tools.benchmark.clock import Clock
-from tools.benchmark.contenders import Contender, Part, contenders
-from tools.benchmark.contest import compete
-from tools.benchmark.trial import run_trial
-from tools.measure.yardstick import Said, Staged
+from tools.lab.benchmark import turns
+from tools.lab.benchmark.audio import stage_audio
+from tools.lab.benchmark.clock import Clock
+from tools.lab.benchmark.contenders import Contender, ContenderRole, contenders
+from tools.lab.benchmark.contest import compete
+from tools.lab.benchmark.trial import run_trial
+from tools.lab.measure.yardstick import ReferenceWord, Staged
 
 HEADER = "start\tend\tspeaker\ttext\n"
 DOCTOR = f"0.5\t3.4\tdoctor\t{' '.join(GREETING_WORDS)}\n"
@@ -35,13 +35,13 @@ def recording(tmp_path):
 
 @pytest.fixture
 def wav(tmp_path):
-    Staged(GREETING, [Said(0.5, 3.4, "doctor", "hello")]).write(tmp_path / "staged.wav")
+    Staged(GREETING, [ReferenceWord(0.5, 3.4, "doctor", "hello")]).write(tmp_path / "staged.wav")
     return tmp_path / "staged.wav"
 
 
 def benchmark(folder, *arguments):
     options = ["--folder", folder / "cache", "--output", folder / "page.md"]
-    command = [sys.executable, "-m", "tools.benchmark", *arguments, *options]
+    command = [sys.executable, "-m", "tools.lab.benchmark", *arguments, *options]
     return subprocess.run(command, cwd=PROJECT, capture_output=True, text=True, check=False)
 
 
@@ -84,15 +84,15 @@ def test_a_bad_reference_is_refused(recording, tmp_path, words):
 
 def test_a_missing_peer_and_a_crash_each_get_an_excuse(wav):
     entered = {
-        Part.SPIKE: Contender("Missing", "", ("numpy", "not-a-package"), print),
-        Part.POCKETSPHINX: Contender("Crashing", "", (), print, prepare=partial(os._exit, 1)),
-        Part.WHISPER_BASE: Contender("Failing", "", (), partial(turns.turn_by_turn, recognise=Path)),
+        ContenderRole.SPIKE: Contender("Missing", "", ("numpy", "not-a-package"), print),
+        ContenderRole.POCKETSPHINX: Contender("Crashing", "", (), print, prepare=partial(os._exit, 1)),
+        ContenderRole.WHISPER_BASE: Contender("Failing", "", (), partial(turns.turn_by_turn, recognise=Path)),
     }
     standings = compete(entered, [wav], 2, print)
     assert not standings.results
-    assert standings.excuses[Part.SPIKE] == "not-a-package is not installed"
-    assert "terminated abruptly" in standings.excuses[Part.POCKETSPHINX]
-    assert "ndarray" in standings.excuses[Part.WHISPER_BASE]
+    assert standings.excuses[ContenderRole.SPIKE] == "not-a-package is not installed"
+    assert "terminated abruptly" in standings.excuses[ContenderRole.POCKETSPHINX]
+    assert "ndarray" in standings.excuses[ContenderRole.WHISPER_BASE]
 
 
 def test_peak_memory_is_the_trials_own(wav):
@@ -106,5 +106,5 @@ def test_an_offline_peer_hears_the_greeting(wav, part, module):
     cache = PROJECT / "staged/benchmark"
     if not find_spec(module) or (part == "whisper-base" and not (cache / "whisper-base-int8").exists()):
         pytest.skip(f"needs {part}")
-    words = contenders(cache)[Part(part)].caption(wav, Clock())
+    words = contenders(cache)[ContenderRole(part)].caption(wav, Clock())
     assert len(set(words_of(" ".join(word.text for word in words))) & set(GREETING_WORDS)) >= 4

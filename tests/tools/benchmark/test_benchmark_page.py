@@ -1,20 +1,27 @@
 import pytest
 
-from tools.benchmark.audio import Audio
-from tools.benchmark.contenders import Contender, Part
-from tools.benchmark.contest import Result, Standings
-from tools.benchmark.page import page, processor
-from tools.benchmark.plot import draw
+from tools.lab.benchmark.audio import Audio
+from tools.lab.benchmark.contenders import Contender, ContenderRole
+from tools.lab.benchmark.contest import Result, Standings
+from tools.lab.benchmark.page import page, processor
+from tools.lab.benchmark.plot import draw
 
 STANDINGS = Standings(
-    {part: Contender(part.title(), "Sound", ("numpy",), print) for part in Part if part is not Part.SEARCH},
     {
-        Part.TELECAPTION: Result(0, 2.4, 0.5, 1.1, 70, 1.04),
-        Part.SPIKE: Result(6.4, 5, 0.6, 1.2, 100, 1.4),
-        Part.WHISPER_SMALL: Result(6.1, 4.7, 8, 31, 140, 0.6),
-        Part.WHISPER_BASE: Result(100, None, None, None, 40, 0.3),
+        part: Contender(part.title(), "Sound", ("numpy",), print)
+        for part in ContenderRole
+        if part is not ContenderRole.SEARCH
     },
-    {Part.WHISPER_SMALL_BEAM: "this | that", Part.POCKETSPHINX: "pocketsphinx is not installed"},
+    {
+        ContenderRole.TELECAPTION: Result(0, 2.4, 0.5, 1.1, 70, 1.04),
+        ContenderRole.SPIKE: Result(6.4, 5, 0.6, 1.2, 100, 1.4),
+        ContenderRole.WHISPER_SMALL: Result(6.1, 4.7, 8, 31, 140, 0.6),
+        ContenderRole.WHISPER_BASE: Result(100, None, None, None, 40, 0.3),
+    },
+    {
+        ContenderRole.WHISPER_SMALL_BEAM: "this | that",
+        ContenderRole.POCKETSPHINX: "pocketsphinx is not installed",
+    },
 )
 
 

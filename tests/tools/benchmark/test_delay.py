@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from daemon.units import RATE
-from tools.benchmark.clock import Clock, Shown
-from tools.benchmark.spike import with_compute
-from tools.benchmark.turns import Turn, doctors_turns, turn_by_turn
-from tools.measure.yardstick import Said, Staged
+from daemon.asr.timing import RATE
+from tools.lab.benchmark.clock import Clock, Shown
+from tools.lab.benchmark.spike import with_compute
+from tools.lab.benchmark.turns import TrueTurn, doctors_turns, turn_by_turn
+from tools.lab.measure.yardstick import ReferenceWord, Staged
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -21,7 +21,7 @@ def test_the_clock_ends_where_the_longest_queue_does(seed):
 def test_offline_words_wait_for_their_turn_to_end_and_then_for_compute(tmp_path):
     said = [(0.1, 0.5, "doctor"), (0.6, 1.0, "doctor"), (1.5, 2.0, "patient"), (3.0, 3.5, "doctor")]
     wav, clock, heard = tmp_path / "visit.wav", Clock(), []
-    Staged(np.full((4 * RATE, 2), [0.25, -0.5]), [Said(*each, "word") for each in said]).write(wav)
+    Staged(np.full((4 * RATE, 2), [0.25, -0.5]), [ReferenceWord(*each, "word") for each in said]).write(wav)
 
     def recognise(lapel):
         heard.append((round(len(lapel) / RATE, 2), lapel.mean()))
@@ -41,7 +41,7 @@ def test_offline_words_wait_for_their_turn_to_end_and_then_for_compute(tmp_path)
     ids=["keeping up", "falling behind"],
 )
 def test_the_spike_pays_for_silent_passes_when_they_ran(each_pass, expected):
-    turns, clock = [Turn(0, 1.9), Turn(10, 10.9)], Clock()
+    turns, clock = [TrueTurn(0, 1.9), TrueTurn(10, 10.9)], Clock()
     passes_by = [(1.28, 3), (1.28, 3), (1.92, 5), (10.96, 7)]
     printed = [(Shown("word", 0, 0, shown), passes * each_pass) for shown, passes in passes_by]
     assert [word.shown for word in with_compute(printed, turns, clock)] == pytest.approx(expected)

@@ -5,20 +5,20 @@ from itertools import product
 import numpy as np
 import pytest
 
-from daemon.search.beam import Settings
-from daemon.search.decoder import build_graph
-from daemon.search.opcp import look_ahead
+from daemon.asr.decoder.beam import BeamSettings
+from daemon.asr.decoder.look_ahead import look_ahead
+from daemon.asr.decoder.search import build_graph
 from models.language.kenlm_model import as_kenlm
 from models.language.kneser_ney import estimate
 from tests.support import frames_of, kenlm_scorer, random_mixture
-from tools.benchmark.search_merging import merged
-from tools.benchmark.search_probing import hashed, probed_look_ahead
+from tools.lab.benchmark.search_merging import merged
+from tools.lab.benchmark.search_probing import hashed, probed_look_ahead
 
 
 def modelled(seed):
     mixture, terms = random_mixture(np.random.default_rng(seed))
     lexicon = mixture.lexicon(terms)
-    return mixture, lexicon, build_graph(mixture, lexicon, ["▁a"], Settings()).tables
+    return mixture, lexicon, build_graph(mixture, lexicon, ["▁a"], BeamSettings()).tables
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -54,7 +54,7 @@ def test_the_merged_trigram_has_the_mixtures_scores_where_it_lists_one_and_sums_
 
 def test_flashlight_reads_our_pieces_and_heeds_the_trigram(tmp_path):
     pytest.importorskip("flashlight.lib.text.decoder.kenlm")
-    from tools.benchmark.search_flashlight import MOST_ACCURATE, Flashlight
+    from tools.lab.benchmark.search_flashlight import MOST_ACCURATE, Flashlight
 
     pieces = ["▁t", "▁to", "wo", "▁two", "▁", "t", "w", "o"]
     peer = Flashlight(

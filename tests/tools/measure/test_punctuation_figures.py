@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tools.measure.punctuation import punctuation_figures
+from tools.lab.measure.punctuation import punctuation_figures
 
 SAID = [("doctor", "Take 25 mg."), ("doctor", "Does it hurt?"), ("patient", "Why?"), ("doctor", "Call me.")]
 

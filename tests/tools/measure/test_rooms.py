@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.signal import correlate
 
-from daemon.units import RATE
+from daemon.asr.timing import RATE
 from tests.support import needs_shared
-from tools.measure.rooms import DELAY_S, ROOMS, SILENT, SPEECH, SPOKEN_IN, voices_of
-from tools.measure.yardstick import SHARED
+from tools.lab.measure.rooms import DELAY_S, ROOMS, SILENT, SPEECH, SPOKEN_IN, voices_of
+from tools.lab.measure.yardstick import SHARED
 
 RECORDING, SECONDS = SHARED / "corpus/train/RES0014.mp3", 30
 pytestmark = needs_shared

@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import pytest
 import soundfile
 
+from daemon.asr.timing import RATE
 from daemon.config import load_config
-from daemon.units import RATE
 from tests.emulated_encoder import EmulatedEncoder
 from tests.support import DEMO, assert_refused, telecaption
-from tools.emulated_board import EmulatedBoard
-from tools.running_box import TELECAPTION, seconds_until
+from tools.lab.emulators.board import EmulatedBoard
+from tools.lab.emulators.running_box import TELECAPTION, seconds_until
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 NEAR, FAR = DEMO[int(30.2 * RATE) : int(36.2 * RATE)], DEMO[int(3.4 * RATE) : int(9.4 * RATE)]

@@ -1,9 +1,9 @@
 import pytest
 
+from daemon.common.errors import ConfigError
 from daemon.config import load_config
-from daemon.errors import ConfigError
 from tests.support import PROJECT
-from tools.technician.config_draft import ConfigDraft
+from tools.cli.technician.config_draft import ConfigDraft
 
 SAMPLE = (PROJECT / "systemd/config.toml").read_text()
 

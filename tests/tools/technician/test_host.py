@@ -8,10 +8,10 @@ import pytest
 from daemon.config import Config
 from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.folder import ClinicFolder
-from tools.technician.discovery import Machine
-from tools.technician.findings import Verdict
-from tools.technician.host import READ, judge_permissions, judge_swap, needs
-from tools.technician.recognition import judge_recognition, judge_speed
+from tools.cli.technician.discovery import Machine
+from tools.cli.technician.findings import Verdict
+from tools.cli.technician.host import READ, judge_permissions, judge_swap, needs
+from tools.cli.technician.recognition import judge_recognition, judge_speed
 
 SERVICES = "sys/fs/cgroup/system.slice"
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from daemon.writing.boundary import Boundary
+from daemon.asr.itn.boundary import Boundary
 from models.files import ModelError
 from models.punctuation.context import Context
 from models.punctuation.model import OUTCOMES, Punctuation
-from tools.train.punctuation import Question, Shown, labelled, learn
-from tools.train.wording import learn_wording, read_texts
+from tools.lab.train.punctuation import Question, ShownWord, labelled, learn
+from tools.lab.train.wording import learn_wording, read_texts
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_a_folder_that_is_no_corpus_is_refused(tmp_path):
 
 def test_a_mark_among_words_that_the_reference_lacks_goes_to_the_longest_silence():
     silences_s = {"any": 0, "pain": 1.5, "yeah": 0.1, "all": 0, "right": 0.2, "bye": 2}
-    shown = [Shown(word, "", [Question((), Boundary(each))]) for word, each in silences_s.items()]
+    shown = [ShownWord(word, "", [Question((), Boundary(each))]) for word, each in silences_s.items()]
     marked = labelled(shown, ["Any", "pain?", "Alright,", "bye."])
     assert " ".join(each.word + each.mark for each in marked) == "any pain? yeah all right, bye."
 
@@ -53,7 +53,7 @@ def test_a_mark_that_only_the_states_hold_is_learnt():
 
     def word(outcome):
         questions = [Question(coming, Boundary(0.3, states(outcome))) for coming in ((), ("it",))]
-        return Shown("it", OUTCOMES[outcome], questions)
+        return ShownWord("it", OUTCOMES[outcome], questions)
 
     model = learn(wording, [list(map(word, rng.integers(4, size=400))) for _ in range(5)])
     cues = Context.start(wording).then(".", "it").cues(["it"], 0.3)

@@ -1,9 +1,9 @@
-from daemon.separation.rules import Separation
-from daemon.units import RATE
+from daemon.asr.timing import RATE
+from daemon.settings import Separation
 from tests.support import GREETING
-from tools.measure.decoding import decode_each_way
-from tools.measure.yardstick import Staged
-from tools.train.replays import PASSES, has_passes
+from tools.lab.measure.decoding import decode_each_way
+from tools.lab.measure.yardstick import Staged
+from tools.lab.train.replays import PASSES, has_passes
 
 
 def test_stored_passes_serve_only_when_asked_for_and_only_their_own_sound(tmp_path):

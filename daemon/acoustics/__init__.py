@@ -1,1 +1,0 @@
-"""From a record's sound to the probabilities of word pieces."""

@@ -1,0 +1,1 @@
+"""From acoustic model output to stable words: beam search, term rescoring and the stabiliser."""

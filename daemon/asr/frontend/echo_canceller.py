@@ -1,0 +1,150 @@
+"""Subtracts the loudspeaker's echo from the lapel, and says how much of it may be left.
+
+The echo path is a partitioned frequency-domain filter, learned as a Kalman filter with a diagonal
+covariance. Such a filter slows its own learning while the doctor talks, and only ever subtracts, so
+double talk leaves the doctor's voice whole. Its doubts are kept relative to the ratio of the two
+channels' levels, so no gain on either channel changes what it does.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.fft import irfft, rfft
+
+from daemon.asr.frontend import kalman
+from daemon.asr.frontend.echo_reference import PARTITIONS, SLICES, Distortion, LineMemory
+from daemon.asr.frontend.spectra import BINS, EMPHASIS, SLICE, FirstOrder
+
+UNDO_EMPHASIS = (np.abs(rfft([1, -EMPHASIS], 2 * SLICE)) ** -2).astype(np.float32)
+# Two filters race. The steady one cancels deeper; the nimble one follows a doctor who moves.
+STEADY, NIMBLE = 0, 1
+RESTLESSNESS = np.array([5e-4, 3e-2], np.float32)
+CLEAR_WIN = 0.6  # a filter whose error is this share of the other's is copied over it
+DIVERGED = 1.5  # a filter whose error is this many times the lapel itself starts again
+FIRST_DOUBT = 0.2
+TRIM_EVERY = 4
+# The share of each running sum that one more slice leaves: about 5 s and 0.25 s of memory.
+COUPLING_MEMORY, RACE_MEMORY = 0.995, 0.9
+FAINT = 1e-6  # about 20 dB under the line's usual speech
+
+
+class Cancelled(NamedTuple):
+    sound: np.ndarray  # one window of the lapel, less the echo
+    # For each slice, the power spectrum of the whole echo, and of what the filter has yet to learn of it.
+    powers: np.ndarray | None
+
+
+class EchoCanceller:
+    def __init__(self) -> None:
+        self._path = np.zeros((2, PARTITIONS, BINS), np.complex64)
+        self._doubt = np.full((2, PARTITIONS, BINS), FIRST_DOUBT, np.float32)
+        self._near_power = np.zeros((2, BINS), np.float32)
+        self._error_energy, self._lapel_energy = [0.0, 0.0], 0.0
+        self._distortion = Distortion()
+        self._emphasise, self._undo_emphasis = FirstOrder(zero=EMPHASIS), FirstOrder(pole=EMPHASIS)
+
+        self._line = LineMemory()
+        self._unseen_line: deque[np.ndarray] = deque(maxlen=PARTITIONS // SLICES + 2)
+        self._slices_of_echo_left = 0
+        self._slices_learned = 0
+
+        self._lapel_by_line = self._line_by_line = 0.0
+        self._coupling = 0.0  # lapel power over line power: the most that the echo's gain can be
+        self._compile()
+
+    @property
+    def has_echo_left(self) -> bool:
+        """Whether the line has spoken so lately that the room may still ring with it."""
+        return self._slices_of_echo_left > 0
+
+    @property
+    def loudest_echo_db(self) -> float:
+        """Against the line."""
+        return 10 * math.log10(self._coupling + 1e-20)
+
+    def cancel(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> Cancelled:
+        """Take one window of each."""
+        sound = self._emphasise(lapel)
+        self._unseen_line.append(np.array(line, np.float32))
+        if not (line_speaks or self.has_echo_left):  # most of the day, so it must cost little
+            return Cancelled(self._undo_emphasis(sound), None)
+        while self._unseen_line:
+            self._line.add(self._unseen_line.popleft())
+        powers = np.zeros((2, SLICES, BINS), np.float32)
+        for number, each in enumerate(sound.reshape(SLICES, SLICE)):
+            self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
+            spectra, power = self._line.until(number)
+            if self._slices_of_echo_left and each.any() and power.any():  # digital silence teaches nothing
+                each[:], powers[:, number] = self._cancel_slice(each, spectra, power)
+        return Cancelled(self._undo_emphasis(sound), powers * UNDO_EMPHASIS)
+
+    def doubt_more(self) -> None:
+        """Learn faster, and claim less, because echo has been seen to get through."""
+        kalman.raise_doubt(self._doubt, 4.0, FIRST_DOUBT)
+
+    def _compile(self) -> None:
+        """Now, on copies, or captions would stall at the patient's first word."""
+        path, doubt, (line, power) = self._path.copy(), self._doubt.copy(), self._line.until(0)
+        kalman.echo_spectra(path, line)
+        kalman.echo_powers(path[0], doubt[0], power)
+        kalman.correct(path, doubt, self._near_power.copy(), line, 0.0, line[0], 1.0)
+        kalman.drift(path, doubt, RESTLESSNESS, 1.0)
+        kalman.raise_doubt(doubt, 1.0, FIRST_DOUBT)
+
+    def _cancel_slice(
+        self, lapel: np.ndarray, line: np.ndarray, line_power: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        energy, bend = float(lapel @ lapel), self._distortion.bend
+        self._follow_coupling(energy, float(line_power.sum()) / (PARTITIONS * SLICE / 2))
+        echoes = irfft(kalman.echo_spectra(self._path, line))[..., SLICE:]  # by overlap-save
+        padded_errors = np.zeros((2, 2 * SLICE), np.float32)
+        errors = np.subtract(lapel, echoes[:, 0] + bend * echoes[:, 1], out=padded_errors[:, SLICE:])
+        best = self._race(lapel, energy, echoes, errors)
+        powers = kalman.echo_powers(self._path[best], self._doubt[STEADY], line_power)
+        powers[1] *= self._coupling
+
+        self._distortion.learn(lapel, echoes[best], errors[best])
+        error_spectra = rfft(padded_errors)
+        kalman.correct(self._path, self._doubt, self._near_power, line, bend, error_spectra, self._coupling)
+        kalman.drift(self._path, self._doubt, RESTLESSNESS, self._coupling)
+        self._trim()
+        return errors[best], powers
+
+    def _follow_coupling(self, lapel: float, line: float) -> None:
+        # Weighted by the line's own energy, since the doctor speaks mostly when the line is faint.
+        # For the same reason, a line far fainter than usual does not even age the sums.
+        if line**2 < FAINT * self._line_by_line:
+            return
+        self._lapel_by_line = COUPLING_MEMORY * self._lapel_by_line + lapel * line
+        self._line_by_line = COUPLING_MEMORY * self._line_by_line + line * line
+        coupling = self._lapel_by_line / self._line_by_line
+        if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not
+            kalman.raise_doubt(self._doubt, self._coupling / coupling, FIRST_DOUBT)
+        self._coupling = coupling
+
+    def _race(self, lapel: np.ndarray, lapel_energy: float, echoes: np.ndarray, errors: np.ndarray) -> int:
+        """Replace a filter that has gone wrong, and its `echoes` and `errors`. Returns the better filter."""
+        energy = self._error_energy
+        self._lapel_energy = RACE_MEMORY * self._lapel_energy + lapel_energy
+        for each, error in enumerate(errors):
+            energy[each] = RACE_MEMORY * energy[each] + float(error @ error)
+            if energy[each] > DIVERGED * self._lapel_energy:
+                self._path[each], self._doubt[each] = 0, FIRST_DOUBT
+                energy[each], echoes[each], errors[each] = self._lapel_energy, 0, lapel
+
+        best = NIMBLE if energy[NIMBLE] < energy[STEADY] else STEADY
+        other = 1 - best
+        if energy[best] < CLEAR_WIN * energy[other]:
+            self._path[other], energy[other], errors[other] = self._path[best], energy[best], errors[best]
+            self._doubt[STEADY] = self._doubt[best]
+        return best
+
+    def _trim(self) -> None:
+        """A partition must stay one slice long, or its convolution wraps round. They take turns."""
+        self._slices_learned += 1
+        due = self._path[:, self._slices_learned % TRIM_EVERY :: TRIM_EVERY]
+        taps = irfft(due, norm="ortho")  # with this norm, numpy stays in single precision
+        taps[..., SLICE:] = 0
+        due[:] = rfft(taps, norm="ortho")

@@ -1,0 +1,84 @@
+"""Streams segments through a model that was not trained to stream.
+
+The model revises its newest frames as it hears more. So each pass runs the *open* frames again,
+on top of its memory of the *settled* frames before them. That memory runs on from one segment of
+speech to the next, because the model hears a short question far better after the one before it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from daemon.asr.frontend.features import MelStream, Normaliser, levels_of
+from daemon.asr.timing import FRAME, RATE
+from daemon.text.word_kinds import is_murmur
+from models.acoustic.cache import EncoderCache
+from models.acoustic.network import AcousticModel
+from models.acoustic.pieces import spelling_of
+from models.acoustic.shape import BANDS, MELS_PER_FRAME
+from models.acoustic.speech_statistics import SpeechStatistics
+
+BLANK_COST = 0.6
+CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next segment forgets them
+
+
+@dataclass(frozen=True)
+class EncoderPass:
+    segment_start: float  # the time of the segment's frame 0, in seconds
+    log_probs: np.ndarray  # for each frame of the segment after those that earlier passes settled
+    settles: int  # how many of these frames no later pass will run again
+    states: np.ndarray  # by frame, then by each of PROBED_LAYERS
+    levels: np.ndarray  # in decibels, by frame, then by each of its mel spectra
+
+    def with_less_blank(self) -> "EncoderPass":
+        """The model more often drops a faint word than makes one up."""
+        log_probs = self.log_probs.copy()
+        log_probs[:, -1] -= BLANK_COST
+        return replace(self, log_probs=log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True)))
+
+
+class StreamingEncoder:
+    """For each segment: `begin`, then `add` and `run` as often as wanted, then `end`."""
+
+    def __init__(self, network: AcousticModel) -> None:
+        self._network = network
+        self._normaliser = Normaliser(SpeechStatistics.shipped())
+        self._memory_of_speech = EncoderCache()
+
+    def begin(self, start: int) -> None:
+        self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
+        self._mel_stream = MelStream()
+        self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
+        self._memory = self._memory_of_speech.closed(CLOSING_FRAMES)
+        self.holds_speech = False  # in the latest pass
+
+    @property
+    def unheard_frames(self) -> int:
+        return len(self._mels) // MELS_PER_FRAME - 1 - self._memory.open_frames
+
+    def add(self, sound: np.ndarray) -> None:
+        self._mels = np.concatenate([self._mels, self._mel_stream.add(sound)])
+
+    def run(self) -> EncoderPass:
+        frames = self._memory.open_frames + self.unheard_frames
+        mels = self._mels[: (1 + frames) * MELS_PER_FRAME]
+        log_probs = self._network.run(self._normaliser.normalise(mels), self._memory)
+        states, settles = self._memory.states(), self._memory.settle()
+        self.holds_speech = spells_speech(log_probs, self._network.pieces)
+        self._settle(settles)
+        return EncoderPass(self._start, log_probs, settles, states, levels_of(mels[MELS_PER_FRAME:]))
+
+    def end(self) -> None:
+        self._settle(self._memory.open_frames)
+        if self.holds_speech:
+            self._memory_of_speech = self._memory
+
+    def _settle(self, frames: int) -> None:
+        settled, self._mels = np.split(self._mels, [frames * MELS_PER_FRAME])
+        if self.holds_speech:
+            self._normaliser.learn(settled)
+
+
+def spells_speech(log_probs: np.ndarray, pieces: Sequence[str]) -> bool:
+    return not all(is_murmur(spelling_of(pieces[n])) for n in log_probs.argmax(axis=1) if n < len(pieces))

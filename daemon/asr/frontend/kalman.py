@@ -1,0 +1,98 @@
+"""The canceller's inner loops. A `path` or a `doubt` is by filter, partition and bin."""
+
+import numpy as np
+from numba import njit
+
+from daemon.asr.frontend.echo_reference import SHAPES
+from daemon.asr.frontend.spectra import BINS
+
+NEAR_MEMORY = 0.8  # a slice, so about 0.1 s
+LEAST_DOUBT = 0.005
+SHARED_STRENGTH = 0.7  # how far a bin's doubt follows its whole partition's strength, not its own
+
+kernel = njit(cache=True, fastmath=True, error_model="numpy")
+single = np.float32  # one double in a loop would halve its speed
+
+
+@kernel
+def _power(value: complex) -> float:
+    return value.real * value.real + value.imag * value.imag
+
+
+@kernel
+def echo_spectra(path: np.ndarray, line: np.ndarray) -> np.ndarray:
+    """Each shape of the line after each filter. `line` is by partition, shape and bin."""
+    echoes = np.zeros((len(path), SHAPES, BINS), np.complex64)
+    for each in range(len(path)):
+        for age in range(len(line)):
+            for shape in range(SHAPES):
+                for k in range(BINS):
+                    echoes[each, shape, k] += path[each, age, k] * line[age, shape, k]
+    return echoes
+
+
+@kernel
+def echo_powers(path: np.ndarray, doubt: np.ndarray, line_power: np.ndarray) -> np.ndarray:
+    """The line's power after one filter, whatever its phase, and after one filter's doubt."""
+    powers = np.zeros((2, BINS), np.float32)
+    for age in range(len(line_power)):
+        for k in range(BINS):
+            powers[0, k] += _power(path[age, k]) * line_power[age, k]
+            powers[1, k] += doubt[age, k] * line_power[age, k]
+    return powers
+
+
+@kernel
+def correct(
+    path: np.ndarray,
+    doubt: np.ndarray,
+    near_power: np.ndarray,
+    line: np.ndarray,
+    bend: float,
+    errors: np.ndarray,
+    coupling: float,
+) -> None:
+    """The Kalman update from each filter's error spectrum. Changes the first three in place."""
+    played = np.empty(path.shape[1:], np.complex64)
+    for age in range(len(line)):
+        for k in range(BINS):
+            played[age, k] = line[age, 0, k] + single(bend) * line[age, 1, k]
+    expected, surprise = np.empty(BINS, np.float32), np.empty(BINS, np.complex64)
+    for each in range(len(path)):
+        for k in range(BINS):
+            near_power[each, k] += single(1 - NEAR_MEMORY) * (_power(errors[each, k]) - near_power[each, k])
+            expected[k] = near_power[each, k] * single(2 / coupling) + single(1e-20)
+        for age in range(len(line)):
+            for k in range(BINS):
+                expected[k] += doubt[each, age, k] * _power(played[age, k])
+        for k in range(BINS):
+            surprise[k] = errors[each, k] * (single(1) / expected[k])
+        for age in range(len(line)):
+            for k in range(BINS):
+                unsure = doubt[each, age, k]
+                path[each, age, k] += unsure * played[age, k].conjugate() * surprise[k]
+                doubt[each, age, k] *= single(1) - unsure * _power(played[age, k]) / (single(2) * expected[k])
+
+
+@kernel
+def drift(path: np.ndarray, doubt: np.ndarray, restlessness: np.ndarray, coupling: float) -> None:
+    """Let each filter's doubt creep towards its path's strength, since a room never keeps still."""
+    own_share = single((1 - SHARED_STRENGTH) / coupling)
+    for each in range(len(path)):
+        pace = restlessness[each]
+        for age in range(path.shape[1]):
+            total = single(0)
+            for k in range(BINS):
+                total += _power(path[each, age, k])
+            shared = single(SHARED_STRENGTH * total / BINS / coupling + LEAST_DOUBT)
+            for k in range(BINS):
+                strength = own_share * _power(path[each, age, k]) + shared
+                doubt[each, age, k] += pace * (strength - doubt[each, age, k])
+
+
+@kernel
+def raise_doubt(doubt: np.ndarray, factor: float, ceiling: float) -> None:
+    """Multiply in place, as far as `ceiling`. What is over it already stays."""
+    flat = doubt.reshape(-1)
+    for n in range(len(flat)):
+        flat[n] = max(flat[n], min(flat[n] * single(factor), single(ceiling)))

@@ -1,0 +1,108 @@
+"""Keeps the patient's voice out of the lapel's sound, by echo cancellation or by the paper's energy rule."""
+
+import numpy as np
+from numpy.fft import irfft, rfft
+
+from daemon.asr.frontend.activity import SeparatedWindow, Separator
+from daemon.asr.frontend.echo_canceller import EchoCanceller
+from daemon.asr.frontend.echo_coherence import EchoCoherence
+from daemon.asr.frontend.spectra import BINS, SLICE, FirstOrder, SlicePairs, overlap_add, smoothed
+from daemon.asr.frontend.voice_activity import (
+    WORST_LINE_NOISE_DB,
+    LevelHistogram,
+    VoiceActivityDetector,
+    decibels,
+    levels_of,
+)
+from daemon.protocol.events import Speaker
+from daemon.settings import Separation
+
+# To count, the doctor must top the *whole* echo somewhere in the spectrum, as if nothing were
+# cancelled. So a moved microphone or an unlearned room cannot pass for the doctor.
+ECHO_MARGIN, DOUBT_MARGIN = 1.0, 2.0
+# Where the doctor is not heard, what may be left of the echo is turned down. Where the doctor is,
+# that costs more words than it saves.
+ECHO_LEFT, DOUBT_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
+# A new canceller takes all the lapel's sound for echo. So faint noises on the line, before the patient
+# has spoken, must not start it: it waits for this level, or for an echo that is plain to see.
+LINE_SPEECH_DB = -40
+NO_ECHO = np.zeros((2, 1, BINS), np.float32)
+PLAINLY_QUIET_DB = 3  # so far under the threshold that smoothing cannot lift it over
+
+CROSSTALK_DB = 35  # a line this far under the lapel holds only what the card leaks between its inputs
+
+
+class EchoSeparator:
+    lag = SLICE
+
+    def __init__(self) -> None:
+        self._line_meter, self._lapel_levels = VoiceActivityDetector(WORST_LINE_NOISE_DB), LevelHistogram()
+        self._remove_offset = FirstOrder(zero=1.0, pole=0.98)
+        self._canceller, self._coherence = EchoCanceller(), EchoCoherence()
+        self._expects_echo = False
+        self._pairs, self._overlap = SlicePairs(), np.zeros(SLICE, np.float32)
+
+    def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
+        patient = self._line_meter.hears_voice(line)
+        self._expects_echo |= patient and self._line_meter.level > LINE_SPEECH_DB
+        sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, self._may_echo(patient))
+        pairs = self._pairs(sound)
+        spectra = rfft(pairs)
+        levels, level = levels_of(spectra)
+        if lapel.any():  # or the filters' dying tails would pass for a very quiet room
+            self._lapel_levels.add(levels)
+        self._coherence.add(sound, line, patient)
+        threshold = self._lapel_levels.threshold
+        if powers is None and level < threshold - PLAINLY_QUIET_DB:
+            return SeparatedWindow(
+                Speaker.of(doctor=False, patient=patient), overlap_add(self._overlap, pairs)
+            )
+
+        power, (echo, doubt) = np.abs(spectra) ** 2, NO_ECHO if powers is None else powers
+        unexplained = smoothed((power - ECHO_MARGIN * echo - DOUBT_MARGIN * doubt).mean(0, keepdims=True))[0]
+        doctor = bool(decibels(np.maximum(unexplained, 0)) > threshold)
+        if doctor and self._coherence.lapel_repeats_line():
+            self._canceller.doubt_more()
+            doctor, self._expects_echo = False, True
+        if not doctor and doubt.any():
+            echo_share = smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (smoothed(power) + 1e-20)
+            pairs = irfft(spectra * np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2)))
+        return SeparatedWindow(Speaker.of(doctor=doctor, patient=patient), overlap_add(self._overlap, pairs))
+
+    def _may_echo(self, patient: bool) -> bool:
+        """The far room's noise is no voice on the line, and yet its echo can pass for one on the lapel."""
+        echo_db = self._line_meter.level + self._canceller.loudest_echo_db
+        return self._expects_echo and (patient or echo_db > self._lapel_levels.threshold - PLAINLY_QUIET_DB)
+
+
+class EnergySeparator:
+    lag = 0
+
+    def __init__(self) -> None:
+        self._lapel, self._line = VoiceActivityDetector(), VoiceActivityDetector(WORST_LINE_NOISE_DB)
+
+    def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
+        doctor, patient = self._lapel.hears_voice(lapel), self._line.hears_voice(line)
+        if patient and self._line.level > self._lapel.level - CROSSTALK_DB:
+            return SeparatedWindow(Speaker.PATIENT, np.zeros_like(lapel))
+        return SeparatedWindow(Speaker.DOCTOR if doctor else Speaker.PAUSE, lapel)
+
+
+def separator_for(choice: Separation) -> Separator:
+    return EchoSeparator() if choice is Separation.ECHO else EnergySeparator()
+
+
+class SwitchableSeparator:
+    """A separator whose rule a reload can change."""
+
+    def __init__(self, choice: Separation) -> None:
+        self._choice, self._rule = choice, separator_for(choice)
+        self.lag = self._rule.lag
+
+    def change_to(self, choice: Separation) -> None:
+        if choice is not self._choice:
+            self._choice, self._rule = choice, separator_for(choice)
+            self.lag = self._rule.lag
+
+    def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
+        return self._rule.separate(lapel, line)

@@ -1,0 +1,50 @@
+"""Spares the model the noises of an empty room: a fan that starts, traffic, a clock."""
+
+import numpy as np
+
+from daemon.asr.frontend.spectra import SLICE, SliceSpectra
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Speaker
+
+PATIENCE = 12.0  # passes that find no speech, about 5 s of noise
+PATIENCE_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
+AWAKE_WINDOWS = 15  # after a voice
+PITCH_LAGS = slice(RATE // 400, RATE // 70)
+HARMONICS = slice(4, 60)  # 80 to 1200 Hz
+ENVELOPE = np.full(15, 1 / 15)  # over 300 Hz
+VOICED = 0.17  # neither hiss nor rumble reaches it
+
+
+def has_voice(window: np.ndarray) -> bool:
+    """Whether the spectrum ripples evenly about its envelope, as a pitch's harmonics make it."""
+    sizes = np.abs(SliceSpectra()(window))[1:]
+    envelopes = np.stack([np.convolve(each, ENVELOPE, "same") for each in sizes]) + 1e-12
+    ripple = np.zeros(SLICE + 1)
+    ripple[HARMONICS] = (sizes / envelopes - 1).mean(axis=0)[HARMONICS]
+    return bool(np.fft.irfft(ripple)[PITCH_LAGS].max() * SLICE / len(ripple[HARMONICS]) > VOICED)
+
+
+class VoicingGate:
+    """Once noise has used up its patience, only a voiced sound counts as the doctor."""
+
+    def __init__(self) -> None:
+        self._patience = PATIENCE
+        self._awake_for = 0
+
+    @property
+    def is_closed(self) -> bool:
+        return self._patience <= 0
+
+    def ignores(self, speaker: Speaker, sound: np.ndarray) -> bool:
+        """Take every window. Says whether its label of doctor is only noise."""
+        in_call = speaker in (Speaker.PATIENT, Speaker.BOTH)
+        self._patience = PATIENCE if in_call else min(PATIENCE, self._patience + PATIENCE_A_WINDOW)
+        self._awake_for -= 1
+        if not (self.is_closed and speaker.includes_doctor):
+            return False
+        if has_voice(sound):
+            self._awake_for = AWAKE_WINDOWS
+        return self._awake_for <= 0
+
+    def count_pass(self, *, found_speech: bool) -> None:
+        self._patience = PATIENCE if found_speech else max(-PATIENCE, self._patience - 1)

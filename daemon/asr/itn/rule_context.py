@@ -1,0 +1,133 @@
+"""What a rule of written form sees, and what it gives back.
+
+A rule reads ahead as if the whole sentence were there. Asking for a word that has not come yet stops
+it, so no result can depend on such a word, and a rule that asks for less decides sooner.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
+
+from daemon.asr.itn.glossary import Glossary
+from daemon.protocol.events import COMMA, SENTENCE_ENDS, Stake
+from models.punctuation.context import PAUSE_S
+
+MARKED_PAUSE_S = 0.1  # enough, where a mark is proposed too
+
+
+@dataclass(frozen=True)
+class Break:
+    """What lies between two spoken words."""
+
+    silence_s: float = 0.0
+    mark: str | None = None  # only proposed: a text that spans the break swallows it
+
+    @property
+    def is_pause(self) -> bool:
+        return self.silence_s >= (MARKED_PAUSE_S if self.mark else PAUSE_S)
+
+    @property
+    def is_stop(self) -> bool:
+        """Whether both the sound and the words end the sentence here."""
+        return self.is_pause and self.mark in SENTENCE_ENDS
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    length: int  # how many spoken words it stands for
+    doubt: Stake | None = None  # set if the text may mislead though every word was heard right
+    rivals: tuple[str, ...] = ()  # other readings of the same words
+    replaces: str | None = None  # the shown text that the doctor took back
+    is_aside: bool = False  # it stands between commas
+    is_joined: bool = False  # it is one number across a pause, and its rival is the parts
+
+
+class NotYetSpokenError(Exception):
+    """A rule asked for a word that may still come."""
+
+
+@dataclass(frozen=True)
+class Speech:
+    """The words that are not yet shown, and the text before them."""
+
+    shown: Sequence[str]  # the last few texts, oldest first, with each mark as an item of its own
+    words: Sequence[str]
+    is_last: bool  # no word follows
+    breaks: Sequence[Break] = ()  # before each word; speech is fluent where they run out
+    coming: Sequence[str] = ()  # a guess at the next words
+    glossary: Glossary = field(default_factory=Glossary)
+
+    @cached_property
+    def before(self) -> list[str]:
+        """The shown words and sentence ends, in lower case."""
+        return " ".join(self.shown).lower().replace(", ", " ").removesuffix(COMMA).split()
+
+    @property
+    def sentence(self) -> list[str]:
+        """The shown words of the open sentence."""
+        return list(takewhile(lambda word: word not in SENTENCE_ENDS, reversed(self.before)))[::-1]
+
+    def word(self, index: int) -> str:
+        """Empty past the end of the speech."""
+        if index < len(self.words):
+            return self.words[index]
+        if self.is_last:
+            return ""
+        raise NotYetSpokenError
+
+    def peek(self, index: int) -> str:
+        """The word or a guess at it, without waiting. Empty if there is neither."""
+        return "".join([*self.words, *self.coming][index : index + 1])
+
+    def break_before(self, index: int) -> Break:
+        return self.breaks[index] if self.word(index) and index < len(self.breaks) else Break()
+
+    def pauses_before(self, index: int) -> bool:
+        return self.break_before(index).is_pause
+
+    def fluent_word(self, index: int) -> str:
+        """Empty after a pause, too."""
+        return "" if self.pauses_before(index) else self.word(index)
+
+    def span(self, start: int, end: int) -> tuple[str, ...]:
+        return tuple(self.word(index) for index in range(start, end))
+
+    def says(self, start: int, phrase: str) -> bool:
+        """Reads no further than the first word that differs."""
+        return all(self.word(index) == word for index, word in enumerate(phrase.split(), start))
+
+    def unchanged(self, length: int) -> Written:
+        return Written(" ".join(self.span(0, length)), length)
+
+    def back(self, steps: int) -> str:
+        """An item of `before`; 1 is the last. Empty if there is none."""
+        return self.before[-steps] if steps <= len(self.before) else ""
+
+    @property
+    def previous(self) -> str:
+        return self.back(1)
+
+    @property
+    def follows_comma(self) -> bool:
+        return bool(self.shown) and self.shown[-1] == COMMA
+
+    def has_mentioned(self, cues: frozenset[str], within: int = 0) -> bool:
+        """`within` limits the search to that many of the last words."""
+        return not cues.isdisjoint(self.before[-within:])
+
+    def after(self, length: int, *texts: str) -> "Speech":
+        """What is left once `length` words have been shown as `texts`."""
+        shown = [*self.shown, *texts]
+        return replace(self, shown=shown, words=self.words[length:], breaks=self.breaks[length:])
+
+    def with_break(self, index: int, new: Break) -> "Speech":
+        breaks = [new if n == index else self.break_before(n) for n in range(len(self.words))]
+        return replace(self, breaks=breaks)
+
+    def to_sentence_end(self) -> "Speech":
+        """For a rule that must not read past a proposed stop."""
+        ends = (n for n, each in enumerate(self.breaks) if n and each.mark in SENTENCE_ENDS)
+        end = next(ends, None)
+        return self if end is None else replace(self, words=self.words[:end], is_last=True)

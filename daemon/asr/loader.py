@@ -1,0 +1,120 @@
+"""Loads the models, builds pipelines from them, and proves that they work."""
+
+import gc
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from daemon.asr.confidence.estimator import ConfidenceEstimator
+from daemon.asr.decoder.beam import BeamSettings, Graph
+from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.search import Decoder, TreeDecoder, build_graph
+from daemon.asr.decoder.speech_gate import SpeechGate
+from daemon.asr.decoder.term_matcher import TermMatcher
+from daemon.asr.decoder.term_rescorer import TermRescorer
+from daemon.asr.frontend.channel_map import ChannelMap
+from daemon.asr.frontend.frontend import AcousticFrontend
+from daemon.asr.frontend.separation import separator_for
+from daemon.asr.itn.punctuator import Punctuator
+from daemon.asr.itn.writer import Writer
+from daemon.asr.pipeline import Pipeline
+from daemon.asr.streaming import StreamingDecoder
+from daemon.common.process import return_free_memory
+from daemon.protocol.events import MARKS, Word
+from daemon.settings import Separation
+from hw.audio.recording import Recording
+from models.acoustic.network import AcousticModel
+from models.acoustic.store import FETCH_AGAIN, ModelStore
+from models.clinic.knowledge import Knowledge
+from models.confidence.model import ConfidenceModel
+from models.files import SHIPPED, ModelError
+from models.language.classes import casing_of
+from models.punctuation.model import Punctuation
+from models.sound_kinds import SoundClassifier
+from models.spelling.mishearing import Mishearing
+from models.spelling.sound_alikes import SoundAlikes
+
+KNOWN_CLIP, KNOWN_WORDS = SHIPPED / "known_clip.flac", "Take 2 tablets"
+MOST_THREADS = 4  # a pass is too small to keep more busy
+
+
+@dataclass(frozen=True)
+class DecoderModels:
+    """All that it takes to turn acoustic passes into captions."""
+
+    graph: Graph
+    matcher: TermMatcher
+    confidence: ConfidenceModel
+    punctuation: Punctuation
+    sounds: SoundClassifier
+    casing: Mapping[str, str]
+
+    @classmethod
+    def of(cls, knowledge: Knowledge, pieces: Sequence[str]) -> "DecoderModels":
+        terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
+        graph = build_graph(knowledge.mixture, lexicon, pieces, BeamSettings())
+        matcher = TermMatcher(
+            pieces, terms, LanguageScorer(graph.tables, lexicon), SoundAlikes(terms, Mishearing.shipped())
+        )
+        return cls(
+            graph,
+            matcher,
+            ConfidenceModel.load(),
+            Punctuation.shipped(),
+            SoundClassifier.load(),
+            casing_of(terms),
+        )
+
+    def decoder(self) -> Decoder:
+        return TermRescorer(TreeDecoder(self.graph, self.matcher.pieces), self.matcher)
+
+    def estimator(self) -> ConfidenceEstimator:
+        return ConfidenceEstimator(self.matcher, self.confidence)
+
+    def streaming_decoder(
+        self,
+        decoder: Decoder | None = None,
+        estimator: ConfidenceEstimator | None = None,
+        sentences: Punctuator | None = None,
+    ) -> StreamingDecoder:
+        self.graph.tables.cache.clear()  # its keys are pairs of the last visit's words
+        writer = Writer(sentences or Punctuator(self.punctuation), self.casing)
+        return StreamingDecoder(
+            decoder or self.decoder(), estimator or self.estimator(), SpeechGate(self.sounds), writer
+        )
+
+
+@dataclass(frozen=True)
+class Models:
+    network: AcousticModel
+    words: DecoderModels
+
+    def pipeline(self, separation: Separation = Separation.ECHO) -> Pipeline:
+        return Pipeline(
+            AcousticFrontend(separator_for(separation), self.network), self.words.streaming_decoder
+        )
+
+
+def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
+    words = DecoderModels.of(knowledge, store.pieces())
+    del knowledge  # its arrays are laid out anew in the tables
+    models = verified(AcousticModel(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
+    gc.collect()
+    return_free_memory()
+    gc.freeze()  # so that no later collection pauses to walk them
+    return models
+
+
+def verified(network: AcousticModel, words: DecoderModels) -> Models:
+    """Returns only once they have recognised a known clip, which also compiles the kernels."""
+    models = Models(network, words)
+    if _recognise_known_clip(models) != KNOWN_WORDS:
+        # Damaged weights, or a kernel that is wrong for this processor, give blanks and no error.
+        raise ModelError(f"the model fails to recognise a known clip; try without any --lm, or {FETCH_AGAIN}")
+    words.matcher.warm_up()
+    return models
+
+
+def _recognise_known_clip(models: Models) -> str:
+    events = models.pipeline().replay(ChannelMap(lapel=0, line=None).blocks(Recording(KNOWN_CLIP)))
+    return " ".join(event.text for event in events if isinstance(event, Word) and event.text not in MARKS)

@@ -1,0 +1,1 @@
+"""Transcripts of both speakers, recognised a whole segment at a time."""

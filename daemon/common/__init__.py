@@ -1,0 +1,1 @@
+"""What both processes need from the operating system: errors, logging, systemd, sockets and privacy."""

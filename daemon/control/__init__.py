@@ -1,1 +1,0 @@
-"""The socket through which a technician asks and tells a running box."""

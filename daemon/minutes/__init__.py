@@ -1,1 +1,0 @@
-"""The transcript of a visit, from the running box. It is all the speech that the services ever store."""

@@ -1,1 +1,0 @@
-"""The doctor's page: a device of the room, which serves a paired browser."""

@@ -1,0 +1,1 @@
+"""The types that cross a boundary: events, messages between the processes, and commands."""

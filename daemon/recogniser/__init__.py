@@ -1,0 +1,1 @@
+"""Process 1, `telecaption run`: it captures sound, recognises it, and sends the words to the room."""

@@ -1,0 +1,63 @@
+"""Sound for as long as the box runs, whatever becomes of the cards."""
+
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from daemon.recogniser.capture.inputs import LONGEST_WAIT_S, Inputs
+from daemon.settings import CaptureSettings
+from hw.errors import DeviceError
+
+PATIENCE_S = 1.0
+REMIND_EVERY_S = 0.24  # just under two of the inputs' waits
+
+
+@dataclass(frozen=True)
+class NoSound:
+    reason: str  # one line for the technician, or "" while the card is lent
+
+
+def reconnecting_blocks(
+    wanted: Callable[[], CaptureSettings | None],
+) -> Generator[np.ndarray | NoSound | None, None, None]:
+    """Never ends. None comes before the first block after any break, and that block is new.
+
+    `wanted` is asked at every block. While it gives None the cards are free, for a technician's test.
+    """
+    trouble: NoSound | None = None
+    is_broken, remind_at = False, 0.0
+    with closing(_news(wanted)) as news:
+        for each in news:
+            if isinstance(each, np.ndarray):
+                if is_broken:
+                    yield None
+                is_broken, trouble, remind_at = False, None, 0.0
+                yield each
+                continue
+            is_broken = True
+            trouble = each or trouble
+            if trouble and time.monotonic() >= remind_at:
+                remind_at = time.monotonic() + REMIND_EVERY_S
+                yield trouble
+
+
+def _news(wanted: Callable[[], CaptureSettings | None]) -> Generator[np.ndarray | NoSound | None, None, None]:
+    """Sound, or what has gone wrong. None comes at each break, and after each wait until sound is back."""
+    while True:
+        capture = wanted()
+        if capture is None or capture.clash():
+            yield NoSound(capture.clash() if capture else "")
+            time.sleep(LONGEST_WAIT_S)
+            continue
+        with closing(Inputs(capture, PATIENCE_S)) as inputs:
+            while wanted() == capture:
+                try:
+                    yield from inputs.arrivals()
+                except DeviceError as error:
+                    yield NoSound(str(error))
+                if not inputs.is_flowing:
+                    yield None
+        yield None

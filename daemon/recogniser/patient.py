@@ -1,0 +1,85 @@
+"""Recognises the patient for a transcript, a slice at a time, on the thread and the model that caption."""
+
+import time
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from daemon.asr.timing import RATE
+from daemon.common.systemd import Priority, log
+from daemon.protocol.events import Gap, Unclear, Word
+from daemon.protocol.recogniser import PatientWords
+from daemon.recogniser.patient_queue import PatientQueue, QueuedSpeech
+
+BUDGET_S = 0.3  # for a slice: the doctor's first pass is due 0.4 s after the doctor is heard
+SHORTEST_SLICE_S, FIRST_SLICE_S, LONGEST_SLICE_S = 1.5, 2.0, 6.0
+SENTENCE_OVER_S = 2.0
+
+
+class SegmentRecogniser(Protocol):
+    def write(self, sound: np.ndarray, start: float) -> list[Word | Unclear]: ...
+    def close(self) -> list[Word]: ...
+
+
+NewRecogniser = Callable[[], SegmentRecogniser]
+
+
+class PatientRecogniser:
+    def __init__(self, new_recogniser: NewRecogniser) -> None:
+        self.queue = PatientQueue()
+        self._new_recogniser = new_recogniser
+        self._recogniser: SegmentRecogniser | None = None
+        self._transcript = 0.0  # the scribe's
+        self._unfinished_at: float | None = None  # the end of a sentence that may go on
+        self._slice_s = FIRST_SLICE_S
+
+    def has_work(self, now: float) -> bool:
+        if self.queue or self._unfinished_at is None:
+            return bool(self.queue)
+        return not self.queue.is_in_segment and now - self._unfinished_at > SENTENCE_OVER_S
+
+    def work(self) -> list[PatientWords]:
+        """One slice, or the end of a sentence."""
+        if not self.queue:
+            return self._finish()
+        stretch, words = self.queue.take(self._slice_s), []
+        if stretch.sound is None or stretch.transcript != self._transcript:
+            words = self._finish()
+        if stretch.transcript != self._transcript:
+            self._recogniser, self._transcript = None, stretch.transcript
+        return [*words, PatientWords(stretch.transcript, tuple(self._recognise(stretch)))]
+
+    def forget(self) -> None:
+        """No transcript is on, so once the last words are written nothing need remember them."""
+        if not self.queue and self._unfinished_at is None:
+            self._recogniser = None
+
+    def _finish(self) -> list[PatientWords]:
+        was_unfinished, self._unfinished_at = self._unfinished_at is not None, None
+        return (
+            [PatientWords(self._transcript, tuple(self._recogniser.close()))]
+            if self._recogniser and was_unfinished
+            else []
+        )
+
+    def _recognise(self, stretch: QueuedSpeech) -> list[Word | Unclear] | list[Gap]:
+        if stretch.sound is None:
+            return [Gap(stretch.start)]
+        began, seconds = time.monotonic(), stretch.samples / RATE
+        try:
+            self._recogniser = self._recogniser or self._new_recogniser()
+            words = self._recogniser.write(stretch.sound, stretch.start)
+        except Exception as error:  # noqa: BLE001 - captions must go on, and the message could hold speech
+            log(f"Some of the patient's words were lost to {type(error).__name__}", Priority.ERROR)
+            self._recogniser = None
+            return [Gap(stretch.start + seconds / 2)]
+        self._unfinished_at = stretch.start + seconds
+        self._fit_slices(seconds, time.monotonic() - began)
+        return words
+
+    def _fit_slices(self, seconds: float, took_s: float) -> None:
+        """A short slice costs more a second, so it can only show that slices are too long."""
+        if took_s > BUDGET_S or seconds > self._slice_s / 2:
+            fitting_s = self._slice_s * (BUDGET_S / max(took_s, BUDGET_S / 1.1))
+            self._slice_s = min(max(fitting_s, SHORTEST_SLICE_S), LONGEST_SLICE_S)

@@ -1,0 +1,110 @@
+"""Recognition's duties as a service: reloads, the watchdog and the counters."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from daemon.asr.frontend.frontend import AcousticFrontend
+from daemon.asr.frontend.separation import SwitchableSeparator
+from daemon.asr.loader import DecoderModels, Models, verified
+from daemon.asr.offline.recogniser import OfflineRecogniser
+from daemon.asr.pipeline import Pipeline
+from daemon.common.errors import REFUSALS
+from daemon.common.process import return_free_memory
+from daemon.common.systemd import Priority, Watchdog, log
+from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
+from daemon.recogniser.counters import Counters
+from daemon.recogniser.room_link import Link
+from daemon.settings import CaptureSettings
+from models.clinic.folder import ClinicFolder
+from models.clinic.knowledge import Knowledge
+
+LISTED_FOR_S = 2.0
+
+
+class ModelReloader:
+    """Stands in the link to the room, so it runs whenever recognition has made progress, and only then."""
+
+    def __init__(
+        self,
+        room: Link,
+        models: Models,
+        read_capture: Callable[[], CaptureSettings],
+        wants_reload: threading.Event,
+        clinic: ClinicFolder,
+        profile: str | None,
+        lm: Path | None,
+    ) -> None:
+        self._room, self._network, self._read_capture = room, models.network, read_capture
+        self._clinic, self._lm, self._words = clinic, lm, models.words
+        self._capture = read_capture()
+        self._rule = SwitchableSeparator(self._capture.separation)
+        self.pipeline = Pipeline(AcousticFrontend(self._rule, models.network), models.words.streaming_decoder)
+        self._wants_reload = wants_reload
+        self._usual_profile = self._profile = self._tried_profile = (profile or "").strip().casefold()
+        self._problem = ""
+        self._words_changed: float | None = None
+        self._loader = ThreadPoolExecutor(1, "reload")
+        self._loading: Future[Models] | None = None
+        self._profiles: tuple[str, ...] = ()
+        self._listed_at = float("-inf")
+        self._watchdog, self._counters = Watchdog(), Counters()
+
+    def wanted_capture(self) -> CaptureSettings | None:
+        return None if self.recogniser_control().lends_card else self._capture
+
+    def new_recogniser(self) -> OfflineRecogniser:
+        return OfflineRecogniser(self._network, self._words)
+
+    def recogniser_control(self) -> RecogniserControl:
+        return self._room.recogniser_control()
+
+    def send(self, update: RecogniserUpdate) -> None:
+        self._reload_as_asked()
+        if update.sent - self._listed_at > LISTED_FOR_S:
+            self._profiles, self._listed_at = tuple(self._clinic.profile_names()), update.sent
+        health = replace(update.health, profile=self._profile, profiles=self._profiles, problem=self._problem)
+        self._room.send(replace(update, health=health))
+        self._counters.add(update)
+        self._watchdog.feed(update.fault or health.warning or health.problem or "Listening")
+
+    def _reload_as_asked(self) -> None:
+        if self._loading:
+            if self._loading.done():
+                self._take_up(self._loading)
+            return
+        control = self.recogniser_control()
+        profile = self._usual_profile if control.profile is None else control.profile
+        if self._wants_reload.is_set():
+            self._wants_reload.clear()
+            self._reload_config()
+        elif profile == self._tried_profile and control.words_changed in (None, self._words_changed):
+            return
+        self._words_changed = control.words_changed
+        self._tried_profile, self._loading = profile, self._loader.submit(self._load, profile)
+
+    def _reload_config(self) -> None:
+        try:
+            self._capture = self._read_capture()
+        except REFUSALS as error:
+            log(f"Recognition keeps its old config: {error}", Priority.ERROR)
+        self._rule.change_to(self._capture.separation)
+
+    def _load(self, profile: str) -> Models:
+        words = DecoderModels.of(Knowledge.of(self._clinic, profile or None, self._lm), self._network.pieces)
+        return verified(self._network, words)
+
+    def _take_up(self, loaded: Future[Models]) -> None:
+        self._loading = None
+        try:
+            self._words = loaded.result().words
+            self.pipeline.renew(self._words.streaming_decoder)
+        except REFUSALS as error:
+            self._problem = "Cannot load the word list or profile"
+            log(f"Recognition keeps its old words: {error}", Priority.ERROR)
+        else:
+            self._profile, self._problem = self._tried_profile, ""
+            return_free_memory()
+            log("Recognition has reloaded its words", profile=self._profile)

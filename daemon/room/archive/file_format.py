@@ -1,0 +1,123 @@
+"""A transcript's file: a line of JSON for its heading, and then one for each change. It only ever grows."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from daemon.common.clock import Moment
+from daemon.protocol.events import Speaker
+from models.files import ModelError, state_home
+
+VERSION, SUFFIX = 1, ".jsonl"
+LONGEST_HEADING = 1000
+
+
+@dataclass(frozen=True)
+class Heading:
+    began: Moment
+    keep_days: int
+    version: int = VERSION
+
+
+@dataclass(frozen=True)
+class SavedWord:
+    """A word, a number with its unit, a mark, or a note such as [unclear]."""
+
+    text: str  # "" if the doctor deleted it
+    is_vital: bool = False  # a number, a drug or a negation
+    is_doubtful: bool = False
+    is_corrected: bool = False
+
+
+class Fate(StrEnum):
+    TOLD = "told"
+    HELD = "held"  # all of it, or all that follows its parts
+    DROPPED = "dropped"  # before the patient saw it
+    WITHDRAWN = "withdrawn"  # after
+
+
+@dataclass(frozen=True)
+class SavedUtterance:
+    """A sentence as it now stands. It replaces any earlier one with its number."""
+
+    number: int
+    speaker: Speaker
+    start: float  # in seconds since the transcript began
+    end: float
+    parts: tuple[SavedWord, ...]  # of the doctor's, only those that the patient has
+    fate: Fate = Fate.TOLD
+    is_typed: bool = False
+    type: Literal["said"] = "said"
+
+
+class SaveState(StrEnum):
+    PAUSED = "paused"
+    TURNED_OFF = "turned_off"
+    NO_PICTURE = "no_picture"
+    RESUMED = "resumed"
+    FAULT = "fault"
+    ENDED = "ended"  # no correction can follow, though the patient's last words may
+
+
+@dataclass(frozen=True)
+class SavedEvent:
+    start: float
+    what: SaveState
+    type: Literal["note"] = "note"
+
+
+Record = SavedUtterance | SavedEvent
+HEADING = TypeAdapter(Heading)
+RECORD: TypeAdapter[Record] = TypeAdapter(Record)
+
+
+@dataclass(frozen=True)
+class SavedVisit:
+    heading: Heading
+    records: list[Record]  # in the order that they were spoken
+    is_whole: bool  # or it may lack words, and corrections to the words that it has
+
+
+def transcripts_folder() -> Path:
+    return state_home() / "transcripts"
+
+
+def line_of(record: Heading | Record) -> bytes:
+    if isinstance(record, Heading):
+        return HEADING.dump_json(record) + b"\n"
+    return RECORD.dump_json(record) + b"\n"
+
+
+def read_heading(path: Path) -> Heading:
+    with path.open("rb") as file:
+        line = file.readline(LONGEST_HEADING)
+    try:
+        if (version := int(json.loads(line)["version"])) != VERSION:
+            raise ModelError(f"{path} is a version {version} transcript; this release reads {VERSION}")
+        return HEADING.validate_json(line)
+    except (ValueError, KeyError, TypeError):
+        raise ModelError(f"{path} is damaged, or is not a visit's transcript") from None
+
+
+def read_transcript(path: Path) -> SavedVisit:
+    """A power cut may have torn the last line. Any other that is damaged leaves it less than whole."""
+    heading, is_damaged = read_heading(path), False
+    sentences: dict[int, SavedUtterance] = {}
+    notes: list[SavedEvent] = []
+    for line in path.read_bytes().split(b"\n")[1:-1]:
+        try:
+            record = RECORD.validate_json(line)
+        except ValueError:
+            is_damaged = True
+            continue
+        if isinstance(record, SavedUtterance):
+            sentences[record.number] = record
+        else:
+            notes.append(record)
+    records: list[Record] = [*notes, *sentences.values()]
+    has_ended = any(note.what is SaveState.ENDED for note in notes)
+    return SavedVisit(heading, sorted(records, key=lambda each: each.start), has_ended and not is_damaged)

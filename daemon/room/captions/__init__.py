@@ -1,0 +1,1 @@
+"""The patient's captions, for each output."""

@@ -1,0 +1,1 @@
+"""The pinned instruction: the latest dose, kept in view after its rows have rolled away."""

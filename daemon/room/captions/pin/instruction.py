@@ -1,0 +1,189 @@
+"""Finds the latest instruction with a dose. A stop can be wrong, so one may take several sentences."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import dropwhile, pairwise
+
+from daemon.protocol.events import MARKS, SENTENCE_ENDS, Gap, Unclear, Word
+from daemon.room.captions.pin.amounts import is_garbled, without_retractions
+from daemon.room.captions.pin.prohibition import may_forbid_next, orders_excess
+from daemon.room.captions.pin.sentence_cues import (
+    A_NUMBER,
+    CUT_SHORT,
+    ENDS_IN_COUNT,
+    SLIP,
+    UNFINISHED,
+    SentenceCues,
+)
+from daemon.text.phrases import phrases_of, with_marks_joined
+
+LONGEST_PAUSE_S = 15  # between two doses of one instruction
+
+
+@dataclass(frozen=True)
+class ShownSentence:
+    """A sentence, as far as the patient has had it."""
+
+    block: int
+    began: float
+    grown: float  # when it got its last word
+    events: tuple[Word | Gap | Unclear, ...] = ()
+    is_over: bool = False  # though it may have no mark
+    is_paused: bool = False  # the doctor has paused since its last word
+    is_erased: bool = False
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [event for event in self.events if isinstance(event, Word)]
+
+    @cached_property
+    def wording(self) -> SentenceCues:
+        return wording_of(self.words)
+
+    @cached_property
+    def has_hole(self) -> bool:
+        """Lost words could be a "not" or an "if"."""
+        return len(self.words) < len(self.events) or any(word.corrects for word in self.words)
+
+    @cached_property
+    def takes_back(self) -> bool:
+        """Whether it may take back a number of an earlier sentence."""
+        own = {word.text for word in self.words}
+        opening = SentenceCues(A_NUMBER.split(self.wording.text)[0])
+        return opening.has_slip or any(word.replaces not in (None, *own) for word in self.words)
+
+    @property
+    def has_ended(self) -> bool:
+        last = self.events[-1] if self.events else None
+        return self.is_over or (isinstance(last, Word) and last.text in SENTENCE_ENDS)
+
+    @property
+    def is_settled(self) -> bool:
+        return self.has_ended or self.is_paused
+
+
+@dataclass(frozen=True)
+class Instruction:
+    words: Sequence[Word]
+    said_at: float  # its last dose
+
+
+def wording_of(words: Iterable[Word]) -> SentenceCues:
+    phrases = with_marks_joined(phrases_of(replace(word, replaces=None) for word in words))
+    return SentenceCues(" ".join(phrase.text + phrase.closing for phrase in phrases).lower())
+
+
+def latest_instruction(sentences: Iterable[ShownSentence]) -> Instruction | None:
+    """None unless it is whole, and still stands."""
+    runs = _runs(each for each in sentences if each.wording.gist or each.has_hole)
+    while runs and not _has_dose(runs[-1]):
+        if any(map(_overrules, runs.pop())):
+            return None
+    if not runs or not _is_whole(run := runs[-1]) or (len(runs) > 1 and _may_hide_condition(runs[-2][-1])):
+        return None
+    if _may_be_forbidden(runs):
+        return None
+    words = without_retractions([word for each in run for word in each.words])
+    if words is None or not _is_instruction(run, words):
+        return None
+    return Instruction(words, max(each.grown for each in run if each.wording.has_dose or each.takes_back))
+
+
+def _runs(sentences: Iterable[ShownSentence]) -> list[list[ShownSentence]]:
+    """Sentences that may belong together. To join too many costs only room, since no word is changed."""
+    runs: list[list[ShownSentence]] = []
+    for sentence in sentences:
+        if runs and (_awaits_more(runs[-1]) or _goes_on(runs[-1], sentence)):
+            runs[-1].append(sentence)
+        else:
+            runs.append([sentence])
+    return runs
+
+
+def _awaits_more(run: Sequence[ShownSentence]) -> bool:
+    """Whether it ends in a condition, which may go on with "And", or in a "Sorry." with no new number."""
+    for sentence in reversed(run):
+        wording = sentence.wording
+        if wording.needs_sentence_after or (wording.has_slip and not wording.has_number and _has_number(run)):
+            return True
+        if wording.has_dose or not wording.text.startswith("and "):
+            break
+    return False
+
+
+def _goes_on(run: Sequence[ShownSentence], sentence: ShownSentence) -> bool:
+    wording = sentence.wording
+    if wording.has_dose and sentence.began - run[-1].grown > LONGEST_PAUSE_S and not sentence.takes_back:
+        return False
+    return (
+        (sentence.takes_back and _has_number(run))
+        or wording.needs_sentence_before
+        or (wording.may_qualify_last and (_has_dose(run) or run[-1].wording.may_qualify_next))
+        or (wording.has_dose and run[-1].wording.may_qualify_next)
+        or (wording.has_dose and ENDS_IN_COUNT.search(run[-1].wording.text) is not None)
+    )
+
+
+def _has_dose(run: Iterable[ShownSentence]) -> bool:
+    return any(each.wording.has_dose for each in run)
+
+
+def _has_number(run: Iterable[ShownSentence]) -> bool:
+    return any(each.wording.has_number for each in run)
+
+
+def _overrules(sentence: ShownSentence) -> bool:
+    """It is judged once it is settled, since "2" may yet become "2 weeks"."""
+    return sentence.has_hole or (sentence.is_settled and sentence.wording.may_overrule)
+
+
+def _may_hide_condition(sentence: ShownSentence) -> bool:
+    """Unless it has a dose of its own, a sentence with a hole may have been a condition."""
+    last = next((each for each in reversed(sentence.events) if not _is_mark(each)), None)
+    return sentence.has_hole and not (sentence.wording.has_dose and isinstance(last, Word))
+
+
+def _may_be_forbidden(runs: Sequence[Sequence[ShownSentence]]) -> bool:
+    """Whether a false stop may have cut a negation from the last run, or from one of its doses."""
+    wordings = [each.wording for run in runs for each in run]
+    first = len(wordings) - len(runs[-1])
+    starts = (n for n in range(first, len(wordings)) if n == first or wordings[n].has_dose)
+    return any(may_forbid_next(wordings[:n], wordings[n]) for n in starts)
+
+
+def _is_mark(event: Word | Gap | Unclear) -> bool:
+    return isinstance(event, Word) and event.text in MARKS
+
+
+def _is_whole(run: Sequence[ShownSentence]) -> bool:
+    last = run[-1]
+    if any(each.has_hole or each.is_erased for each in run):
+        return False
+    if CUT_SHORT.search(last.wording.text):
+        return False
+    may_go_on = any(each.wording.has_condition for each in run) or UNFINISHED.search(last.wording.text)
+    return last.has_ended or (last.is_paused and not may_go_on)
+
+
+def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> bool:
+    """An order with no second thoughts left over, and no question but one that opens it as an "if" would."""
+    wordings, whole = [each.wording for each in run], wording_of(standing)
+    doses = [each for each in wordings if each.has_dose]
+    body = dropwhile(lambda each: each.may_ask_condition and not each.has_dose, wordings)
+    if not whole.has_dose or any(each.is_question for each in body):
+        return False
+    if is_garbled(whole.text) or orders_excess(whole.text):
+        return False
+    if any(_restates_amount(earlier, later) for earlier, later in pairwise(run)):
+        return False
+    is_no_order = all(each.is_only_condition for each in doses) or any(each.is_report for each in doses)
+    if is_no_order and not any(each.is_order for each in wordings):
+        return False
+    number = A_NUMBER.search(whole.text)
+    return not (number and SLIP.search(whole.text, number.end()))
+
+
+def _restates_amount(earlier: ShownSentence, later: ShownSentence) -> bool:
+    """Like "Take 50 mg. 15 mg.", where nothing says which stands."""
+    return earlier.wording.has_dose and later.wording.is_bare_amount and not later.takes_back

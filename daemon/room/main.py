@@ -1,0 +1,162 @@
+"""Joins the room to its devices, to the clock and to its two sockets."""
+
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from daemon.common.errors import REFUSALS, ConfigError
+from daemon.common.sockets import LONGEST_MESSAGE, listening_at
+from daemon.common.systemd import Priority, log
+from daemon.config import Config
+from daemon.protocol.recogniser import CONTROL_JSON, UPDATE_JSON, RecogniserControl
+from daemon.recogniser.room_link import RoomLink
+from daemon.room.archive.clerk import Clerk
+from daemon.room.archive.file_format import transcripts_folder
+from daemon.room.archive.writer import ArchiveWriter
+from daemon.room.control_socket import ControlServer
+from daemon.room.devices import Devices, DeviceWorkers
+from daemon.room.persisted_state import PersistedPause, PersistedProfile
+from daemon.room.room import Room
+from hw.device import Control
+
+WAIT_S = 0.15  # longer than between updates, or each would bring a second turn
+HELD_UP_S = 1.0
+NO_BUTTON = (
+    "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
+    "or use no mute key and set start_paused = false under [visit]"
+)
+
+
+def require_pause_button(config: Config) -> None:
+    controls = {control for _, settings in config.devices() for control in settings.controls}
+    if Control.PAUSE not in controls and (config.visit.start_paused or Control.MUTE_KEY in controls):
+        raise ConfigError(NO_BUTTON)
+
+
+class RoomService:
+    """Recognition's socket is `path`. The control socket and the kept pause lie beside it."""
+
+    def __init__(
+        self,
+        read_config: Callable[[], Config],
+        path: Path,
+        state: Path,
+        more: Devices = (),
+        transcripts: Path | None = None,
+    ) -> None:
+        self._read_config, self._more = read_config, more
+        config, now = read_config(), time.monotonic()
+        require_pause_button(config)
+        devices = [*config.devices(), *more]
+        self._room, self._devices = Room(config, [settings for _, settings in devices], now), DeviceWorkers()
+        self._door = listening_at(path, 0o600)
+        self._control_server = ControlServer(path.with_name("control"), self._room, self._devices, self._keep)
+        self._recognition: socket.socket | None = None
+        self._control_sent: RecogniserControl | None = None
+        self._pause, self._profile = (
+            PersistedPause(path.with_name("pause")),
+            PersistedProfile(state / "profile.json"),
+        )
+        self._room.profile = self._profile.name
+        if (was_paused := self._pause.recall(now)) is not None:
+            self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
+        archive = ArchiveWriter(transcripts or state / "transcripts", config.transcripts)
+        self._clerk = Clerk(self._room.transcript, archive, path.with_name("saving"), now)
+        self._devices.arrange(devices)
+
+    def serve(
+        self,
+        stop: threading.Event,
+        wants_reload: threading.Event,
+        on_progress: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        last_turn = time.monotonic()
+        with closing(self._devices), closing(self._control_server), self._door, closing(self._clerk):
+            while not stop.is_set():
+                if (now := time.monotonic()) - last_turn > HELD_UP_S:
+                    self._room.recover(now)
+                last_turn = now
+                if wants_reload.is_set():
+                    wants_reload.clear()
+                    self._reload(now)
+                self._turn(now)
+                on_progress(self._room.alerts(now).fault or self._room.visit.state)
+                # One recognition at a time: a second waits at the door, paused.
+                watched = [each.fileno() for each in (self._recognition or self._door, self._devices)]
+                self._control_server.serve(
+                    select.select([*watched, *self._control_server.descriptors], [], [], WAIT_S)[0]
+                )
+            self._hang_up()
+
+    def _turn(self, now: float) -> None:
+        for control, device in self._devices.presses():
+            if isinstance(control, Control):
+                self._room.press(control, device, time.monotonic())
+            else:
+                self._room.ask(control, time.monotonic())
+        self._keep()
+        self._take_updates(now)
+        self._devices.show(self._room.views(self._devices.troubles(now), now))
+        self._clerk.turn(now)
+        self._send_control()
+
+    def _keep(self) -> None:
+        self._pause.keep(self._room.visit.is_paused, time.monotonic())
+        self._profile.keep(self._room.profile)
+
+    def _reload(self, now: float) -> None:
+        try:
+            require_pause_button(config := self._read_config())
+            devices = [*config.devices(), *self._more]
+            self._room.arrange(config, [settings for _, settings in devices], now)
+        except REFUSALS as error:
+            log(f"The room keeps its old config: {error}", Priority.ERROR)
+        else:
+            self._devices.arrange(devices)
+            self._clerk.archive.rules = config.transcripts
+            log("The room has reloaded its config")
+
+    def _take_updates(self, now: float) -> None:
+        try:
+            if self._recognition is None:
+                self._recognition, self._control_sent = self._door.accept()[0], None
+                self._recognition.setblocking(False)
+            while message := self._recognition.recv(LONGEST_MESSAGE):
+                self._room.on_update(UPDATE_JSON.validate_json(message), now)
+        except BlockingIOError:
+            return
+        except (ConnectionError, ValueError):  # the second is another release's message, and may quote speech
+            pass
+        self._hang_up()
+
+    def _send_control(self) -> None:
+        if self._recognition and self._room.recogniser_control != self._control_sent:
+            with suppress(OSError):  # if it is only stalled, it gets the latest orders when it reads again
+                self._recognition.send(CONTROL_JSON.dump_json(self._room.recogniser_control))
+                self._control_sent = self._room.recogniser_control
+
+    def _hang_up(self) -> None:
+        if self._recognition:
+            self._recognition.close()
+        self._recognition = None
+        self._room.hang_up()
+
+
+@contextmanager
+def room_in_this_process(config: Config, more: Devices = ()) -> Iterator[RoomLink]:
+    with TemporaryDirectory(prefix="telecaption-") as folder:
+        path, stop = Path(folder) / "room", threading.Event()
+        service = RoomService(lambda: config, path, path.parent, more, transcripts_folder())
+        thread = threading.Thread(target=service.serve, args=[stop, threading.Event()], name="room")
+        thread.start()
+        with closing(RoomLink(path)) as link:  # the last to close, or the room would show that as a fault
+            try:
+                yield link
+            finally:
+                stop.set()
+                thread.join()

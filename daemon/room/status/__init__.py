@@ -1,0 +1,1 @@
+"""The doctor's light and display."""

@@ -1,0 +1,100 @@
+"""What is wrong in the room: the recogniser's state, and the faults and warnings to show."""
+
+from collections.abc import Container
+from dataclasses import replace
+from typing import NamedTuple
+
+from daemon.common.clock import NEVER
+from daemon.protocol.events import Speaker
+from daemon.protocol.recogniser import (
+    CANNOT_START,
+    DEAD_DB,
+    SILENCE_DB,
+    STARTING,
+    STOPPED,
+    RecogniserHealth,
+    RecogniserUpdate,
+)
+from daemon.room.visit.state import Visit
+from daemon.room.visit.switches import Switches
+from hw.device import DeviceSettings
+
+DEAD_LAPEL, NO_BUTTON = "No sound from lapel mic", "No pause button: run telecaption resume"
+
+LOST_AFTER_S = 1.5  # with no update
+NO_UPDATE = RecogniserUpdate(visit=0.0, sent=NEVER, lapel_db=SILENCE_DB)
+
+
+class RecogniserMonitor:
+    def __init__(self) -> None:
+        self._update = replace(NO_UPDATE, fault=STARTING)
+        self._lapel_heard_at = NEVER
+
+    @property
+    def health(self) -> RecogniserHealth:
+        return self._update.health
+
+    @property
+    def was_working(self) -> bool:
+        return self._update.sent > NEVER and not self._update.fault
+
+    @property
+    def has_listed_profiles(self) -> bool:
+        return self._update.fault not in (STARTING, CANNOT_START)
+
+    def on_update(self, update: RecogniserUpdate, now: float) -> None:
+        if update.lapel_db > DEAD_DB or self.fault(now):
+            self._lapel_heard_at = now
+        self._update = replace(update, events=())
+
+    def hang_up(self) -> None:
+        fault = self._update.fault if self._update.fault in (STARTING, CANNOT_START) else ""
+        health = RecogniserHealth(profile=self.health.profile, profiles=self.health.profiles)
+        self._update = replace(NO_UPDATE, fault=fault, health=health)
+
+    def fault(self, now: float) -> str:
+        return self._update.fault or (STOPPED if self._is_lost(now) else "")
+
+    def lapel_dead_s(self, now: float) -> float:
+        return now - self._lapel_heard_at
+
+    def sound(self, now: float) -> tuple[Speaker, float]:
+        """Who speaks, and the lapel's level."""
+        update = NO_UPDATE if self._is_lost(now) else self._update
+        return update.speaker, update.lapel_db
+
+    def _is_lost(self, now: float) -> bool:
+        return now - self._update.sent > LOST_AFTER_S
+
+
+class Alerts(NamedTuple):
+    has_captions: bool
+    fault: str  # a patient's output that is down is one too, though the others carry on
+    warning: str  # of what does not stop captions
+    may_mislead: bool  # the captions go on, but are late or may be wrong
+
+
+def alerts_of(
+    recognition: RecogniserMonitor,
+    visit: Visit,
+    switches: Switches,
+    outputs: Container[DeviceSettings],
+    *,
+    testing: str,
+    saving: str,
+    now: float,
+) -> Alerts:
+    """`testing` and `saving` are the warnings of a technician's test and of a transcript, if any."""
+    is_dead = visit.is_live and recognition.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
+    no_captions = recognition.fault(now) or (DEAD_LAPEL if is_dead else "")
+    down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
+    health = recognition.health
+    warnings = [testing, health.warning, *switches.troubles.values(), saving]
+    if visit.is_paused:  # while captions are live, the display has room only for the doctor's
+        warnings += ["" if switches.has_pause_button else NO_BUTTON, health.problem]
+    return Alerts(
+        has_captions=not no_captions,
+        fault=no_captions or next(down, ""),
+        warning=next(filter(None, warnings), ""),
+        may_mislead=visit.is_live and bool(health.warning),
+    )

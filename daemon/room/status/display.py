@@ -1,0 +1,59 @@
+"""Shares the doctor's small display among all that want it."""
+
+from dataclasses import replace
+
+from daemon.common.clock import NEVER
+from daemon.room.status.checks import CheckQueue
+from daemon.room.status.hold_button import HoldButton
+from daemon.room.visit.log import Review
+from hw.desk import Hold
+from hw.views import Status
+
+LEFT_OVER = "Old text is held: tap hold, or new visit"
+CODE_TURN_S, LONGEST_CODE_S = 3, 600
+LONGEST_TICK_S = 0.5  # after a longer one, nobody knows what the display showed
+
+
+class PairingCode:
+    def __init__(self, code: str = "", since: float = NEVER) -> None:
+        self._code, self._since = code, since
+
+    def message(self, now: float, *, takes_turns: bool) -> str:
+        age = now - self._since
+        if not self._code or age > LONGEST_CODE_S or (takes_turns and age // CODE_TURN_S % 2):
+            return ""
+        return f"Pairing code {self._code}"
+
+
+class Display:
+    """For one visit. First comes what is urgent, then held text, then doses, and last any other message."""
+
+    def __init__(self, review: Review) -> None:
+        self.button = HoldButton(review)
+        self._review, self._checks = review, CheckQueue()
+        self._checks_since: float | None = None
+
+    def fill(self, status: Status, urgent: str, code: PairingCode, rows: int | None, now: float) -> Status:
+        """`status` has the message that can wait."""
+        review, desk = self._review, self._review.desk(now)
+        if self._checks_since is not None:
+            self._checks.count_shown(min(now - self._checks_since, LONGEST_TICK_S))
+        self._checks.follow(desk.blocks)
+        checks = () if review.held else self._checks.due
+
+        # The room may be empty, or another patient's, so old words are hidden.
+        urgent = urgent or (LEFT_OVER if desk.has_left_over else "")
+        if urgent or not any(check.is_doubtful for check in checks):
+            urgent = code.message(now, takes_turns=bool(urgent or checks or review.held)) or urgent
+        held = self.button.show(rows, now, is_hidden=bool(urgent) and not self.button.is_asked_for(now))
+        checks = () if urgent else checks
+        self._checks_since = now if checks else None
+        return replace(
+            status,
+            message=urgent or status.message,
+            caption="" if desk.has_left_over else review.caption,
+            is_idle=status.is_idle and not (urgent or held or checks),
+            checks=checks,
+            held=held and replace(held, is_overdue=desk.is_overdue),
+            is_holding=review.hold is Hold.ALL,
+        )

@@ -1,0 +1,1 @@
+"""One patient's visit: its text, and whether the box is listening."""

@@ -1,0 +1,81 @@
+"""One patient's visit: whether the box listens, and when silence ends it."""
+
+import math
+from typing import Literal
+
+from daemon.common.clock import NEVER
+from daemon.protocol.events import Speaker
+from daemon.settings import VisitSettings
+
+WARNING_S = 30
+SHORTEST_SPEECH_S = 0.25  # a knock or a click must not keep a visit open
+CALL_S = 60  # the far end was heard this lately, so there is a call
+TALKING_S = 2.0
+
+
+class Visit:
+    def __init__(self, rules: VisitSettings, now: float, *, is_paused: bool, is_muted: bool) -> None:
+        self.rules, self.began = rules, now
+        self.is_paused, self.is_muted = is_paused or rules.start_paused, is_muted
+        self.live_since = now if self.is_live else None
+        self.has_started = self.is_live
+        self._active_at = self._silent_at = now
+        self._doctor_at = self._patient_at = NEVER
+
+    @property
+    def is_live(self) -> bool:
+        return not (self.is_paused or self.is_muted)
+
+    @property
+    def state(self) -> Literal["live", "paused", "muted"]:
+        return "paused" if self.is_paused else "muted" if self.is_muted else "live"
+
+    def switch(self, now: float, *, is_paused: bool, is_muted: bool) -> None:
+        was_live, self.is_paused, self.is_muted = self.is_live, is_paused, is_muted
+        if self.is_live != was_live:
+            self.live_since = now if self.is_live else None
+        self.has_started |= not is_paused
+        self._active_at = now
+
+    def attend(self, now: float) -> None:
+        """The doctor is at work on the captions, so there is something for silence to end."""
+        self.has_started, self._active_at = True, now
+
+    def disown_speech(self, now: float) -> None:
+        """To recognition this is a new visit, so it drops all that it has heard and not shown."""
+        self.began, self.live_since = now, now if self.is_live else None
+
+    def note_speaker(self, speaker: Speaker, now: float) -> None:
+        if speaker is Speaker.PAUSE:
+            self._silent_at = now
+        elif now - self._silent_at >= SHORTEST_SPEECH_S:
+            self._active_at = now
+            if speaker.includes_doctor:
+                self._doctor_at = now
+            if speaker is not Speaker.DOCTOR:
+                self._patient_at = now
+
+    def is_talking_unheard(self, now: float) -> bool:
+        return not self.is_live and now - self._doctor_at < TALKING_S and now - self._patient_at < CALL_S
+
+    def seconds_left(self, now: float) -> float:
+        return self.rules.end_after_seconds - (now - self._active_at)
+
+    def is_ending(self, now: float) -> bool:
+        return self.has_started and self.seconds_left(now) <= WARNING_S
+
+    def advice(self, now: float) -> str:
+        """What the doctor must know at once."""
+        if self.is_talking_unheard(now):
+            return "The patient gets no captions"
+        return (
+            f"Visit ends in {math.ceil(self.seconds_left(now))} s unless you speak"
+            if self.is_ending(now)
+            else ""
+        )
+
+    @property
+    def prompt(self) -> str:
+        if self.is_paused:
+            return f"Press pause to {'resume' if self.has_started else 'start'} captions"
+        return "The call is muted" if self.is_muted else ""

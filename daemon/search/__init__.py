@@ -1,1 +1,0 @@
-"""From the probabilities of word pieces to words."""

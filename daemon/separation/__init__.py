@@ -1,1 +1,0 @@
-"""From two channels of sound to records of the doctor's speech."""

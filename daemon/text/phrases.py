@@ -1,0 +1,187 @@
+"""Events as the text that a reader gets, in phrases that no line may break."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, NewVisit, SegmentEnd, Unclear, Word
+from daemon.text.negations import is_negation
+from daemon.text.numbers import NUMBERS
+from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DOSE_UNITS, UNITS
+from hw.views import Layout, Rating
+
+UNCLEAR, MISSING, NEW_LINE = "[unclear]", "[words missing]", "\n"
+ANOTHER_LANGUAGE, CORRECTION_START = "[another language]", "[correction: "
+DOUBT = " [?]"
+LAST_WORD_AND_MARK = re.compile(r"([\w']+)]?(?: \[\?])?[.,?]+$")
+NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
+ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?]?$", re.IGNORECASE)
+DOSE_WORDS = DOSE_UNITS | DOSE_FORMS | {"international"}
+AMOUNT = rf"(?:{NUMBER})(?: more| extra| whole| of (?:the|these|those))?|\b(?:take|use|give) (?:an?|another)"
+DOSE = re.compile(rf"(?:{AMOUNT}) (?:{'|'.join(DOSE_WORDS)})\b", re.IGNORECASE)
+FOLLOW_NUMBERS = DOSE_WORDS | UNITS | COUNTED | {unit.lower() for unit in CLOCK_UNITS.values()}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    start: float = 0.0
+    end: float = 0.0
+    is_doubtful: bool = False
+    ratings: tuple[Rating, ...] = ()
+    closing: str = ""  # the mark that follows it
+
+    @property
+    def written(self) -> str:
+        return self.text + DOUBT * self.is_doubtful + self.closing
+
+    @property
+    def ends_sentence(self) -> bool:
+        return self.closing in SENTENCE_ENDS
+
+    def closed_by(self, mark: str) -> "Phrase":
+        """Two marks meet where a word is deleted. A comma then gives way."""
+        return self if self.ends_sentence else replace(self, closing=mark)
+
+    def goes_with(self, following: "Phrase") -> bool:
+        return not self.closing and belong_together(self.text, following.text)
+
+    def joined(self, following: "Phrase") -> "Phrase":
+        ratings = (*self.ratings, *following.ratings_from(len(self.text) + 1))
+        is_doubtful = self.is_doubtful or following.is_doubtful
+        return Phrase(f"{self.text} {following.text}", self.start, following.end, is_doubtful, ratings)
+
+    def ratings_from(self, offset: int) -> list[Rating]:
+        return [Rating(each.start + offset, each.stop + offset, each.confidence) for each in self.ratings]
+
+    def part(self, start: int, stop: int, hyphen: str = "") -> "Phrase":
+        """Each part of a doubtful phrase is marked, since one may be on screen without the other."""
+        ratings = tuple(
+            Rating(max(each.start, 0), min(each.stop, stop - start), each.confidence)
+            for each in self.ratings_from(-start)
+            if each.stop > 0 and each.start < stop - start
+        )
+        closing = self.closing if stop == len(self.text) else ""
+        return replace(self, text=self.text[start:stop] + hyphen, ratings=ratings, closing=closing)
+
+
+def phrase_of(word: Word) -> Phrase:
+    """A correction must not read as a second dose, nor add a "not" that nobody said."""
+    is_correction = word.corrects is not None or word.replaces is not None
+    text = f"{CORRECTION_START}{word.text}]" if is_correction else word.text
+    ratings = () if word.confidence is None or text in MARKS else (Rating(0, len(text), word.confidence),)
+    return Phrase(text, word.start, word.end, word.doubtful, ratings)
+
+
+def text_of(word: Word) -> str:
+    return phrase_of(word).written
+
+
+def note_of(event: Gap | Unclear) -> str:
+    return MISSING if isinstance(event, Gap) else ANOTHER_LANGUAGE if event.another_language else UNCLEAR
+
+
+def is_another_language(event: Event) -> bool:
+    return isinstance(event, Unclear) and event.another_language
+
+
+def with_another_language_once(events: Iterable[Event]) -> Iterator[Event]:
+    """Until a word or another note comes between."""
+    was_noted = False
+    for event in events:
+        if not (was_noted and is_another_language(event)):
+            yield event
+        if isinstance(event, Gap | Unclear | NewVisit) or (
+            isinstance(event, Word) and event.text not in MARKS
+        ):
+            was_noted = is_another_language(event)
+
+
+def phrases_of(events: Iterable[Event]) -> list[Phrase]:
+    """A mark and NEW_LINE are phrases of their own."""
+    phrases: list[Phrase] = []
+    for event in with_another_language_once(events):
+        match event:
+            case Word():
+                phrase = phrase_of(event)
+                is_unit = phrases and phrases[-1].goes_with(phrase)
+                phrases.append(phrases.pop().joined(phrase) if is_unit else phrase)
+            case Unclear():
+                phrases.append(Phrase(note_of(event), event.start, event.start))
+            case Gap():
+                phrases.append(Phrase(MISSING, event.shown, event.shown))
+            case SegmentEnd():
+                phrases.append(Phrase(NEW_LINE, event.shown, event.shown))
+    return phrases
+
+
+def with_marks_joined(phrases: Iterable[Phrase]) -> list[Phrase]:
+    """For text that is laid out whole."""
+    joined: list[Phrase] = []
+    for phrase in phrases:
+        if phrase.text not in MARKS:
+            joined.append(phrase)
+            continue
+        at = next((n for n in reversed(range(len(joined))) if joined[n].text != NEW_LINE), None)
+        if at is not None:
+            joined[at] = joined[at].closed_by(phrase.text)
+    return joined
+
+
+def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
+    """For an output that can take nothing back: a doubtful number waits for its unit, and joins it."""
+    number: Word | None = None
+    for event in events:
+        if number and isinstance(event, Word) and phrase_of(number).goes_with(phrase_of(event)):
+            event, number = replace(number, text=f"{number.text} {event.text}", end=event.end), None
+        elif number and isinstance(event, Word | SegmentEnd | Gap | Unclear | NewVisit):
+            yield number
+            number = None
+        if isinstance(event, Word) and event.doubtful and ends_in_number(event.text):
+            number = event
+        else:
+            yield event
+    if number:
+        yield number
+
+
+def ends_in_number(text: str) -> bool:
+    return ENDS_IN_NUMBER.search(text) is not None
+
+
+def ends_row(text: str) -> bool:
+    """On a small picture, "No, surgery" and "It should not. Take" are one dot from their opposites."""
+    last = LAST_WORD_AND_MARK.search(text)
+    return last is not None and is_negation(last[1].lower())
+
+
+def belong_together(left: str, right: str) -> bool:
+    """A number and its unit, or the parts of "half a tablet"."""
+    first = right.split(" ")[0].lower().rstrip("]).,;:!?")
+    return ends_in_number(left) and (
+        first in FOLLOW_NUMBERS or (first == "a" and left.lower().endswith("half"))
+    )
+
+
+def has_dose(text: str) -> bool:
+    return DOSE.search(text) is not None
+
+
+def cut_to_fit(phrase: Phrase, layout: Layout) -> Iterator[Phrase]:
+    """A phrase wider than a row parts where that does least harm. A mark always has room to follow."""
+    text, length = phrase.text, len(phrase.text)
+    if length <= 2 or (width := layout.width(phrase.written + (phrase.closing == "") * "?")) <= 1:
+        yield phrase
+        return
+    spaces = [at for at in range(1, length - 1) if text[at] == " "]
+    harmless = [at for at in spaces if not belong_together(text[:at], text[at + 1 :])]
+    if not harmless and width <= layout.widest:
+        yield phrase
+        return
+    if spaces:
+        at = min(harmless or spaces, key=lambda at: max(at, length - at - 1))
+        halves = phrase.part(0, at), phrase.part(at + 1, length)
+    else:
+        halves = phrase.part(0, length // 2, hyphen="-"), phrase.part(length // 2, length)
+    for half in halves:
+        yield from cut_to_fit(half, layout)

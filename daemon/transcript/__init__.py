@@ -1,1 +1,0 @@
-"""Transcripts of both speakers, recognised a whole record at a time."""

@@ -1,1 +1,0 @@
-"""From spoken words to the text that the patient reads."""

@@ -1,0 +1,1 @@
+"""Broadcast caption encoders, and their CEA-608 byte stream."""

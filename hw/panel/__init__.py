@@ -1,0 +1,1 @@
+"""The doctor's display, light and buttons."""

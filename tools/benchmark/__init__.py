@@ -1,1 +1,0 @@
-"""Telecaption and its peers, side by side: `python -m tools.benchmark`."""

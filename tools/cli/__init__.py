@@ -1,0 +1,1 @@
+"""The `telecaption` command. It is all of `tools` that the wheel holds."""

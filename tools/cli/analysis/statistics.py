@@ -1,0 +1,67 @@
+"""Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B less A."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from tools.cli.analysis.tally import Tally
+
+LEVEL = 0.05
+RESAMPLES = 10_000
+NO_SPREAD = 1e-9  # points
+
+
+@dataclass(frozen=True)
+class TTest:
+    t: float
+    df: float
+    p: float
+    interval: tuple[float, float]  # of the mean difference
+
+
+def rates_of(files: Sequence[Tally]) -> np.ndarray:
+    return np.array([file.wer for file in files])
+
+
+def paired_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
+    """None if the files show no spread to judge by."""
+    if len(a) < 2 or np.ptp(b - a) < NO_SPREAD:
+        return None
+    return _of(stats.ttest_1samp(b - a, 0.0))
+
+
+def welch_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
+    if min(len(a), len(b)) < 2 or max(np.ptp(a), np.ptp(b)) < NO_SPREAD:
+        return None
+    # Written out, since ttest_ind warns of lost precision where one group's rates are all the same.
+    spreads = [each.var(ddof=1) / len(each) for each in (a, b)]
+    df = sum(spreads) ** 2 / (spreads[0] ** 2 / (len(a) - 1) + spreads[1] ** 2 / (len(b) - 1))
+    difference, error = b.mean() - a.mean(), np.sqrt(sum(spreads))
+    low, high = stats.t.interval(1 - LEVEL, df, difference, error)
+    t = difference / error
+    return TTest(float(t), float(df), float(2 * stats.t.sf(abs(t), df)), (float(low), float(high)))
+
+
+def _of(result: "stats._stats_py.TtestResult") -> TTest:
+    low, high = result.confidence_interval(1 - LEVEL)
+    return TTest(float(result.statistic), float(result.df), float(result.pvalue), (float(low), float(high)))
+
+
+def bootstrap_interval(a: Sequence[Tally], b: Sequence[Tally], is_paired: bool) -> tuple[float, float]:
+    """Of the difference in pooled error rate. Whole files are drawn, since errors within one go together."""
+    counts = [np.array([(file.errors, file.words) for file in files]).T for files in (a, b)]
+    rng = np.random.default_rng(0)
+    differences = np.empty(RESAMPLES)
+    for n in range(RESAMPLES):
+        first = rng.integers(len(a), size=len(a))
+        second = first if is_paired else rng.integers(len(b), size=len(b))
+        differences[n] = _pooled(counts[1], second) - _pooled(counts[0], first)
+    low, high = np.quantile(differences, [LEVEL / 2, 1 - LEVEL / 2])
+    return float(low), float(high)
+
+
+def _pooled(counts: np.ndarray, drawn: np.ndarray) -> float:
+    errors, words = counts
+    return 100 * errors[drawn].sum() / words[drawn].sum()

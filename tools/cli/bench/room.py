@@ -1,0 +1,128 @@
+"""How long the room takes, from recognition's end of the socket to pixels and to the light."""
+
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from pydantic import InstanceOf
+
+from daemon.config import Config
+from daemon.protocol.events import Event, Rate, Word
+from daemon.protocol.recogniser import RecogniserUpdate
+from daemon.room.devices import Devices
+from daemon.room.main import room_in_this_process
+from hw.device import Device, DeviceSettings, Report, Wait
+from hw.panel.light import GREEN, RED, duty_cycles
+from hw.video.band import Look
+from hw.views import Layout, View
+from tools.cli.bench.picture import Watched, spread_ms
+from tools.lab.emulators.board import EmulatedBoard
+
+SPEECH = "Take|25 mg|of|metoprolol|twice|a|day|with|food|Call|us|if|you|feel|dizzy|or|faint".split("|")
+LAST_WORDS = "food", "faint"
+SETTLING_S = 1.5
+
+Say = Callable[..., float]  # sends events, and gives the time at which it did
+
+
+class _Lent(DeviceSettings):
+    """Puts a device that is already open into the room."""
+
+    watched: InstanceOf[Watched]
+
+    @property
+    def path(self) -> str:
+        return "memory"
+
+    def layout(self) -> Layout:
+        return Look().layout()
+
+    def open(self, report: Report) -> Device:
+        return self
+
+    def update(self, view: View) -> Wait:
+        return self.watched.device.update(view)
+
+    def close(self) -> None:
+        """That is for the lender."""
+
+
+@contextmanager
+def _room(config: Config, devices: Devices = ()) -> Iterator[Say]:
+    with room_in_this_process(config.starting_live(), devices) as link:
+
+        def say(*events: Event) -> float:
+            level = np.random.default_rng().uniform(-40, -10)  # keeps the display's line busy
+            link.send(
+                RecogniserUpdate(
+                    link.recogniser_control().visit, sent := time.monotonic(), lapel_db=level, events=events
+                )
+            )
+            return sent
+
+        _keep_silent(say, SETTLING_S)
+        yield say
+
+
+def _keep_silent(say: Say, seconds: float) -> None:
+    for _ in range(round(10 * seconds)):
+        say()
+        time.sleep(0.1)
+
+
+def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
+    """At 150 words a minute, with a full band and a pinned dose."""
+    delays, pauses = [], np.random.default_rng(0).uniform(0.3, 0.5, words)
+    with _room(Config(), [("picture", _Lent(watched=watched))]) as say:
+        for text, pause in zip(islice(cycle(SPEECH), words), pauses, strict=True):
+            sent = say(*(Word(each, 0, 0, 0) for each in ([text, "."] if text in LAST_WORDS else [text])))
+            while (changed := watched.next_change()) < sent:
+                pass
+            delays.append(changed - sent)
+            time.sleep(pause)
+    return spread_ms(delays)
+
+
+def rate_to_light(changes: int = 20) -> dict[str, float]:
+    """Through an emulated board at its true baud rate, while words and the level fill the same line."""
+    delays, words = [], cycle(SPEECH)
+    with (
+        TemporaryDirectory() as folder,
+        EmulatedBoard(Path(folder) / "board") as board,
+        _room(Config.model_validate({"board": {"port": str(board.port)}})) as say,
+    ):
+        for rate, colour in islice(cycle([(240, RED), (100, GREEN)]), changes):
+            sent = say(Word(next(words), 0, 0, 0), Rate(rate, 0))
+            for _ in range(4):
+                _keep_silent(say, 0.3)
+                say(Word(next(words), 0, 0, 0), Rate(rate, 0))
+            lit = (each.at for each in board.light_changes if each.colour == duty_cycles(colour))
+            delays.append(next(at for at in lit if at > sent) - sent)
+    return spread_ms(delays)
+
+
+@contextmanager
+def beside(command: list[str]) -> Iterator[None]:
+    """Runs a command over and over, as recognition would share the machine."""
+    stop = threading.Event()
+
+    def repeat() -> None:
+        while not stop.is_set():
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+                while process.poll() is None and not stop.wait(0.2):
+                    pass
+                process.kill()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

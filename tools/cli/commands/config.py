@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from daemon.common.errors import ConfigError
+from daemon.config import INSTALLED, load_config
+from daemon.room.main import require_pause_button
+from hw.errors import DeviceError
+
+app = typer.Typer(help="The config file.", no_args_is_help=True)
+
+
+@app.command()
+def check(file: Annotated[Path, typer.Argument(help="A config file.")] = INSTALLED) -> None:
+    """Say whether the box would take this file, without touching any device."""
+    config = load_config(file)
+    try:
+        require_pause_button(config)
+        for _, settings in config.devices():
+            settings.layout()  # needs its font
+    except (ConfigError, DeviceError) as error:
+        raise ConfigError(f"{file}: {error}") from None
+    typer.echo(f"{file} is good. Devices: {', '.join(name for name, _ in config.devices()) or 'none'}.")

@@ -1,0 +1,62 @@
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tools.cli.analysis.saving import check_report
+from tools.cli.commands.score import AsJson, ReportFile
+from tools.cli.options import refuse_to_overwrite
+from tools.cli.progress import steps
+
+JSON_FORMAT = 1
+
+
+class CorpusSpeaker(StrEnum):
+    DOCTOR = "doctor"
+    PATIENT = "patient"
+
+
+def corpus(
+    a: Annotated[Path, typer.Argument(help="Transcripts or notes: a text file, or a folder of .txt.")],
+    b: Annotated[Path, typer.Argument(help="Those to compare them with.")],
+    speaker: Annotated[
+        CorpusSpeaker | None,
+        typer.Option(case_sensitive=False, help="Keep only this speaker's lines. A note is the doctor's."),
+    ] = None,
+    as_json: AsJson = False,
+    report: ReportFile = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the sampled and the shuffled texts.")] = 0,
+) -> None:
+    """Measure how far two bodies of text differ, and so whether a profile is worth making."""
+    from tools.cli.analysis.corpus import meaning
+    from tools.cli.analysis.corpus.contrast import STEPS, contrast
+    from tools.cli.analysis.corpus.texts import files_of, in_one_vocabulary, read_sentences
+
+    files = {path: files_of(path) for path in (a, b)}
+    refuse_to_overwrite(files[a] + files[b], [report])
+    if report:
+        check_report(report)
+    whose = f" ({speaker})" if speaker else ""
+    texts = ((f"{path}{whose}", read_sentences(files[path], speaker)) for path in (a, b))
+    words, bodies = in_one_vocabulary(texts)
+    with steps("Comparing", STEPS) as step:
+        found = contrast(words, bodies, seed, step)
+    if as_json:
+        figures: dict[str, Any] = {
+            "format": JSON_FORMAT,
+            "seed": seed,
+            "differ": meaning.differ(found),
+            **asdict(found),
+        }
+        for each, side in zip(figures["sides"], found.sides, strict=True):
+            each["perplexity"] = side.perplexity
+        typer.echo(json.dumps(figures))
+    else:
+        typer.echo(meaning.summary(found))
+    if report:
+        from tools.cli.analysis.corpus.page import write_page
+
+        write_page(found, report)

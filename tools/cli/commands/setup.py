@@ -1,0 +1,94 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from daemon.common.errors import ConfigError
+from daemon.config import INSTALLED
+from daemon.protocol.control import USUAL_PATH
+from hw.errors import DeviceError
+from tools.cli import options
+from tools.cli.technician.choosing import (
+    choose_devices,
+    choose_hold_button,
+    find_inputs,
+    listing,
+    settle_pausing,
+)
+from tools.cli.technician.config_draft import ConfigDraft
+from tools.cli.technician.dialogue import Dialogue
+from tools.cli.technician.discovery import Machine
+from tools.cli.technician.matching import Input, capture_keys
+from tools.cli.technician.running_box import borrowed
+
+RoomConfig = Annotated[Path, typer.Option(metavar="FILE", help="The room's devices and settings.")]
+Seconds = Annotated[int, typer.Option(min=5, max=60, help="How long each end speaks.")]
+Root = Annotated[Path, typer.Option(metavar="DIR", help="Look for /dev, /proc and /sys under this folder.")]
+
+
+def _device(what: str) -> Any:
+    return typer.Option(metavar="PATH", help=f"{what}, or none.")
+
+
+def _input(what: str) -> Any:
+    return typer.Option(metavar="CARD:CHANNEL", help=f"{what}, such as hw:CARD=USB,DEV=0:1, if it is known.")
+
+
+def setup(
+    config: RoomConfig = INSTALLED,
+    control: options.ControlSocket = USUAL_PATH,
+    only_list: Annotated[bool, typer.Option("--list", help="List the devices, and change nothing.")] = False,
+    card: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Listen to this ALSA device, not to every card. Repeat it for more."
+        ),
+    ] = None,
+    lapel: Annotated[str | None, _input("The doctor's microphone")] = None,
+    line: Annotated[str | None, _input("The call's line-out")] = None,
+    keep_sound: Annotated[bool, typer.Option("--keep-sound", help="Leave [capture] as it is.")] = False,
+    camera: Annotated[str | None, _device("The camera to burn captions into")] = None,
+    screen: Annotated[str | None, _device("The framebuffer for captions alone")] = None,
+    encoder: Annotated[str | None, _device("The caption encoder's serial port")] = None,
+    board: Annotated[str | None, _device("The Arduino's serial port")] = None,
+    tower_light: Annotated[str | None, _device("The tower light's serial port")] = None,
+    keypad: Annotated[str | None, _device("The pedal or keypad")] = None,
+    hold_pin: Annotated[
+        str | None, typer.Option(metavar="PIN", help="The board's hold button, such as 12, or none.")
+    ] = None,
+    hold_key: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The keypad's hold key, such as KEY_C, or none.")
+    ] = None,
+    start_live: Annotated[
+        bool, typer.Option("--start-live", help="Caption from boot, in a room with no pause button.")
+    ] = False,
+    seconds: Seconds = 6,
+    root: Root = Path("/"),
+) -> None:
+    """Find the room's devices, work out which input is which, and write the config."""
+    machine, dialogue = Machine(root), Dialogue()
+    if only_list:
+        typer.echo(listing(machine))
+        return
+    if (lapel is None) != (line is None) or bool(card) + (lapel is not None) + keep_sound > 1:
+        raise ConfigError("give only one of --card, --keep-sound, and --lapel together with --line")
+    inputs = None if lapel is None or line is None else (Input.parse(lapel), Input.parse(line))
+    draft = ConfigDraft(config)
+    named = {"burn_in": camera, "framebuffer": screen, "encoder": encoder}
+    named |= {"board": board, "tower_light": tower_light, "keypad": keypad}
+    choose_devices(draft, named, machine, dialogue)
+    choose_hold_button(draft, hold_pin, hold_key, dialogue)
+    settle_pausing(draft, dialogue, start_live=start_live)
+    if not (inputs or keep_sound):
+        if not (cards := card or list(machine.sound_cards())):
+            raise DeviceError("this machine has no sound card; plug one in, or name one with --card")
+        with borrowed(control):
+            inputs = find_inputs(cards, seconds, dialogue)
+    if inputs:
+        draft.set("capture", capture_keys(*inputs))
+    draft.save()
+    if inputs:
+        typer.echo(f"lapel: {inputs[0]}\nline: {inputs[1]}")
+    for name, settings in draft.validated().devices():
+        typer.echo(f"{name}: {settings.path}")
+    typer.echo(f"Wrote {config}. Now run `systemctl reload telecaption`, and then `telecaption check`.")

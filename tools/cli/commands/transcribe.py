@@ -1,0 +1,202 @@
+import math
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import typer
+from rich.markup import escape
+
+from daemon.asr.frontend.activity import Separator
+from daemon.asr.loader import Models
+from daemon.asr.offline import conversation
+from daemon.asr.offline.crosstalk import regrouped
+from daemon.asr.offline.formats import Transcript, TranscriptFormat
+from daemon.asr.offline.setups import Setup, SetupKind, setup_of, setup_of_pair
+from daemon.asr.timing import RATE
+from daemon.protocol.events import Speaker
+from hw.audio.recording import Recording
+from hw.errors import DeviceError
+from hw.text.folding import harmless
+from tools.cli import options
+from tools.cli.options import say
+from tools.cli.progress import steps
+from tools.cli.transcript_files import Destination, make_room_for, recordings_in, write_new
+
+MANY_QUESTIONS, FAR_MORE = 5, 2
+
+Channel = Annotated[
+    int | None, typer.Option(min=0, max=63, help="0 is left, 1 right. The doctor's is usually 0.")
+]
+
+
+def transcribe(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="WAV, FLAC or MP3 files, or folders of them. Two mono files of one visit go doctor first."
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A folder, or a new .txt, .json or .vtt. Without it, one recording's transcript is printed, "
+            "and several go beside their recordings.",
+        ),
+    ] = None,
+    form: Annotated[
+        TranscriptFormat | None, typer.Option("--format", show_default="text", case_sensitive=False)
+    ] = None,
+    wiring: Annotated[
+        SetupKind | None,
+        typer.Option(
+            show_default="found from the sound",
+            case_sensitive=False,
+            help="The lapel and the call's line, a microphone on each person, or one microphone.",
+        ),
+    ] = None,
+    doctor_channel: Channel = None,
+    patient_channel: Channel = None,
+    speaker: Annotated[
+        Literal["doctor", "patient"] | None, typer.Option(help="The only one to speak in a mono recording.")
+    ] = None,
+    gate: Annotated[bool, typer.Option(help="Keep each voice out of the other's channel.")] = True,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write who spoke when, and how fast.")
+    ] = None,
+    profile: options.ProfileName = None,
+    clinic_dir: options.ClinicDir = None,
+    lm: options.LanguageModel = None,
+    model_dir: options.ModelDir = None,
+    threads: options.Threads = None,
+) -> None:
+    """Write down what both speakers said. It never overwrites a transcript."""
+    channels = _channels(doctor_channel, patient_channel)
+    pair = None if speaker else _pair(files, wiring, channels)
+    paths = files[:1] if pair else list(dict.fromkeys(each for file in files for each in recordings_in(file)))
+    is_batch = len(paths) > 1 or files[0].is_dir()
+    destination = Destination.of(output, form, is_batch=is_batch)
+    destination.refuse_clashes(paths)
+    if report:
+        _check_report(report, [*files, *paths, lm])
+    models = cache(lambda: options.ready_models(model_dir, lm, threads, clinic_dir, profile))
+    made: dict[str, Transcript] = {}
+    failures = 0
+    for path in paths:
+        target = destination.path_for(path)
+        if target and os.path.lexists(target):
+            if not is_batch:
+                raise DeviceError(
+                    f"{target} exists, and may hold corrections; move it, or give another --output"
+                )
+            say(f"Kept {target}, which may hold corrections. Move it to transcribe {path} again.")
+            continue
+        try:
+            setup = pair or setup_of(Recording(path), wiring, *channels)
+            if target:
+                make_room_for(target)
+            separators = setup.separators(gate=gate, alone=Speaker(speaker or Speaker.BOTH))
+            made[str(path)] = transcript = _transcript(path, setup, separators, models)
+            _deliver(destination.format.written(transcript), target)
+        except (DeviceError, OSError) as error:
+            if not is_batch:
+                raise
+            say(f"telecaption: {f'{path}: {error.strerror}' if isinstance(error, OSError) else error}")
+            failures += 1
+    if report:
+        _write_report(report, made)
+    if failures:
+        raise DeviceError(f"{failures} of {len(paths)} recordings could not be transcribed")
+
+
+def _channels(doctor: int | None, patient: int | None) -> tuple[int, int]:
+    if doctor is None:
+        doctor = int(patient == 0)
+    if patient is None:
+        patient = int(doctor == 0)
+    if doctor == patient:
+        raise DeviceError(f"the doctor's channel and the patient's are both {doctor}; give each its own")
+    return doctor, patient
+
+
+def _pair(files: Sequence[Path], wiring: SetupKind | None, channels: tuple[int, int]) -> Setup | None:
+    """If the files are the two sides of one visit."""
+    if len(files) != 2 or wiring is SetupKind.MONO:
+        return None
+    try:
+        first = Recording(files[0])
+        if not (first.is_mono and (second := Recording(files[1])).is_mono):
+            return None
+    except (DeviceError, OSError):
+        return None  # each is then tried, and reported, by itself
+    if channels != (0, 1):
+        raise DeviceError("mono files have no channels to choose; give the doctor's file first")
+    return setup_of_pair(first, second, wiring)
+
+
+def _transcript(
+    path: Path, setup: Setup, separators: dict[Speaker, Separator], models: Callable[[], Models]
+) -> Transcript:
+    if setup.note:
+        say(f"{path}: {setup.note}.")
+    if Speaker.BOTH in separators:
+        say(
+            f'{path} is mono, so every line is labelled "Speaker". If only one person speaks, give --speaker.'
+        )
+    ready, seconds = models(), setup.source.seconds
+    with steps(escape(harmless(path.name)), math.ceil(seconds)) as step:
+        turns = conversation.transcribe(_counted(setup, step), separators, ready)
+    transcript = Transcript(turns, seconds, setup.kind)
+    for doubt in _doubts(transcript, list(separators)):
+        say(f"{path}: {doubt}.")
+    return transcript
+
+
+def _counted(setup: Setup, step: Callable[[], None]) -> Iterator[np.ndarray]:
+    for second in regrouped(setup.source.blocks(), RATE):
+        yield second
+        step()
+
+
+def _doubts(transcript: Transcript, speakers: Sequence[Speaker]) -> Iterator[str]:
+    """Signs of a wrong wiring that only the words can give."""
+    if not transcript.turns:
+        yield "no speech was found"
+    elif silent := set(speakers) - {turn.speaker for turn in transcript.turns}:
+        yield f"the {silent.pop()}'s channel gave no words, so theirs may be missing or mislabelled"
+    questions = Counter(
+        turn.speaker for turn in transcript.turns for phrase in turn.phrases if "?" in phrase.closing
+    )
+    if len(speakers) == 2 and questions[Speaker.PATIENT] >= max(
+        MANY_QUESTIONS, FAR_MORE * questions[Speaker.DOCTOR]
+    ):
+        yield "the patient asks most of the questions; check --doctor-channel, or the order of the files"
+
+
+def _deliver(text: str, target: Path | None) -> None:
+    if target:
+        say(f"Wrote {write_new(target, text)}.")
+    else:
+        sys.stdout.write(text)
+
+
+def _check_report(report: Path, inputs: Sequence[Path | None]) -> None:
+    if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+        raise DeviceError(f"--report {report} must be a file that ends in .html")
+    options.refuse_to_overwrite(inputs, [report])
+    make_room_for(report)
+
+
+def _write_report(report: Path, made: dict[str, Transcript]) -> None:
+    from tools.cli.analysis.transcript_report import write_transcript_report  # matplotlib is slow to import
+
+    if made:
+        write_transcript_report(report, made)
+    say(f"Wrote {report}." if made else f"Nothing new was transcribed, so {report} was not written.")

@@ -1,0 +1,125 @@
+"""What the doctor told the patient, in large print, as one page of HTML that needs no other file."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from daemon.common.clock import date_text
+from daemon.protocol.events import SENTENCE_ENDS, Speaker
+from daemon.room.archive.file_format import (
+    Fate,
+    SavedEvent,
+    SavedUtterance,
+    SavedVisit,
+    SavedWord,
+    SaveState,
+)
+from daemon.text.negations import is_negation
+from daemon.text.phrases import ANOTHER_LANGUAGE, CORRECTION_START, MISSING, UNCLEAR
+from hw.text.folding import harmless
+from tools.cli.visit_export.plain import passages, spaced
+
+TITLE, DATE = "What your doctor said", "%-d %B %Y, %H:%M"
+CAUTION = (
+    "A computer wrote this from speech. <b>It can be wrong, even where nothing is marked.</b> "
+    "Check each medicine and dose with your prescription, your doctor or your pharmacist."
+)
+NOT_WHOLE = (
+    "<b>This copy is not complete.</b> A later correction may be missing. Ask your doctor to check it."
+)
+LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "A wrong sentence has been removed here."
+UNSENT = "The doctor said more here, which was not sent to you. <b>It may change what came before.</b>"
+UNFINISHED = "[not finished]"
+DOUBT_MARK, CORRECTED_MARK = '<span class="doubt">{} [?]</span>', "{} <i>(corrected)</i>"
+KEY = {  # by what the text must hold for it to be explained
+    'class="doubt"': DOUBT_MARK.format("Boxed") + " words may be wrong. <b>Ask before you act on them.</b>",
+    "<i>(corrected)": "<i>(corrected)</i> follows words that the doctor put right.",
+    MISSING: f"{MISSING} means that some speech was lost. The rest of that sentence may mislead.",
+    UNCLEAR: f"{UNCLEAR} means that the computer could not make out the words.",
+    ANOTHER_LANGUAGE: f"{ANOTHER_LANGUAGE} stands for speech that did not seem to be English.",
+    CORRECTION_START: f"{CORRECTION_START}...] is the right one. <b>Ignore what it corrects.</b>",
+    UNFINISHED: f"{UNFINISHED} follows part of a sentence. Do not rely on it.",
+}
+STYLE = """
+@page {
+  margin: 18mm;
+  @bottom-right { content: "Page " counter(page) " of " counter(pages); font: 18pt sans-serif; }
+}
+body { font: 20pt/1.5 Verdana, "DejaVu Sans", sans-serif; color: #000; background: #fff; }
+@media screen { body { max-width: 36em; margin: 1em auto; padding: 0 1em; } }
+h1 { font-size: 30pt; line-height: 1.2; margin: 0; }
+p { margin: 0.6em 0; break-inside: avoid; overflow-wrap: break-word; }
+header p, .note { font-size: 18pt; line-height: 1.35; }
+header { border-bottom: 2pt solid; margin-bottom: 1em; }
+.caution { border: 3pt solid; padding: 0.5em; }
+.note { border-left: 4pt solid; padding-left: 0.6em; }
+strong { font-size: 22pt; }
+.dose { background: #ffe680; print-color-adjust: exact; }
+.dose, .doubt { display: inline-block; }
+.doubt { border: 2.5pt dashed; padding: 0 0.2em; }
+i { font-style: normal; font-size: 18pt; }
+"""
+
+
+def large_print(transcript: SavedVisit) -> str:
+    text = "\n".join(_paragraphs(transcript)) or "<p>None of the doctor's words were saved.</p>"
+    cautions = [CAUTION] if transcript.is_whole else [NOT_WHOLE, CAUTION]
+    head = [
+        f"<h1>{TITLE}</h1>",
+        f"<p>{date_text(transcript.heading.began.wall, DATE)}. Your own words are left out.</p>",
+        *(f'<p class="caution">{each}</p>' for each in cautions),
+        *(f"<p>{meaning}</p>" for sign, meaning in KEY.items() if sign in text),
+    ]
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{TITLE}</title><style>{STYLE}</style></head>\n"
+        f"<body><header>{''.join(head)}</header>\n<main>\n{text}\n</main></body></html>\n"
+    )
+
+
+def _paragraphs(transcript: SavedVisit) -> Iterator[str]:
+    """A sentence each. A pause after the last one is only how the visit ended."""
+    is_left_out = False
+    for passage in passages(transcript.records):
+        if isinstance(passage, SavedEvent):
+            is_left_out |= passage.what is not SaveState.ENDED
+            continue
+        for said in passage:
+            if said.speaker is Speaker.DOCTOR and (paragraph := _paragraph(said)):
+                yield f'<p class="note">{LEFT_OUT}</p>\n{paragraph}' if is_left_out else paragraph
+                is_left_out = False
+    notes = (each.what for each in reversed(transcript.records) if isinstance(each, SavedEvent))
+    if is_left_out and next(each for each in notes if each is not SaveState.ENDED) is not SaveState.PAUSED:
+        yield f'<p class="note">{LEFT_OUT}</p>'
+
+
+def _paragraph(said: SavedUtterance) -> str:
+    if said.fate is Fate.WITHDRAWN:
+        return f'<p class="note">{TAKEN_BACK}</p>'
+    parts = [part for part in said.parts if part.text]
+    if not parts and said.fate is Fate.HELD:  # it may be "Sorry, 40 mg"
+        return f'<p class="note">{UNSENT}</p>'
+    if not parts or said.fate is Fate.DROPPED:
+        return ""
+    words = "".join(space + _part(part) for space, part in spaced(parts))
+    return f"<p>{'<i>Typed:</i> ' * said.is_typed}{words}{f' {UNFINISHED}' * _is_unfinished(said)}</p>"
+
+
+def _is_unfinished(said: SavedUtterance) -> bool:
+    """Its rest is held, or never came, as when the visit ends after "Take 40 mg if"."""
+    return said.fate is Fate.HELD or not (
+        said.is_typed or said.parts[-1].text.endswith((*SENTENCE_ENDS, MISSING))
+    )
+
+
+def _part(part: SavedWord) -> str:
+    """A "not" is as bold as a dose, or a reader who skims would get the opposite."""
+    text = escape(harmless(part.text))
+    if re.search(r"\d", part.text):
+        text = f'<strong class="dose">{text}</strong>'
+    elif part.is_vital or is_negation(part.text.lower()):
+        text = f"<strong>{text}</strong>"
+    if part.is_doubtful:
+        text = DOUBT_MARK.format(text)
+    return CORRECTED_MARK.format(text) if part.is_corrected else text

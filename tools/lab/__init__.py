@@ -1,0 +1,1 @@
+"""Training, measuring, the benchmark and emulators. None of it is packaged."""

@@ -1,0 +1,1 @@
+"""Telecaption and its peers, side by side: `python -m tools.lab.benchmark`."""

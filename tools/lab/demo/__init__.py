@@ -1,0 +1,1 @@
+"""Makes the demo's recording and the manual's pictures."""

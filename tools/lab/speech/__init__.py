@@ -1,0 +1,1 @@
+"""Synthetic and borrowed speech, for training and for trials."""

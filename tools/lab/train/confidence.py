@@ -1,0 +1,123 @@
+"""Trains the confidence forest on streaming replays, with each word's features as they stood when shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
+from daemon.asr.confidence.estimator import ConfidenceEstimator
+from daemon.asr.confidence.features import Features, WordInContext
+from daemon.asr.confidence.word_confidence import WordConfidence
+from daemon.asr.decoder.hypothesis import WordHypothesis
+from daemon.asr.decoder.zeros import is_zero
+from daemon.asr.loader import DecoderModels
+from daemon.text.numbers import NUMBERS
+from models.confidence.forest import Forest
+from models.confidence.model import SHIPPED_CONFIDENCE, CalibratedForest, ConfidenceModel, Habits, vote_odds
+from tools.lab.measure.yardstick import Staged, align, with_zeros_spelt
+from tools.lab.train.fitting import FOLDS
+from tools.lab.train.material import dictations, interviews, words_alone
+from tools.lab.train.replays import replay, shipped_words
+
+TREES = 500
+
+
+@dataclass(frozen=True)
+class ConfidenceExample:
+    word: WordHypothesis
+    features: Features
+    is_right: bool
+    hides_stake: bool = False
+
+
+Visit = list[ConfidenceExample]
+
+
+class ExampleCollector(ConfidenceEstimator):
+    """Notes the evidence, and judges nothing."""
+
+    def __init__(self, words: DecoderModels) -> None:
+        super().__init__(words.matcher, words.confidence)
+        self.notes: list[tuple[WordHypothesis, Features]] = []
+
+    def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:
+        self.notes += [(context.word, context.features) for context in contexts]
+        return [WordConfidence()] * len(contexts)
+
+
+def train_confidence(corpus: Path) -> None:
+    learn(training_visits(corpus, shipped_words())).save(SHIPPED_CONFIDENCE)
+
+
+def training_visits(corpus: Path, words: DecoderModels) -> list[Visit]:
+    return [examples_in(wav, words) for wav in (*interviews(corpus), *dictations(), *words_alone(corpus))]
+
+
+def examples_in(wav: Path, words: DecoderModels) -> Visit:
+    """Labelled as the yardstick would. It passes over stutters, so they are left out."""
+    clerk = ExampleCollector(words)
+    list(replay(wav, words.streaming_decoder(estimator=clerk)))
+    texts = [
+        "zero" if is_zero(word.text) and word.no_word is not None else word.text for word, _ in clerk.notes
+    ]
+    alignment = align(with_zeros_spelt(Staged.read(wav).words), texts)
+    hiding = {
+        n
+        for slip in alignment.slips
+        if any(each in NUMBERS or words.matcher.is_medicine(each) for each in slip.said)
+        for _, n in slip.shown
+    }
+    return [
+        ConfidenceExample(*clerk.notes[n], is_right, n in hiding)
+        for n, is_right in alignment.is_right.items()
+    ]
+
+
+def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
+    features, is_right, folds = lessons(visits)
+    hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
+    return ConfidenceModel(
+        _habits(visits),
+        _calibrated(features, is_right, folds, trees),
+        _calibrated(features, hides_stake, folds, trees // 2),
+    )
+
+
+def _calibrated(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, trees: int) -> CalibratedForest:
+    held_out = cross_val_predict(
+        new_forest(trees), features, labels, cv=PredefinedSplit(folds), method="predict_proba"
+    )
+    line = LogisticRegression().fit(vote_odds(held_out[:, 1:]), labels)
+    forest = Forest.of(new_forest(trees).fit(features, labels))
+    return CalibratedForest(forest, (line.coef_.item(), line.intercept_.item()))
+
+
+def new_forest(trees: int) -> Any:
+    return RandomForestClassifier(
+        trees, criterion="entropy", min_samples_leaf=8, max_features=5, n_jobs=-1, random_state=0
+    )
+
+
+def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features, labels and folds. A visit's features rest on habits that were learned without it."""
+    rows = []
+    for n, visit in enumerate(visits):
+        habits = _habits([*visits[:n], *visits[n + 1 :]])
+        for each in visit:
+            p_value, error_rate = habits.p_value(each.word.pieces), habits.error_rate(each.word.text)
+            rows.append(
+                (each.features._replace(p_value=p_value, word_error_rate=error_rate), each.is_right, n)
+            )
+    features, labels, numbers = map(np.array, zip(*rows, strict=True))
+    return features, labels, numbers % FOLDS
+
+
+def _habits(visits: Sequence[Visit]) -> Habits:
+    return Habits.learn(
+        (each.word.text, each.word.pieces, each.is_right) for visit in visits for each in visit
+    )
