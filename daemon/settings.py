@@ -8,8 +8,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from hw.desk import Hold
-from hw.device import Control, Device, DeviceSettings, Report, Settings, Several
+from daemon.protocol.commands import Hold
+from hw.device import Control, DeviceSettings, Settings, Several
 from models.files import state_home
 
 USUAL_PORT, LOWEST_PORT, HIGHEST_PORT = 8443, 1024, 65535
@@ -189,8 +189,3 @@ class PageSettings(DeviceSettings):
     @property
     def controls(self) -> set[Control]:
         return {Control.HOLD}
-
-    def open(self, report: Report) -> Device:
-        from daemon.room.web.server import PageServer  # a room with no page does without aiohttp
-
-        return PageServer(self, report)

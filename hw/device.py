@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, Protocol, TypeVar, Union, get_args, 
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationInfo, field_validator
 
-from hw.desk import Request
 from hw.views import Layout, View
 
 
@@ -27,7 +26,7 @@ class Control(Enum):
 
 
 LONG_PRESS_S, LONG_PAUSE_S = 1.5, 3.0
-Report = Callable[[Control | Request], None]
+Report = Callable[[Control], None]
 
 Item = TypeVar("Item")
 Several = Annotated[  # in the config, one needs no brackets
@@ -82,9 +81,9 @@ class DeviceSettings(Settings, ABC):
     def path(self) -> str:
         """Where it is plugged in."""
 
-    @abstractmethod
     def open(self, report: Report) -> Device:
-        """Raises a DeviceError or an OSError if it is absent."""
+        """Raises a DeviceError or an OSError if it is absent. The room opens its own page."""
+        raise NotImplementedError
 
     def layout(self) -> Layout | None:
         """Only the patient's outputs have one."""

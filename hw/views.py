@@ -1,10 +1,8 @@
 """What the room's devices show. Each is a whole state, never a change, so a late device loses nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-
-from hw.desk import Desk
 
 BEING_SAVED = "Transcript is being saved"
 
@@ -116,10 +114,6 @@ class Status:
 
 @dataclass(frozen=True)
 class View:
-    page: CaptionFrame = CaptionFrame()
+    frame: CaptionFrame = CaptionFrame()
     status: Status = Status()
     signal: Signal = Signal.DARK
-    desk: Desk = field(default_factory=Desk)
-    patients_frame: CaptionFrame = (
-        CaptionFrame()
-    )  # of the first of the patient's outputs, for the doctor to see

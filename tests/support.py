@@ -184,5 +184,5 @@ def shown_for(words, heard, kinds=""):
     pieces, streaming_decoder = words.matcher.pieces, scripted(words).streaming_decoder()
     frames = spelt(pieces, heard) if isinstance(heard, str) else heard
     record = FrontendOutput(Speaker.DOCTOR, pass_of(frames_of(pieces, *frames), kinds), ends_segment=True)
-    events = streaming_decoder.transcribe(record, now=9) + streaming_decoder.finish(now=9)
+    events = streaming_decoder.decode_step(record, now=9) + streaming_decoder.finish(now=9)
     return [event for event in events if isinstance(event, Word | Unclear)]

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from daemon.asr.confidence.estimator import ConfidenceEstimator
@@ -10,6 +10,7 @@ from daemon.asr.decoder.beam import BeamSettings, Graph
 from daemon.asr.decoder.language_scorer import LanguageScorer
 from daemon.asr.decoder.search import Decoder, TreeDecoder, build_graph
 from daemon.asr.decoder.speech_gate import SpeechGate
+from daemon.asr.decoder.stabiliser import Stabiliser
 from daemon.asr.decoder.term_matcher import TermMatcher
 from daemon.asr.decoder.term_rescorer import TermRescorer
 from daemon.asr.frontend.channel_map import ChannelMap
@@ -75,12 +76,17 @@ class DecoderModels:
         self,
         decoder: Decoder | None = None,
         estimator: ConfidenceEstimator | None = None,
-        sentences: Punctuator | None = None,
+        punctuator: Punctuator | None = None,
+        new_stabiliser: Callable[[], Stabiliser] = Stabiliser,
     ) -> StreamingDecoder:
         self.graph.tables.cache.clear()  # its keys are pairs of the last visit's words
-        writer = Writer(sentences or Punctuator(self.punctuation), self.casing)
+        writer = Writer(punctuator or Punctuator(self.punctuation), self.casing)
         return StreamingDecoder(
-            decoder or self.decoder(), estimator or self.estimator(), SpeechGate(self.sounds), writer
+            decoder or self.decoder(),
+            estimator or self.estimator(),
+            SpeechGate(self.sounds),
+            writer,
+            new_stabiliser,
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from daemon.asr.frontend.dropouts import DropoutDetector
+from daemon.asr.frontend.activity import Activity
 from daemon.asr.frontend.frontend import AcousticFrontend
 from daemon.asr.frontend.signal_quality import SignalMonitor
 from daemon.asr.streaming import StreamingDecoder
@@ -26,9 +26,9 @@ class Pipeline:
         self._is_private = False
         self._spoke_at = {False: -math.inf, True: -math.inf}  # by whether it was in private
         self._owes_words = False  # of a segment that has ended
-        self._dropouts = DropoutDetector()
         self._is_blanked = False  # whether the next window starts with silence that the lapel did not give
-        self.watch, self.speaker = SignalMonitor(), Speaker.PAUSE
+        self._activity = Activity.NONE  # in the last window
+        self.monitor, self.speaker = SignalMonitor(), Speaker.PAUSE
 
     def feed(
         self,
@@ -52,9 +52,9 @@ class Pipeline:
         sound = np.concatenate([self._waiting, block], dtype=np.float32)
         whole, self._waiting = len(sound) - len(sound) % WINDOW, sound[:0]
         for window in sound[:whole].reshape(-1, WINDOW, 2):
-            events += self._step(window, backlog_s)
+            events += self._step(self.monitor.without_static(window), backlog_s)
             if overhear:
-                overhear(window[:, 1], (self._taken - WINDOW) / RATE, self._frontend.hears_patient)
+                overhear(window[:, 1], (self._taken - WINDOW) / RATE, Activity.FAR in self._activity)
             if self._lapel_fails_in(window):
                 events += self._mark_gap()
         self._waiting = sound[whole:]
@@ -66,7 +66,7 @@ class Pipeline:
 
     def mark_gap(self) -> list[Event]:
         """Sound was lost before it could be fed."""
-        self._dropouts.skip()
+        self.monitor.dropouts.skip()
         return self._mark_gap()
 
     def forget(self) -> None:
@@ -79,7 +79,7 @@ class Pipeline:
     def renew(self, new_decoder: Callable[[], StreamingDecoder]) -> None:
         """Use other words, from the next segment on."""
         self._new_decoder = new_decoder
-        self._decoder.take_words_of(new_decoder())
+        self._decoder.take_vocabulary_of(new_decoder())
 
     def replay(self, blocks: Iterable[np.ndarray | None]) -> Iterator[Event]:
         """Run a whole stream as fast as possible. None marks sound that was lost."""
@@ -119,11 +119,9 @@ class Pipeline:
         """Whether static begins here, or a dropout cuts speech."""
         if self._is_blanked:
             self._is_blanked = False
-            self._dropouts.skip()
+            self.monitor.dropouts.skip()
             return False
-        had_static = bool(self.watch.fault)
-        self.watch.add(window, self.speaker)
-        return self._dropouts.cuts_speech(window) or (bool(self.watch.fault) and not had_static)
+        return self.monitor.lapel_fails(window, self._activity)
 
     def _drain(self) -> list[Event]:
         silence = np.zeros((WINDOW, 2), np.float32)  # pushes the last sound through every stage
@@ -133,16 +131,17 @@ class Pipeline:
     def _step(self, window: np.ndarray, backlog_s: float, *, cut: bool = False) -> list[Event]:
         self._taken += WINDOW
         lapel, line = window.T
-        heard = self._frontend.accept_audio(lapel, line, backlog_s, cut=cut, is_private=self._is_private)
-        events = self._decoder.transcribe(heard, self.seconds)
-        if self._owes_words or heard.ends_segment:
+        output = self._frontend.accept_audio(lapel, line, backlog_s, cut=cut, is_private=self._is_private)
+        self._activity = output.activity
+        events = self._decoder.decode_step(output, self.seconds)
+        if self._owes_words or output.ends_segment:
             self._owes_words = not any(isinstance(event, SegmentEnd) for event in events)
-        if heard.speaker.includes_doctor:
+        if output.speaker.includes_doctor:
             self._spoke_at[self._is_private] = self.seconds
             if self._is_private and self.seconds - self._spoke_at[False] < BREATH_S:
                 self._spoke_at[False] = -math.inf  # one mark is enough
                 events += self._break_off()
-        if heard.speaker != self.speaker:
-            self.speaker = heard.speaker
-            events.insert(0, SpeakerChange(heard.speaker, (self._taken - WINDOW) / RATE))
+        if output.speaker != self.speaker:
+            self.speaker = output.speaker
+            events.insert(0, SpeakerChange(output.speaker, (self._taken - WINDOW) / RATE))
         return events

@@ -1,6 +1,10 @@
-"""The pipeline's second half: acoustic passes in, shown words out."""
+"""The decoding loop, for live and offline recognition alike: acoustic passes in, written words out.
+
+Each pass goes through search, the speech gate, the stabiliser, confidence, and last the writer.
+"""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 
 from daemon.asr.confidence.estimator import ConfidenceEstimator
@@ -9,6 +13,7 @@ from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.speech_gate import SpeechGate
 from daemon.asr.decoder.stabiliser import PUZZLED_WAIT, Stabiliser
+from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.frontend.frontend import FrontendOutput
 from daemon.asr.itn.writer import SpokenWord, Writer
 from daemon.asr.speech_rate import MOST_WORDS, words_a_minute
@@ -23,139 +28,143 @@ UNFINISHED_S = 0.3  # a word this near the newest sound has, on average, a frame
 
 
 def without_hesitations(path: list[WordHypothesis]) -> list[WordHypothesis]:
-    before = ["", *(hypothesis.text for hypothesis in path)]
-    return [
-        hypothesis
-        for hypothesis, last in zip(path, before, strict=False)
-        if not is_hesitation(hypothesis.text, last)
-    ]
+    before = ["", *(word.text for word in path)]
+    return [word for word, last in zip(path, before, strict=False) if not is_hesitation(word.text, last)]
 
 
 class StreamingDecoder:
-    """For one visit."""
+    """Decodes one speaker, for the length of one visit."""
 
     def __init__(
-        self, decoder: Decoder, estimator: ConfidenceEstimator, gate: SpeechGate, writer: Writer
+        self,
+        search: Decoder,
+        estimator: ConfidenceEstimator,
+        gate: SpeechGate,
+        writer: Writer,
+        new_stabiliser: Callable[[], Stabiliser] = Stabiliser,
     ) -> None:
-        self._decoder = self._next_decoder = decoder
+        self._search = self._next_search = search
         self._estimator, self._next_matcher = estimator, estimator.matcher
+        self._gate, self._writer, self._new_stabiliser = gate, writer, new_stabiliser
+        self._boundaries = BoundaryTracker()
         self._path: list[WordHypothesis] = []
-        self._is_in_segment = False
-        self._gate, self._writer, self._boundaries = gate, writer, BoundaryTracker()
-        self._committed: deque[SpokenWord] = deque(maxlen=MOST_WORDS)
-        self._coming: list[WordHypothesis] = []  # on the best path, but not yet committed
-        self._owes_segment_end = False
+        self._stable: deque[SpokenWord] = deque(maxlen=MOST_WORDS)
+        self._unstable: list[WordHypothesis] = []  # the rest of the best path
+        self._is_in_segment = self._owes_segment_end = False
         self._cut_at = float("-inf")
         self._begin_segment()
 
-    def transcribe(self, heard: FrontendOutput, now: float) -> list[Event]:
+    @property
+    def spoke_until(self) -> float:
+        return self._stable[-1].end if self._stable else 0.0
+
+    def decode_step(self, output: FrontendOutput, now: float) -> list[Event]:
+        """Takes all that the live front end made of one window."""
+        self.accept_window(output, now)
+        events = self.accept_pass(output.new_pass, now, ends_segment=output.ends_segment)
+        is_paused = self._owes_segment_end and not output.speaker.includes_doctor
+        events += self.note_silence(now, is_paused=is_paused, is_answered=output.speaker is Speaker.PATIENT)
+        return events + self._segment_end(now)
+
+    def accept_window(self, output: FrontendOutput, now: float) -> None:
+        self._estimator.features.accept_window(output.speaker, output.level_db, now)
+
+    def accept_pass(self, new: EncoderPass | None, now: float, *, ends_segment: bool) -> list[Event]:
+        """The words that have become stable. A segment may end with no new pass."""
         events: list[Event] = []
-        new = heard.new_pass and heard.new_pass.with_less_blank()
-        self._estimator.features.accept_audio(replace(heard, new_pass=new), now)
         if new:
-            if not self._is_in_segment:
-                self._decoder, self._estimator.matcher, self._is_in_segment = (
-                    self._next_decoder,
-                    self._next_matcher,
-                    True,
-                )
-            self._segment_start, self._owes_segment_end = new.segment_start, False
-            self._decoder.decode_step(new.log_probs, new.settles)
-            self._gate.accept_pass(new)
-            self._boundaries.accept_pass(new)
-            self._frames = self._settled + len(new.log_probs)
-            self._settled += new.settles
-            if not heard.ends_segment:
-                hypotheses = self._hypotheses(now, final=False)
-                ready, self._coming = self._stabiliser.commit(hypotheses, self._frames, self._gate.is_settled)
-                events += self._write(ready, now)
-                if not self._coming:
-                    events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
-        if heard.ends_segment:
-            self._coming = []
-            events += self._write(
-                self._stabiliser.unshown(self._hypotheses(now, final=True)), now, is_final=True
-            )
-            events += self._mark_unclear(self._frames, now)
+            self._advance(new.with_blank_penalty())
+        if ends_segment:
+            self._unstable = []
+            rest = self._stabiliser.unshown(self._hypotheses(now, final=True))
+            events += self._write(rest, now, is_final=True) + self._mark_unclear(self._frames, now)
             self._owes_segment_end, self._is_in_segment = True, False
             self._begin_segment()
-        if not self._coming:
-            is_paused = self._owes_segment_end and heard.speaker in (Speaker.PAUSE, Speaker.PATIENT)
-            events += self._writer.wait(
-                now,
-                self._boundaries.after_last(now),
-                is_paused=is_paused,
-                is_answered=heard.speaker is Speaker.PATIENT,
-            )
-        return [*events, *self._segment_end(now)]
+        elif new:
+            path = self._hypotheses(now, final=False)
+            ready, self._unstable = self._stabiliser.commit(path, self._frames, self._gate.is_settled)
+            events += self._write(ready, now)
+            if not self._unstable:
+                events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
+        return events
+
+    def note_silence(self, now: float, *, is_paused: bool, is_answered: bool = False) -> list[Event]:
+        """Lets a held number or a sentence's mark out, once no word has followed for long enough."""
+        if self._unstable or not self._writer.is_due(now, is_paused=is_paused):
+            return []
+        return [*self._writer.end_in_silence(now, self._boundaries.after_last(now), is_answered=is_answered)]
 
     def finish(self, now: float) -> list[Event]:
-        """Show all that is held back, because the sound ends here."""
+        """Shows all that is held back, because the sound ends here."""
         return [*self._writer.close(now, self._boundaries.after_last(now)), *self._segment_end(now)]
 
     def break_off(self, now: float) -> list[Event]:
-        """Speech is missing here, perhaps from the middle of a sentence or a number."""
+        """Marks that speech is missing here, perhaps from the middle of a sentence or a number."""
         self._cut_at = now
         return [*self._writer.break_off(now), Gap(now), *self._segment_end(now)]
 
-    def take_words_of(self, other: "StreamingDecoder") -> None:
+    def take_vocabulary_of(self, other: "StreamingDecoder") -> None:
         """The open sentence goes on, and an open segment keeps the search that it began with."""
-        self._next_decoder, self._writer.casing = other._decoder, other._writer.casing
-        self._next_matcher = other._estimator.matcher
+        self._next_search, self._next_matcher = other._search, other._estimator.matcher
+        self._writer.casing = other._writer.casing
 
     def _begin_segment(self) -> None:
-        self._decoder.begin()
-        self._boundaries.begin()
-        self._estimator.features.begin()
-        self._gate.begin()
-        self._stabiliser = Stabiliser()
+        for stage in self._search, self._boundaries, self._estimator.features, self._gate:
+            stage.begin()
+        self._stabiliser = self._new_stabiliser()
         self._segment_start, self._settled, self._frames = 0.0, 0, 0
 
-    def _segment_end(self, now: float) -> list[SegmentEnd]:
-        """It waits for the sentence's mark, and lapses if the doctor goes on first."""
+    def _advance(self, new: EncoderPass) -> None:
+        if not self._is_in_segment:
+            self._search, self._estimator.matcher = self._next_search, self._next_matcher
+        self._segment_start, self._is_in_segment, self._owes_segment_end = new.segment_start, True, False
+        self._search.decode_step(new.log_probs, new.settles)
+        for stage in self._estimator.features, self._gate, self._boundaries:
+            stage.accept_pass(new)
+        self._frames = self._settled + len(new.log_probs)
+        self._settled += new.settles
+
+    def _segment_end(self, now: float) -> list[Event]:
+        """The event waits for the sentence's mark, and lapses if the speaker goes on first."""
         if not self._owes_segment_end or self._writer.is_waiting(now):
             return []
         self._owes_segment_end = False
         return [SegmentEnd(now)]
 
     def _hypotheses(self, now: float, *, final: bool) -> list[WordHypothesis]:
-        path = self._decoder.hypotheses(final=final)
+        path = self._search.hypotheses(final=final)
         self._path = without_hesitations(path)
         self._estimator.features.accept_path(self._path)
-        return self._less_cut_number([each for each in self._gate.sift(path) if each in self._path], now)
+        return self._without_cut_number([each for each in self._gate.sift(path) if each in self._path], now)
 
-    def _less_cut_number(self, hypotheses: list[WordHypothesis], now: float) -> list[WordHypothesis]:
-        """Just after a cut, "hundred" may be the end of "five hundred"."""
+    def _without_cut_number(self, path: list[WordHypothesis], now: float) -> list[WordHypothesis]:
+        """Just after a gap in the sound, "hundred" may be the end of "five hundred"."""
         end, first = self._cut_at, 0
-        for n, word in enumerate(self._spoken(hypothesis, now) for hypothesis in hypotheses):
+        for n, word in enumerate(self._timed(each, now) for each in path):
             if word.start > end + NUMBER_PAUSE_S or (word.text not in IN_NUMBERS and n):
                 break
             end, first = word.end, n + 1 if word.text in IN_NUMBERS else first
-        return hypotheses[first:]
+        return path[first:]
 
-    def _spoken(self, hypothesis: WordHypothesis, now: float) -> SpokenWord:
-        frames = hypothesis.first_frame, hypothesis.last_frame + LAST_PIECE_FRAMES
+    def _timed(self, word: WordHypothesis, now: float) -> SpokenWord:
+        frames = word.first_frame, word.last_frame + LAST_PIECE_FRAMES
         start, end = (min(self._segment_start + frame * FRAME_S, now) for frame in frames)
-        return SpokenWord(hypothesis.text, start, end)
+        return SpokenWord(word.text, start, end)
 
     def _write(self, ready: list[WordHypothesis], now: float, *, is_final: bool = False) -> list[Event]:
         events: list[Event] = []
-        texts = [hypothesis.text for hypothesis in (*ready, *self._coming)]
-        confidences = self._estimator.confidences(ready, self._path, self._decoder, is_final=is_final)
-        for n, (hypothesis, confidence) in enumerate(zip(ready, confidences, strict=True), 1):
-            spoken = replace(
-                self._spoken(hypothesis, now),
-                confidence=confidence,
-                boundary=self._boundaries.before(hypothesis),
-            )
-            if hypothesis.corrects:
-                self._committed.pop()
+        texts = [word.text for word in (*ready, *self._unstable)]
+        confidences = self._estimator.confidences(ready, self._path, self._search, is_final=is_final)
+        for n, (word, confidence) in enumerate(zip(ready, confidences, strict=True), 1):
+            boundary = self._boundaries.before(word)
+            spoken = replace(self._timed(word, now), confidence=confidence, boundary=boundary)
+            if word.corrects:
+                self._stable.pop()
                 events += self._writer.correct(spoken, texts[n:], now)
             else:
-                events += self._mark_unclear(hypothesis.first_frame, now) + self._writer.add(
-                    spoken, texts[n:], now
-                )
-            self._committed.append(spoken)
+                events += self._mark_unclear(word.first_frame, now)
+                events += self._writer.add(spoken, texts[n:], now)
+            self._stable.append(spoken)
         return events + self._writer.release(texts[len(ready) :], now) + (self._rate(now) if texts else [])
 
     def _mark_unclear(self, before: int, now: float) -> list[Event]:
@@ -163,7 +172,7 @@ class StreamingDecoder:
         return [*self._writer.release([], now, is_last=True), *marks] if marks else []
 
     def _rate(self, now: float) -> list[Event]:
-        words = [*self._committed, *(self._spoken(hypothesis, now) for hypothesis in self._coming)]
+        words = [*self._stable, *(self._timed(word, now) for word in self._unstable)]
         if now - words[-1].end < UNFINISHED_S:
             words[-1] = replace(words[-1], end=words[-1].end + FRAME_S)
         rate = words_a_minute(words)

@@ -1,35 +1,42 @@
 """What a process tells systemd and the journal. None of it may hold speech."""
 
+import logging
 import os
-import sys
 import time
-from enum import IntEnum
+from functools import cache
 
 from systemd.daemon import notify
-from systemd.journal import send
+from systemd.journal import LOG_NOTICE, JournalHandler
 
+NOTICE = logging.INFO + 5  # who did what to the box, for an audit
 FEED_EVERY_S = 1.0
 
-
-class Priority(IntEnum):
-    ERROR = 3
-    NOTICE = 5
-    INFO = 6
+log = logging.getLogger("telecaption")
 
 
-def log(message: str, priority: Priority = Priority.INFO, **fields: object) -> None:
-    """To the journal if standard error leads there, with each field as TELECAPTION_NAME."""
+class _Journal(JournalHandler):  # type: ignore[misc]
+    @staticmethod
+    def map_priority(level: int) -> int:
+        return LOG_NOTICE if level == NOTICE else JournalHandler.map_priority(level)
+
+
+@cache
+def start_logging() -> None:
+    """Logs to the journal if standard error leads there, and otherwise to standard error."""
     stream = os.fstat(2)
-    if os.environ.get("JOURNAL_STREAM") != f"{stream.st_dev}:{stream.st_ino}":
-        print(message, file=sys.stderr, flush=True)
-        return
-    named = {f"TELECAPTION_{name.upper()}": value for name, value in fields.items()}
-    send(message, PRIORITY=int(priority), SYSLOG_IDENTIFIER="telecaption", **named)
+    is_journal = os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
+    log.addHandler(_Journal(SYSLOG_IDENTIFIER="telecaption") if is_journal else logging.StreamHandler())
+    log.setLevel(logging.INFO)
+
+
+def fields(**values: object) -> dict[str, object]:
+    """For a log call's `extra`: each value as a journal field, TELECAPTION_NAME."""
+    return {f"TELECAPTION_{name.upper()}": value for name, value in values.items()}
 
 
 def announce_ready(message: str) -> None:
     notify("READY=1")
-    log(f"Ready: {message}")
+    log.info(f"Ready: {message}")
 
 
 class Watchdog:

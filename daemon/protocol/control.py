@@ -11,7 +11,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from daemon.common.sockets import LONGEST_MESSAGE
-from daemon.protocol.recogniser import RecogniserHealth
+from daemon.protocol.health import RecogniserHealth
 from hw.errors import DeviceError
 from hw.views import Signal
 

@@ -15,15 +15,13 @@ class Speaker(StrEnum):
     PATIENT = "patient"
     BOTH = "both"
 
-    @classmethod
-    def of(cls, *, doctor: bool, patient: bool) -> "Speaker":
-        if doctor:
-            return cls.BOTH if patient else cls.DOCTOR
-        return cls.PATIENT if patient else cls.PAUSE
-
     @property
     def includes_doctor(self) -> bool:
         return self in (Speaker.DOCTOR, Speaker.BOTH)
+
+    @property
+    def includes_patient(self) -> bool:
+        return self in (Speaker.PATIENT, Speaker.BOTH)
 
 
 class Stake(StrEnum):

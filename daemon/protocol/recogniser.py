@@ -1,70 +1,53 @@
-"""The local socket between recognition and the room. Times are the machine's monotonic clock."""
+"""The messages between the recogniser and the room. Times are the machine's monotonic clock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
 from daemon.protocol.events import Event, Gap, Speaker, Unclear, Word
-
-SILENCE_DB = -180.0
-DEAD_DB = -80  # a lapel whose peak is lower gives only a few bits of a 16-bit card
-STARTING, CANNOT_START = "Recognition is starting", "Recognition cannot start"
-STOPPED, NO_CARD = "Recognition has stopped", "No sound from the sound card"
-NOT_LISTENING = (STARTING, CANNOT_START, STOPPED, NO_CARD)  # any other fault is a device's
+from daemon.protocol.health import Fault, RecogniserHealth
+from daemon.protocol.ids import StreamId, TranscriptId, WordListVersion
 
 
 @dataclass(frozen=True)
 class OpenTranscript:
-    """A transcript that is on."""
+    """A transcript that is being saved, and so wants the patient's words."""
 
-    transcript: float  # when it began
+    transcript: TranscriptId
     since: float  # earlier speech is not for it
 
 
 @dataclass(frozen=True)
 class PatientWords:
-    """For a transcript alone. They are no events, so that nothing that shows captions can be given them."""
+    """The patient's words, for a transcript. They are not events, so no caption can get them."""
 
-    transcript: float
+    transcript: TranscriptId
     events: tuple[Word | Gap | Unclear, ...]
 
 
 @dataclass(frozen=True)
 class RecogniserControl:
-    """From the room, which owns the buttons."""
+    """From the room, which owns the buttons, whenever any of it changes."""
 
-    visit: float  # when it began
+    stream: StreamId
     live_since: float | None  # None while paused
-    profile: str | None = None  # "" for none, and None to leave it to recognition's own option
+    profile: str | None = None  # "" for none, and None to leave it to the recogniser's own option
     lends_card: bool = False  # to a technician's test
-    words_changed: float | None = None  # when the doctor last added to the clinic's list
-    taking: OpenTranscript | None = None
-
-
-@dataclass(frozen=True)
-class RecogniserHealth:
-    """Recognition's account of itself. It holds no speech."""
-
-    lag_s: float = 0.0  # of sound that waits to be recognised
-    line_db: float = SILENCE_DB
-    gaps: int = 0  # times that sound was lost, since it started
-    profile: str = ""  # the one in use
-    profiles: tuple[str, ...] = ()
-    warning: str = ""  # for the doctor, though captions go on
-    problem: str = ""  # for the technician
+    word_list: WordListVersion | None = None  # changes when the doctor adds to the clinic's words
+    transcript: OpenTranscript | None = None
 
 
 @dataclass(frozen=True)
 class RecogniserUpdate:
-    """From recognition: with any events, and ten times a second for as long as it works."""
+    """From the recogniser: with any events, and ten times a second for as long as it works."""
 
-    visit: float
+    stream: StreamId
     sent: float
     speaker: Speaker = Speaker.PAUSE
     lapel_db: float = 0.0  # its peak, against full scale
     events: tuple[Event, ...] = ()
-    fault: str = ""  # why there can be no captions
-    health: RecogniserHealth = RecogniserHealth()
+    fault: Fault | None = None
+    health: RecogniserHealth = field(default_factory=RecogniserHealth)
     epoch: float = 0.0  # add it to an event's start, to learn when that was spoken
     patient: tuple[PatientWords, ...] = ()
 

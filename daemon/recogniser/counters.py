@@ -4,7 +4,7 @@ import os
 import time
 
 from daemon.common.process import memory_mb
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import fields, log
 from daemon.protocol.events import Word
 from daemon.protocol.recogniser import RecogniserUpdate
 
@@ -28,7 +28,7 @@ class Counters:
             "cores": round((time.process_time() - self._busy_before) / seconds, 2),
             "memory_mb": round(memory_mb(os.getpid())),
         }
-        log(" ".join(f"{name}={value}" for name, value in counters.items()), Priority.INFO, **counters)
+        log.info(" ".join(f"{name}={value}" for name, value in counters.items()), extra=fields(**counters))
         self._since, self._busy_before, self._words, self._worst_lag_s = (
             update.sent,
             time.process_time(),

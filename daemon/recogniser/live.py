@@ -39,7 +39,7 @@ def paced(blocks: Iterable[np.ndarray | None]) -> Iterator[np.ndarray | None]:
 def linger(room: Link, stop: threading.Event) -> None:
     """After a recording's end, let its last words be read."""
     for _ in range(LINGER_S * RATE // WINDOW):
-        room.send(RecogniserUpdate(room.recogniser_control().visit, time.monotonic(), lapel_db=HISS_DB))
+        room.send(RecogniserUpdate(room.recogniser_control().stream, time.monotonic(), lapel_db=HISS_DB))
         stop.wait(WINDOW / RATE)
 
 
@@ -79,5 +79,5 @@ def with_privacy(blocks: Blocks, room: Link) -> Iterator[CapturedBlock | NoSound
         control, seconds = room.recogniser_control(), len(block) / RATE
         spoken_after, margin_s = min(spoken_after, time.monotonic() - seconds - margin_s), 0.0
         is_private = control.live_since is None or spoken_after < control.live_since
-        yield CapturedBlock(block, control.visit, is_private, spoken_after, control.taking)
+        yield CapturedBlock(block, control.stream, is_private, spoken_after, control.transcript)
         spoken_after += SLOWEST_CLOCK * seconds

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-import numpy as np
-
+from daemon.asr.frontend.endpointer import Segment
 from daemon.asr.timing import RATE
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import log
 from daemon.protocol.events import Gap, Unclear, Word
+from daemon.protocol.ids import TranscriptId
 from daemon.protocol.recogniser import PatientWords
 from daemon.recogniser.patient_queue import PatientQueue, QueuedSpeech
 
@@ -18,8 +18,8 @@ SENTENCE_OVER_S = 2.0
 
 
 class SegmentRecogniser(Protocol):
-    def write(self, sound: np.ndarray, start: float) -> list[Word | Unclear]: ...
-    def close(self) -> list[Word]: ...
+    def recognise(self, segment: Segment) -> list[Word | Unclear]: ...
+    def close(self) -> list[Word | Unclear]: ...
 
 
 NewRecogniser = Callable[[], SegmentRecogniser]
@@ -30,7 +30,7 @@ class PatientRecogniser:
         self.queue = PatientQueue()
         self._new_recogniser = new_recogniser
         self._recogniser: SegmentRecogniser | None = None
-        self._transcript = 0.0  # the scribe's
+        self._transcript = TranscriptId(0)  # that the recogniser is working for
         self._unfinished_at: float | None = None  # the end of a sentence that may go on
         self._slice_s = FIRST_SLICE_S
 
@@ -43,12 +43,12 @@ class PatientRecogniser:
         """One slice, or the end of a sentence."""
         if not self.queue:
             return self._finish()
-        stretch, words = self.queue.take(self._slice_s), []
-        if stretch.sound is None or stretch.transcript != self._transcript:
+        speech, words = self.queue.take(self._slice_s), []
+        if speech.sound is None or speech.transcript != self._transcript:
             words = self._finish()
-        if stretch.transcript != self._transcript:
-            self._recogniser, self._transcript = None, stretch.transcript
-        return [*words, PatientWords(stretch.transcript, tuple(self._recognise(stretch)))]
+        if speech.transcript != self._transcript:
+            self._recogniser, self._transcript = None, speech.transcript
+        return [*words, PatientWords(speech.transcript, tuple(self._recognise(speech)))]
 
     def forget(self) -> None:
         """No transcript is on, so once the last words are written nothing need remember them."""
@@ -63,18 +63,18 @@ class PatientRecogniser:
             else []
         )
 
-    def _recognise(self, stretch: QueuedSpeech) -> list[Word | Unclear] | list[Gap]:
-        if stretch.sound is None:
-            return [Gap(stretch.start)]
-        began, seconds = time.monotonic(), stretch.samples / RATE
+    def _recognise(self, speech: QueuedSpeech) -> list[Word | Unclear] | list[Gap]:
+        if speech.sound is None:
+            return [Gap(speech.start)]
+        began, seconds = time.monotonic(), speech.samples / RATE
         try:
             self._recogniser = self._recogniser or self._new_recogniser()
-            words = self._recogniser.write(stretch.sound, stretch.start)
+            words = self._recogniser.recognise(Segment(speech.sound, speech.start))
         except Exception as error:  # noqa: BLE001 - captions must go on, and the message could hold speech
-            log(f"Some of the patient's words were lost to {type(error).__name__}", Priority.ERROR)
+            log.error(f"Some of the patient's words were lost to {type(error).__name__}")
             self._recogniser = None
-            return [Gap(stretch.start + seconds / 2)]
-        self._unfinished_at = stretch.start + seconds
+            return [Gap(speech.start + seconds / 2)]
+        self._unfinished_at = speech.start + seconds
         self._fit_slices(seconds, time.monotonic() - began)
         return words
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN
-from daemon.asr.offline.cutting import cut_at_quietest
-from daemon.asr.timing import MEL_STEP, RATE, WINDOW
+from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN, Segment, SegmentBuffer
+from daemon.asr.timing import RATE, WINDOW_S
+from daemon.protocol.ids import TranscriptId
 
 LONGEST_QUEUE_S, LONGEST_SEGMENT_S = 120, 10
-KEPT_PAUSES = 4  # of those that end a segment
-QUIET_STEPS = 12  # of 10 ms: longer than the silence inside a word
+WHOLE_AFTER = ENDING_PAUSES // 2  # silent windows; a segment that is cut sooner may lack its last words
 
 
 @dataclass(frozen=True)
 class QueuedSpeech:
-    transcript: float
+    transcript: TranscriptId
     start: float
     sound: np.ndarray | None  # None where speech was lost or cut
 
@@ -24,83 +23,63 @@ class QueuedSpeech:
     def samples(self) -> int:
         return 0 if self.sound is None else len(self.sound)
 
-    def split(self, longest_s: float) -> tuple["QueuedSpeech", "QueuedSpeech | None"]:
-        """At the quietest moment that leaves no scrap on either side."""
-        longest = int(longest_s * RATE)
-        if self.sound is None or len(self.sound) <= longest:
-            return self, None
-        first, last = longest // 2, min(longest, len(self.sound) - longest // 4)
-        head, rest = cut_at_quietest(self.sound, first // MEL_STEP, last // MEL_STEP, QUIET_STEPS)
-        rest_start = self.start + (len(self.sound) - len(rest)) / RATE
-        return replace(self, sound=head), QueuedSpeech(self.transcript, rest_start, rest)
-
 
 class PatientQueue:
     """When it is full the oldest speech goes, and a mark takes its place."""
 
     def __init__(self) -> None:
         self._waiting: deque[QueuedSpeech] = deque()
-        self._windows: list[np.ndarray] = []  # of the open segment, or else the lead-in to the next
-        self._transcript = self._end = 0.0
-        self._pauses = ENDING_PAUSES
+        self._buffer = SegmentBuffer(LONGEST_SEGMENT_S)
+        self._transcript = TranscriptId(0)
+        self._last_start: float | None = None  # of the latest window, unless the stream has been cut since
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
 
     @property
     def is_in_segment(self) -> bool:
-        return self._pauses < ENDING_PAUSES
+        return self._buffer.endpointer.is_open
 
-    def add(self, transcript: float, start: float, window: np.ndarray, *, is_speech: bool) -> None:
+    def add(self, transcript: TranscriptId, start: float, window: np.ndarray, *, is_speech: bool) -> None:
         if transcript != self._transcript:
             self.cut()
-        if is_speech and not self._windows:
+        if is_speech and self._last_start is None:  # the speech began before the transcript did
             self._put(QueuedSpeech(transcript, start, None))
-        was_in_segment, self._transcript, self._end = self.is_in_segment, transcript, start + WINDOW / RATE
-        self._pauses = 0 if is_speech else self._pauses + 1
-        self._windows.append(window.copy())
-        if not self.is_in_segment:
-            if was_in_segment:
-                self._put(self._record(less=ENDING_PAUSES - KEPT_PAUSES))
-            del self._windows[:-LEAD_IN]
-        elif len(self._windows) * WINDOW > LONGEST_SEGMENT_S * RATE:
-            head, rest = self._record().split(LONGEST_SEGMENT_S)
-            self._put(head)
-            self._windows = _in_windows(rest.sound) if rest and rest.sound is not None else []
+        self._transcript, self._last_start = transcript, start
+        self._put_segment(self._buffer.accept_audio(window.copy(), is_speech=is_speech), start)
 
     def cut(self) -> None:
         """The next window, if any, does not follow from the last."""
-        if self.is_in_segment:
-            self._put(self._record())
-            if self._pauses < KEPT_PAUSES:
-                self._put(QueuedSpeech(self._transcript, self._end - WINDOW / RATE, None))
-        self._windows, self._pauses = [], ENDING_PAUSES
+        if self._last_start is not None:
+            was_speaking = self._buffer.endpointer.pauses < WHOLE_AFTER
+            self._put_segment(self._buffer.close(), self._last_start)
+            if was_speaking:
+                self._put(QueuedSpeech(self._transcript, self._last_start, None))
+        self._last_start = None
 
     def take(self, longest_s: float) -> QueuedSpeech:
-        head, rest = self._waiting.popleft().split(longest_s)
-        if rest:
-            self._waiting.appendleft(rest)
-        return head
+        """The oldest speech, cut if need be where that leaves no scrap on either side."""
+        speech = self._waiting.popleft()
+        if speech.sound is None or (seconds := speech.samples / RATE) <= longest_s:
+            return speech
+        latest_s = min(longest_s - WINDOW_S, seconds - longest_s / 4)
+        head, rest = Segment(speech.sound, speech.start).split(longest_s / 2, latest_s)
+        self._waiting.appendleft(replace(speech, start=rest.start, sound=rest.sound))
+        return replace(speech, sound=head.sound)
 
-    def _record(self, less: int = 0) -> QueuedSpeech:
-        sound = np.concatenate(self._windows)
-        return QueuedSpeech(
-            self._transcript, self._end - len(sound) / RATE, sound[: len(sound) - less * WINDOW]
-        )
+    def _put_segment(self, segment: Segment | None, last_start: float) -> None:
+        if segment:
+            origin = last_start + WINDOW_S - self._buffer.endpointer.position / RATE
+            self._put(QueuedSpeech(self._transcript, origin + segment.start, segment.sound))
 
-    def _put(self, stretch: QueuedSpeech) -> None:
-        self._waiting.append(stretch)
+    def _put(self, speech: QueuedSpeech) -> None:
+        self._waiting.append(speech)
         excess = sum(each.samples for each in self._waiting) - LONGEST_QUEUE_S * RATE
-        marks: dict[float, QueuedSpeech] = {}
+        marks: dict[TranscriptId, QueuedSpeech] = {}
         while excess > 0:
             lost = self._waiting.popleft()
             marks.setdefault(
-                lost.transcript, replace(lost, start=lost.start + LEAD_IN * WINDOW / RATE, sound=None)
+                lost.transcript, replace(lost, start=lost.start + LEAD_IN * WINDOW_S, sound=None)
             )
             excess -= lost.samples
         self._waiting.extendleft(reversed(marks.values()))
-
-
-def _in_windows(sound: np.ndarray) -> list[np.ndarray]:
-    """The first may be short."""
-    return np.split(sound, range(len(sound) % WINDOW or WINDOW, len(sound), WINDOW))

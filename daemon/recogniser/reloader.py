@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from daemon.asr.frontend.frontend import AcousticFrontend
@@ -13,7 +13,8 @@ from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.asr.pipeline import Pipeline
 from daemon.common.errors import REFUSALS
 from daemon.common.process import return_free_memory
-from daemon.common.systemd import Priority, Watchdog, log
+from daemon.common.systemd import Watchdog, fields, log
+from daemon.protocol.ids import WordListVersion
 from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
 from daemon.recogniser.counters import Counters
 from daemon.recogniser.room_link import Link
@@ -24,6 +25,14 @@ from models.clinic.knowledge import Knowledge
 LISTED_FOR_S = 2.0
 
 
+@dataclass(frozen=True)
+class RecogniserOptions:
+    read_capture: Callable[[], CaptureSettings]  # called again at each reload
+    clinic: ClinicFolder
+    profile: str | None = None  # used unless the room chooses another
+    lm: Path | None = None
+
+
 class ModelReloader:
     """Stands in the link to the room, so it runs whenever recognition has made progress, and only then."""
 
@@ -31,21 +40,18 @@ class ModelReloader:
         self,
         room: Link,
         models: Models,
-        read_capture: Callable[[], CaptureSettings],
+        options: RecogniserOptions,
         wants_reload: threading.Event,
-        clinic: ClinicFolder,
-        profile: str | None,
-        lm: Path | None,
     ) -> None:
-        self._room, self._network, self._read_capture = room, models.network, read_capture
-        self._clinic, self._lm, self._words = clinic, lm, models.words
-        self._capture = read_capture()
+        self._room, self._options = room, options
+        self._network, self._words = models.network, models.words
+        self._capture = options.read_capture()
         self._rule = SwitchableSeparator(self._capture.separation)
         self.pipeline = Pipeline(AcousticFrontend(self._rule, models.network), models.words.streaming_decoder)
         self._wants_reload = wants_reload
-        self._usual_profile = self._profile = self._tried_profile = (profile or "").strip().casefold()
-        self._problem = ""
-        self._words_changed: float | None = None
+        self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
+        self._has_failed = False
+        self._word_list: WordListVersion | None = None
         self._loader = ThreadPoolExecutor(1, "reload")
         self._loading: Future[Models] | None = None
         self._profiles: tuple[str, ...] = ()
@@ -64,8 +70,10 @@ class ModelReloader:
     def send(self, update: RecogniserUpdate) -> None:
         self._reload_as_asked()
         if update.sent - self._listed_at > LISTED_FOR_S:
-            self._profiles, self._listed_at = tuple(self._clinic.profile_names()), update.sent
-        health = replace(update.health, profile=self._profile, profiles=self._profiles, problem=self._problem)
+            self._profiles, self._listed_at = tuple(self._options.clinic.profile_names()), update.sent
+        health = replace(
+            update.health, profile=self._profile, profiles=self._profiles, reload_failed=self._has_failed
+        )
         self._room.send(replace(update, health=health))
         self._counters.add(update)
         self._watchdog.feed(update.fault or health.warning or health.problem or "Listening")
@@ -80,20 +88,22 @@ class ModelReloader:
         if self._wants_reload.is_set():
             self._wants_reload.clear()
             self._reload_config()
-        elif profile == self._tried_profile and control.words_changed in (None, self._words_changed):
+        elif profile == self._tried_profile and control.word_list in (None, self._word_list):
             return
-        self._words_changed = control.words_changed
+        self._word_list = control.word_list
         self._tried_profile, self._loading = profile, self._loader.submit(self._load, profile)
 
     def _reload_config(self) -> None:
         try:
-            self._capture = self._read_capture()
+            self._capture = self._options.read_capture()
         except REFUSALS as error:
-            log(f"Recognition keeps its old config: {error}", Priority.ERROR)
+            log.error(f"Recognition keeps its old config: {error}")
         self._rule.change_to(self._capture.separation)
 
     def _load(self, profile: str) -> Models:
-        words = DecoderModels.of(Knowledge.of(self._clinic, profile or None, self._lm), self._network.pieces)
+        words = DecoderModels.of(
+            Knowledge.of(self._options.clinic, profile or None, self._options.lm), self._network.pieces
+        )
         return verified(self._network, words)
 
     def _take_up(self, loaded: Future[Models]) -> None:
@@ -102,9 +112,9 @@ class ModelReloader:
             self._words = loaded.result().words
             self.pipeline.renew(self._words.streaming_decoder)
         except REFUSALS as error:
-            self._problem = "Cannot load the word list or profile"
-            log(f"Recognition keeps its old words: {error}", Priority.ERROR)
+            self._has_failed = True
+            log.error(f"Recognition keeps its old words: {error}")
         else:
-            self._profile, self._problem = self._tried_profile, ""
+            self._profile, self._has_failed = self._tried_profile, False
             return_free_memory()
-            log("Recognition has reloaded its words", profile=self._profile)
+            log.info("Recognition has reloaded its words", extra=fields(profile=self._profile))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from daemon.common.sockets import LONGEST_MESSAGE, new_socket
+from daemon.protocol.ids import NO_STREAM
 from daemon.protocol.recogniser import (
     CONTROL_JSON,
     UPDATE_JSON,
@@ -23,7 +24,7 @@ class RoomLink:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._socket: socket.socket | None = None
-        self._control = RecogniserControl(visit=0.0, live_since=None)
+        self._control = RecogniserControl(stream=NO_STREAM, live_since=None)
         self._lock = threading.Lock()
 
     def recogniser_control(self) -> RecogniserControl:
@@ -62,7 +63,7 @@ class RoomLink:
             self._socket.close()
         self._socket, self._control = (
             None,
-            replace(self._control, live_since=None, lends_card=False, taking=None),
+            replace(self._control, live_since=None, lends_card=False, transcript=None),
         )
 
 
@@ -74,11 +75,11 @@ class Link(Protocol):
 class NoRoom:
     """With no buttons, there is one visit and no pause."""
 
-    def __init__(self, taking: OpenTranscript | None = None) -> None:
-        self._taking = taking
+    def __init__(self, transcript: OpenTranscript | None = None) -> None:
+        self._transcript_open = transcript
 
     def recogniser_control(self) -> RecogniserControl:
-        return RecogniserControl(visit=0.0, live_since=-math.inf, taking=self._taking)
+        return RecogniserControl(stream=NO_STREAM, live_since=-math.inf, transcript=self._transcript_open)
 
     def send(self, update: RecogniserUpdate) -> None:
         pass

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daemon.common.sockets import LONGEST_MESSAGE, listening_at
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import NOTICE, fields, log
 from daemon.protocol.control import REPLY, REQUEST, BoxStatus, ControlRefusal, ControlRequest
 from daemon.room.devices import DeviceWorkers
 from daemon.room.room import Room, TechnicianTest
@@ -110,4 +110,6 @@ class ControlServer:
                 client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, CREDENTIALS.size)
             )
             did = "is reading the captions" if action == "words" else f"asked for {action}"
-            log(f"User {user} {did}, in process {process}", Priority.NOTICE, action=action, user=user)
+            log.log(
+                NOTICE, f"User {user} {did}, in process {process}", extra=fields(action=action, user=user)
+            )

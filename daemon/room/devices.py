@@ -1,21 +1,26 @@
-"""All the room's devices, and the presses and requests that come from them."""
+"""All the room's devices, and the presses and commands that come from them."""
 
+import logging
 import os
 import select
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
+from typing import Protocol
 
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import fields, log
+from daemon.protocol.commands import Command, Refusal, Seen
 from daemon.protocol.control import DeviceHealth
-from hw.desk import Request
-from hw.device import Control, DeviceSettings, Report
+from daemon.room.room import Room
+from daemon.room.visit.view import RoomView
+from daemon.settings import PageSettings
+from hw.device import Control, DeviceSettings, Wait
 from hw.errors import DeviceError
-from hw.views import View
 
 CLOSING_S = 3.0
 
@@ -26,20 +31,34 @@ STALLED_S = 3.0  # inside one call
 MENDED_S = 1.0  # of work after a failure, before it counts as working
 
 
+class RoomDevice(Protocol):
+    """A device of `hw`, or the doctor's page, which needs the whole of the view."""
+
+    def update(self, view: RoomView) -> Wait: ...
+
+    def close(self) -> None: ...
+
+
 class DeviceWorker:
+    """Keeps one device open and up to date, on a thread of its own, so that it can hold up no other."""
+
     def __init__(
-        self, name: str, settings: DeviceSettings, report: Report, replaces: Sequence["DeviceWorker"]
+        self,
+        name: str,
+        settings: DeviceSettings,
+        open_device: Callable[[], RoomDevice],
+        replaces: Sequence["DeviceWorker"],
     ) -> None:
-        self.name, self.settings, self._report = name, settings, report
+        self.name, self.settings, self._open = name, settings, open_device
         self.failure = ""  # for the technician
         self._trouble = ""
-        self._view = View()
+        self._view = RoomView()
         self._busy_since: float | None = None
         self._wake, self._stop = os.eventfd(0, os.EFD_NONBLOCK), threading.Event()
         self._thread = threading.Thread(target=self._keep_open, args=[list(replaces)], name=name, daemon=True)
         self._thread.start()
 
-    def show(self, view: View) -> None:
+    def show(self, view: RoomView) -> None:
         """Replaces any view that the device has not taken yet."""
         if view != self._view:
             self._view = view
@@ -76,7 +95,7 @@ class DeviceWorker:
 
     def _serve(self) -> None:
         self._busy_since = time.monotonic()
-        with closing(self.settings.open(self._report)) as device:
+        with closing(self._open()) as device:
             works_at = time.monotonic() + MENDED_S
             while not self._stop.is_set():
                 self._busy_since = time.monotonic()
@@ -91,14 +110,14 @@ class DeviceWorker:
 
 class DeviceWorkers:
     def __init__(self) -> None:
-        self._devices: dict[DeviceSettings, DeviceWorker] = {}
+        self._workers: dict[DeviceSettings, DeviceWorker] = {}
         self._healths: dict[DeviceSettings, DeviceHealth] = {}
-        self._presses: SimpleQueue[tuple[Control | Request, DeviceSettings]] = SimpleQueue()
-        self._pressed = os.eventfd(0, os.EFD_NONBLOCK)
+        self._input: SimpleQueue[Callable[[Room], None]] = SimpleQueue()
+        self._has_input = os.eventfd(0, os.EFD_NONBLOCK)
 
     def fileno(self) -> int:
-        """Readable when there are presses."""
-        return self._pressed
+        """Readable when there is input to deliver."""
+        return self._has_input
 
     @property
     def healths(self) -> tuple[DeviceHealth, ...]:
@@ -107,44 +126,62 @@ class DeviceWorkers:
     def arrange(self, devices: Devices) -> None:
         """A device whose settings are unchanged is not disturbed."""
         wanted = {settings: name for name, settings in devices}
-        leaving = [self._devices.pop(each) for each in list(self._devices) if each not in wanted]
-        for station in leaving:
-            station.stop()
-            del self._healths[station.settings]
+        leaving = [self._workers.pop(each) for each in list(self._workers) if each not in wanted]
+        for worker in leaving:
+            worker.stop()
+            del self._healths[worker.settings]
         for settings, name in wanted.items():
-            if settings not in self._devices:
-                self._devices[settings] = DeviceWorker(
-                    name, settings, partial(self._report, settings), leaving
-                )
+            if settings not in self._workers:
+                self._workers[settings] = DeviceWorker(name, settings, partial(self._open, settings), leaving)
                 self._healths[settings] = DeviceHealth(name, settings.path, "", bool(settings.layout()))
 
-    def presses(self) -> Iterator[tuple[Control | Request, DeviceSettings]]:
+    def deliver_input(self, room: Room) -> None:
+        """Gives the room each press and command that has come, in order."""
         with suppress(BlockingIOError):
-            os.eventfd_read(self._pressed)
-        while not self._presses.empty():
-            yield self._presses.get()
+            os.eventfd_read(self._has_input)
+        while not self._input.empty():
+            self._input.get()(room)
 
-    def troubles(self, now: float) -> dict[DeviceSettings, str]:
+    def _troubles(self, now: float) -> dict[DeviceSettings, str]:
         """In words for the doctor. The journal gets the detail, when it changes."""
-        troubles = {settings: station.trouble(now) for settings, station in self._devices.items()}
+        troubles = {settings: worker.trouble(now) for settings, worker in self._workers.items()}
         for settings, health in self._healths.items():
-            if (problem := self._devices[settings].failure or troubles[settings]) != health.problem:
+            if (problem := self._workers[settings].failure or troubles[settings]) != health.problem:
                 self._healths[settings] = replace(health, problem=problem)
-                priority = Priority.ERROR if problem else Priority.INFO
-                log(f"{health.name} at {health.path}: {problem or 'works'}", priority, device=health.path)
+                priority = logging.ERROR if problem else logging.INFO
+                log.log(
+                    priority,
+                    f"{health.name} at {health.path}: {problem or 'works'}",
+                    extra=fields(device=health.path),
+                )
         return troubles
 
-    def show(self, views: Mapping[DeviceSettings, View]) -> None:
-        for settings, view in views.items():
-            self._devices[settings].show(view)
+    def show(self, room: Room, now: float) -> None:
+        for settings, view in room.views(self._troubles(now), now).items():
+            self._workers[settings].show(view)
 
     def close(self) -> None:
-        for station in self._devices.values():
-            station.stop()
+        for worker in self._workers.values():
+            worker.stop()
         deadline = time.monotonic() + CLOSING_S
-        for station in self._devices.values():
-            station.join(deadline)
+        for worker in self._workers.values():
+            worker.join(deadline)
 
-    def _report(self, device: DeviceSettings, control: Control | Request) -> None:
-        self._presses.put((control, device))
-        os.eventfd_write(self._pressed, 1)
+    def _open(self, settings: DeviceSettings) -> RoomDevice:
+        if isinstance(settings, PageSettings):
+            from daemon.room.web.server import PageServer  # a room with no page does without aiohttp
+
+            return PageServer(settings, self._submit)
+        return settings.open(partial(self._report, settings))
+
+    def _report(self, device: DeviceSettings, control: Control) -> None:
+        self._queue(lambda room: room.press(control, device, time.monotonic()))
+
+    def _submit(self, command: Command, seen: Seen | None) -> Future[Refusal | None]:
+        outcome: Future[Refusal | None] = Future()
+        self._queue(lambda room: outcome.set_result(room.ask(command, time.monotonic(), seen)))
+        return outcome
+
+    def _queue(self, action: Callable[[Room], None]) -> None:
+        self._input.put(action)
+        os.eventfd_write(self._has_input, 1)

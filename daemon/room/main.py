@@ -1,4 +1,4 @@
-"""Joins the room to its devices, to the clock and to its two sockets."""
+"""The room's process: one loop joins the room to its devices, the clock and its two sockets."""
 
 import select
 import socket
@@ -6,23 +6,25 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from daemon.common.errors import REFUSALS, ConfigError
+from daemon.common.process import keep_speech_out_of_tracebacks, reload_on_signal, stop_on_signal
 from daemon.common.sockets import LONGEST_MESSAGE, listening_at
-from daemon.common.systemd import Priority, log
-from daemon.config import Config
+from daemon.common.systemd import Watchdog, announce_ready, log, start_logging
+from daemon.config import Config, load_config
 from daemon.protocol.recogniser import CONTROL_JSON, UPDATE_JSON, RecogniserControl
 from daemon.recogniser.room_link import RoomLink
-from daemon.room.archive.clerk import Clerk
 from daemon.room.archive.file_format import transcripts_folder
-from daemon.room.archive.writer import ArchiveWriter
+from daemon.room.archive.writer import Archive, ArchiveWriter
 from daemon.room.control_socket import ControlServer
 from daemon.room.devices import Devices, DeviceWorkers
 from daemon.room.persisted_state import PersistedPause, PersistedProfile
 from daemon.room.room import Room
 from hw.device import Control
+from models.files import state_home
 
 WAIT_S = 0.15  # longer than between updates, or each would bring a second turn
 HELD_UP_S = 1.0
@@ -30,6 +32,14 @@ NO_BUTTON = (
     "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
     "or use no mute key and set start_paused = false under [visit]"
 )
+
+
+def main(config: Path, socket_path: Path) -> None:
+    keep_speech_out_of_tracebacks()
+    stop, wants_reload = stop_on_signal(), reload_on_signal()
+    service = RoomService(partial(load_config, config), socket_path, state_home())
+    announce_ready(f"the room is at {socket_path}")
+    service.serve(stop, wants_reload, Watchdog().feed)
 
 
 def require_pause_button(config: Config) -> None:
@@ -49,6 +59,7 @@ class RoomService:
         more: Devices = (),
         transcripts: Path | None = None,
     ) -> None:
+        start_logging()
         self._read_config, self._more = read_config, more
         config, now = read_config(), time.monotonic()
         require_pause_button(config)
@@ -65,8 +76,8 @@ class RoomService:
         self._room.profile = self._profile.name
         if (was_paused := self._pause.recall(now)) is not None:
             self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
-        archive = ArchiveWriter(transcripts or state / "transcripts", config.transcripts)
-        self._clerk = Clerk(self._room.transcript, archive, path.with_name("saving"), now)
+        writer = ArchiveWriter(transcripts or state / "transcripts", config.transcripts)
+        self._archive = Archive(self._room.transcript, writer, path.with_name("saving"), now)
         self._devices.arrange(devices)
 
     def serve(
@@ -76,7 +87,7 @@ class RoomService:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> None:
         last_turn = time.monotonic()
-        with closing(self._devices), closing(self._control_server), self._door, closing(self._clerk):
+        with closing(self._devices), closing(self._control_server), self._door, closing(self._archive):
             while not stop.is_set():
                 if (now := time.monotonic()) - last_turn > HELD_UP_S:
                     self._room.recover(now)
@@ -94,15 +105,11 @@ class RoomService:
             self._hang_up()
 
     def _turn(self, now: float) -> None:
-        for control, device in self._devices.presses():
-            if isinstance(control, Control):
-                self._room.press(control, device, time.monotonic())
-            else:
-                self._room.ask(control, time.monotonic())
+        self._devices.deliver_input(self._room)
         self._keep()
         self._take_updates(now)
-        self._devices.show(self._room.views(self._devices.troubles(now), now))
-        self._clerk.turn(now)
+        self._devices.show(self._room, now)
+        self._archive.turn(now)
         self._send_control()
 
     def _keep(self) -> None:
@@ -115,11 +122,11 @@ class RoomService:
             devices = [*config.devices(), *self._more]
             self._room.arrange(config, [settings for _, settings in devices], now)
         except REFUSALS as error:
-            log(f"The room keeps its old config: {error}", Priority.ERROR)
+            log.error(f"The room keeps its old config: {error}")
         else:
             self._devices.arrange(devices)
-            self._clerk.archive.rules = config.transcripts
-            log("The room has reloaded its config")
+            self._archive.writer.rules = config.transcripts
+            log.info("The room has reloaded its config")
 
     def _take_updates(self, now: float) -> None:
         try:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daemon.common.clock import BOOT_ID
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import log
 from models.files import written_whole
 
 RENEW_S, LIVE_FOR_S = 10, 60  # after longer than that, the patient may have gone
@@ -51,4 +51,4 @@ class PersistedProfile:
             with written_whole(self._path) as draft:
                 draft.write_text(json.dumps({"version": PROFILE_VERSION, "profile": name}))
         except OSError as error:
-            log(f"The choice of profile will not outlast a restart: {error.strerror}", Priority.ERROR)
+            log.error(f"The choice of profile will not outlast a restart: {error.strerror}")

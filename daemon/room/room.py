@@ -1,27 +1,28 @@
 """Updates, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 from daemon.common.clock import NEVER
 from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.protocol.events import Event, Gap
+from daemon.protocol.commands import Command, Refusal, Relearn, Seen, SetTranscript, ShowCode
+from daemon.protocol.events import Gap
+from daemon.protocol.ids import WordListVersion, new_id
 from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
 from daemon.room.archive.recorder import TranscriptRecorder
-from daemon.room.captions.screens import Passage, Screens
+from daemon.room.captions.screens import Screens
 from daemon.room.status.alerts import Alerts, RecogniserMonitor, alerts_of
 from daemon.room.status.dashboard import Dashboard, RateLight
 from daemon.room.status.display import Display, PairingCode
-from daemon.room.visit.log import Review
+from daemon.room.visit.log import VisitLog
 from daemon.room.visit.state import Visit
 from daemon.room.visit.switches import Switches
-from hw.desk import Relearn, Request, SetTranscript, ShowCode
+from daemon.room.visit.utterance import Utterance
+from daemon.room.visit.view import LogFollower, RoomView
 from hw.device import Control, DeviceSettings
 from hw.panel.status_picture import held_rows
-from hw.views import CaptionFrame, Signal, Status, View
+from hw.views import CaptionFrame, Signal, Status
 
 PAUSED, UNAVAILABLE, CHECKING = "Captions paused", "Captions unavailable", "Doctor is checking"
 TESTING = "A technician is testing the box"
@@ -30,49 +31,53 @@ PROFILE_SHOWN_S = 5
 
 
 class TechnicianTest(NamedTuple):
-    """A technician's."""
+    """What `telecaption check` has asked the patient's outputs and the light to show."""
 
     caption: str
     signal: Signal
 
 
 class Room:
+    _dashboard: Dashboard
+    _has_missed_words: bool
+
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        self.recognition, self._screens, self._switches = RecogniserMonitor(), Screens(), Switches()
-        self.transcript = TranscriptRecorder()
+        self.recognition, self.transcript, self._switches = (
+            RecogniserMonitor(),
+            TranscriptRecorder(),
+            Switches(),
+        )
         self.test: TechnicianTest | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
-        self._ids = count(int(now * 1000) + 1)  # so that a page that outlives a restart finds none again
         self._code = PairingCode()
-        self._words_changed: float | None = None
-        self._has_missed_words = False
-        self._config = config
+        self._word_list: WordListVersion | None = None
+        self._config, self._screens = config, Screens()
         self._begin_visit(now, is_paused=False)
         self.arrange(config, devices, now)
 
     @property
     def recogniser_control(self) -> RecogniserControl:
-        visit, taking = self.visit, self.transcript.taking
+        visit, transcript = self.visit, self.transcript.wanted
         return RecogniserControl(
-            visit.began, visit.live_since, self.profile, bool(self.test), self._words_changed, taking
+            visit.stream, visit.live_since, self.profile, bool(self.test), self._word_list, transcript
         )
 
     @property
     def sentences_held(self) -> int:
-        return len(self._review.held)
+        return len(self.log.held)
 
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         """The visit goes on. If the config or an output is refused, nothing changes."""
         layouts = {device: layout for device in devices if (layout := device.layout())}
         if not any(Control.HOLD in device.controls for device in devices):
-            if self._review.held:
+            if self.log.held:
                 raise ConfigError(NO_SENDER)
-            self._review.chosen_hold = None
+            self.log.chosen_hold = None
         self._screens.arrange(layouts, config.reading, now)
         self._config, self.visit.rules = config, config.visit
         self._dashboard.rate_light = RateLight(config.pace)
-        self._review.usual_hold = config.review.hold
+        self.log.usual_hold = config.review.hold
         self.transcript.arrange(config.transcripts, now)
         heights = [device.display_height for device in devices if device.display_height]
         self._held_rows = held_rows(min(heights)) if heights else None
@@ -91,25 +96,34 @@ class Room:
                 present = self._chosen_profile
                 self.choose_profile(next((name for name in names if name > present), ""), now)
             case Control.HOLD | Control.IGNORE_LINE:
-                button = self._display.button
-                if edit := button.tap(now) if control is Control.HOLD else button.hold_down(now):
+                button, log = self._display.button, self._follower.view(now)
+                is_tap = control is Control.HOLD
+                if (
+                    edit := button.tap(log, self.log.usual_hold, now)
+                    if is_tap
+                    else button.hold_down(log, now)
+                ):
                     self.ask(edit, now)
             case _:
                 self._switches.press(control, device, self.visit, now)
                 self.test = self.test if self.visit.is_paused else None  # the doctor comes first
 
-    def ask(self, request: Request, now: float) -> None:
-        match request:
+    def ask(self, command: Command, now: float, seen: Seen | None = None) -> Refusal | None:
+        match command:
             case ShowCode(code):
                 self._code = PairingCode(code, now)
             case Relearn():
-                self._words_changed = now
-            case SetTranscript(visit, is_on):
-                if visit == self._review.desk(now).visit and self.transcript.switch(is_on, now):
+                self._word_list = new_id(WordListVersion)
+            case SetTranscript() if seen and seen.visit != self.log.visit:
+                return Refusal.EARLIER_VISIT
+            case SetTranscript(is_on):
+                if self.transcript.switch(is_on, now):
                     self.visit.attend(now)
-            case _ if self._review.edit(request, now):
+            case _:
+                if refusal := self.log.edit(command, now, seen):
+                    return refusal
                 self.visit.attend(now)
-                self._tell_patient(now)
+        return None
 
     def choose_profile(self, name: str, now: float) -> None:
         self.profile, self._profile_chosen_at = name, now
@@ -123,10 +137,12 @@ class Room:
     def on_update(self, update: RecogniserUpdate, now: float) -> None:
         self.recognition.on_update(update, now)
         self.visit.note_speaker(update.speaker, now)
-        self.transcript.on_update(update)
-        if update.visit == self.visit.began:
-            self._show([Gap(0.0), *update.events] if self._has_missed_words else update.events, now)
+        self.transcript.add_patient_speech(update.patient, now)
+        if update.stream == self.visit.stream:
+            events = [Gap(now), *update.events] if self._has_missed_words else update.events
             self._has_missed_words = False
+            self.log.add_speech(events, now, update.epoch)
+            self._dashboard.on_events(events, now)
 
     def hang_up(self) -> None:
         """Recognition has gone, and with it any words that it had not shown."""
@@ -134,23 +150,20 @@ class Room:
         self.recognition.hang_up()
         self.transcript.interrupt()
 
-    def views(self, troubles: Mapping[DeviceSettings, str], now: float) -> dict[DeviceSettings, View]:
-        """`troubles` has every device's, or "" if it works."""
+    def views(self, troubles: Mapping[DeviceSettings, str], now: float) -> dict[DeviceSettings, RoomView]:
+        """`troubles` has an entry for every device: what is wrong with it, or "" if it works."""
         if self.visit.has_started and self.visit.seconds_left(now) <= 0:
-            self._begin_visit(now, is_paused=self.visit.is_paused, keeps_held=bool(self._review.held))
+            self._begin_visit(now, is_paused=self.visit.is_paused, left_over=self.log.held)
         self._switches.troubles = troubles
         alerts = self.alerts(now)
-        notice, status, desk = self._notice(alerts), self.status(alerts, now), self._review.desk(now)
+        notice, status, log = self._notice(alerts), self.status(alerts, now), self._follower.view(now)
         signal = self.test.signal if self.test else self._dashboard.signal(alerts, now)
-        pages = {
-            each: self._screens.page(each, now, notice, is_saving=self.transcript.is_on) for each in troubles
-        }
-        is_told = any(page.says_saving and not troubles[device] for device, page in pages.items())
-        self.transcript.follow(now, is_live=self.visit.is_live, is_told=is_told)
-        if self._review.may_overrule_pin:  # "sorry, 40 mg" is held, so 14 mg must not stay framed
-            pages = {device: replace(page, pinned=()) for device, page in pages.items()}
-        first = next((page for device, page in pages.items() if device in self._screens), CaptionFrame())
-        return {device: View(page, status, signal, desk, first) for device, page in pages.items()}
+        is_saving = self.transcript.is_on
+        frames = {each: self._screens.frame(each, now, notice, is_saving=is_saving) for each in troubles}
+        is_told = any(frame.says_saving and not troubles[device] for device, frame in frames.items())
+        self.transcript.follow(self.log, now, is_live=self.visit.is_live, is_told=is_told)
+        first = next((frame for device, frame in frames.items() if device in self._screens), CaptionFrame())
+        return {device: RoomView(frame, status, signal, log, first) for device, frame in frames.items()}
 
     def alerts(self, now: float) -> Alerts:
         testing, saving = TESTING if self.test else "", self.transcript.warning
@@ -168,42 +181,27 @@ class Room:
         sound = self.recognition.sound(now)
         status = self._dashboard.status(alerts, sound, self._chosen_profile, self.transcript.saving, now)
         urgent = self._news(now) or alerts.fault or self.transcript.news(now) or self.visit.advice(now)
-        return self._display.fill(status, urgent, self._code, self._held_rows, now)
+        return self._display.fill(status, self._follower.view(now), urgent, self._code, self._held_rows, now)
 
     @property
     def _chosen_profile(self) -> str:
         return self.recognition.health.profile if self.profile is None else self.profile
 
-    def _begin_visit(self, now: float, *, is_paused: bool, keeps_held: bool = False) -> None:
+    def _begin_visit(self, now: float, *, is_paused: bool, left_over: Sequence[Utterance] = ()) -> None:
         self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=self._switches.is_muted)
+        self.log = VisitLog(self._config.review.hold, left_over)
         self._has_missed_words = False
-        self._screens.clear()
         self.transcript.end(now)
-        if keeps_held:
-            self._review.forget_all_but_held()
-        else:
-            self._review: Review = Review(self._ids, self._config.review.hold)
-        self._display = Display(self._review)
-        self._dashboard = Dashboard(self.visit, self._review, self._config.pace)
-
-    def _show(self, events: Sequence[Event], now: float) -> None:
-        self._review.hear(events, now)
-        self._tell_patient(now)
-        self._dashboard.on_events(events, now)
-
-    def _tell_patient(self, now: float) -> None:
-        self.transcript.hear_doctor(self._review.changed_sentences(), now)
-        for change in self._review.changes():
-            self._screens.change(change, now)
-            if isinstance(change, Passage):
-                self._dashboard.follow_patient(change.events, now)
+        self._screens.follow(self.log)
+        self._follower, self._display = LogFollower(self.log), Display()
+        self._dashboard = Dashboard(self.visit, self.log, self._config.pace)
 
     def _notice(self, alerts: Alerts) -> str:
         if self.test and self.test.caption:
             return self.test.caption
         if not alerts.has_captions:
             return UNAVAILABLE
-        return PAUSED if not self.visit.is_live else CHECKING if self._review.held else ""
+        return PAUSED if not self.visit.is_live else CHECKING if self.log.held else ""
 
     def _news(self, now: float) -> str:
         if now - self._profile_chosen_at < PROFILE_SHOWN_S:

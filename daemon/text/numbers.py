@@ -128,7 +128,3 @@ def values_in(text: str) -> set[Decimal]:
 
 def ends_in_numeral(text: str) -> bool:
     return text[-1:].isdigit()
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())

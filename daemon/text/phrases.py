@@ -5,21 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, NewVisit, SegmentEnd, Unclear, Word
+from daemon.text.doses import belong_together, ends_in_number
 from daemon.text.negations import is_negation
-from daemon.text.numbers import NUMBERS
-from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DOSE_UNITS, UNITS
 from hw.views import Layout, Rating
 
 UNCLEAR, MISSING, NEW_LINE = "[unclear]", "[words missing]", "\n"
 ANOTHER_LANGUAGE, CORRECTION_START = "[another language]", "[correction: "
 DOUBT = " [?]"
 LAST_WORD_AND_MARK = re.compile(r"([\w']+)]?(?: \[\?])?[.,?]+$")
-NUMBER = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
-ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER})(?: international)?]?$", re.IGNORECASE)
-DOSE_WORDS = DOSE_UNITS | DOSE_FORMS | {"international"}
-AMOUNT = rf"(?:{NUMBER})(?: more| extra| whole| of (?:the|these|those))?|\b(?:take|use|give) (?:an?|another)"
-DOSE = re.compile(rf"(?:{AMOUNT}) (?:{'|'.join(DOSE_WORDS)})\b", re.IGNORECASE)
-FOLLOW_NUMBERS = DOSE_WORDS | UNITS | COUNTED | {unit.lower() for unit in CLOCK_UNITS.values()}
 
 
 @dataclass(frozen=True)
@@ -145,26 +138,10 @@ def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
         yield number
 
 
-def ends_in_number(text: str) -> bool:
-    return ENDS_IN_NUMBER.search(text) is not None
-
-
 def ends_row(text: str) -> bool:
     """On a small picture, "No, surgery" and "It should not. Take" are one dot from their opposites."""
     last = LAST_WORD_AND_MARK.search(text)
     return last is not None and is_negation(last[1].lower())
-
-
-def belong_together(left: str, right: str) -> bool:
-    """A number and its unit, or the parts of "half a tablet"."""
-    first = right.split(" ")[0].lower().rstrip("]).,;:!?")
-    return ends_in_number(left) and (
-        first in FOLLOW_NUMBERS or (first == "a" and left.lower().endswith("half"))
-    )
-
-
-def has_dose(text: str) -> bool:
-    return DOSE.search(text) is not None
 
 
 def cut_to_fit(phrase: Phrase, layout: Layout) -> Iterator[Phrase]:

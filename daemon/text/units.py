@@ -1,6 +1,6 @@
 """What a number measures or counts."""
 
-from daemon.text.numbers import word_set
+from daemon.text.word_lists import word_set
 
 DOSE_UNITS = frozenset(
     unit + ending

@@ -138,7 +138,7 @@ class CaptionEncoder:
         self._listen()
         now = time.monotonic()
         if self._held_since is None and now >= self._ready_at:
-            self._unsent = self._unsent or self._next_step(view.page, now)
+            self._unsent = self._unsent or self._next_step(view.frame, now)
             if self._unsent:
                 self._send(self._unsent.pop(0))
         return Wait(self._ready_at - now if self._ready_at > now else IDLE_S, (self._line.fileno(),))

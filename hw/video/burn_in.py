@@ -85,7 +85,7 @@ class BurnIn:
         self._start_camera()
 
     def update(self, view: View) -> Wait:
-        self._show(view.page)
+        self._show(view.frame)
         self._tend_camera()
         if self._output.still_s(self._video.frames("sent")) > HUNG_S:
             raise DeviceError(f"the video output has taken no picture for {HUNG_S:.0f} s")

@@ -103,13 +103,13 @@ class Framebuffer:
 
     def update(self, view: View) -> Wait:
         geometry = self._geometry()  # another monitor may have brought another mode
-        if self._shown != (geometry, view.page):
-            pixels = self._drawn(geometry, view.page)
+        if self._shown != (geometry, view.frame):
+            pixels = self._drawn(geometry, view.frame)
             is_same_mode = self._shown and self._shown[0] == geometry
             self._write(
                 geometry, pixels, pixels != self._pixels if is_same_mode else np.ones_like(pixels, bool)
             )
-            self._shown, self._pixels = (geometry, view.page), pixels
+            self._shown, self._pixels = (geometry, view.frame), pixels
         return Wait()
 
     def close(self) -> None:

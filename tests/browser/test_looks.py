@@ -54,11 +54,11 @@ def assert_usable(page):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_state_has_aa_contrast_and_targets_of_44_pixels(page, room, scheme):
     page.emulate_media(color_scheme=scheme)
-    room.hear(*OPENING)
+    room.recognise(*OPENING)
     say(page, "Zorvex")
     expect(button(page, "No thanks")).to_be_visible()
     hold(page, "Everything")
-    room.hear(*OPENING, *DOSE)
+    room.recognise(*OPENING, *DOSE)
     spoken(page, "14 mg").wait_for()
     assert_usable(page)
     spoken(page, "of").press("Enter")
@@ -78,7 +78,7 @@ def test_every_state_has_aa_contrast_and_targets_of_44_pixels(page, room, scheme
 
 
 def test_doubt_is_told_without_colour_and_no_field_keeps_or_sends_its_text(page, room):
-    room.hear(*OPENING, *DOSE)
+    room.recognise(*OPENING, *DOSE)
     assert spoken(page, "14 mg").evaluate("e => getComputedStyle(e, '::after').content") == '"?"'
     expect(spoken(page, "chest")).to_have_css("text-decoration-style", "dotted")
     expect(spoken(page, "prednisolone")).to_have_css("font-weight", "700")

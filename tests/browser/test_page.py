@@ -3,15 +3,16 @@
 import json
 import random
 import re
-import time
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from daemon.protocol.commands import LONGEST_LINE, LONGEST_WORD
 from daemon.protocol.events import Stake, Unclear
+from daemon.protocol.ids import new_id
+from daemon.room.visit.utterance import BlockState
 from daemon.text.units import UNITS
-from hw.desk import LONGEST_LINE, LONGEST_WORD, BlockState
 from hw.device import Control
 from tests.browser.tablet import (
     MARKUP,
@@ -28,7 +29,7 @@ from tools.lab.demo.staged_room import ask_for_code, sentence, type_code, word, 
 
 
 def texts(room, state):
-    blocks = (block for block in room.view.desk.blocks if block.state is state)
+    blocks = (block for block in room.view.log.blocks if block.state is state)
     return [each.text for block in blocks for each in block.words]
 
 
@@ -53,7 +54,7 @@ class Network:
 
 
 def test_pairing_explains_a_wrong_code_and_unpairing_takes_the_text(new_page, room):
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     page = new_page(room.page.path)
     ask_for_code(page)
     type_code(page, f"{(int(room.code()) + 1) % 10**6:06}")
@@ -68,7 +69,7 @@ def test_pairing_explains_a_wrong_code_and_unpairing_takes_the_text(new_page, ro
 
 
 def test_a_revoked_page_loses_its_text(page, room):
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     spoken(page, "prednisolone").wait_for()
     (room.page.state / "pairings.json").unlink()
     expect(page.get_by_role("alert")).to_contain_text("no longer paired")
@@ -76,7 +77,7 @@ def test_a_revoked_page_loses_its_text(page, room):
 
 
 def test_two_taps_correct_a_dose_and_a_word_can_be_confirmed_or_deleted(page, room):
-    room.hear(*DOSE, *sentence("It is", word("not", 0.4, Stake.NEGATION, "now"), "very urgent"))
+    room.recognise(*DOSE, *sentence("It is", word("not", 0.4, Stake.NEGATION, "now"), "very urgent"))
     expect(page.locator("#message")).to_contain_text("Please check “14 mg”, “not”")
     button(page, "14 mg, unsure, doubtful").tap()
     button(page, "40 mg").tap()
@@ -95,7 +96,7 @@ def test_two_taps_correct_a_dose_and_a_word_can_be_confirmed_or_deleted(page, ro
 
 
 def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     old = "14 mg"
     for typed, unit, new in [
         ("40", "mg", "40 mg"),
@@ -126,7 +127,7 @@ def test_a_dose_that_was_kept_in_words_keeps_its_unit_too(page):
 
 
 def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     for old, new, answer in [
         ("prednisolone", "Blixam", "No thanks"),
         ("Blixam", "Zorvex", "Add to the list"),
@@ -144,7 +145,7 @@ def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
 
 
 def test_markup_stays_text_and_refused_text_is_given_back(page, room):
-    room.hear(*sentence("Take", word("this", 0.5, None, MARKUP)))
+    room.recognise(*sentence("Take", word("this", 0.5, None, MARKUP)))
     spoken(page, "this").click()
     expect(button(page, MARKUP)).to_be_visible()
     say(page, MARKUP)
@@ -159,12 +160,12 @@ def test_markup_stays_text_and_refused_text_is_given_back(page, room):
 
 def test_send_leaves_a_word_that_came_after_the_finger_went_down(page, room):
     hold(page, "Everything")
-    room.hear(*sentence("Take one"))
+    room.recognise(*sentence("Take one"))
     spoken(page, "one").wait_for()
     take_time_to_read(page)
     button(page, "Send all").hover()
     page.mouse.down()
-    room.hear(*sentence("Stop aspirin"))
+    room.recognise(*sentence("Stop aspirin"))
     spoken(page, "aspirin").wait_for()
     take_time_to_read(page)
     page.mouse.up()
@@ -183,7 +184,7 @@ def test_send_leaves_a_word_that_came_a_moment_before_the_tap(page, room):
         const event = new MouseEvent("click");
         requestAnimationFrame(() => setTimeout(() => document.querySelector(".send").dispatchEvent(event)));
     }).observe(document.querySelector("#blocks"), {childList: true})""")
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     expect(page.locator("#message")).to_contain_text("not had time to see")
     assert not texts(room, BlockState.SHOWN)
     take_time_to_read(page)
@@ -194,7 +195,7 @@ def test_send_leaves_a_word_that_came_a_moment_before_the_tap(page, room):
 def test_a_forgotten_hold_is_recalled_and_with_reduced_motion_does_not_pulse(page, room, monkeypatch):
     monkeypatch.setattr("daemon.room.visit.log.OVERDUE_S", 0)
     hold(page, "Doubtful doses and drugs")
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     expect(page.locator("#message")).to_contain_text("still waiting")
     expect(page.locator("#banner")).to_have_css("animation-name", "remind")
     page.emulate_media(reduced_motion="reduce")
@@ -202,14 +203,14 @@ def test_a_forgotten_hold_is_recalled_and_with_reduced_motion_does_not_pulse(pag
 
 
 def test_a_visit_that_ends_in_silence_leaves_only_held_text_and_a_warning(page, room, monkeypatch):
-    room.hear(*sentence("Your biopsy is back"))
+    room.recognise(*sentence("Your biopsy is back"))
     spoken(page, "biopsy").click()
     hold(page, "Everything")
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     spoken(page, "prednisolone").wait_for()
-    ended = time.monotonic()
+    ended = new_id(int)
     monkeypatch.setattr(
-        "daemon.room.visit.state.Visit.seconds_left", lambda visit, _: 300 * (visit.began > ended)
+        "daemon.room.visit.state.Visit.seconds_left", lambda visit, _: 300 * (visit.stream > ended)
     )
     expect(page.locator("#message")).to_contain_text("another patient")
     assert "prednisolone" in all_text(page)
@@ -218,7 +219,7 @@ def test_a_visit_that_ends_in_silence_leaves_only_held_text_and_a_warning(page, 
 
 def test_send_leaves_held_words_that_were_never_in_sight(page, room):
     hold(page, "Everything")
-    room.hear(*(each for n in range(14) for each in sentence(f"Line {n}")))
+    room.recognise(*(each for n in range(14) for each in sentence(f"Line {n}")))
     expect(button(page, "Newer ↓")).to_be_visible()
     take_time_to_read(page)
     button(page, "Send all").click()
@@ -228,7 +229,7 @@ def test_send_leaves_held_words_that_were_never_in_sight(page, room):
 
 def test_a_sentence_too_long_for_the_screen_is_sent_whole_once_it_has_all_been_seen(page, room):
     hold(page, "Everything")
-    room.hear(*sentence("Take it " + "breathlessness " * 20 + "never"))
+    room.recognise(*sentence("Take it " + "breathlessness " * 20 + "never"))
     expect(button(page, "Newer ↓")).to_be_visible()
     take_time_to_read(page)
     button(page, "Send all").click()
@@ -245,12 +246,14 @@ def test_nothing_moves_and_typing_survives_while_a_word_is_being_corrected(page,
     def places():
         return [each.bounding_box() for each in (spoken(page, "14 mg"), button(page, "40 mg"))]
 
-    room.hear(*OPENING, *DOSE)
+    room.recognise(*OPENING, *DOSE)
     spoken(page, "14 mg").click()
     page.keyboard.type("4")
     before, rng = places(), random.Random(0)
     for n in range(60):  # more blocks than the room keeps
-        room.hear(*sentence(" ".join(rng.choices(["a", "little", "more", "breathlessness"], k=5)), f"end{n}"))
+        room.recognise(
+            *sentence(" ".join(rng.choices(["a", "little", "more", "breathlessness"], k=5)), f"end{n}")
+        )
         if n % 15 == 14:
             spoken(page, f"end{n}").wait_for()
             assert places() == before
@@ -258,17 +261,17 @@ def test_nothing_moves_and_typing_survives_while_a_word_is_being_corrected(page,
     expect(page.get_by_label("The right word")).to_have_value("45 mg")
     button(page, "Close").click()
     expect(spoken(page, "end59")).to_be_in_viewport()
-    expect(page.locator(".block")).to_have_count(len(room.view.desk.blocks))
+    expect(page.locator(".block")).to_have_count(len(room.view.log.blocks))
 
 
 def test_the_keyboard_alone_corrects_and_the_words_are_one_tab_stop(page, room):
-    room.hear(*OPENING, *DOSE)
+    room.recognise(*OPENING, *DOSE)
     spoken(page, "morning").wait_for()
     button(page, "Unpair").focus()
     for key, text in [("Tab", "14 mg"), ("ArrowUp", "It"), ("Home", "Have"), ("ArrowRight", "you")]:
         page.keyboard.press(key)
         expect(page.locator(":focus")).to_have_text(text)
-    room.hear(*words("Then rest"))
+    room.recognise(*words("Then rest"))
     spoken(page, "rest").wait_for()
     for key in "End ArrowUp ArrowRight Enter Escape Enter Tab Tab Enter".split():
         page.keyboard.press(key)
@@ -279,7 +282,7 @@ def test_the_keyboard_alone_corrects_and_the_words_are_one_tab_stop(page, room):
 
 @pytest.mark.parametrize("ending", ["new visit", "restart", "leaving"])
 def test_no_text_outlasts_the_visit(page, room, ending):
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     spoken(page, "prednisolone").click()
     page.keyboard.type("secret")
     page.get_by_label("A line for the patient").press_sequentially("private")
@@ -300,7 +303,7 @@ def test_no_text_outlasts_the_visit(page, room, ending):
 
 def test_a_silent_connection_is_told_takes_no_edit_and_comes_back(page, room):
     network = Network(page)
-    room.hear(*DOSE)
+    room.recognise(*DOSE)
     spoken(page, "14 mg").click()
     network.is_cut = True
     page.clock.fast_forward(6000)
@@ -322,7 +325,7 @@ def test_a_silent_connection_is_told_takes_no_edit_and_comes_back(page, room):
 
 def test_commas_are_marks_and_notes_and_self_corrections_can_be_typed_over(page, room):
     dose = replace(word("16 units", 0.99, Stake.NUMBER), replaces="60")
-    room.hear(
+    room.recognise(
         *sentence("No , rest"), *words("If"), Unclear(0, 0), *sentence("high , take 60 , sorry ,", dose)
     )
     expect(page.locator("#blocks .block")).to_have_count(2)

@@ -1,7 +1,9 @@
 import os
 import time
 
-from daemon.protocol.recogniser import RecogniserHealth, RecogniserUpdate
+from daemon.common.systemd import log, start_logging
+from daemon.protocol.health import RecogniserHealth
+from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.recogniser.counters import EVERY_S, Counters
 from tests.support import said
 
@@ -9,9 +11,9 @@ from tests.support import said
 def test_the_journal_gets_one_structured_line_with_counts_and_no_word(monkeypatch):
     entries, stream = [], os.fstat(2)
     monkeypatch.setenv("JOURNAL_STREAM", f"{stream.st_dev}:{stream.st_ino}")
-    monkeypatch.setattr(
-        "daemon.common.systemd.send", lambda message, **fields: entries.append((message, fields))
-    )
+    monkeypatch.setattr(log, "handlers", [])
+    start_logging.__wrapped__()
+    log.handlers[0].send = lambda message, **fields: entries.append((message, fields))
     counters, began = Counters(), time.monotonic()
     for second in range(EVERY_S + 60):
         lag_s = 4.0 if second == 9 else 0.0

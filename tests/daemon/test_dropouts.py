@@ -23,9 +23,11 @@ HISS, SILENCE = white(2, 0.001), np.zeros(RATE)
 
 
 def deaf_pipeline():
-    frontend = SimpleNamespace(hear=lambda *_, **__: FrontendOutput(Speaker.PAUSE), forget=lambda: None)
+    frontend = SimpleNamespace(
+        accept_audio=lambda *_, **__: FrontendOutput(Speaker.PAUSE), forget=lambda: None
+    )
     streaming_decoder = SimpleNamespace(
-        transcribe=lambda *_: [], finish=lambda _: [], break_off=lambda now: [Gap(now)]
+        decode_step=lambda *_: [], finish=lambda _: [], break_off=lambda now: [Gap(now)]
     )
     return Pipeline(frontend, lambda: streaming_decoder)
 
@@ -78,5 +80,5 @@ def test_replay_and_run_mark_the_same_dropouts_and_static_in_blocks_of_any_size(
     class Card(list):
         waiting = 0
 
-    card = Card(CapturedBlock(each, visit=0.0, is_private=False) for each in in_blocks(sound, block))
+    card = Card(CapturedBlock(each, stream=0.0, is_private=False) for each in in_blocks(sound, block))
     assert [event.type for event in RecognitionLoop(deaf_pipeline(), NoRoom()).run(card)] == 3 * ["gap"]

@@ -42,7 +42,7 @@ def test_words_heard_before_a_device_fails_are_still_shown(models):
 def test_sound_that_waited_in_the_card_during_a_pause_stays_private(monkeypatch):
     clock, room = (
         SimpleNamespace(now=0.0),
-        SimpleNamespace(recogniser_control=lambda: RecogniserControl(visit=0, live_since=0)),
+        SimpleNamespace(recogniser_control=lambda: RecogniserControl(stream=0, live_since=0)),
     )
     monkeypatch.setattr("daemon.recogniser.live.time", SimpleNamespace(monotonic=lambda: clock.now))
 
@@ -51,26 +51,26 @@ def test_sound_that_waited_in_the_card_during_a_pause_stays_private(monkeypatch)
         for n in range(1, 14):
             clock.now = 0.1 if n == 1 else max(1.1, n / 10)
             yield np.zeros((RATE // 10, 2))
-            room.recogniser_control = lambda: RecogniserControl(visit=0, live_since=0.75)
+            room.recogniser_control = lambda: RecogniserControl(stream=0, live_since=0.75)
 
     assert [each.is_private for each in with_privacy(card(), room)] == [False] + 7 * [True] + 5 * [False]
 
 
 def test_a_new_visit_drops_the_open_sentence_and_the_backlog(models):
-    pulses, first, pipeline = [], RecogniserControl(visit=1, live_since=-math.inf), models.pipeline()
+    pulses, first, pipeline = [], RecogniserControl(stream=1, live_since=-math.inf), models.pipeline()
     room = SimpleNamespace(recogniser_control=lambda: first, send=pulses.append)
 
     class Backlog:
         waiting = 0
 
         def __iter__(self):
-            yield CapturedBlock(DEMO[: int(11.5 * RATE)], visit=1, is_private=False)
-            room.recogniser_control = lambda: RecogniserControl(visit=2, live_since=-math.inf)
-            yield CapturedBlock(DEMO[int(11.5 * RATE) : 17 * RATE], visit=1, is_private=False)
-            yield CapturedBlock(GREETING, visit=2, is_private=False)
+            yield CapturedBlock(DEMO[: int(11.5 * RATE)], stream=1, is_private=False)
+            room.recogniser_control = lambda: RecogniserControl(stream=2, live_since=-math.inf)
+            yield CapturedBlock(DEMO[int(11.5 * RATE) : 17 * RATE], stream=1, is_private=False)
+            yield CapturedBlock(GREETING, stream=2, is_private=False)
 
     events = list(RecognitionLoop(pipeline, room).run(Backlog()))
     assert sum(isinstance(event, NewVisit) for event in events) == 1
     assert (
-        texts([event for update in pulses if update.visit == 2 for event in update.events]) == GREETING_WORDS
+        texts([event for update in pulses if update.stream == 2 for event in update.events]) == GREETING_WORDS
     )

@@ -25,19 +25,19 @@ def test_a_record_needs_one_credible_word(models, heard, shown):
         frame[PIECES.index(f"▁{word}")] = certainty
     record = FrontendOutput(Speaker.PAUSE, pass_of(np.log(probabilities)), ends_segment=True)
     streaming_decoder = scripted(models.words).streaming_decoder(GreedyDecoder(PIECES))
-    events = streaming_decoder.transcribe(record, now=1) + streaming_decoder.finish(now=1)
+    events = streaming_decoder.decode_step(record, now=1) + streaming_decoder.finish(now=1)
     assert caption_of(events).rstrip(".?") == shown
 
 
 def test_a_record_ends_only_once_its_number_and_its_mark_are_out(models):
     streaming_decoder = scripted(models.words).streaming_decoder(GreedyDecoder(PIECES))
     record = FrontendOutput(Speaker.PAUSE, pass_of(frames_of(PIECES, "▁take", "▁five")), ends_segment=True)
-    events = streaming_decoder.transcribe(record, now=0.8)
+    events = streaming_decoder.decode_step(record, now=0.8)
     assert caption_of(events).split() == ["Take"]
     events += [
         event
         for n in range(9, 60)
-        for event in streaming_decoder.transcribe(FrontendOutput(Speaker.PAUSE), n / 10)
+        for event in streaming_decoder.decode_step(FrontendOutput(Speaker.PAUSE), n / 10)
     ]
     assert caption_of(events).split() == ["Take", "5."]
     assert [event.type for event in events] == ["word", "word", "word", "record_end"]

@@ -2,12 +2,12 @@ import threading
 from dataclasses import replace
 
 from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
-from daemon.recogniser.reloader import ModelReloader
+from daemon.recogniser.reloader import ModelReloader, RecogniserOptions
 from daemon.settings import CaptureSettings
 
 
 class Room:
-    given = RecogniserControl(visit=0.0, live_since=None)
+    given = RecogniserControl(stream=0.0, live_since=None)
 
     def recogniser_control(self):
         return self.given
@@ -19,12 +19,12 @@ class Room:
 def test_words_are_loaded_again_once_for_each_change_even_during_a_load(models, clinic, monkeypatch):
     room, loads = Room(), []
     monkeypatch.setattr(ModelReloader, "_load", lambda *_: loads.append(1) or models)
-    reloader = ModelReloader(room, models, CaptureSettings, threading.Event(), clinic, None, None)
+    reloader = ModelReloader(room, models, RecogniserOptions(CaptureSettings, clinic), threading.Event())
 
     def loads_after(*changes):
         for changed in (*changes, *changes[-1:] * 4):
-            room.given = replace(room.given, words_changed=changed)
-            reloader.send(RecogniserUpdate(visit=0.0, sent=0.0))
+            room.given = replace(room.given, word_list=changed)
+            reloader.send(RecogniserUpdate(stream=0.0, sent=0.0))
             reloader._loader.submit(int).result()
         return len(loads)
 

@@ -40,7 +40,7 @@ class Box:
         if not (frames := self.frames):
             return False
         last = np.fromfile(self.path, np.uint8, FRAME_BYTES, offset=(frames - 1) * FRAME_BYTES)
-        wanted = Painter(self.settings, SIZE).paint(view.page, Image.new("RGB", SIZE, behind))
+        wanted = Painter(self.settings, SIZE).paint(view.frame, Image.new("RGB", SIZE, behind))
         return abs(last.reshape(*SIZE[::-1], 4)[..., 2::-1] - np.asarray(wanted, int)).max() <= within
 
     def reaches(self, view, behind, trouble="", within=3):

@@ -104,7 +104,7 @@ def kernel(tmp_path, monkeypatch):
 
 
 def painted(view, size, settings=COLOURED):
-    return Painter(settings, size).paint(view.page, Image.new("RGB", size, settings.backdrop))
+    return Painter(settings, size).paint(view.frame, Image.new("RGB", size, settings.backdrop))
 
 
 def blurred(picture):

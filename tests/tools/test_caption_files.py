@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from daemon.protocol.events import Word
-from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.screens import timed_frames
 from daemon.settings import ReadingSettings
 from hw.encoder import cea608
 from hw.encoder.scc import write_scc

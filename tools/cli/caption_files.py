@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daemon.config import Config
 from daemon.protocol.events import Event
-from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.screens import timed_frames
 from daemon.text.cues import cues_of, lines_of
 from hw.encoder import cea608
 from hw.encoder.scc import write_scc

@@ -14,9 +14,9 @@ from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
 from daemon.asr.decoder.language_scorer import LanguageScorer
 from daemon.asr.decoder.stabiliser import is_same
 from daemon.asr.decoder.term_matcher import TermMatcher
-from daemon.asr.frontend.frontend import FrontendOutput
+from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.frontend.recent_frames import RecentFrames
-from daemon.asr.timing import FRAME_S, RATE, WINDOW
+from daemon.asr.timing import FRAME_S, WINDOW_S
 from daemon.protocol.events import Speaker
 from daemon.text.numbers import NUMBERS
 from models.confidence.model import Habits, log_odds
@@ -104,11 +104,12 @@ class FeatureExtractor:
     def _frames(self) -> int:
         return self._entropies.end
 
-    def accept_audio(self, heard: FrontendOutput, now: float) -> None:
-        self._windows.append((now - WINDOW / RATE / 2, heard.speaker, heard.level_db))
-        if new := heard.new_pass:
-            self._entropies.revise(-(np.exp(new.log_probs) * new.log_probs).sum(axis=1), new.settles)
-            self._segment_start = new.segment_start
+    def accept_window(self, speaker: Speaker, level_db: float, now: float) -> None:
+        self._windows.append((now - WINDOW_S / 2, speaker, level_db))
+
+    def accept_pass(self, new: EncoderPass) -> None:
+        self._entropies.revise(-(np.exp(new.log_probs) * new.log_probs).sum(axis=1), new.settles)
+        self._segment_start = new.segment_start
 
     def accept_path(self, path: Sequence[WordHypothesis]) -> None:
         """The latest pass's."""
@@ -190,7 +191,7 @@ class FeatureExtractor:
         usual = [level for _, speaker, level in self._windows if speaker.includes_doctor]
         if not (own and usual):
             return 0, 0
-        overlap = fmean(speaker in (Speaker.PATIENT, Speaker.BOTH) for speaker, _ in own)
+        overlap = fmean(speaker.includes_patient for speaker, _ in own)
         return overlap, max(level for _, level in own) - fmean(usual)
 
 

@@ -101,6 +101,18 @@ class Stabiliser:
         return gap >= PAUSE and (waiting[0].text in ATTACHING or is_negation(self._shown[-1].text))
 
 
+class OfflineStabiliser(Stabiliser):
+    """For frames that are all settled. With no reader waiting, a word stays until search cannot change it."""
+
+    def unshown(self, hypotheses: list[WordHypothesis]) -> list[WordHypothesis]:
+        taken = self._shown[-1].last_frame if self._shown else -1
+        # By their middles, since later sound may still move a word's edges by a frame.
+        return [each for each in hypotheses if taken < (each.first_frame + each.last_frame) / 2]
+
+    def _is_ready(self, waiting: list[WordHypothesis], age: int) -> bool:
+        return age >= OVERDUE
+
+
 def _rules_for(waiting: list[WordHypothesis], after: str) -> tuple[StabilityRule, ...]:
     # "six" may yet become "sixty", "at" the start of "atorvastatin", and "can" "can't".
     hypothesis = waiting[0]

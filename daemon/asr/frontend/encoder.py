@@ -10,16 +10,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from daemon.asr.frontend.features import MelStream, Normaliser, levels_of
-from daemon.asr.timing import FRAME, RATE
+from daemon.asr.frontend.endpointer import Segment
+from daemon.asr.frontend.features import SPAN, MelStream, Normaliser, levels_of
+from daemon.asr.timing import FRAME, FRAME_S, RATE
 from daemon.text.word_kinds import is_murmur
 from models.acoustic.cache import EncoderCache
 from models.acoustic.network import AcousticModel
 from models.acoustic.pieces import spelling_of
-from models.acoustic.shape import BANDS, MELS_PER_FRAME
+from models.acoustic.shape import ATTENTION_REACH, BANDS, MELS_PER_FRAME, REMEMBERED_FRAMES
 from models.acoustic.speech_statistics import SpeechStatistics
 
-BLANK_COST = 0.6
+BLANK_PENALTY = 0.6
+LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
 CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next segment forgets them
 
 
@@ -31,11 +33,18 @@ class EncoderPass:
     states: np.ndarray  # by frame, then by each of PROBED_LAYERS
     levels: np.ndarray  # in decibels, by frame, then by each of its mel spectra
 
-    def with_less_blank(self) -> "EncoderPass":
+    def with_blank_penalty(self) -> "EncoderPass":
         """The model more often drops a faint word than makes one up."""
         log_probs = self.log_probs.copy()
-        log_probs[:, -1] -= BLANK_COST
+        log_probs[:, -1] -= BLANK_PENALTY
         return replace(self, log_probs=log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True)))
+
+    def part(self, frames: slice) -> "EncoderPass":
+        """Some of the frames, all settled."""
+        log_probs = self.log_probs[frames]
+        return EncoderPass(
+            self.segment_start, log_probs, len(log_probs), self.states[frames], self.levels[frames]
+        )
 
 
 class StreamingEncoder:
@@ -78,6 +87,33 @@ class StreamingEncoder:
         settled, self._mels = np.split(self._mels, [frames * MELS_PER_FRAME])
         if self.holds_speech:
             self._normaliser.learn(settled)
+
+
+class OfflineEncoder:
+    """Runs a whole segment at once, after the memory of one speaker's earlier segments."""
+
+    def __init__(self, network: AcousticModel) -> None:
+        self._network = network
+        self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), EncoderCache()
+
+    def encode(self, segment: Segment) -> EncoderPass | None:
+        """Every frame after the first, which is only context. None if the segment is too short."""
+        if len(segment.sound) < 2 * FRAME + SPAN:
+            return None
+        mels = MelStream().add(segment.sound)
+        mels = mels[: len(mels) - len(mels) % MELS_PER_FRAME]
+        features = self._normaliser.normalise(mels)
+        memory, passes, states = self._memory, [], []
+        for at in range(0, len(features) - MELS_PER_FRAME, LONGEST_PASS * MELS_PER_FRAME):
+            memory = memory.closed()
+            passes.append(self._network.run(features[at : at + (1 + LONGEST_PASS) * MELS_PER_FRAME], memory))
+            states.append(memory.states())
+        log_probs = np.concatenate(passes)
+        if spells_speech(log_probs, self._network.pieces):
+            self._normaliser.learn(mels)
+            self._memory = memory.closed(CLOSING_FRAMES)
+        levels = levels_of(mels[MELS_PER_FRAME:])
+        return EncoderPass(segment.start + FRAME_S, log_probs, len(log_probs), np.concatenate(states), levels)
 
 
 def spells_speech(log_probs: np.ndarray, pieces: Sequence[str]) -> bool:

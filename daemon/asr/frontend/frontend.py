@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from daemon.asr.frontend.activity import SeparatedWindow, Separator
+from daemon.asr.frontend.activity import Activity, Separator, speaker_by_channel
 from daemon.asr.frontend.encoder import EncoderPass, StreamingEncoder
 from daemon.asr.frontend.endpointer import Endpointer, SegmentPart
-from daemon.asr.frontend.static import StaticDetector
-from daemon.asr.frontend.voice_activity import SILENCE_DB
 from daemon.asr.frontend.voicing_gate import VoicingGate
 from daemon.asr.timing import FRAME, RATE
 from daemon.protocol.events import Speaker
+from daemon.protocol.health import SILENCE_DB
 from models.acoustic.network import AcousticModel
 
 HOP, LONGEST_HOP = 5, 20  # frames from one pass to the next: 0.4 s, and 1.6 s when far behind
@@ -25,25 +24,25 @@ class FrontendOutput:
     new_pass: EncoderPass | None = None
     ends_segment: bool = False
     level_db: float = SILENCE_DB  # of what goes to the model
+    activity: Activity = Activity.NONE
 
 
 class AcousticFrontend:
     def __init__(self, separator: Separator, network: AcousticModel) -> None:
         self._separator, self._network = separator, network
-        self._recorder = Endpointer(separator.lag)
-        self._passes = StreamingEncoder(network)
-        self._static, self._voicing_gate = StaticDetector(), VoicingGate()
+        self._endpointer = Endpointer(separator.lag)
+        self._encoder = StreamingEncoder(network)
+        self._voicing_gate = VoicingGate()
         self._hop = FIRST_HOP
         self._was_private = False
-        self.hears_patient = False  # in the last window
 
     @property
     def is_in_segment(self) -> bool:
-        return self._recorder.is_open
+        return self._endpointer.is_open
 
     def forget(self) -> None:
-        self._recorder.forget()
-        self._passes = StreamingEncoder(self._network)
+        self._endpointer.forget()
+        self._encoder = StreamingEncoder(self._network)
 
     def accept_audio(
         self,
@@ -55,35 +54,37 @@ class AcousticFrontend:
         is_private: bool = False,
     ) -> FrontendOutput:
         """Take one window. `backlog_s` more are waiting. `cut` or private sound ends any segment."""
-        self._static.add(lapel)
-        if self._static.drowns_lapel:
-            lapel = np.zeros_like(lapel)  # or the thresholds and the canceller would learn from it
         window = self._separator.separate(lapel, line)
-        self.hears_patient = window.speaker in (Speaker.PATIENT, Speaker.BOTH)
-        if not is_private and self._voicing_gate.ignores(window.speaker, window.sound):
-            window = SeparatedWindow(Speaker.PAUSE, window.sound)
-        kept = SeparatedWindow(Speaker.PAUSE, np.zeros_like(window.sound)) if is_private else window
+        is_noise = not is_private and self._voicing_gate.ignores(window.activity, window.sound)
+        activity = Activity.NONE if is_noise else window.activity
+        speaker = speaker_by_channel(activity)
+        sound = np.zeros_like(window.sound) if is_private else window.sound
         if self._was_private:
-            kept.sound[: self._separator.lag] = 0
+            sound[: self._separator.lag] = 0
         cut, self._was_private = cut or is_private, is_private
-        part = self._recorder.add(kept, cut=cut, is_late=self._voicing_gate.is_closed)
+        part = self._endpointer.accept_audio(
+            sound,
+            is_speech=speaker.includes_doctor and not is_private,
+            cut=cut,
+            is_late=self._voicing_gate.is_closed,
+        )
         if part is None:
-            return FrontendOutput(window.speaker)
+            return FrontendOutput(speaker, activity=activity)
         if part.is_first:
-            self._passes.begin(part.start)
+            self._encoder.begin(part.start)
             self._hop = FIRST_HOP
-        self._passes.add(part.sound)
+        self._encoder.add(part.sound)
         new_pass = None
         if self._is_pass_due(part, backlog_s, cut):
-            new_pass, self._hop = self._passes.run(), HOP
-            self._voicing_gate.count_pass(found_speech=self._passes.holds_speech)
+            new_pass, self._hop = self._encoder.run(), HOP
+            self._voicing_gate.count_pass(found_speech=self._encoder.holds_speech)
         if part.is_last:
-            self._passes.end()
-        level_db = max(SILENCE_DB, 10 * math.log10(np.mean(kept.sound**2) + 1e-20))
-        return FrontendOutput(window.speaker, new_pass, part.is_last, level_db)
+            self._encoder.end()
+        level_db = max(SILENCE_DB, 10 * math.log10(np.mean(sound**2) + 1e-20))
+        return FrontendOutput(speaker, new_pass, part.is_last, level_db, activity)
 
     def _is_pass_due(self, part: SegmentPart, backlog_s: float, cut: bool) -> bool:
-        unheard = self._passes.unheard_frames
+        unheard = self._encoder.unheard_frames
         if part.is_last:
             return unheard >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
         if backlog_s * RATE >= HOP * FRAME:  # a longer hop costs less a second, so the backlog shrinks

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.fft import irfft, rfft
 
-from daemon.asr.frontend.activity import SeparatedWindow, Separator
+from daemon.asr.frontend.activity import Activity, SeparatedWindow, Separator
 from daemon.asr.frontend.echo_canceller import EchoCanceller
 from daemon.asr.frontend.echo_coherence import EchoCoherence
 from daemon.asr.frontend.spectra import BINS, SLICE, FirstOrder, SlicePairs, overlap_add, smoothed
@@ -14,7 +14,6 @@ from daemon.asr.frontend.voice_activity import (
     decibels,
     levels_of,
 )
-from daemon.protocol.events import Speaker
 from daemon.settings import Separation
 
 # To count, the doctor must top the *whole* echo somewhere in the spectrum, as if nothing were
@@ -43,36 +42,34 @@ class EchoSeparator:
         self._pairs, self._overlap = SlicePairs(), np.zeros(SLICE, np.float32)
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
-        patient = self._line_meter.hears_voice(line)
-        self._expects_echo |= patient and self._line_meter.level > LINE_SPEECH_DB
-        sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, self._may_echo(patient))
+        is_far = self._line_meter.hears_voice(line)
+        self._expects_echo |= is_far and self._line_meter.level > LINE_SPEECH_DB
+        sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, self._may_echo(is_far))
         pairs = self._pairs(sound)
         spectra = rfft(pairs)
         levels, level = levels_of(spectra)
         if lapel.any():  # or the filters' dying tails would pass for a very quiet room
             self._lapel_levels.add(levels)
-        self._coherence.add(sound, line, patient)
+        self._coherence.add(sound, line, is_far)
         threshold = self._lapel_levels.threshold
         if powers is None and level < threshold - PLAINLY_QUIET_DB:
-            return SeparatedWindow(
-                Speaker.of(doctor=False, patient=patient), overlap_add(self._overlap, pairs)
-            )
+            return SeparatedWindow(Activity.of(near=False, far=is_far), overlap_add(self._overlap, pairs))
 
         power, (echo, doubt) = np.abs(spectra) ** 2, NO_ECHO if powers is None else powers
         unexplained = smoothed((power - ECHO_MARGIN * echo - DOUBT_MARGIN * doubt).mean(0, keepdims=True))[0]
-        doctor = bool(decibels(np.maximum(unexplained, 0)) > threshold)
-        if doctor and self._coherence.lapel_repeats_line():
+        is_near = bool(decibels(np.maximum(unexplained, 0)) > threshold)
+        if is_near and self._coherence.lapel_repeats_line():
             self._canceller.doubt_more()
-            doctor, self._expects_echo = False, True
-        if not doctor and doubt.any():
+            is_near, self._expects_echo = False, True
+        if not is_near and doubt.any():
             echo_share = smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (smoothed(power) + 1e-20)
             pairs = irfft(spectra * np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2)))
-        return SeparatedWindow(Speaker.of(doctor=doctor, patient=patient), overlap_add(self._overlap, pairs))
+        return SeparatedWindow(Activity.of(near=is_near, far=is_far), overlap_add(self._overlap, pairs))
 
-    def _may_echo(self, patient: bool) -> bool:
+    def _may_echo(self, is_far: bool) -> bool:
         """The far room's noise is no voice on the line, and yet its echo can pass for one on the lapel."""
         echo_db = self._line_meter.level + self._canceller.loudest_echo_db
-        return self._expects_echo and (patient or echo_db > self._lapel_levels.threshold - PLAINLY_QUIET_DB)
+        return self._expects_echo and (is_far or echo_db > self._lapel_levels.threshold - PLAINLY_QUIET_DB)
 
 
 class EnergySeparator:
@@ -82,10 +79,10 @@ class EnergySeparator:
         self._lapel, self._line = VoiceActivityDetector(), VoiceActivityDetector(WORST_LINE_NOISE_DB)
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
-        doctor, patient = self._lapel.hears_voice(lapel), self._line.hears_voice(line)
-        if patient and self._line.level > self._lapel.level - CROSSTALK_DB:
-            return SeparatedWindow(Speaker.PATIENT, np.zeros_like(lapel))
-        return SeparatedWindow(Speaker.DOCTOR if doctor else Speaker.PAUSE, lapel)
+        is_near, is_far = self._lapel.hears_voice(lapel), self._line.hears_voice(line)
+        if is_far and self._line.level > self._lapel.level - CROSSTALK_DB:
+            return SeparatedWindow(Activity.FAR, np.zeros_like(lapel))
+        return SeparatedWindow(Activity.NEAR if is_near else Activity.NONE, lapel)
 
 
 def separator_for(choice: Separation) -> Separator:

@@ -3,6 +3,8 @@
 import numpy as np
 from numba import njit
 
+from daemon.asr.timing import WINDOW
+
 SLICE = 400  # short enough to see the room's noise between two syllables
 BINS = SLICE + 1
 NEIGHBOURS = 4  # bins on each side, so 180 Hz in all
@@ -10,6 +12,7 @@ NEIGHBOURS = 4  # bins on each side, so 180 Hz in all
 TAPER = np.sin(np.pi * (np.arange(2 * SLICE) + 0.5) / (2 * SLICE)).astype(np.float32)
 
 EMPHASIS = 0.9  # the canceller learns faster on a flatter spectrum
+FLAT_TAPER = np.minimum(1, 4 * np.hanning(WINDOW)).astype(np.float32)  # flat-topped, so that no crack hides
 
 
 @njit(cache=True)
@@ -88,3 +91,7 @@ class FirstOrder:
 
     def __call__(self, sound: np.ndarray) -> np.ndarray:
         return _filter(np.ascontiguousarray(sound, np.float32), self._zero, self._pole, self._last)
+
+
+def power_spectrum(window: np.ndarray) -> np.ndarray:
+    return np.abs(np.fft.rfft(window * FLAT_TAPER)) ** 2 + 1e-12

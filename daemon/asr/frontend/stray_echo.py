@@ -8,9 +8,9 @@ from collections import deque
 
 import numpy as np
 
-from daemon.asr.frontend.static import level_of, power_spectrum
-from daemon.asr.frontend.voice_activity import LevelHistogram
-from daemon.protocol.events import Speaker
+from daemon.asr.frontend.activity import Activity
+from daemon.asr.frontend.spectra import power_spectrum
+from daemon.asr.frontend.voice_activity import LevelHistogram, level_of
 
 BAND_EDGES = np.unique(np.geomspace(7, 700, 36).round().astype(int))  # in bins of 10 Hz
 # Spans are in windows.
@@ -35,17 +35,17 @@ class StrayEcho:
         self._evidence = 0.0
         self.is_heard = False
 
-    def add(self, lapel: np.ndarray, line: np.ndarray, speaker: Speaker) -> None:
+    def add(self, lapel: np.ndarray, line: np.ndarray, activity: Activity) -> None:
         """Take one window of raw sound."""
         self._follow_line(level_of(line))
         level = level_of(lapel)
         self._lapel_levels.add(np.array([level]))
-        if speaker is Speaker.PAUSE or level < self._lapel_levels.threshold:
+        if not activity or level < self._lapel_levels.threshold:
             return
         if self._line_quiet_for < ECHO_SPAN:
-            if speaker is Speaker.PATIENT:
+            if activity is Activity.FAR:
                 self._patient.append(_colour_of(lapel))
-        elif speaker.includes_doctor:
+        elif Activity.NEAR in activity:
             self._unproven.append(_colour_of(lapel))
             if min(len(self._patient), len(self._doctor)) >= FEWEST_EXAMPLES:
                 self._weigh(self._unproven[-1])

@@ -1,15 +1,17 @@
 """Speech levels, and a threshold that follows them by a running histogram (Gur, 4.5)."""
 
+import math
+
 import numpy as np
 from numba import njit
 
 from daemon.asr.frontend.spectra import SLICE, SliceSpectra
 from daemon.asr.timing import RATE
+from daemon.protocol.health import SILENCE_DB
 
 LOWEST_BIN, HIGHEST_BIN = 8, 200  # 160 Hz to 4 kHz, in the spectrum of two slices
 SPEECH_BAND = slice(LOWEST_BIN, HIGHEST_BIN)
 
-SILENCE_DB = -110  # below the last bit of a 16-bit card: a muted input, not a quiet room
 WORST_LINE_NOISE_DB = -46  # assumed at first, in case a call is joined in mid-word
 BINS_PER_DB = 10
 MEMORY_S = 15
@@ -61,7 +63,7 @@ class LevelHistogram:
     """
 
     def __init__(self) -> None:
-        self._counts = np.zeros(-SILENCE_DB * BINS_PER_DB)
+        self._counts = np.zeros(int(-SILENCE_DB * BINS_PER_DB))
         self._noise = self._loud = float(SILENCE_DB)
 
     def add(self, levels: np.ndarray) -> None:
@@ -86,3 +88,17 @@ class VoiceActivityDetector:
         levels, self.level = levels_of(self._spectra(window))
         self._levels.add(levels)
         return self.level > self._levels.threshold
+
+
+def level_of(window: np.ndarray) -> float:
+    """In decibels against full scale. A card's steady offset is no sound."""
+    return _level_of(np.array(window, np.float32))
+
+
+@njit(cache=True, fastmath=True)
+def _level_of(window: np.ndarray) -> float:
+    total = squares = 0.0
+    for n in range(len(window)):
+        sample = np.float64(window[n])
+        total, squares = total + sample, squares + sample**2
+    return 10 * math.log10(max(squares / len(window) - (total / len(window)) ** 2, 0) + 1e-20)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from daemon.asr.frontend.activity import Activity
 from daemon.asr.frontend.spectra import SLICE, SliceSpectra
 from daemon.asr.timing import RATE
-from daemon.protocol.events import Speaker
 
 PATIENCE = 12.0  # passes that find no speech, about 5 s of noise
 PATIENCE_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
@@ -35,12 +35,12 @@ class VoicingGate:
     def is_closed(self) -> bool:
         return self._patience <= 0
 
-    def ignores(self, speaker: Speaker, sound: np.ndarray) -> bool:
+    def ignores(self, activity: Activity, sound: np.ndarray) -> bool:
         """Take every window. Says whether its label of doctor is only noise."""
-        in_call = speaker in (Speaker.PATIENT, Speaker.BOTH)
+        in_call = Activity.FAR in activity
         self._patience = PATIENCE if in_call else min(PATIENCE, self._patience + PATIENCE_A_WINDOW)
         self._awake_for -= 1
-        if not (self.is_closed and speaker.includes_doctor):
+        if not (self.is_closed and Activity.NEAR in activity):
             return False
         if has_voice(sound):
             self._awake_for = AWAKE_WINDOWS

@@ -6,8 +6,9 @@ recogniser has joined, an "a" or "i" at either end, mixed case, and where one en
 
 from collections.abc import Iterator
 
-from daemon.text.numbers import BELOW_HUNDRED, word_set
+from daemon.text.numbers import BELOW_HUNDRED
 from daemon.text.units import DURATIONS
+from daemon.text.word_lists import word_set
 
 COUNTABLE = word_set(
     "ABG ARB CBC CT CXR DVT ECG EEG EKG EMG GP INR IUD IV LFT MRI NSAID PFT PPI SNRI SSRI STD STI TIA UTI"

@@ -21,9 +21,9 @@ from daemon.text.numbers import (
     cardinal,
     colloquial,
     exact,
-    word_set,
 )
 from daemon.text.units import COUNTED, DOSE_FORMS, DURATIONS
+from daemon.text.word_lists import word_set
 
 TAKING = word_set("take takes taking took give giving use using inject swallow chew")
 BEFORE_COUNT = TAKING | word_set("him her them you need have just only another")

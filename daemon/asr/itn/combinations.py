@@ -11,8 +11,9 @@ from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import run_end
 from daemon.asr.itn.times import THRESHOLDS
 from daemon.protocol.events import Stake
-from daemon.text.numbers import SCALES, TENS, Run, amount, colloquial, exact, numeral, word_set
+from daemon.text.numbers import SCALES, TENS, Run, amount, colloquial, exact, numeral
 from daemon.text.units import COUNTED, DURATIONS
+from daemon.text.word_lists import word_set
 from models.medicines import medicines
 
 BEFORE_STRENGTH = FORMULATIONS | word_set("is was to at from the dose strength up down goes now inhaler")

@@ -10,8 +10,9 @@ from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, MARKS, SENTENCE_ENDS, Stake
-from daemon.text.numbers import NUMERAL, ONES, word_set
+from daemon.text.numbers import NUMERAL, ONES
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_UNITS, DURATIONS, UNITS
+from daemon.text.word_lists import word_set
 
 PLAIN_CUES = (
     *("i'm sorry", "i am sorry", "i mean", "i meant", "excuse me", "pardon me", "my mistake", "or rather"),

@@ -3,7 +3,8 @@
 import re
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.text.numbers import ORDINALS, TENS, Run, cardinal, pair, word_set
+from daemon.text.numbers import ORDINALS, TENS, Run, cardinal, pair
+from daemon.text.word_lists import word_set
 
 MONTHS = word_set("january february march april may june july august september october november december")
 WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from daemon.asr.itn.rule_context import Speech
-from daemon.text.numbers import BELOW_HUNDRED, Run, amount, word_set
+from daemon.text.numbers import BELOW_HUNDRED, Run, amount
+from daemon.text.word_lists import word_set
 from models.language.classes import WordClass, shipped_terms
 from models.medicines import Medicine, medicines
 

@@ -11,8 +11,9 @@ from daemon.asr.itn.runs import COUNTING, FRACTIONS, last_run
 from daemon.asr.itn.telephones import telephone
 from daemon.asr.itn.times import ONLY_BEFORE_TIME, clock
 from daemon.protocol.events import Stake
-from daemon.text.numbers import DIGITS, OH, SCALES, Run, amount, word_set
+from daemon.text.numbers import DIGITS, OH, SCALES, Run, amount
 from daemon.text.units import DOSE_FORMS
+from daemon.text.word_lists import word_set
 
 BEFORE_RESULT = word_set("is was are were")
 

@@ -16,8 +16,9 @@ from daemon.asr.itn.names import number_ends_name
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import run_end
 from daemon.asr.itn.spelling import hyphenated, is_letter
-from daemon.text.numbers import BELOW_HUNDRED, amount, word_set
+from daemon.text.numbers import BELOW_HUNDRED, amount
 from daemon.text.word_kinds import is_hesitation
+from daemon.text.word_lists import word_set
 
 GLUED = re.compile(r"[b-df-hj-np-tv-xz]{2,5}")  # with no vowel, these can only be letters: "phq"
 NOT_LETTERS = word_set(

@@ -1,7 +1,8 @@
 """Words that the recogniser splits in two."""
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.text.numbers import BELOW_HUNDRED, word_set
+from daemon.text.numbers import BELOW_HUNDRED
+from daemon.text.word_lists import word_set
 
 METRIC = word_set("gram grams liter liters litre litres meter meters metre metres")
 SECOND_HALVES = {

@@ -2,8 +2,9 @@
 
 from daemon.asr.itn.joins import joined_at
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.text.numbers import ends_in_numeral, word_set
+from daemon.text.numbers import ends_in_numeral
 from daemon.text.units import CLOCK_UNITS, UNITS
+from daemon.text.word_lists import word_set
 
 # Other units stay as said. Short forms of "units" and "micrograms" are known causes of overdose.
 SYMBOLS = {

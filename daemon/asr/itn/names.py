@@ -3,8 +3,9 @@
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import COUNTING, is_number_word, run_end
-from daemon.text.numbers import SCALES, amount, word_set
+from daemon.text.numbers import SCALES, amount
 from daemon.text.units import COUNTED, DURATIONS
+from daemon.text.word_lists import word_set
 
 FREQUENCIES = word_set("per every daily hourly")
 

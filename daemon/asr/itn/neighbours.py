@@ -23,8 +23,9 @@ from daemon.asr.itn.rule_context import Break, Speech, Written
 from daemon.asr.itn.runs import MAKES_POINT_A_NOUN, last_run
 from daemon.asr.itn.times import READING_CUES, THRESHOLDS, is_time
 from daemon.protocol.events import COMMA, Stake
-from daemon.text.numbers import ONES, SCALES, Run, amount, digits, ends_in_numeral, numeral, word_set
+from daemon.text.numbers import ONES, SCALES, Run, amount, digits, ends_in_numeral, numeral
 from daemon.text.units import DOSE_FORMS, DOSE_UNITS
+from daemon.text.word_lists import word_set
 from models.punctuation.context import PAUSE_S
 
 Rule = Callable[[Speech], Written]

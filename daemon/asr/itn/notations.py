@@ -3,8 +3,9 @@
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import COUNTING, run_end
-from daemon.text.numbers import ONES, TENS, Run, amount, cardinal, numeral, pair, word_set
+from daemon.text.numbers import ONES, TENS, Run, amount, cardinal, numeral, pair
 from daemon.text.units import COUNTED
+from daemon.text.word_lists import word_set
 
 GRADINGS = word_set("stage grade type class phase")
 AFTER_GRADE = word_set("kidney ckd chronic disease cancer lung breast colon melanoma and or which")

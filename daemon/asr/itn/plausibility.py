@@ -9,12 +9,13 @@ from daemon.asr.itn.ambiguity import TAKING
 from daemon.asr.itn.drugs import FORMULATIONS, is_drug, medicine_before, medicine_ending
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.protocol.events import Stake
-from daemon.text.numbers import NUMERAL, values_in, word_set
+from daemon.text.doses import AMOUNTS
+from daemon.text.numbers import values_in
 from daemon.text.units import COUNTED
+from daemon.text.word_lists import word_set
 from models.medicines import Medicine
 
-AMOUNTS = rf"(?<![\d/.,:-])(?P<amounts>{NUMERAL.pattern}(?: (?:to|or) {NUMERAL.pattern})*)"
-DOSE = re.compile(rf"{AMOUNTS}(?: (?P<unit>(?:international )?[a-zA-Z]+))?$")
+ENDING_AMOUNT = re.compile(rf"{AMOUNTS}(?: (?P<unit>(?:international )?[a-zA-Z]+))?$")
 DOSE_BEFORE_DRUG = re.compile(
     rf"(?P<verb>\b(?:{'|'.join(TAKING)}) )?{AMOUNTS} (?P<unit>(?:international )?[a-z]+)"
     r"(?P<of>(?: tablets?| capsules?| doses?)? of(?: the| your)?)?$"
@@ -51,7 +52,7 @@ def _may_claim_last_drug(speech: Speech) -> bool:
 
 
 def _is_implausible_dose(speech: Speech, written: Written) -> bool:
-    dose = DOSE.search(written.text)
+    dose = ENDING_AMOUNT.search(written.text)
     if dose is None or written.text[0].isupper():
         return False
     medicine = medicine_before(speech, TIES if dose["unit"] else FORMULATIONS)

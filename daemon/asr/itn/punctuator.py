@@ -7,6 +7,7 @@ from daemon.asr.itn.boundary import Boundary
 from daemon.asr.itn.drugs import is_brand, is_drug
 from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, SENTENCE_ENDS
+from daemon.text.negations import PROHIBITION, THING_DENIED
 from daemon.text.units import DURATIONS
 from daemon.text.word_kinds import ATTACHING, is_critical
 from models.punctuation.context import PAUSE_S, Context
@@ -26,15 +27,6 @@ LONG_SILENCE_S = 2.5
 LEADING_ON_S = 0.7
 CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
 QUESTION_SHARE = 0.55  # of the chance of an end, above which a sentence asks
-
-# A mark here would leave "Take two tablets." of "do not take two tablets", however long the doctor thinks.
-FORBIDDING = (
-    r"(?<!\bi )(?<!\bwe )(?<!\bthey )(?<!\byou )\b(?:do not|don't)"
-    r"|(?<!\bif )\byou (?:(?:should|must|can|may) not|shouldn't|mustn't|cannot|can't)"
-    r"|(?:^|\b(?:and|but|so|please|you|should|must|would|can|to) )never"
-)
-EMPHASIS = r"ever|ever again|(?:under|for|on|at|in) any \w+|i repeat|please|really|even"
-PROHIBITION = re.compile(rf"(?:{FORBIDDING})(?: (?:{EMPHASIS}))*$")
 # Model-labelled: after these words, "no" goes with the coming noun, as in "we found no cancer".
 NO_OF_NOUN = re.compile(
     r"(?<!answer )\b(?:take|use|give|get|eat|drink|have|has|had|needs?|shows?|showed|found|find|see|saw"
@@ -49,7 +41,7 @@ CLOSED_DENIAL = re.compile(
 # Without a pause, no mark parts one of these from its "not".
 BEFORE_NOT = frozenset("do does did is are was were have has can could should would will must may".split())
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
-THING_DENIED = re.compile(r"\b(?:it|that|this) \w+(?: not|n't)$")
+ENDS_IN_ANSWER = re.compile(rf"{THING_DENIED}$")
 DOSE_ORDERED = re.compile(
     rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b(?!.*(?:{'|'.join(DURATIONS)}))"
 )
@@ -125,7 +117,7 @@ class Punctuator:
         (end, chance), context = _end(chances), self._context
         is_pause, ending, last = silence_s >= PAUSE_S, " ".join(context.last_words), context.last_words[-1]
         is_break = is_pause or chances[""] < 0.5
-        if is_break and DOSE_ORDERED.match(" ".join(coming)) and THING_DENIED.search(ending):
+        if is_break and DOSE_ORDERED.match(" ".join(coming)) and ENDS_IN_ANSWER.search(ending):
             return COMMA if context.awaits_main_clause else end
         if not self._may_mark or _is_bound(last, coming, is_pause=is_pause):
             return None

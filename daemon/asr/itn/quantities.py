@@ -7,8 +7,9 @@ from daemon.asr.itn.number_phrases import LINKS, NumberPhrase, read_phrase
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import follows_number, run_end
 from daemon.asr.itn.times import clock, is_reading, is_time
-from daemon.text.numbers import HALVES, ONES, Run, amount, colloquial, exact, numeral, word_set
+from daemon.text.numbers import HALVES, ONES, Run, amount, colloquial, exact, numeral
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DURATIONS
+from daemon.text.word_lists import word_set
 
 POINTERS = word_set("the this that these those which what each every any no another other")
 BEFORE_PERIOD = word_set("for in within after about than to")

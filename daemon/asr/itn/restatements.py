@@ -13,8 +13,9 @@ from daemon.asr.itn.plausibility import MOST_COUNTED, TIES
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, MARKS, Stake
-from daemon.text.numbers import NUMERAL, amount, values_in, word_set
+from daemon.text.numbers import NUMERAL, amount, values_in
 from daemon.text.units import COUNTED, DOSE_FORMS, DOSE_UNITS
+from daemon.text.word_lists import word_set
 
 LAST_AMOUNT = re.compile(rf"(?:^| )(?P<figures>{NUMERAL.pattern})(?: (?P<measure>[a-zA-Z]+))?$")
 BEFORE_DOSE = TAKING | word_set("dose dosage increase reduce lower raise")

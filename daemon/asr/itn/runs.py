@@ -16,9 +16,9 @@ from daemon.text.numbers import (
     TENS,
     Run,
     ends_in_numeral,
-    word_set,
 )
 from daemon.text.units import CLOCK_UNITS
+from daemon.text.word_lists import word_set
 
 COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})
 FRACTIONS = word_set("half halves quarter quarters third thirds fourth fourths fifths eighths tenths")

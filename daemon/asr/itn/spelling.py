@@ -6,7 +6,7 @@ from itertools import pairwise
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import SENTENCE_ENDS
-from daemon.text.numbers import word_set
+from daemon.text.word_lists import word_set
 
 CUES = word_set("spelled spelt spelling")
 SPELLERS = word_set("i i'll we you me will can to")  # before the verb "spell", but not a dizzy one

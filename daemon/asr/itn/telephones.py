@@ -3,8 +3,9 @@
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import ENDINGS, follows_number
-from daemon.text.numbers import BELOW_HUNDRED, DIGITS, OH, ONES, SCALES, TENS, word_set
+from daemon.text.numbers import BELOW_HUNDRED, DIGITS, OH, ONES, SCALES, TENS
 from daemon.text.units import COUNTED
+from daemon.text.word_lists import word_set
 
 CALLING = word_set("call calling dial ring phone telephone fax text number line hotline reach")
 BEFORE_DIGITS = word_set("call calling dial ring phone extension room suite code number")

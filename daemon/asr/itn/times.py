@@ -3,7 +3,8 @@
 from daemon.asr.itn.dates import MONTHS, WEEKDAYS
 from daemon.asr.itn.drugs import follows_drug, is_drug
 from daemon.asr.itn.rule_context import Speech
-from daemon.text.numbers import Run, cardinal, pair, word_set
+from daemon.text.numbers import Run, cardinal, pair
+from daemon.text.word_lists import word_set
 
 ONLY_BEFORE_TIME = word_set("at by until till before after")
 BEFORE_TIME = ONLY_BEFORE_TIME | word_set("around about for from between is it's")

@@ -59,8 +59,8 @@ class _Shown:
 class Writer:
     """`casing` gives the text of each word or phrase that has a written form of its own."""
 
-    def __init__(self, sentences: Punctuator, casing: Mapping[str, str]) -> None:
-        self._sentences, self._glossary = sentences, Glossary(casing)
+    def __init__(self, punctuator: Punctuator, casing: Mapping[str, str]) -> None:
+        self._punctuator, self._glossary = punctuator, Glossary(casing)
         self._held: list[_Held] = []  # until later words settle how they are written
         self._shown: deque[_Shown] = deque(maxlen=REMEMBERED)
         self._waiting_mark: _Mark | None = None  # proposed in silence, but the next word may undo it
@@ -81,19 +81,19 @@ class Writer:
 
     def add(self, word: SpokenWord, coming: Sequence[str], now: float) -> list[Word]:
         """`coming` is the best guess so far at the words after it."""
-        mark = self._proposed(self._sentences.mark_before([word.text, *coming], word.boundary))
+        mark = self._proposed(self._punctuator.mark_before([word.text, *coming], word.boundary))
         held = _Held(word, mark)
         self._held.append(held)
         self._waiting_mark, self._last_end = None, word.end
         words = self.release(coming, now)
         if (kept := self._mark_kept_before(held)) != held.break_before.mark:
-            self._sentences.overrule(kept)
-        self._sentences.add(word.text)
+            self._punctuator.overrule(kept)
+        self._punctuator.add(word.text)
         return words
 
     def correct(self, word: SpokenWord, coming: Sequence[str], now: float) -> list[Word]:
         """Put `word` in place of the last one. If that has been shown, its whole text is shown anew."""
-        self._sentences.correct(word.text)
+        self._punctuator.correct(word.text)
         if not self._held:
             while self._last_text in MARKS:
                 self._shown.pop()
@@ -119,17 +119,21 @@ class Writer:
             words += self._show(written, now)
         return words
 
-    def wait(self, now: float, boundary: Boundary, *, is_paused: bool, is_answered: bool) -> list[Word]:
-        """No word is on its way, and `boundary` follows the last. Unless `is_paused`, one may yet come."""
+    def is_due(self, now: float, *, is_paused: bool) -> bool:
+        """Whether the silence since the last word calls for `end_in_silence`."""
         silence_s = now - self._last_end
-        is_overdue, may_go_on = silence_s >= LONGEST_WAIT_S, self._may_go_on
-        if not is_overdue and (not is_paused or (may_go_on and silence_s < NUMBER_WAIT_S)):
-            return []
-        mark = self._proposed(self._sentences.mark_in_silence(boundary, is_answered=is_answered))
+        return silence_s >= LONGEST_WAIT_S or (
+            is_paused and (silence_s >= NUMBER_WAIT_S or not self._may_go_on)
+        )
+
+    def end_in_silence(self, now: float, boundary: Boundary, *, is_answered: bool) -> list[Word]:
+        """Shows what a silence settles: held words, and the sentence's mark. `boundary` follows the last."""
+        is_overdue, may_go_on = now - self._last_end >= LONGEST_WAIT_S, self._may_go_on
+        mark = self._proposed(self._punctuator.mark_in_silence(boundary, is_answered=is_answered))
         is_stop = mark is not None and mark.text in SENTENCE_ENDS
         words = self.release([], now, is_last=is_stop or is_overdue or not may_go_on)
         if self._cuts_number(mark):
-            self._sentences.overrule(None)
+            self._punctuator.overrule(None)
             return words
         may_take_unit = mark is not None and mark.text == "." and NUMERAL.fullmatch(self._last_text)
         if is_stop and (is_overdue or is_answered or not may_take_unit):
@@ -139,7 +143,7 @@ class Writer:
         return words
 
     def close(self, now: float, boundary: Boundary) -> list[Word]:
-        mark, self._waiting_mark = self._proposed(self._sentences.close(boundary)), None
+        mark, self._waiting_mark = self._proposed(self._punctuator.close(boundary)), None
         return self.release([], now, is_last=True) + self._show_mark(mark, now)
 
     def break_off(self, now: float) -> list[Word]:
@@ -171,7 +175,7 @@ class Writer:
         return mark is not None and mark.text == "." and is_number_unfinished(self._speech())
 
     def _proposed(self, mark: str | None) -> _Mark | None:
-        return _Mark(mark, self._sentences.confidence) if mark else self._waiting_mark
+        return _Mark(mark, self._punctuator.confidence) if mark else self._waiting_mark
 
     def _mark_kept_before(self, newest: _Held) -> str | None:
         """Between held words it is a forecast: what would stand if no more words came."""

@@ -4,41 +4,49 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from daemon.asr.frontend.activity import Separator
+from daemon.asr.frontend.activity import Activity, Separator
+from daemon.asr.frontend.endpointer import Segment, SegmentBuffer
 from daemon.asr.loader import Models
 from daemon.asr.offline.crosstalk import regrouped
-from daemon.asr.offline.cutting import Cutter, Segment
 from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.asr.offline.turns import Turn, turns_of
 from daemon.asr.timing import WINDOW
 from daemon.protocol.events import Speaker, Unclear, Word
+
+LONGEST_SEGMENT_S = 20
 
 
 def transcribe(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator], models: Models
 ) -> list[Turn]:
     """The first separator is for the first channel's owner, and any second for the second's."""
-    scribes = {speaker: OfflineRecogniser(models.network, models.words) for speaker in separators}
+    recognisers = {speaker: OfflineRecogniser(models.network, models.words) for speaker in separators}
     words: dict[Speaker, list[Word | Unclear]] = {speaker: [] for speaker in separators}
-    for speaker, record in segments_of(blocks, separators):
-        scribe = scribes[speaker]
-        if any(other.spoke_until > scribe.spoke_until for other in scribes.values()):
-            words[speaker] += scribe.answered(record.start)
-        words[speaker] += scribe.write(record.sound, record.start)
-    return turns_of({speaker: words[speaker] + scribe.close() for speaker, scribe in scribes.items()})
+    for speaker, segment in segments_of(blocks, separators):
+        recogniser = recognisers[speaker]
+        if any(other.spoke_until > recogniser.spoke_until for other in recognisers.values()):
+            words[speaker] += recogniser.answered(segment.start)
+        words[speaker] += recogniser.recognise(segment)
+    return turns_of(
+        {speaker: words[speaker] + recogniser.close() for speaker, recogniser in recognisers.items()}
+    )
 
 
 def segments_of(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator]
 ) -> Iterator[tuple[Speaker, Segment]]:
     """In the order that they end."""
-    cutters = {speaker: Cutter(separator.lag) for speaker, separator in separators.items()}
+    buffers = {
+        speaker: SegmentBuffer(LONGEST_SEGMENT_S, separator.lag) for speaker, separator in separators.items()
+    }
     for channels in _windows(blocks):
         for own, (speaker, separator) in enumerate(separators.items()):
             window = separator.separate(channels[own], channels[1 - own])
-            if record := cutters[speaker].add(window.sound, is_spoken=window.speaker.includes_doctor):
-                yield speaker, record
-    yield from ((speaker, record) for speaker, cutter in cutters.items() if (record := cutter.close()))
+            if segment := buffers[speaker].accept_audio(
+                window.sound, is_speech=Activity.NEAR in window.activity
+            ):
+                yield speaker, segment
+    yield from ((speaker, segment) for speaker, buffer in buffers.items() if (segment := buffer.close()))
 
 
 def _windows(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

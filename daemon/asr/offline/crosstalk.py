@@ -7,12 +7,13 @@ from itertools import islice
 import numpy as np
 
 from daemon.asr.timing import MEL_STEP, RATE
+from daemon.protocol.health import SILENCE_DB
 
 STEP_S = MEL_STEP / RATE  # between levels
 SPAN = 2 * MEL_STEP
 SPEECH_BAND = slice(4, 80)  # 200 Hz to 4 kHz
 STRETCH, STRETCHES = 30 * RATE, 20  # the first ten minutes that are not silent are enough
-SILENCE_DB, OVER_NOISE_DB, UNDER_LOUD_DB = -100, 12, 15
+OVER_NOISE_DB, UNDER_LOUD_DB = 12, 15
 SLOPE = 3  # steps over which a rise or fall is taken
 HALF_SECOND, LONGEST_DELAY, LONGEST_OFFSET = 50, 80, 12_000  # steps
 FEWEST_STEPS = 40  # of someone's speech, to say anything of it

@@ -8,17 +8,12 @@ from collections import deque
 
 import numpy as np
 
-from daemon.asr.frontend.activity import SeparatedWindow
+from daemon.asr.frontend.activity import Activity, SeparatedWindow
 from daemon.asr.frontend.spectra import SLICE, SliceSpectra
-from daemon.asr.frontend.voice_activity import (
-    SILENCE_DB,
-    WORST_LINE_NOISE_DB,
-    VoiceActivityDetector,
-    levels_of,
-)
+from daemon.asr.frontend.voice_activity import WORST_LINE_NOISE_DB, VoiceActivityDetector, levels_of
 from daemon.asr.offline.crosstalk import Leak
 from daemon.asr.timing import RATE, WINDOW
-from daemon.protocol.events import Speaker
+from daemon.protocol.health import SILENCE_DB
 
 MARGIN_DB = 8.0  # over the expected leak, which varies from sound to sound
 DECAY_DB = 2.0  # a slice: as in a room that rings for 0.75 s
@@ -26,7 +21,7 @@ HELD_OPEN = 2  # windows after the owner is heard; it opens one before
 
 
 class CrosstalkGate:
-    """A separator in which DOCTOR means the channel's owner. With no `leak`, it only finds silences."""
+    """A separator for either person's microphone. With no `leak`, it only finds silences."""
 
     lag = WINDOW
 
@@ -41,19 +36,19 @@ class CrosstalkGate:
         self._margin_db = min(MARGIN_DB, -round_trip_db / 2)
         self._on_its_way = deque([float(SILENCE_DB)] * int(leak.delay_s * RATE / SLICE) if leak else [])
         self._ringing = float(SILENCE_DB)
-        self._waiting = SeparatedWindow(Speaker.PAUSE, np.zeros(WINDOW, np.float32))
+        self._waiting = SeparatedWindow(Activity.NONE, np.zeros(WINDOW, np.float32))
         self._unheard_for = HELD_OPEN
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
         """`lapel` is the owner's channel, and `line` the other's."""
         is_voice = self._meter.hears_voice(lapel)
         is_leak = self._meter.level < self._expected_db(line) + self._margin_db
-        speaker = Speaker.of(doctor=is_voice and not is_leak, patient=is_voice and is_leak)
-        window, self._waiting = self._waiting, SeparatedWindow(speaker, lapel)
-        self._unheard_for = 0 if window.speaker.includes_doctor else self._unheard_for + 1
-        is_open = self._unheard_for <= HELD_OPEN or speaker.includes_doctor
-        is_shut = window.speaker is Speaker.PATIENT and not is_open
-        return SeparatedWindow(window.speaker, np.zeros_like(window.sound)) if is_shut else window
+        activity = Activity.of(near=is_voice and not is_leak, far=is_voice and is_leak)
+        window, self._waiting = self._waiting, SeparatedWindow(activity, lapel)
+        self._unheard_for = 0 if Activity.NEAR in window.activity else self._unheard_for + 1
+        is_open = self._unheard_for <= HELD_OPEN or Activity.NEAR in activity
+        is_shut = window.activity is Activity.FAR and not is_open
+        return SeparatedWindow(window.activity, np.zeros_like(window.sound)) if is_shut else window
 
     def _expected_db(self, other: np.ndarray) -> float:
         if self._leak is None:

@@ -1,16 +1,15 @@
 """The room's side of a transcript: whether one is on, and what goes into it. It touches no clock or disk."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from itertools import product
-from weakref import WeakKeyDictionary
 
 from daemon.common.clock import NEVER
-from daemon.protocol.events import Gap
-from daemon.protocol.recogniser import OpenTranscript, RecogniserUpdate
-from daemon.room.archive.draft import Heard, TranscriptDraft
+from daemon.protocol.ids import TranscriptId
+from daemon.protocol.recogniser import OpenTranscript, PatientWords
+from daemon.room.archive.draft import TranscriptDraft
 from daemon.room.archive.file_format import Record, SaveState
-from daemon.room.visit.utterance import Sentence
+from daemon.room.visit.changes import Change
+from daemon.room.visit.log import VisitLog
 from daemon.settings import TranscriptSettings
 from hw.device import Control
 from hw.views import Saving
@@ -32,10 +31,7 @@ class TranscriptRecorder:
         self.draft: TranscriptDraft | None = None
         self._is_allowed, self._gesture = False, Gesture()
         self._ended: list[TranscriptDraft] = []
-        self._heard: WeakKeyDictionary[Sentence, list[Heard]] = WeakKeyDictionary()
-        self._entries: list[tuple[float, Record]] = []
-        self._epoch = 0.0
-        self._state: SaveState | None = None
+        self._entries: list[tuple[TranscriptId, Record]] = []
         self._followed_at = self._told_at = self._switched_at = NEVER
         self._trouble, self._news, self._news_until = "", "", NEVER
 
@@ -44,9 +40,10 @@ class TranscriptRecorder:
         return Saving.ON if self.is_on else Saving.OFF if self._is_allowed else Saving.FORBIDDEN
 
     @property
-    def taking(self) -> OpenTranscript | None:
-        since = self.draft.since if self.draft else None
-        return OpenTranscript(self.draft.began, since) if self.draft and since is not None else None
+    def wanted(self) -> OpenTranscript | None:
+        """What the recogniser needs to know, while speech is being saved."""
+        since = self.draft.saving_since if self.draft else None
+        return OpenTranscript(self.draft.id, since) if self.draft and since is not None else None
 
     @property
     def warning(self) -> str:
@@ -58,8 +55,8 @@ class TranscriptRecorder:
             return f"{'Stop' if self.is_on else 'Save'} transcript? Hold pause down again"
         return self._news if now < self._news_until else ""
 
-    def entries(self) -> list[tuple[float, Record]]:
-        """Those not yet taken, each with when its transcript began."""
+    def entries(self) -> list[tuple[TranscriptId, Record]]:
+        """Those not yet taken, each with the transcript that it is for."""
         entries, self._entries = self._entries, []
         return entries
 
@@ -81,59 +78,57 @@ class TranscriptRecorder:
             self._enter(SaveState.TURNED_OFF, now)
         return True
 
-    def follow(self, now: float, *, is_live: bool, is_told: bool) -> None:
+    def follow(self, log: VisitLog, now: float, *, is_live: bool, is_told: bool) -> None:
         """`is_told` if an output that works is saying so to the patient."""
         self._followed_at, self._told_at = now, now if is_told else self._told_at
         if not self.is_on:
             return
         now = max(now, self._switched_at)
         if is_told:
-            self.draft = self.draft or TranscriptDraft(now)
+            self.draft = self.draft or self._followed(TranscriptDraft(now, log))
             self._enter(SaveState.RESUMED if is_live else SaveState.PAUSED, now)
         else:
             self._enter(SaveState.NO_PICTURE, now)
 
     def interrupt(self) -> None:
         """Words may have been lost since the last turn, or a press of pause missed."""
-        if self._state is SaveState.RESUMED:
+        if self.wanted:
             self._enter(SaveState.FAULT, self._followed_at)
 
     def end(self, now: float) -> None:
         self._enter(SaveState.ENDED, now)
-        self._ended = [*self._ended, *filter(None, [self.draft])][-AWAITED:]
+        if draft := self.draft:
+            unfinished = [each for each in draft.log.patient_utterances[-1:] if each.is_open]
+            draft.log = VisitLog()  # the visit's text is forgotten, but the patient's last words may yet come
+            draft.log.patient_utterances += unfinished
+            self._ended = [*self._ended, self._followed(draft)][-AWAITED:]
         self.switch(False, now)
-        self.draft, self._state, self._trouble, self._gesture = None, None, "", Gesture()
+        self.draft, self._trouble, self._gesture = None, "", Gesture()
 
     def give_up(self, trouble: str, now: float) -> None:
         """It gets no note of its end, since corrections can no longer reach it."""
-        self.is_on, self.draft, self._state = False, None, None
+        self.is_on, self.draft = False, None
         self._trouble, self._news, self._news_until = trouble, trouble, now + ALARM_S
 
-    def hear_doctor(self, changed: Iterable[Sentence], now: float) -> None:
-        """It notes when each word came even while off, to know later which part of a sentence it may keep."""
-        for sentence in changed:
-            heard = self._heard.setdefault(sentence, [])
-            for n, entry in enumerate(sentence.entries):
-                if n == len(heard):
-                    event = entry.event
-                    at = now if isinstance(event, Gap) or sentence.is_typed else self._epoch + event.start
-                    heard.append(Heard(at, entry.text, sentence.is_typed and self._state is SaveState.PAUSED))
-                elif not entry.is_doctors and entry.text != heard[n].text:  # the recogniser thought again
-                    heard[n] = replace(heard[n], text=entry.text)
-            if self.draft and not sentence.is_left_over and (said := self.draft.doctors(sentence, heard)):
-                self._entries.append((self.draft.began, said))
+    def add_patient_speech(self, arrivals: Iterable[PatientWords], now: float) -> None:
+        """The words go to the log of the transcript that was on when they were spoken."""
+        for words, draft in product(arrivals, (self.draft, *self._ended)):
+            if draft and draft.id == words.transcript:
+                draft.log.add_patient_speech(filter(draft.may_keep, words.events), now)
 
-    def on_update(self, update: RecogniserUpdate) -> None:
-        """The patient's words go to the transcript that was on when they were spoken."""
-        self._epoch = update.epoch
-        for words, draft in product(update.patient, (self.draft, *self._ended)):
-            if draft and draft.began == words.transcript:
-                self._entries += [(draft.began, said) for said in draft.patients(words.events)]
+    def _followed(self, draft: TranscriptDraft) -> TranscriptDraft:
+        def save(changes: Sequence[Change], _now: float) -> None:
+            if draft is self.draft or draft in self._ended:
+                changed = {each.utterance.id: each.utterance for each in changes}.values()
+                saved = (draft.saved_form(each) for each in changed if not each.is_left_over)
+                self._entries += [(draft.id, each) for each in saved if each]
+
+        draft.log.subscribe(save)
+        return draft
 
     def _enter(self, state: SaveState, now: float) -> None:
-        if self.draft and self._state not in (state, SaveState.ENDED):
-            self._state = state
-            self._entries.append((self.draft.began, self.draft.note(state, now)))
+        if self.draft and self.draft.state not in (state, SaveState.ENDED):
+            self._entries.append((self.draft.id, self.draft.enter(state, now)))
 
 
 class Gesture:

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 from daemon.common.clock import Moment
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import log
 from daemon.room.archive.file_format import SUFFIX, Heading, read_heading
 from daemon.settings import TranscriptSettings
 from models.files import ModelError, written_whole
@@ -69,6 +69,6 @@ def _delete(path: Path) -> bool:
     try:
         path.unlink(missing_ok=True)
     except OSError as error:
-        log(f"A transcript whose time is up cannot be deleted: {error.strerror}", Priority.ERROR)
+        log.error(f"A transcript whose time is up cannot be deleted: {error.strerror}")
         return False
     return True

@@ -10,8 +10,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 
 from daemon.common.clock import Moment, date_text
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import log
+from daemon.protocol.ids import TranscriptId
 from daemon.room.archive.file_format import SUFFIX, Heading, Record, SavedUtterance, line_of
+from daemon.room.archive.recorder import CANNOT_WRITE, RESTARTED, TranscriptRecorder
 from daemon.room.archive.retention import Retention
 from daemon.settings import TranscriptSettings
 from models.files import flush_to_disk
@@ -19,15 +21,15 @@ from models.files import flush_to_disk
 FOLDER_MODE, FILE_MODE = 0o750, 0o640  # set outright, since the unit's umask would shut out the group
 GATHER_S, SWEEP_S, STALLED_S, CLOSING_S = 0.5, 600, 15, 3
 
-Entry = tuple[float, Record]  # with the transcript that it is for, which is known by when it began
+Entry = tuple[TranscriptId, Record]
 
 
 class ArchiveWriter:
     def __init__(self, folder: Path, rules: TranscriptSettings) -> None:
         self.rules = rules
         self._folder = folder
-        self._paths: dict[float, Path] = {}
-        self._failed: set[float] = set()
+        self._paths: dict[TranscriptId, Path] = {}
+        self._failed: set[TranscriptId] = set()
         self._busy_since: float | None = None
         self._waiting: SimpleQueue[Entry | None] = SimpleQueue()
         self._stop = threading.Event()
@@ -38,7 +40,7 @@ class ArchiveWriter:
         for entry in entries:
             self._waiting.put(entry)
 
-    def has_failed(self, transcript: float, now: float) -> bool:
+    def has_failed(self, transcript: TranscriptId, now: float) -> bool:
         return transcript in self._failed or now - (self._busy_since or now) > STALLED_S
 
     def close(self) -> None:
@@ -63,7 +65,7 @@ class ArchiveWriter:
 
     def _write(self, entries: Iterable[Entry]) -> None:
         """Of a sentence that has changed several times, only the last form is written."""
-        latest: dict[float, dict[object, Record]] = {}
+        latest: dict[TranscriptId, dict[object, Record]] = {}
         for transcript, record in entries:
             key = record.number if isinstance(record, SavedUtterance) else record
             latest.setdefault(transcript, {})[key] = record
@@ -79,7 +81,7 @@ class ArchiveWriter:
                     os.fsync(file)
             except OSError as error:
                 self._failed.add(transcript)
-                log(f"The transcript cannot be written: {error.strerror}", Priority.ERROR)
+                log.error(f"The transcript cannot be written: {error.strerror}")
         self._busy_since = None
 
     def _new_file(self) -> Path:
@@ -95,3 +97,32 @@ class ArchiveWriter:
         flush_to_disk(self._folder)
         flush_to_disk(self._folder.parent)
         return path
+
+
+class Archive:
+    """Joins the recorder to the writer.
+
+    A restarted room cannot know who is there, so it saves nothing. The file `flag` lets it say so.
+    """
+
+    def __init__(self, recorder: TranscriptRecorder, writer: ArchiveWriter, flag: Path, now: float) -> None:
+        self.writer = writer
+        self._recorder, self._flag, self._was_on = recorder, flag, flag.exists()
+        if self._was_on:
+            recorder.give_up(RESTARTED, now)
+
+    def turn(self, now: float) -> None:
+        recorder = self._recorder
+        self.writer.add(recorder.entries())
+        if recorder.draft and self.writer.has_failed(recorder.draft.id, now):
+            recorder.give_up(CANNOT_WRITE, now)
+        if recorder.is_on != self._was_on:
+            self._was_on = recorder.is_on
+            with suppress(OSError):
+                self._flag.touch() if recorder.is_on else self._flag.unlink()
+
+    def close(self) -> None:
+        self._recorder.interrupt()
+        self._recorder.end(time.monotonic())
+        self.writer.add(self._recorder.entries())
+        self.writer.close()

@@ -9,15 +9,8 @@ from typing import NamedTuple
 from daemon.common.clock import NEVER
 from daemon.protocol.events import COMMA, MARKS
 from daemon.settings import ReadingSettings
-from daemon.text.phrases import (
-    ANOTHER_LANGUAGE,
-    MISSING,
-    NEW_LINE,
-    Phrase,
-    cut_to_fit,
-    ends_in_number,
-    ends_row,
-)
+from daemon.text.doses import belong_together, ends_in_number
+from daemon.text.phrases import ANOTHER_LANGUAGE, MISSING, NEW_LINE, Phrase, cut_to_fit, ends_row
 from hw.text.numerals import SEPARATOR, kept_apart
 from hw.views import BEING_SAVED, Layout, Rating, Row
 
@@ -25,15 +18,15 @@ LONGEST_UNIT = " suppositories"
 NOTICE_WAIT_S = 1.5  # for full rows to be read
 PATIENCE_S = 2.0  # once words have waited this long, rows leave sooner, or the lag would grow without end
 SENT_WORD_S = 0.3  # the doctor's own text comes all at once, so it is rolled at a reader's pace
-SAVING_ROW, SAVING_TAG, SAVING_BLOCK = f"[{BEING_SAVED}]", "[Saving]", -1
-LEGEND_BLOCK = -2
+SAVING_ROW, SAVING_TAG, SAVING_ID = f"[{BEING_SAVED}]", "[Saving]", -1
+LEGEND_ID = -2
 
 WORDINGS = ("[?] = may be wrong: please ask", "[?] = may be wrong", "[?] = unsure")
 
 
 class _Piece(NamedTuple):
     phrase: Phrase
-    block: int
+    utterance: int
     since: float
     is_sent: bool
 
@@ -57,11 +50,11 @@ class _Line:
 
     @property
     def is_tagged(self) -> bool:
-        return self.pieces[0].block == SAVING_BLOCK
+        return self.pieces[0].utterance == SAVING_ID
 
     @property
     def is_legend(self) -> bool:
-        return self.pieces[0].block == LEGEND_BLOCK
+        return self.pieces[0].utterance == LEGEND_ID
 
     def ending_in(self, phrase: Phrase) -> "_Line":
         return _Line((*self.pieces[:-1], self.pieces[-1]._replace(phrase=phrase)), self.grown)
@@ -86,12 +79,12 @@ class RollUp:
     def tell_of_saving(self, is_saving: bool) -> None:
         """With no badge, a row says so. Whenever that rolls off, the new row starts with a short tag."""
         if self._is_saving and not is_saving:
-            self.erase(SAVING_BLOCK)
+            self.erase(SAVING_ID)
         self._is_saving = is_saving
 
-    def add(self, phrases: Iterable[Phrase], block: int, now: float, *, is_sent: bool) -> None:
+    def add(self, phrases: Iterable[Phrase], utterance: int, now: float, *, is_sent: bool) -> None:
         for phrase in phrases:
-            piece = _Piece(phrase, block, now, is_sent)
+            piece = _Piece(phrase, utterance, now, is_sent)
             if phrase.text in (MISSING, ANOTHER_LANGUAGE) and self._ends_in(phrase.text):
                 self._keep_last_row(now)
                 continue
@@ -99,14 +92,18 @@ class RollUp:
                 phrase = number.joined(phrase)
             self._waiting += [piece._replace(phrase=part) for part in cut_to_fit(phrase, self.layout)]
 
-    def erase(self, block: int) -> None:
+    def erase(self, utterance: int) -> None:
         self._waiting = deque(
-            each for each in self._waiting if each.block != block or each.phrase.text == NEW_LINE
+            each for each in self._waiting if each.utterance != utterance or each.phrase.text == NEW_LINE
         )
-        self._keep_only([[each for each in line.pieces if each.block != block] for line in self._lines])
-        if self._legend.marked_blocks == {block}:  # left under another sentence, it would seem to doubt that
-            self.erase(LEGEND_BLOCK)
-        self._legend.marked_blocks.discard(block)
+        self._keep_only(
+            [[each for each in line.pieces if each.utterance != utterance] for line in self._lines]
+        )
+        if self._legend.marked_utterances == {
+            utterance
+        }:  # left under another sentence, it would seem to doubt that
+            self.erase(LEGEND_ID)
+        self._legend.marked_utterances.discard(utterance)
 
     def begin_visit(self) -> None:
         self._clear()
@@ -123,7 +120,7 @@ class RollUp:
         has_grown |= not self._waiting and self._add_legend(now, notice)
         has_grown |= self._add_saving_row(now)
         if notice and len(self._lines) == self.layout.rows:
-            self.erase(LEGEND_BLOCK)
+            self.erase(LEGEND_ID)
         is_full = len(self._lines) == self.layout.rows
         stays_s = NOTICE_WAIT_S if notice and is_full else self._reading.clear_seconds
         has_words = any(line.text != SAVING_ROW for line in self._lines)
@@ -168,13 +165,13 @@ class RollUp:
         """Between sentences, and only if a row is then left for the next words, or for the notice."""
         if not self._legend.is_due or any(line.is_legend for line in self._lines):
             return False
-        spoken = [piece for line in self._lines for piece in line.pieces if piece.block != SAVING_BLOCK]
+        spoken = [piece for line in self._lines for piece in line.pieces if piece.utterance != SAVING_ID]
         if spoken and not spoken[-1].phrase.ends_sentence:
             return False
         in_the_way = list(self._lines)[: max(0, len(self._lines) + 2 - self.layout.rows)]
         if any(notice or not self._is_read(line, now) for line in in_the_way):
             return False
-        return self._add_row(_Piece(Phrase(self._legend.text), LEGEND_BLOCK, now, False), now)
+        return self._add_row(_Piece(Phrase(self._legend.text), LEGEND_ID, now, False), now)
 
     def _add_saving_row(self, now: float) -> bool:
         """Never between a number and its unit."""
@@ -182,7 +179,7 @@ class RollUp:
             return False
         last, piece = (
             self._lines[-1] if self._lines else None,
-            _Piece(Phrase(SAVING_ROW), SAVING_BLOCK, now, False),
+            _Piece(Phrase(SAVING_ROW), SAVING_ID, now, False),
         )
         awaits_unit = last and ends_in_number(last.text) and now - last.grown < PATIENCE_S
         return not awaits_unit and self._add_row(piece, now)
@@ -199,7 +196,7 @@ class RollUp:
         """If its unit comes late, and the mark of doubt could not simply follow the two on their row."""
         waiting = next((each for each in reversed(self._waiting) if each.phrase.text != NEW_LINE), None)
         last = waiting or (self._lines[-1].pieces[-1] if self._lines else None)
-        if not last or last.block != unit.block or not last.phrase.goes_with(unit.phrase):
+        if not last or last.utterance != unit.utterance or not last.phrase.goes_with(unit.phrase):
             return None
         if not (last.phrase.is_doubtful or unit.phrase.is_doubtful):
             return None
@@ -228,7 +225,9 @@ class RollUp:
         if text == NEW_LINE:
             self._wants_new_line = True
         elif text in MARKS:
-            if line and line.pieces[-1].block == piece.block:  # astray, a stop could pass for a decimal point
+            if (
+                line and line.pieces[-1].utterance == piece.utterance
+            ):  # astray, a stop could pass for a decimal point
                 self._close_last_row(text)
         else:
             follows = line is not None and self._may_follow(line, piece)
@@ -238,7 +237,7 @@ class RollUp:
             elif not self._make_room(piece, now):
                 return False
             elif self._lacks_tag:
-                self._lines.append(_Line((_Piece(Phrase(SAVING_TAG), SAVING_BLOCK, now, False),), now))
+                self._lines.append(_Line((_Piece(Phrase(SAVING_TAG), SAVING_ID, now, False),), now))
                 self._wants_new_line = False
                 return self._place(piece, now)
             else:
@@ -248,7 +247,7 @@ class RollUp:
             self._lines.append(_Line(pieces, max(now, self._sent_read_at)))
             self._wants_new_line = False
             if piece.phrase.is_doubtful:
-                self._legend.marked_blocks.add(piece.block)
+                self._legend.marked_utterances.add(piece.utterance)
         return True
 
     def _close_last_row(self, mark: str) -> None:
@@ -272,7 +271,7 @@ class RollUp:
             hurry = max(1.0, (now - max(piece.since, self._sent_read_at)) / PATIENCE_S)
             is_unread = now - self._lines[0].grown < self._reading.hold_seconds / hurry
             if is_unread and not self._lines[0].is_legend:
-                self.erase(LEGEND_BLOCK)  # no word waits for that, and if it is unread it comes again
+                self.erase(LEGEND_ID)  # no word waits for that, and if it is unread it comes again
                 return len(self._lines) < self.layout.rows
             self._lines.popleft()
             self._first_number += 1
@@ -282,7 +281,8 @@ class RollUp:
         last, phrase = line.pieces[-1], piece.phrase
         if line.is_legend:
             return False
-        if last.block == piece.block and last.phrase.goes_with(phrase):
+        is_unit = last.phrase.goes_with(phrase) or belong_together(line.text, phrase.text)  # of "half", "a"
+        if is_unit and last.utterance == piece.utterance:
             return self.layout.width(f"{line.text} {phrase.written}?") <= self.layout.widest
         later = (each.phrase for each in self._waiting if each is not piece and each.phrase.text != NEW_LINE)
         following = next(later, None)
@@ -299,8 +299,8 @@ class Legend:
     def __init__(self, layout: Layout) -> None:
         self.text = next((each for each in WORDINGS if layout.width(each) <= 1), WORDINGS[-1])
         self.is_read = False
-        self.marked_blocks: set[int] = set()  # that have shown the mark, and have not been erased
+        self.marked_utterances: set[int] = set()  # that have shown the mark, and have not been erased
 
     @property
     def is_due(self) -> bool:
-        return bool(self.marked_blocks) and not self.is_read
+        return bool(self.marked_utterances) and not self.is_read

@@ -1,57 +1,72 @@
-"""The words of one visit, on each of the patient's outputs."""
+"""Puts the visit log's changes to the patient, on each of their outputs.
+
+Nothing is put inside the sentence being spoken: that is erased, and starts again below.
+"""
 
 from collections import deque
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, groupby, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from daemon.protocol.events import Event
-from daemon.room.captions.pin.pin import Pin
+from daemon.protocol.events import SENTENCE_ENDS, Event, SpeakerChange
+from daemon.protocol.ids import UtteranceId
+from daemon.room.captions.pin.pin import Pin, may_overrule
 from daemon.room.captions.roll_up import RollUp
+from daemon.room.visit import changes
+from daemon.room.visit.log import VisitLog
+from daemon.room.visit.utterance import NO_BREAK, Utterance, caption_of, for_captions
 from daemon.settings import ReadingSettings
 from daemon.text.phrases import NEW_LINE, Phrase, phrases_of
 from hw.views import CaptionFrame, Layout
 
-KEPT_CHANGES = 200
-STEP_S, DRAINED_S = 0.5, 30  # spoken rows never wait that long
+CORRECTION, CONFIRMED, TYPED = "[Correction]", "[Confirmed]", "[Typed]"
+IGNORE_LAST = "[Ignore the erased sentence: it was wrong]"
+QUOTED_PHRASES = 6
+LINE_BREAK = Phrase(NEW_LINE)
+
+KEPT_STEPS = 200
+CATCH_UP_S, DRAINED_S = 0.5, 30  # spoken rows never wait that long
+TICK_S = 0.1
 
 
-@dataclass(frozen=True)
-class Passage:
-    """More text for the patient."""
+class _Step(NamedTuple):
+    """What every output was told at one moment."""
 
-    events: Sequence[Event]
-    block: int = 0
-    label: str = ""  # such as "[Correction]". It starts a row
-    is_sent: bool = False  # by the doctor, so it does not come at the pace of speech
-    may_pin: bool = True
-    is_over: bool = False  # it ends its sentence, with or without a mark
+    at: float
+    utterance: UtteranceId
+    phrases: Sequence[Phrase] | None  # None erases the utterance
+    is_sent: bool = False
 
-    @property
-    def phrases(self) -> list[Phrase]:
-        return [*([Phrase(NEW_LINE), Phrase(self.label)] if self.label else []), *phrases_of(self.events)]
-
-
-@dataclass(frozen=True)
-class Erasure:
-    block: int
-
-
-Change = Passage | Erasure
+    def apply(self, roll_up: RollUp) -> None:
+        if self.phrases is None:
+            roll_up.erase(self.utterance)
+        else:
+            roll_up.add(self.phrases, self.utterance, self.at, is_sent=self.is_sent)
 
 
 class Screens:
     def __init__(self) -> None:
         self._roll_ups: dict[Hashable, RollUp] = {}
         self._reading = ReadingSettings()
-        self._pin = Pin(self._reading.pin_seconds)
-        self._recent: deque[tuple[float, Change]] = deque(maxlen=KEPT_CHANGES)
+        self.follow(VisitLog())
 
     def __contains__(self, output: Hashable) -> bool:
         return output in self._roll_ups
+
+    def follow(self, log: VisitLog) -> None:
+        """Clears every output, for a new visit."""
+        self._pin = Pin(self._reading.pin_seconds)
+        self._steps: deque[_Step] = deque(maxlen=KEPT_STEPS)
+        self._labels: dict[UtteranceId, str] = {}
+        self._open: Utterance | None = None
+        self._last: UtteranceId | None = None  # whose words end the patient's text
+        # Held text may be "sorry, 40 mg", and then 14 mg must not stay pinned.
+        self._hiding_pin = {each.id for each in log.held if may_overrule(for_captions(each.words))}
+        for roll_up in self._roll_ups.values():
+            roll_up.begin_visit()
+        log.subscribe(self._on_changes)
 
     def arrange(self, layouts: Mapping[Any, Layout], reading: ReadingSettings, now: float) -> None:
         """A new output starts with the text that it would have had."""
@@ -61,45 +76,115 @@ class Screens:
             output: kept.get(output) or self._caught_up(layout, now) for output, layout in layouts.items()
         }
 
-    def change(self, change: Change, now: float) -> None:
-        if isinstance(change, Erasure):
-            self._pin.erase(change.block)
-        elif not change.phrases:
-            return
-        elif change.may_pin:
-            self._pin.add(change.events, change.block, now, is_over=change.is_over)
-        self._recent.append((now, change))
-        for roll_up in self._roll_ups.values():
-            _apply(change, roll_up, now)
-
-    def clear(self) -> None:
-        self._recent.clear()
-        self._pin = Pin(self._reading.pin_seconds)
-        for roll_up in self._roll_ups.values():
-            roll_up.begin_visit()
-
-    def page(
+    def frame(
         self, output: Hashable, now: float, notice: str = "", *, is_saving: bool = False
     ) -> CaptionFrame:
         if output not in self:
             return CaptionFrame()
         roll_up = self._roll_ups[output]
         roll_up.tell_of_saving(is_saving)
-        return CaptionFrame(
-            roll_up.rows(now, notice), self._pin.rows(roll_up.layout, now), roll_up.says_saving
-        )
+        pinned = () if self._hiding_pin else self._pin.rows(roll_up.layout, now)
+        return CaptionFrame(roll_up.rows(now, notice), pinned, roll_up.says_saving)
+
+    def _on_changes(self, made: Sequence[changes.Change], now: float) -> None:
+        for change in made:
+            if (utterance := change.utterance).speaker.includes_doctor:
+                self._show(change, now)
+                if utterance.is_open or (self._open and self._open.id == utterance.id):
+                    self._open = utterance if utterance.is_open else None
+                hides_pin = utterance.is_held and may_overrule(for_captions(utterance.words))
+                (self._hiding_pin.add if hides_pin else self._hiding_pin.discard)(utterance.id)
+        if self._open and self._open.shown and self._last != self._open.id:
+            self._write_anew(self._open, now, is_sent=False)
+
+    def _show(self, change: changes.Change, now: float) -> None:
+        utterance, is_last = change.utterance, self._last == change.utterance.id
+        match change:
+            case changes.Released(start=start, is_sent=is_sent) if start and is_last:
+                self._write(utterance, start, now, is_sent=is_sent)
+            case changes.Released(is_sent=is_sent, is_rewritten=is_rewritten):
+                self._write_anew(utterance, now, CORRECTION if is_rewritten else "", is_sent=is_sent)
+            case changes.Revised(word=word) if is_last:  # the recogniser is quick enough to need no new line
+                self._pin.add([word], utterance.id, now, is_over=False)
+                self._step(_Step(now, utterance.id, phrases_of([word])))
+            case changes.Corrected(is_confirmation=True):
+                self._write_anew(utterance, now, CONFIRMED, is_sent=True)
+            case changes.Corrected() | changes.Revised():
+                self._write_anew(utterance, now, CORRECTION, is_sent=True)
+            case changes.Recalled():
+                self._erase(utterance, now)
+            case changes.Withdrawn():
+                self._erase(utterance, now)
+                if utterance.last_shown:
+                    words = (IGNORE_LAST if is_last else _ignore_earlier(utterance)).split(" ")
+                    note = [Phrase(each.replace(NO_BREAK, " ")) for each in words]
+                    self._step(_Step(now, utterance.id, [LINE_BREAK, *note, LINE_BREAK], is_sent=True))
+                    self._last = None
+            case changes.NoteRepeated() if is_last and not utterance.is_held:  # its row may have cleared
+                self._step(_Step(now, utterance.id, phrases_of([utterance.words[-1].current])))
+            case changes.Paused():
+                self._pin.note_pause()
+                self._step(_Step(now, utterance.id, [LINE_BREAK]))
+
+    def _write_anew(self, utterance: Utterance, now: float, label: str = "", *, is_sent: bool) -> None:
+        if label and self._labels.get(utterance.id) != CORRECTION:  # whatever is confirmed in it later
+            self._labels[utterance.id] = label
+        self._erase(utterance, now)
+        self._write(utterance, 0, now, is_sent=is_sent)
+
+    def _write(self, utterance: Utterance, start: int, now: float, *, is_sent: bool) -> None:
+        """Adds its shown words from `start` on."""
+        words = for_captions(utterance.words[start : utterance.shown])
+        label = self._labels.get(utterance.id, TYPED if utterance.is_typed else "")
+        is_whole = not (utterance.is_open or utterance.is_held)
+        ends_line = is_whole and bool(label or utterance.words[-1].text not in SENTENCE_ENDS)
+        self._pin.add(words, utterance.id, now, is_over=ends_line)
+        if ends_line:
+            self._pin.note_pause()
+        heading = [LINE_BREAK, Phrase(label)] if label and not start else []
+        self._step(_Step(now, utterance.id, heading + phrases_of(words) + [LINE_BREAK] * ends_line, is_sent))
+        self._last = utterance.id
+
+    def _erase(self, utterance: Utterance, now: float) -> None:
+        self._pin.erase(utterance.id)
+        self._step(_Step(now, utterance.id, None))
+
+    def _step(self, step: _Step) -> None:
+        self._steps.append(step)
+        for roll_up in self._roll_ups.values():
+            step.apply(roll_up)
 
     def _caught_up(self, layout: Layout, now: float) -> RollUp:
         roll_up = RollUp(layout, self._reading)
-        for (then, change), (until, _) in pairwise([*self._recent, (now, Passage(()))]):
-            _apply(change, roll_up, then)
-            for moment in (*np.arange(then, min(until, then + DRAINED_S), STEP_S).tolist(), until):
+        for step, (_, until) in zip(
+            self._steps, pairwise([*(each.at for each in self._steps), now]), strict=True
+        ):
+            step.apply(roll_up)
+            for moment in (*np.arange(step.at, min(until, step.at + DRAINED_S), CATCH_UP_S).tolist(), until):
                 roll_up.rows(moment)
         return roll_up
 
 
-def _apply(change: Change, roll_up: RollUp, now: float) -> None:
-    if isinstance(change, Erasure):
-        roll_up.erase(change.block)
-    else:
-        roll_up.add(change.phrases, change.block, now, is_sent=change.is_sent)
+def _ignore_earlier(utterance: Utterance) -> str:
+    """The quotation is disowned at both ends, since either may be on screen alone."""
+    phrases = caption_of(utterance.last_shown).rstrip(".,").split(" ")
+    quoted = " ".join(phrases[:QUOTED_PHRASES]).rstrip(",")
+    more = "..." if len(phrases) > QUOTED_PHRASES else ""
+    return f'[Ignore "{quoted}{more}": that was wrong]'
+
+
+def timed_frames(
+    events: Iterable[Event], layout: Layout, reading: ReadingSettings
+) -> Iterator[tuple[float, CaptionFrame]]:
+    """For a recording: each frame that the patient would have seen, and when."""
+    log, screens, last = VisitLog(), Screens(), CaptionFrame()
+    screens.follow(log)
+    screens.arrange({layout: layout}, reading, 0.0)
+    timed = (event for event in events if not isinstance(event, SpeakerChange))
+    due = {tick: list(batch) for tick, batch in groupby(timed, lambda event: round(event.shown / TICK_S))}
+    for tick in count():
+        log.add_speech(due.pop(tick, []), tick * TICK_S)
+        if (frame := screens.frame(layout, tick * TICK_S)) != last:
+            yield tick * TICK_S, (last := frame)
+        if not due and frame == CaptionFrame():
+            return

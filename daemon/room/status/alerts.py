@@ -6,28 +6,22 @@ from typing import NamedTuple
 
 from daemon.common.clock import NEVER
 from daemon.protocol.events import Speaker
-from daemon.protocol.recogniser import (
-    CANNOT_START,
-    DEAD_DB,
-    SILENCE_DB,
-    STARTING,
-    STOPPED,
-    RecogniserHealth,
-    RecogniserUpdate,
-)
+from daemon.protocol.health import DEAD_DB, SILENCE_DB, Fault, RecogniserHealth
+from daemon.protocol.ids import NO_STREAM
+from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.visit.state import Visit
 from daemon.room.visit.switches import Switches
 from hw.device import DeviceSettings
 
-DEAD_LAPEL, NO_BUTTON = "No sound from lapel mic", "No pause button: run telecaption resume"
+NO_BUTTON = "No pause button: run telecaption resume"
 
 LOST_AFTER_S = 1.5  # with no update
-NO_UPDATE = RecogniserUpdate(visit=0.0, sent=NEVER, lapel_db=SILENCE_DB)
+NO_UPDATE = RecogniserUpdate(stream=NO_STREAM, sent=NEVER, lapel_db=SILENCE_DB)
 
 
 class RecogniserMonitor:
     def __init__(self) -> None:
-        self._update = replace(NO_UPDATE, fault=STARTING)
+        self._update = replace(NO_UPDATE, fault=Fault.STARTING)
         self._lapel_heard_at = NEVER
 
     @property
@@ -40,7 +34,7 @@ class RecogniserMonitor:
 
     @property
     def has_listed_profiles(self) -> bool:
-        return self._update.fault not in (STARTING, CANNOT_START)
+        return self._update.fault not in (Fault.STARTING, Fault.CANNOT_START)
 
     def on_update(self, update: RecogniserUpdate, now: float) -> None:
         if update.lapel_db > DEAD_DB or self.fault(now):
@@ -48,12 +42,12 @@ class RecogniserMonitor:
         self._update = replace(update, events=())
 
     def hang_up(self) -> None:
-        fault = self._update.fault if self._update.fault in (STARTING, CANNOT_START) else ""
+        fault = self._update.fault if self._update.fault in (Fault.STARTING, Fault.CANNOT_START) else None
         health = RecogniserHealth(profile=self.health.profile, profiles=self.health.profiles)
         self._update = replace(NO_UPDATE, fault=fault, health=health)
 
-    def fault(self, now: float) -> str:
-        return self._update.fault or (STOPPED if self._is_lost(now) else "")
+    def fault(self, now: float) -> Fault | None:
+        return self._update.fault or (Fault.STOPPED if self._is_lost(now) else None)
 
     def lapel_dead_s(self, now: float) -> float:
         return now - self._lapel_heard_at
@@ -86,7 +80,7 @@ def alerts_of(
 ) -> Alerts:
     """`testing` and `saving` are the warnings of a technician's test and of a transcript, if any."""
     is_dead = visit.is_live and recognition.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
-    no_captions = recognition.fault(now) or (DEAD_LAPEL if is_dead else "")
+    no_captions = recognition.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
     down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
     health = recognition.health
     warnings = [testing, health.warning, *switches.troubles.values(), saving]

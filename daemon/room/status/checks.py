@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from daemon.protocol.events import MARKS
+from daemon.protocol.ids import UtteranceId, WordId
+from daemon.room.visit.utterance import LogWord, Utterance
+from daemon.room.visit.view import LogView
+from daemon.text.doses import belong_together
 from daemon.text.negations import is_negation
-from daemon.text.phrases import belong_together
-from hw.desk import Block, BlockState, DeskWord
 from hw.panel.status_picture import CHECK_ROWS, COLUMNS, check_rows
 from hw.views import Check
 
@@ -22,25 +24,27 @@ class _Turn:
 
 class CheckQueue:
     def __init__(self) -> None:
-        self._blocks: tuple[Block, ...] = ()
-        self._found: dict[int, tuple[Block, dict[int, Check]]] = {}  # by block, and then by first word
-        self._turns: dict[int, _Turn] = {}
+        self._found: dict[
+            UtteranceId, tuple[Utterance, dict[WordId, Check]]
+        ] = {}  # by each check's first word
+        self._turns: dict[WordId, _Turn] = {}
+        self._version = -1
 
-    def follow(self, blocks: tuple[Block, ...]) -> None:
-        """Held text is left out, since the display shows that whole."""
-        if blocks is self._blocks:
+    def follow(self, log: LogView) -> None:
+        """Held text gets no turn, since the display shows that whole."""
+        if log.version == self._version:
             return
-        before, self._blocks, self._found = self._found, blocks, {}
+        before, self._found, self._version = self._found, {}, log.version
         known = {word: check for _, checks in before.values() for word, check in checks.items()}
-        for block in blocks:
-            is_same = block.id in before and before[block.id][0] is block
-            self._found[block.id] = before[block.id] if is_same else (block, dict(_checks_in(block)))
-        shown = (checks for block, checks in self._found.values() if block.state is BlockState.SHOWN)
+        for each in log.utterances:
+            is_same = each.id in before and before[each.id][0] is each
+            self._found[each.id] = before[each.id] if is_same else (each, dict(_checks_in(each)))
         self._turns = {
             word: self._turns[word] if known.get(word) == check else _Turn(check)
-            for checks in shown
+            for utterance, checks in self._found.values()
             for word, check in checks.items()
-            if known.get(word) != check or word in self._turns
+            if (known.get(word) != check or word in self._turns)
+            and any(each.id == word for each in utterance.words[: utterance.shown])
         }
 
     @property
@@ -57,7 +61,7 @@ class CheckQueue:
             if turn.shown_s >= (DOUBTFUL_S if turn.check.is_doubtful else certain_s):
                 del self._turns[word]
 
-    def _due(self) -> dict[int, _Turn]:
+    def _due(self) -> dict[WordId, _Turn]:
         due, rows = {}, 0
         for word, turn in sorted(self._turns.items(), key=lambda item: not item[1].check.is_doubtful):
             if (rows := rows + len(check_rows(turn.check, COLUMNS))) > CHECK_ROWS:
@@ -66,9 +70,9 @@ class CheckQueue:
         return due
 
 
-def _checks_in(block: Block) -> Iterator[tuple[int, Check]]:
-    phrases: list[list[DeskWord]] = []
-    for word in block.words:
+def _checks_in(utterance: Utterance) -> Iterator[tuple[WordId, Check]]:
+    phrases: list[list[LogWord]] = []
+    for word in utterance.words:
         if phrases and belong_together(" ".join(each.text for each in phrases[-1]), word.text):
             phrases[-1].append(word)
         else:
@@ -79,6 +83,6 @@ def _checks_in(block: Block) -> Iterator[tuple[int, Check]]:
         if is_negation(text.lower()):
             if is_doubtful:
                 yield phrase[0].id, Check(f"{before} {text}".strip(), is_doubtful)  # "not" alone says little
-        elif is_doubtful or any(each.is_vital and not each.is_corrected for each in phrase):
+        elif is_doubtful or any(each.stake and not each.edits for each in phrase):
             yield phrase[0].id, Check(text, is_doubtful)
         before = "" if text in MARKS else text

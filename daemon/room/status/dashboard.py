@@ -1,11 +1,12 @@
 """The doctor's light, and the gauges on the display."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from daemon.common.clock import NEVER
 from daemon.protocol.events import MARKS, Event, Rate, Speaker, Word
 from daemon.room.status.alerts import Alerts
-from daemon.room.visit.log import Review
+from daemon.room.visit.changes import Change, Corrected, Released
+from daemon.room.visit.log import VisitLog
 from daemon.room.visit.state import Visit
 from daemon.settings import PaceSettings
 from hw.views import Mode, Saving, Signal, Status
@@ -23,9 +24,10 @@ READING_S = 60 / 150  # for each word
 class Dashboard:
     """For one visit."""
 
-    def __init__(self, visit: Visit, review: Review, pace: PaceSettings) -> None:
+    def __init__(self, visit: Visit, log: VisitLog, pace: PaceSettings) -> None:
         self.rate_light = RateLight(pace)
-        self._visit, self._review, self._reader = visit, review, Reader()
+        self._visit, self._log, self._reader = visit, log, Reader()
+        log.subscribe(self._count_words)
         self._doubted_at = NEVER
 
     def on_events(self, events: Iterable[Event], now: float) -> None:
@@ -35,10 +37,14 @@ class Dashboard:
             elif isinstance(event, Word) and event.doubtful:
                 self._doubted_at = now
 
-    def follow_patient(self, shown: Iterable[Event], now: float) -> None:
-        for event in shown:
-            if isinstance(event, Word) and event.text not in MARKS:
-                self._reader.give(len(event.text.split()), now)
+    def _count_words(self, changes: Sequence[Change], now: float) -> None:
+        for change in changes:
+            if isinstance(change, Released | Corrected):
+                start = change.start if isinstance(change, Released) else 0
+                words = change.utterance.words[start : change.utterance.shown]
+                self._reader.give(
+                    sum(len(each.text.split()) for each in words if each.text not in MARKS), now
+                )
 
     def signal(self, alerts: Alerts, now: float) -> Signal:
         if self._visit.is_talking_unheard(now):
@@ -49,11 +55,11 @@ class Dashboard:
             return Signal.ENDING
         if now - self._doubted_at < DOUBT_S:
             return Signal.DOUBT
-        if self._review.is_overdue(now):
+        if self._log.is_overdue(now):
             return Signal.OVERDUE
         if not self._visit.is_live:
             return Signal.PAUSED
-        return Signal.HOLDING if self._review.held else self.rate_light.signal(now)
+        return Signal.HOLDING if self._log.held else self.rate_light.signal(now)
 
     def status(
         self, alerts: Alerts, sound: tuple[Speaker, float], profile: str, saving: Saving, now: float

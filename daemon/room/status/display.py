@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from daemon.common.clock import NEVER
+from daemon.protocol.commands import Hold
 from daemon.room.status.checks import CheckQueue
 from daemon.room.status.hold_button import HoldButton
-from daemon.room.visit.log import Review
-from hw.desk import Hold
+from daemon.room.visit.view import LogView
 from hw.views import Status
 
 LEFT_OVER = "Old text is held: tap hold, or new visit"
@@ -28,32 +28,32 @@ class PairingCode:
 class Display:
     """For one visit. First comes what is urgent, then held text, then doses, and last any other message."""
 
-    def __init__(self, review: Review) -> None:
-        self.button = HoldButton(review)
-        self._review, self._checks = review, CheckQueue()
+    def __init__(self) -> None:
+        self.button, self._checks = HoldButton(), CheckQueue()
         self._checks_since: float | None = None
 
-    def fill(self, status: Status, urgent: str, code: PairingCode, rows: int | None, now: float) -> Status:
+    def fill(
+        self, status: Status, log: LogView, urgent: str, code: PairingCode, rows: int | None, now: float
+    ) -> Status:
         """`status` has the message that can wait."""
-        review, desk = self._review, self._review.desk(now)
         if self._checks_since is not None:
             self._checks.count_shown(min(now - self._checks_since, LONGEST_TICK_S))
-        self._checks.follow(desk.blocks)
-        checks = () if review.held else self._checks.due
+        self._checks.follow(log)
+        checks = () if log.held else self._checks.due
 
         # The room may be empty, or another patient's, so old words are hidden.
-        urgent = urgent or (LEFT_OVER if desk.has_left_over else "")
+        urgent = urgent or (LEFT_OVER if log.has_left_over else "")
         if urgent or not any(check.is_doubtful for check in checks):
-            urgent = code.message(now, takes_turns=bool(urgent or checks or review.held)) or urgent
-        held = self.button.show(rows, now, is_hidden=bool(urgent) and not self.button.is_asked_for(now))
+            urgent = code.message(now, takes_turns=bool(urgent or checks or log.held)) or urgent
+        held = self.button.show(log, rows, now, is_hidden=bool(urgent) and not self.button.is_asked_for(now))
         checks = () if urgent else checks
         self._checks_since = now if checks else None
         return replace(
             status,
             message=urgent or status.message,
-            caption="" if desk.has_left_over else review.caption,
+            caption="" if log.has_left_over else log.caption,
             is_idle=status.is_idle and not (urgent or held or checks),
             checks=checks,
-            held=held and replace(held, is_overdue=desk.is_overdue),
-            is_holding=review.hold is Hold.ALL,
+            held=held and replace(held, is_overdue=log.is_overdue),
+            is_holding=log.hold is Hold.ALL,
         )

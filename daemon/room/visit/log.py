@@ -1,240 +1,295 @@
-"""The visit's sentences: which are held, and what the doctor's edits do to them."""
+"""The visit log, which owns all the text of one visit.
 
-from collections.abc import Iterator, Sequence
+It decides what is held, checks every edit, and tells its subscribers: the captions, the page and the archive.
+"""
+
+from collections.abc import Iterable
 from dataclasses import replace
 
 from daemon.common.clock import NEVER
-from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, SegmentEnd, Unclear, Word
-from daemon.room.captions.caption_updates import CONFIRMED, CORRECTION, TYPED, Telling
-from daemon.room.captions.screens import Change
+from daemon.protocol import commands
+from daemon.protocol.commands import LONGEST_LINE, LONGEST_WORD, Edit, Hold, Refusal, Seen
+from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, SegmentEnd, Speaker, Unclear, Word
+from daemon.protocol.ids import UtteranceId, VisitId, WordId, new_id
+from daemon.room.visit import changes
+from daemon.room.visit.changes import Change, Subscriber
 from daemon.room.visit.typed_text import plain, words_in
-from daemon.room.visit.utterance import Entry, Sentence, is_empty
+from daemon.room.visit.utterance import LogWord, Utterance, is_empty
+from daemon.text.doses import with_unit_of
 from daemon.text.phrases import is_another_language
-from hw.desk import LONGEST_LINE, LONGEST_WORD, Desk, Edit, Hold, Replace, Say, Send, SetHold, Withdraw
 
-MOST_SENTENCES, KEPT_SENTENCES = 30, 20  # trimmed seldom, since the display's rows then wrap anew
-LONGEST_SENTENCE = 100  # words with no mark
+LONGEST_UTTERANCE = 100  # words with no full stop
+LONGEST_PATIENT_PAUSE_S = 2.5  # inside one utterance
 OVERDUE_S = 20
 
 
-class Review:
-    """For one visit. `ids` outlives it, so that an edit meant for another finds nothing."""
+class VisitLog:
+    """`left_over` is the held text of a visit that silence ended."""
 
-    def __init__(self, ids: Iterator[int], usual_hold: Hold) -> None:
+    def __init__(self, usual_hold: Hold = Hold.OFF, left_over: Iterable[Utterance] = ()) -> None:
+        self.visit, self.version = new_id(VisitId), 0
         self.usual_hold = usual_hold
         self.chosen_hold: Hold | None = None
-        self.held: list[Sentence] = []
-        self.caption = ""
-        self.may_overrule_pin = False  # what is held, once it is sent
-        self._ids, self._desk = ids, Desk(visit=next(ids))
-        self._sentences: list[Sentence] = []
-        self._changed: list[Sentence] = []
-        self._telling = Telling()
-        self._is_cut_off = False  # whether the next word goes on with a sentence that has been closed
+        self.utterances: list[Utterance] = []  # the doctor's, in the order that the patient gets them
+        self.patient_utterances: list[Utterance] = []  # kept apart, so that no edit can show them
+        self._places: dict[UtteranceId | WordId, int] = {}  # in `utterances`
+        self._held: set[int] = set()
+        self._is_cut_off = False  # the next word goes on with a sentence that has been closed
         self._edited_at = NEVER
+        self._subscribers: list[Subscriber] = []
+        self._changes: list[Change] = []
+        self._shown_before: dict[UtteranceId, tuple[LogWord, ...]] = {}  # those changes were made
+        for each in left_over:
+            words = tuple(replace(word, revised_in=0) for word in each.words)
+            self._store(replace(each, words=words, shown=0, last_shown=(), is_open=False, is_left_over=True))
 
     @property
     def hold(self) -> Hold:
         return self.chosen_hold or self.usual_hold
 
     @property
-    def last_shown(self) -> Sentence | None:
-        """A cough or a gap after a wrong dose must not be withdrawn in its place."""
-        return next((each for each in reversed(self._sentences) if each.has_shown_words), None)
+    def held(self) -> list[Utterance]:
+        return [self.utterances[at] for at in sorted(self._held)]
 
     def is_overdue(self, now: float) -> bool:
-        return bool(self.held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
+        """Whether held text seems forgotten."""
+        return bool(self._held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
 
-    def desk(self, now: float) -> Desk:
-        is_overdue = self.is_overdue(now)
-        if (self._desk.hold, self._desk.is_overdue) != (self.hold, is_overdue):
-            self._desk = replace(self._desk, hold=self.hold, is_overdue=is_overdue)
-        return self._desk
+    def subscribe(self, subscriber: Subscriber) -> None:
+        self._subscribers.append(subscriber)
 
-    def changes(self) -> list[Change]:
-        """To the patient's text, since this was last called."""
-        return self._telling.changes()
-
-    def changed_sentences(self) -> list[Sentence]:
-        """Since this was last called."""
-        changed, self._changed = self._changed, []
-        return list(dict.fromkeys(changed))
-
-    def hear(self, events: Sequence[Event], now: float) -> None:
+    def add_speech(self, events: Iterable[Event], now: float, epoch: float = 0.0) -> None:
+        """Takes the doctor's events. `epoch` is when their own clock began."""
         for event in events:
             match event:
-                case Word(corrects=str()) if place := self._place_corrected_by(event):
-                    self._revise(*place, event, now)
-                case Word() | Gap() | Unclear():
-                    self._add(event, now)
-                case SegmentEnd() if not self.held:
-                    self._telling.end_line()
+                case Word():
+                    word = replace(event, start=epoch + event.start, end=epoch + event.end, shown=now)
+                    if not self._revise(word, now):
+                        self._append(word, now)
+                case Unclear():
+                    self._append(replace(event, start=epoch + event.start, shown=now), now)
+                case Gap():
+                    self._append(Gap(now), now)
+                case SegmentEnd() if self.utterances and not self._held:
+                    self._changes.append(changes.Paused(self.utterances[-1]))
+        self._publish(now)
 
-    def edit(self, edit: Edit, now: float) -> bool:
-        """False if it is stale, empty or too long, and so has done nothing."""
+    def add_patient_speech(self, events: Iterable[Word | Gap | Unclear], now: float) -> None:
+        said = self.patient_utterances
+        for word in (LogWord(new_id(WordId), event) for event in events):
+            last = said[-1].words if said and said[-1].is_open else ()
+            if last and (word.text in MARKS or word.start - last[-1].start <= LONGEST_PATIENT_PAUSE_S):
+                said[-1] = _extended(said[-1], word)
+            elif word.text not in MARKS:
+                said.append(_extended(Utterance(new_id(UtteranceId), Speaker.PATIENT), word))
+            else:
+                continue
+            self._changes.append(Change(said[-1]))
+        self._publish(now)
+
+    def edit(self, edit: Edit, now: float, seen: Seen | None = None) -> Refusal | None:
+        """Makes the edit, or says why not. Without `seen`, it is about the text as it now stands."""
+        version = seen.version if seen else self.version
+        refusal = None
         match edit:
-            case SetHold(hold):
+            case _ if seen and seen.visit != self.visit:
+                refusal = Refusal.EARLIER_VISIT
+            case commands.Replace(word, text):
+                refusal = self._replace(word, text, version)
+            case commands.Say(text):
+                refusal = self._say(plain(text), now)
+            case commands.Send(word):
+                refusal = self._send(word, version)
+            case commands.Withdraw(utterance):
+                refusal = self._withdraw(utterance)
+            case commands.SetHold(hold):
                 self.chosen_hold = hold
-            case Replace(word, text) if len(text) <= LONGEST_WORD and (place := self._place_of(word)):
-                if place[0].is_withdrawn:
-                    return False
-                self._replace(*place, text)
-            case Say(text) if len(text) <= LONGEST_LINE and plain(text):
-                self._say(plain(text), now)
-            case Send(word) if place := self._place_of(word):
-                self._send(*place)
-            case Withdraw(block) if sentence := self._sentence_with(block):
-                self._withdraw(sentence)
-            case _:
-                return False
-        self._edited_at = now
+        if not refusal:
+            self._edited_at = now
+            self._publish(now)
+        return refusal
+
+    # Speech
+
+    def _append(self, event: Word | Gap | Unclear, now: float) -> None:
+        word, utterance = LogWord(new_id(WordId), event), self._open
+        if utterance is None:
+            if word.text in MARKS:
+                self._is_cut_off &= word.text not in SENTENCE_ENDS
+                return
+            utterance = Utterance(new_id(UtteranceId))
+            if self._is_cut_off and not isinstance(event, Gap):  # the part that is gone may have had a "not"
+                utterance = _extended(utterance, LogWord(new_id(WordId), Gap(now)))
+            self._is_cut_off = False
+        elif isinstance(event, Gap) and isinstance(utterance.words[-1].current, Gap):
+            return
+        elif is_another_language(event) and is_another_language(utterance.words[-1].current):
+            self._changes.append(changes.NoteRepeated(utterance))
+            return
+        was_held, utterance = self._places.get(utterance.id) in self._held, _extended(utterance, word)
+        if was_held:
+            self._record(Change(utterance))
+        elif word.text in MARKS or not self._must_wait(utterance):
+            self._release(utterance, len(utterance.words), is_sent=False)
+        elif utterance.approved:
+            self._record(Change(replace(utterance, held_since=now)))
+        else:  # half a sentence can mean the opposite of the whole
+            self._record(changes.Recalled(self._unshown(replace(utterance, held_since=now))))
+
+    def _revise(self, new: Word, now: float) -> bool:
+        """If `new` corrects the recogniser's last word, it takes its place, unless the doctor edited that."""
+        last = next((each for each in reversed(self.utterances) if not each.is_typed), None)
+        if new.corrects is None or last is None:
+            return False
+        spoken = [each for each in last.words if isinstance(each.current, Word) and each.text not in MARKS]
+        if not spoken or not ((old := spoken[-1]).edits or old.text == new.corrects):
+            return False
+        if old.edits or last.is_withdrawn or not isinstance(old.original, Word):
+            return True
+        at, word = (
+            last.words.index(old),
+            replace(new, corrects=None, replaces=new.replaces or old.original.replaces),
+        )
+        last = last.with_word(at, LogWord(old.id, word, revised_in=self.version + 1))
+        last = replace(last, approved=min(last.approved, at))
+        if at >= last.shown:
+            self._record(Change(last))
+        elif self._must_wait(last):
+            self._record(changes.Recalled(self._unshown(replace(last, held_since=now))))
+        else:
+            self._record(changes.Revised(self._shown(last, last.shown), new))
         return True
 
-    def forget_all_but_held(self) -> None:
-        self._sentences, self._telling, self._is_cut_off, self.chosen_hold = self.held, Telling(), False, None
-        self._desk = Desk(visit=next(self._ids))
-        for sentence in self._sentences:
-            sentence.shown, sentence.seen, sentence.is_left_over = 0, [], True
-        self._refresh(*self._sentences)
-
-    def _add(self, event: Word | Gap | Unclear, now: float) -> None:
-        entry, sentence = Entry(next(self._ids), event), self._telling.open
-        is_mark, ends_sentence = entry.text in MARKS, entry.text in SENTENCE_ENDS
-        if sentence is None:
-            if is_mark:
-                self._is_cut_off &= not ends_sentence
-                return
-            was_cut_off, self._is_cut_off = self._is_cut_off, False
-            sentence = self._telling.open = self._new_sentence()
-            self._sentences.append(sentence)
-            if was_cut_off and not isinstance(event, Gap):  # the part that is gone may have had a "not"
-                sentence.entries.append(Entry(next(self._ids), Gap(0.0)))
-        elif isinstance(event, Gap) and isinstance(sentence.entries[-1].event, Gap):
-            return
-        elif is_another_language(event) and is_another_language(sentence.entries[-1].event):
-            self._telling.renew_note(sentence)
-            return
-        was_held = sentence in self.held
-        sentence.entries.append(entry)
-        if ends_sentence or len(sentence.entries) >= LONGEST_SENTENCE:
-            self._telling.open = None
-        if not was_held and (is_mark or not self._must_wait(sentence)):
-            self._telling.show(sentence, len(sentence.entries), is_sent=False)
-        elif not was_held:
-            sentence.held_since = now
-            if not sentence.approved:  # half a sentence can mean the opposite of the whole
-                self._telling.take_back(sentence)
-        self._refresh(sentence)
-
-    def _must_wait(self, sentence: Sentence) -> bool:
-        return bool(self.held) or self.hold is Hold.ALL or (self.hold is Hold.DOUBTFUL and sentence.is_risky)
-
-    def _revise(self, sentence: Sentence, at: int, word: Word, now: float) -> None:
-        """The recogniser has thought again. The doctor's word stands, though."""
-        if sentence.is_withdrawn or sentence.entries[at].is_doctors:
-            return
-        old = sentence.entries[at]
-        sentence.entries[at] = Entry(
-            old.id, replace(word, corrects=None, replaces=word.replaces or old.replaces)
+    def _must_wait(self, utterance: Utterance) -> bool:
+        return (
+            bool(self._held) or self.hold is Hold.ALL or (self.hold is Hold.DOUBTFUL and utterance.is_risky)
         )
-        sentence.approved = min(sentence.approved, at)
-        later = self._sentences[self._sentences.index(sentence) :]
-        for each in later:  # so that no Send from before this can cover it
-            start = at if each is sentence else 0
-            each.entries[start:] = [replace(entry, id=next(self._ids)) for entry in each.entries[start:]]
-        if at < sentence.shown and self._must_wait(sentence):
-            sentence.held_since = now
-            self._telling.take_back(sentence)
-        elif at < sentence.shown:
-            self._telling.correct_last_word(sentence, word)
-        self._refresh(*later)
 
-    def _replace(self, sentence: Sentence, at: int, typed: str) -> None:
-        old = sentence.entries[at]
+    # Edits
+
+    def _replace(self, word_id: WordId, typed: str, version: int) -> Refusal | None:
+        if not (found := self._find(word_id)):
+            return Refusal.WORD_GONE
+        utterance, at = found
+        old = utterance.words[at]
         is_as_given = typed == old.text or (typed in MARKS and old.text in MARKS)
-        text = typed if is_as_given else plain(typed)
+        text = typed if is_as_given else with_unit_of(old.text, plain(typed))
+        if len(plain(typed)) > LONGEST_WORD:
+            return Refusal.LONG_WORD
+        if utterance.is_withdrawn or old.revised_in > version:
+            return Refusal.WORD_GONE if utterance.is_withdrawn else Refusal.CHANGED
         if text == old.text and old.stake is None and not old.is_doubtful:
-            return
-        sentence.entries[at] = old.rewritten(text)
-        is_shown = at < sentence.shown
-        if is_shown and is_empty(sentence.entries):
-            self._withdraw(sentence)
-        elif is_shown and is_empty(sentence.entries[: sentence.shown]):
-            self._telling.take_back(sentence)
-        elif is_shown and (text != old.text or old.is_doubtful):
-            self._close_if_broken_off(besides=sentence)
-            self._telling.repeat(sentence, CONFIRMED if text == old.text else CORRECTION)
-        self._refresh(sentence)
-
-    def _say(self, text: str, now: float) -> None:
-        self._close_if_broken_off()
-        line = self._new_sentence()
-        line.is_typed, line.label, line.held_since = True, TYPED, now
-        line.entries = [Entry(next(self._ids), Word(each, 0.0, 0.0, 0.0), True) for each in words_in(text)]
-        self._sentences.insert(len(self._sentences) - bool(self._telling.open), line)
-        if not self.held:
-            self._telling.show(line, len(line.entries), is_sent=True)
-        self._refresh(line)
-
-    def _send(self, last: Sentence, at: int) -> None:
-        sent = [each for each in self._sentences[: self._sentences.index(last) + 1] if each.is_held]
-        for sentence in sent:
-            count = at + 1 if sentence is last else len(sentence.entries)
-            if count == len(sentence.entries) and is_empty(sentence.entries):
-                self._withdraw(sentence)
-            elif count > sentence.shown:
-                sentence.approved = count
-                self._telling.show(sentence, count, is_sent=True)
-        self._refresh(*sent)
-
-    def _withdraw(self, sentence: Sentence) -> None:
-        self._close_if_broken_off()
-        if sentence is self._telling.open:
-            self._telling.open, self._is_cut_off = None, True
-        sentence.is_withdrawn = True
-        self._telling.withdraw(sentence)
-        if sentence.is_left_over:  # or the next patient's visit would list it
-            self._sentences = [each for each in self._sentences if each is not sentence]
-        self._refresh(sentence)
-
-    def _close_if_broken_off(self, besides: Sentence | None = None) -> None:
-        """A sentence that a pause has cut short is not worth starting again under each new line."""
-        sentence = self._telling.open
-        if sentence and sentence is not besides and isinstance(sentence.entries[-1].event, Gap):
-            self._telling.open, self._is_cut_off = None, True
-
-    def _new_sentence(self) -> Sentence:
-        return Sentence(next(self._ids), next(self._ids))
-
-    def _place_of(self, word: int) -> tuple[Sentence, int] | None:
-        places = (
-            (each, at) for each in self._sentences for at, one in enumerate(each.entries) if one.id == word
-        )
-        return next(places, None)
-
-    def _place_corrected_by(self, word: Word) -> tuple[Sentence, int] | None:
-        sentence = next((each for each in reversed(self._sentences) if not each.is_typed), None)
-        for at, entry in reversed(list(enumerate(sentence.entries if sentence else ()))):
-            if sentence and isinstance(entry.event, Word) and entry.text not in MARKS:
-                return (sentence, at) if entry.is_doctors or entry.event.text == word.corrects else None
+            return None
+        utterance = utterance.with_word(at, replace(old, edits=(*old.edits, text)))
+        self._record(Change(utterance))
+        if at >= utterance.shown:
+            return None
+        if is_empty(utterance.words):
+            self._withdraw(utterance.id)
+        elif is_empty(utterance.words[: utterance.shown]):
+            self._record(changes.Recalled(self._unshown(utterance)))
+        elif text != old.text or old.is_doubtful:
+            if not utterance.is_open:
+                self._close_if_broken_off()
+            self._record(changes.Corrected(self._shown(utterance, utterance.shown), text == old.text))
         return None
 
-    def _sentence_with(self, block: int) -> Sentence | None:
-        standing = (each for each in self._sentences if not each.is_withdrawn)
-        return next((each for each in standing if block in (each.id, each.rest_id)), None)
+    def _say(self, text: str, now: float) -> Refusal | None:
+        if not text or len(text) > LONGEST_LINE:
+            return Refusal.LONG_LINE if text else Refusal.EMPTY
+        self._close_if_broken_off()
+        words = tuple(LogWord(new_id(WordId), Word(each, now, now, now), (each,)) for each in words_in(text))
+        line = Utterance(new_id(UtteranceId), words=words, held_since=now, is_typed=True)
+        if spoken := self._open:  # which stays last
+            self._places[line.id] = self._places.pop(spoken.id)
+            self._store(spoken)
+        if self._held:
+            self._record(Change(line))
+        else:
+            self._release(line, len(words), is_sent=True)
+        return None
 
-    def _refresh(self, *changed: Sentence) -> None:
-        for sentence in changed:
-            sentence.refresh()
-        self._changed += changed
-        self.held = [each for each in self._sentences if each.is_held]
-        if len(self._sentences) - len(self.held) > MOST_SENTENCES:
-            old = set([each for each in self._sentences if not each.is_held][:-KEPT_SENTENCES])
-            self._sentences = [each for each in self._sentences if each not in old]
-        self._desk = replace(
-            self._desk,
-            blocks=tuple(block for each in self._sentences for block in each.blocks),
-            has_left_over=any(each.is_left_over for each in self.held),
+    def _send(self, through: WordId, version: int) -> Refusal | None:
+        if not (found := self._find(through)):
+            return Refusal.WORD_GONE
+        last, at = found
+        held = (each for each in self.held if self._places[each.id] <= self._places[last.id])
+        counts = [(each, at + 1 if each is last else len(each.words)) for each in held]
+        if any(word.revised_in > version for each, count in counts for word in each.words[:count]):
+            return Refusal.CHANGED
+        for utterance, count in counts:
+            utterance = self.utterances[self._places[utterance.id]]  # a withdrawal may have closed it
+            if count == len(utterance.words) and is_empty(utterance.words):
+                self._withdraw(utterance.id)
+            elif count > utterance.shown:
+                self._release(replace(utterance, approved=count), count, is_sent=True)
+        return None
+
+    def _withdraw(self, utterance_id: UtteranceId) -> Refusal | None:
+        at = self._places.get(utterance_id)
+        if at is None or self.utterances[at].id != utterance_id or self.utterances[at].is_withdrawn:
+            return Refusal.UTTERANCE_GONE
+        self._close_if_broken_off()
+        utterance = self._unshown(self.utterances[at])
+        self._is_cut_off |= utterance.is_open
+        words = (
+            () if utterance.is_left_over else utterance.words
+        )  # or the next patient's visit would list them
+        self._record(changes.Withdrawn(replace(utterance, words=words, is_open=False, is_withdrawn=True)))
+        return None
+
+    def _close_if_broken_off(self) -> None:
+        """A sentence that a pause has cut short is not worth showing again under each new line."""
+        if (utterance := self._open) and isinstance(utterance.words[-1].current, Gap):
+            self._is_cut_off = True
+            self._record(Change(replace(utterance, is_open=False)))
+
+    # Storage
+
+    @property
+    def _open(self) -> Utterance | None:
+        return self.utterances[-1] if self.utterances and self.utterances[-1].is_open else None
+
+    def _find(self, word_id: WordId) -> tuple[Utterance, int] | None:
+        utterance = self.utterances[self._places[word_id]] if word_id in self._places else None
+        ids = [word.id for word in utterance.words] if utterance else []
+        return (utterance, ids.index(word_id)) if utterance and word_id in ids else None
+
+    def _release(self, utterance: Utterance, count: int, *, is_sent: bool) -> None:
+        pairs = zip(utterance.last_shown, utterance.words, strict=False)
+        is_rewritten = any(then.text != now.text for then, now in pairs)
+        self._record(changes.Released(self._shown(utterance, count), utterance.shown, is_sent, is_rewritten))
+
+    def _shown(self, utterance: Utterance, count: int) -> Utterance:
+        self._shown_before.setdefault(utterance.id, utterance.last_shown)
+        return replace(utterance, shown=count, last_shown=utterance.words[:count])
+
+    def _unshown(self, utterance: Utterance) -> Utterance:
+        """Words that are shown and taken back within one step never reach a screen."""
+        return replace(
+            utterance, shown=0, last_shown=self._shown_before.get(utterance.id, utterance.last_shown)
         )
-        self.may_overrule_pin = any(each.may_overrule_pin for each in self.held)
-        self.caption = " ".join(filter(None, (each.caption for each in self._sentences[-MOST_SENTENCES:])))
+
+    def _record(self, change: Change) -> None:
+        self._store(change.utterance)
+        self._changes.append(change)
+
+    def _store(self, utterance: Utterance) -> None:
+        at = self._places.setdefault(utterance.id, len(self.utterances))
+        self.utterances[at : at + 1] = [utterance]
+        self._places.update((word.id, at) for word in utterance.words)
+        (self._held.add if utterance.is_held else self._held.discard)(at)
+
+    def _publish(self, now: float) -> None:
+        made, self._changes, self._shown_before = self._changes, [], {}
+        if made:
+            self.version += 1
+            for subscriber in self._subscribers:
+                subscriber(made, now)
+
+
+def _extended(utterance: Utterance, word: LogWord) -> Utterance:
+    words = (*utterance.words, word)
+    return replace(
+        utterance, words=words, is_open=word.text not in SENTENCE_ENDS and len(words) < LONGEST_UTTERANCE
+    )

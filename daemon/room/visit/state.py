@@ -5,6 +5,7 @@ from typing import Literal
 
 from daemon.common.clock import NEVER
 from daemon.protocol.events import Speaker
+from daemon.protocol.ids import StreamId, new_id
 from daemon.settings import VisitSettings
 
 WARNING_S = 30
@@ -15,7 +16,7 @@ TALKING_S = 2.0
 
 class Visit:
     def __init__(self, rules: VisitSettings, now: float, *, is_paused: bool, is_muted: bool) -> None:
-        self.rules, self.began = rules, now
+        self.rules, self.stream = rules, new_id(StreamId)
         self.is_paused, self.is_muted = is_paused or rules.start_paused, is_muted
         self.live_since = now if self.is_live else None
         self.has_started = self.is_live
@@ -42,8 +43,8 @@ class Visit:
         self.has_started, self._active_at = True, now
 
     def disown_speech(self, now: float) -> None:
-        """To recognition this is a new visit, so it drops all that it has heard and not shown."""
-        self.began, self.live_since = now, now if self.is_live else None
+        """Makes the recogniser drop all that it has heard and not shown."""
+        self.stream, self.live_since = new_id(StreamId), now if self.is_live else None
 
     def note_speaker(self, speaker: Speaker, now: float) -> None:
         if speaker is Speaker.PAUSE:
@@ -52,7 +53,7 @@ class Visit:
             self._active_at = now
             if speaker.includes_doctor:
                 self._doctor_at = now
-            if speaker is not Speaker.DOCTOR:
+            if speaker.includes_patient:
                 self._patient_at = now
 
     def is_talking_unheard(self, now: float) -> bool:

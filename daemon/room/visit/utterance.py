@@ -1,138 +1,146 @@
-"""One sentence of the visit: its words as they now stand, and how many of them the patient has."""
+"""What the visit log holds: words and utterances. They are immutable, so any thread may keep one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
-from daemon.protocol.events import MARKS, Gap, Stake, Unclear, Word
-from daemon.room.captions.pin.pin import may_overrule
+from daemon.protocol.events import MARKS, Gap, Speaker, Stake, Unclear, Word
+from daemon.protocol.ids import UtteranceId, WordId
 from daemon.room.visit.typed_text import words_in
 from daemon.text.phrases import note_of, phrase_of, phrases_of, with_marks_joined
-from hw.desk import Block, BlockState, DeskWord
 
 NO_BREAK = "\xa0"
 MOST_RIVALS = 8
 
 
 @dataclass(frozen=True)
-class Entry:
-    id: int
-    event: Word | Gap | Unclear
-    is_doctors: bool = False  # typed, or confirmed
+class LogWord:
+    """A word, a number with its unit, a punctuation mark, or a note such as [unclear]."""
+
+    id: WordId
+    original: (
+        Word | Gap | Unclear
+    )  # as last recognised, or as first typed; its times are the monotonic clock's
+    edits: tuple[str, ...] = ()  # the doctor's texts, the latest last; "" deletes the word
+    revised_in: int = 0  # the log's version in which the recogniser last changed it
+
+    @property
+    def start(self) -> float:
+        return self.original.shown if isinstance(self.original, Gap) else self.original.start
+
+    @property
+    def original_text(self) -> str:
+        return self.original.text if isinstance(self.original, Word) else note_of(self.original)
 
     @property
     def text(self) -> str:
-        """As the doctor edits it."""
-        return self.event.text if isinstance(self.event, Word) and self.replaces else self.written
+        return self.edits[-1] if self.edits else self.original_text
+
+    @cached_property
+    def current(self) -> Word | Gap | Unclear:
+        """The original with its edits made. Each earlier text becomes a rival, so one tap undoes a slip."""
+        if not self.edits:
+            return self.original
+        word = self.original
+        if not isinstance(word, Word):
+            word = Word("", self.start, self.start, word.shown)
+        texts = dict.fromkeys((*reversed(self.edits), word.text, *word.rivals))
+        rivals = tuple(each for each in texts if each and each != self.text)[:MOST_RIVALS]
+        replaces = word.replaces if all(self.edits) else None
+        edited = replace(word, text=self.text, rivals=rivals, replaces=replaces)
+        return replace(edited, confidence=None, doubtful=False, corrects=None)
 
     @property
     def written(self) -> str:
-        """As the patient reads it, but with no mark of doubt."""
-        return phrase_of(self.event).text if isinstance(self.event, Word) else note_of(self.event)
-
-    @property
-    def replaces(self) -> str | None:
-        return self.event.replaces if isinstance(self.event, Word) else None
+        """The text as the patient reads it, but with no mark of doubt."""
+        return phrase_of(self.current).text if isinstance(self.current, Word) else self.text
 
     @property
     def is_doubtful(self) -> bool:
-        return isinstance(self.event, Word) and self.event.doubtful
+        return isinstance(self.current, Word) and self.current.doubtful
 
     @property
     def stake(self) -> Stake | None:
-        return self.event.stake if isinstance(self.event, Word) else None
-
-    def rewritten(self, text: str) -> "Entry":
-        """What it was becomes a rival, so that one tap undoes a slip."""
-        if not isinstance(self.event, Word):
-            return Entry(self.id, Word(text, 0.0, 0.0, 0.0), is_doctors=True)
-        rivals = tuple(
-            each for each in dict.fromkeys((self.text, *self.event.rivals)) if each and each != text
-        )
-        replaces = self.replaces if text else None
-        word = Word(text, 0.0, 0.0, 0.0, stake=self.stake, rivals=rivals[:MOST_RIVALS], replaces=replaces)
-        return Entry(self.id, word, is_doctors=True)
-
-    def on_desk(self, *, is_typed: bool) -> DeskWord:
-        if not isinstance(word := self.event, Word):
-            return DeskWord(self.id, self.text)
-        confidence = None if word.text in MARKS else word.confidence
-        is_corrected = self.is_doctors and not is_typed
-        return DeskWord(
-            self.id,
-            self.text,
-            confidence,
-            bool(word.stake),
-            word.doubtful,
-            word.rivals,
-            is_corrected,
-            bool(word.replaces),
-        )
+        return self.current.stake if isinstance(self.current, Word) else None
 
 
-@dataclass(eq=False)
-class Sentence:
-    """The desk has it as one block, or as two if only its start has been sent."""
+class BlockState(StrEnum):
+    SHOWN = "shown"
+    HELD = "held"
+    WITHDRAWN = "withdrawn"  # the patient was told to ignore it, or never saw it
 
-    id: int
-    rest_id: int  # of the second block
-    is_typed: bool = False
-    entries: list[Entry] = field(default_factory=list)
-    shown: int = 0  # entries; the rest are held
-    approved: int = 0  # entries that the doctor has sent
-    seen: list[Entry] = field(default_factory=list)  # as the patient last had it, though it may be erased
-    label: str = ""
-    is_withdrawn: bool = False
-    is_left_over: bool = False  # it was held when silence ended its visit
+
+class Block(NamedTuple):
+    """The words of an utterance that share one state."""
+
+    utterance: UtteranceId
+    words: tuple[LogWord, ...]
+    state: BlockState
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A spoken sentence, or a typed line."""
+
+    id: UtteranceId
+    speaker: Speaker = Speaker.DOCTOR
+    words: tuple[LogWord, ...] = ()
+    shown: int = 0  # how many words the patient has; the rest are held
+    approved: int = 0  # how many the doctor has sent
+    last_shown: tuple[LogWord, ...] = ()  # the words as the patient last had them, though they may be erased
     held_since: float = 0.0
-    blocks: tuple[Block, ...] = ()
-    caption: str = ""
-    may_overrule_pin: bool = False
+    is_open: bool = False  # it is still being spoken
+    is_typed: bool = False
+    is_withdrawn: bool = False
+    is_left_over: bool = False  # it was held when silence ended an earlier visit
 
     @property
     def is_held(self) -> bool:
-        return self.shown < len(self.entries) and not self.is_withdrawn
+        return self.shown < len(self.words) and not self.is_withdrawn
 
     @property
     def has_shown_words(self) -> bool:
-        return not is_empty(each for each in self.entries[: self.shown] if isinstance(each.event, Word))
+        return not is_empty(each for each in self.words[: self.shown] if isinstance(each.current, Word))
 
     @property
     def is_risky(self) -> bool:
         """Whether it has a number or a drug, and a doubt that the doctor has not passed."""
-        has_doubt = any(each.is_doubtful for each in self.entries[self.approved :])
-        return has_doubt and any(each.stake in (Stake.NUMBER, Stake.DRUG) for each in self.entries)
+        has_doubt = any(each.is_doubtful for each in self.words[self.approved :])
+        return has_doubt and any(each.stake in (Stake.NUMBER, Stake.DRUG) for each in self.words)
 
-    @property
-    def differs_from_seen(self) -> bool:
-        return any(then.text != now.text for then, now in zip(self.seen, self.entries, strict=False))
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """One block, or two if only its start has been sent."""
+        parts = [(self.words[: self.shown], BlockState.SHOWN), (self.words[self.shown :], BlockState.HELD)]
+        parts = [(self.words, BlockState.WITHDRAWN)] if self.is_withdrawn else parts
+        return tuple(Block(self.id, words, state) for words, state in parts if words)
 
-    def refresh(self) -> None:
-        """After any change, so that no tick has to."""
-        words = tuple(each.on_desk(is_typed=self.is_typed) for each in self.entries)
-        parts = [(words[: self.shown], BlockState.SHOWN), (words[self.shown :], BlockState.HELD)]
-        parts = [(words, BlockState.WITHDRAWN)] if self.is_withdrawn else [each for each in parts if each[0]]
-        ids = self.id, self.rest_id
-        self.blocks = tuple(Block(n, *part, self.is_typed) for n, part in zip(ids, parts, strict=False))
-        self.caption = "" if self.is_withdrawn else caption_of(self.entries)
-        self.may_overrule_pin = self.is_held and may_overrule(events_of(self.entries))
+    @cached_property
+    def caption(self) -> str:
+        return "" if self.is_withdrawn else caption_of(self.words)
 
-
-def is_empty(entries: Iterable[Entry]) -> bool:
-    return all(each.text in ("", *MARKS) for each in entries)
+    def with_word(self, at: int, word: LogWord) -> "Utterance":
+        return replace(self, words=(*self.words[:at], word, *self.words[at + 1 :]))
 
 
-def events_of(entries: Iterable[Entry]) -> list[Word | Gap | Unclear]:
-    """Typed text is split, so that rows can break between its words."""
-    events: list[Word | Gap | Unclear] = []
-    for entry in entries:
-        if entry.is_doctors and isinstance(entry.event, Word) and not entry.replaces:
-            events += [replace(entry.event, text=text) for text in words_in(entry.text)]
+def is_empty(words: Iterable[LogWord]) -> bool:
+    return all(each.text in ("", *MARKS) for each in words)
+
+
+def for_captions(words: Iterable[LogWord]) -> list[Word | Gap | Unclear]:
+    """The words as they now stand. Typed text is split, so that rows can break between its words."""
+    parts: list[Word | Gap | Unclear] = []
+    for word in words:
+        if word.edits and isinstance(word.current, Word) and not word.current.replaces:
+            parts += [replace(word.current, text=text) for text in words_in(word.text)]
         else:
-            events.append(entry.event)
-    return events
+            parts.append(word.current)
+    return parts
 
 
-def caption_of(entries: Iterable[Entry]) -> str:
-    """For the doctor's display, which breaks a row only at a plain space."""
-    phrases = with_marks_joined(phrases_of(events_of(entries)))
+def caption_of(words: Iterable[LogWord]) -> str:
+    """The words as one text, in which only a plain space may break a row."""
+    phrases = with_marks_joined(phrases_of(for_captions(words)))
     return " ".join(phrase.written.replace(" ", NO_BREAK) for phrase in phrases)

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from http import HTTPStatus
 from itertools import count
 
+from daemon.protocol.commands import ShowCode
+from daemon.room.web.messages import RefusedError
 from daemon.room.web.pairings import PairingsFile, hash_of
-from daemon.room.web.refusal import RefusedError
-from hw.desk import ShowCode
 
 DIGITS, LIFE_S, GUESSES = 6, 60.0, 3
 PROMPT_CODES, REST_S = 3, 300.0  # after that many go unused, the display rests between codes

@@ -5,17 +5,17 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from aiohttp import WSCloseCode, WSMsgType, web
+from pydantic_core import to_json
 
+from daemon.protocol.commands import LONGEST_WORD, Relearn, Replace, Say, Submit
+from daemon.room.visit.view import LogView, RoomView
 from daemon.room.web import messages
-from daemon.room.web.latest import LatestView
-from daemon.room.web.refusal import RefusedError
+from daemon.room.web.messages import RefusedError, log_fields, view_message
 from daemon.room.web.teaching import WordTeacher
-from hw.desk import Edit, Relearn, Replace, Say, Send, SetHold, SetTranscript, Withdraw
-from hw.device import Report
 
 REVOKED = 4401
 SHORTEST_GAP_S, LONGEST_GAP_S = 0.1, 1.5  # between views
@@ -23,13 +23,50 @@ CHECK_S = 0.2  # for a revocation
 STALLED_S = 5.0
 MOST_MESSAGES, WITHIN_S = 40, 4.0
 
+PAIRING = "A pairing code is on the room's display"
+
+
+class LatestView:
+    """The current view, which is all of a visit that the server holds."""
+
+    def __init__(self) -> None:
+        self.watchers: set[asyncio.Event] = set()
+        self._state = view_message(RoomView()), LogView()
+        self._text = self._code = ""
+
+    def conceal(self, code: str) -> None:
+        """The room shows a pairing code as a message, which must not reach a page that is elsewhere."""
+        self._code = code
+
+    def take(self, view: RoomView) -> bool:
+        """Whether a page would show it differently. The room's thread calls it."""
+        if self._code and self._code in view.status.message.replace(" ", ""):
+            view = replace(view, status=replace(view.status, message=PAIRING))
+        message = view_message(view)
+        is_new = (message, view.log) != self._state
+        if is_new:
+            self._state = message, view.log
+        return is_new
+
+    def announce(self) -> None:
+        self._text = ""
+        for watcher in self.watchers:
+            watcher.set()
+
+    @property
+    def text(self) -> str:
+        """Encoded once for all pages, and not at all if there is none."""
+        message, log = self._state
+        self._text = self._text or to_json(message | {"log": log_fields(log)}).decode()
+        return self._text
+
 
 @dataclass(frozen=True)
 class PageSocket:
     socket: web.WebSocketResponse
     latest: LatestView
-    learning: WordTeacher
-    report: Report
+    teacher: WordTeacher
+    submit: Submit
     is_paired: Callable[[], bool]
 
     async def run(self) -> int:
@@ -76,48 +113,26 @@ class PageSocket:
                 await self.socket.pong(frame.data)
             elif frame.type in (WSMsgType.TEXT, WSMsgType.BINARY):
                 try:
-                    await self._act_on(messages.parsed(messages.LIVE, frame.data))
+                    await self._act_on(messages.parsed(messages.CommandMessage, frame.data))
                 except RefusedError as refusal:
                     await self._tell("refused", message=str(refusal))
         return WSCloseCode.OK
 
-    async def _act_on(self, message: messages.LiveMessage) -> None:
-        if isinstance(message, messages.LearnMessage):
-            written = await asyncio.to_thread(self.learning.add, message.text, message.word_class)
-            self.report(Relearn())
+    async def _act_on(self, message: messages.CommandMessage) -> None:
+        command = message.command
+        if isinstance(command, messages.Learn):
+            word = messages.one_line(command.text, LONGEST_WORD)
+            written = await asyncio.to_thread(self.teacher.add, word, command.word_class)
+            self.submit(Relearn(), None)
             stored = f"{written} is now stored in the clinic's word list, until the technician removes it."
             await self._tell("done", message=stored)
             return
-        self.report(edit := self._edit_of(message))
-        if isinstance(edit, Replace | Say) and (
-            word := await asyncio.to_thread(self.learning.offer, edit.text)
-        ):
+        typed = messages.one_line(command.text) if isinstance(command, Replace | Say) else ""
+        # Shielded, so that a page that leaves at once still has its edit made.
+        if refusal := await asyncio.shield(asyncio.wrap_future(self.submit(command, message.seen))):
+            raise RefusedError(refusal)
+        if typed and (word := await asyncio.to_thread(self.teacher.offer, typed)):
             await self._tell("offer", text=word)
-
-    def _edit_of(self, message: messages.LiveMessage) -> Edit | SetTranscript:
-        desk = self.latest.view.desk
-        match message:
-            case messages.ReplaceMessage(word=word, text=text):
-                if any(each.id == word for block in desk.blocks for each in block.words):
-                    return Replace(word, text)
-                raise RefusedError("That word can no longer be changed. Type a line instead.")
-            case messages.SayMessage(visit=visit, text=text):
-                if visit == desk.visit:
-                    return Say(text)
-                raise RefusedError("That line was for an earlier visit, so it was not sent.")
-            case messages.WithdrawMessage(block=block_id):
-                if any(each.id == block_id for each in desk.blocks):
-                    return Withdraw(block_id)
-                raise RefusedError("That line can no longer be withdrawn. Type a line instead.")
-            case messages.SendMessage(through_word=word):
-                return Send(word)
-            case messages.HoldMessage(hold=hold):
-                return SetHold(hold)
-            case messages.TranscriptMessage(visit=visit, on=is_on):
-                if visit == desk.visit:
-                    return SetTranscript(visit, is_on)
-                raise RefusedError("That was for an earlier visit, so nothing has changed.")
-        raise RefusedError(messages.MALFORMED)
 
     async def _tell(self, kind: str, **fields: str) -> None:
         async with asyncio.timeout(STALLED_S):

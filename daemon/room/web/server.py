@@ -10,22 +10,23 @@ from os import strerror
 
 from aiohttp import web
 
+from daemon.protocol.commands import Submit
+from daemon.room.visit.view import RoomView
 from daemon.room.web.connections import Connections
-from daemon.room.web.latest import LatestView
+from daemon.room.web.page_socket import LatestView
 from daemon.room.web.site import Site
 from daemon.settings import PageSettings
-from hw.device import Report, Wait
+from hw.device import Wait
 from hw.errors import DeviceError
-from hw.views import View
 
 CLOSING_S = 0.9
 EXPIRY_CHECK_S = 1.0
 
 
 class PageServer:
-    def __init__(self, settings: PageSettings, report: Report) -> None:
+    def __init__(self, settings: PageSettings, submit: Submit) -> None:
         self._latest = LatestView()
-        self._site = Site(settings, self._latest, report)
+        self._site = Site(settings, self._latest, submit)
         self._tls = tls_context(settings)
         self._door = _listening(settings)
         self._stop = asyncio.Event()
@@ -34,7 +35,7 @@ class PageServer:
         self._loop.set_exception_handler(lambda *_: None)  # asyncio would print what a client sent
         self._thread = threading.Thread(target=self._run, name="page server", daemon=True)
 
-    def update(self, view: View) -> Wait:
+    def update(self, view: RoomView) -> Wait:
         if self._latest.take(view):
             with suppress(RuntimeError):  # the loop has closed, which is told below
                 self._loop.call_soon_threadsafe(self._latest.announce)

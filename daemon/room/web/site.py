@@ -1,5 +1,6 @@
 """The page's addresses, and who may use each."""
 
+import json
 import time
 from functools import partial
 from http import HTTPStatus
@@ -9,18 +10,17 @@ from typing import cast
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from daemon.common.systemd import Priority, log
+from daemon.common.systemd import NOTICE, log
+from daemon.protocol.commands import ShowCode, Submit
 from daemon.room.web import messages
 from daemon.room.web.codes import PairingCodes
 from daemon.room.web.connections import Connection
-from daemon.room.web.latest import LatestView
-from daemon.room.web.page_socket import PageSocket
+from daemon.room.web.messages import RefusedError
+from daemon.room.web.page_socket import LatestView, PageSocket
 from daemon.room.web.pairings import PairingsFile, hash_of
-from daemon.room.web.refusal import RefusedError
 from daemon.room.web.teaching import WordTeacher
 from daemon.settings import PageSettings
-from hw.desk import ShowCode
-from hw.device import Report
+from daemon.text.doses import BARE_NUMBER
 from models.clinic.folder import ClinicFolder
 
 STATIC = Path(__file__).parent / "static"
@@ -46,8 +46,8 @@ CLOSING_S = 2.0
 
 
 class Site:
-    def __init__(self, settings: PageSettings, latest: LatestView, report: Report) -> None:
-        self._latest, self._report = latest, report
+    def __init__(self, settings: PageSettings, latest: LatestView, submit: Submit) -> None:
+        self._latest, self._submit = latest, submit
         self._origin_by_host = {origin.partition("//")[2]: origin for origin in settings.origins}
         self._is_secure = settings.certificate is not None
         self._cookie = f"{'__Host-' if self._is_secure else ''}telecaption-{settings.port}"
@@ -59,14 +59,20 @@ class Site:
         self._pairings.read()  # so that a damaged file is this device's fault, named in `status`
         self.codes = PairingCodes(self._pairings, self._show_code)
         clinic = ClinicFolder(settings.clinic_dir) if settings.clinic_dir else ClinicFolder.default()
-        self._learning = WordTeacher(clinic)
+        self._teacher = WordTeacher(clinic)
         self._pages = 0
 
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=messages.LARGEST_BYTES)
         app.on_response_prepare.append(self._add_headers)
         app.add_routes([web.get(path, self._file) for path in FILES])
-        app.add_routes([web.get("/paired", self._paired), web.get("/live", self._live)])
+        app.add_routes(
+            [
+                web.get("/doses.js", self._doses),
+                web.get("/paired", self._paired),
+                web.get("/live", self._live),
+            ]
+        )
         app.add_routes(
             [web.post("/code", self._code), web.post("/pair", self._pair), web.post("/unpair", self._unpair)]
         )
@@ -75,7 +81,7 @@ class Site:
     def _show_code(self, request: ShowCode) -> None:
         if request.code:  # and it stays concealed afterwards, since views lag
             self._latest.conceal(request.code)
-        self._report(request)
+        self._submit(request, None)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -89,7 +95,7 @@ class Site:
         except (ConnectionError, web.RequestPayloadError):
             response = web.json_response({"error": messages.MALFORMED}, status=HTTPStatus.BAD_REQUEST)
         except Exception as error:  # noqa: BLE001 - its message could hold speech, so only its kind is kept
-            log(f"The doctor's page failed with {type(error).__name__}", Priority.ERROR)
+            log.error(f"The doctor's page failed with {type(error).__name__}")
             failed = {"error": "The box could not do that. Tell the technician."}
             response = web.json_response(failed, status=HTTPStatus.INTERNAL_SERVER_ERROR)
         response.force_close()  # so that the limits on connections limit requests too
@@ -111,6 +117,11 @@ class Site:
         file = FILES[request.path]
         return web.Response(body=file.read_bytes(), content_type=KINDS[file.suffix], charset="utf-8")
 
+    async def _doses(self, _: web.Request) -> web.Response:
+        """Lends the page the box's own test for a bare number, so that it can show the unit to come."""
+        script = f'export const BARE_NUMBER = new RegExp({json.dumps(BARE_NUMBER.pattern)}, "i");'
+        return web.Response(text=script, content_type=KINDS[".js"])
+
     async def _paired(self, request: web.Request) -> web.Response:
         return self._with_cookie(self._token_of(request), COOKIE_LIFE_S)
 
@@ -119,9 +130,11 @@ class Site:
         return web.Response(status=HTTPStatus.NO_CONTENT)
 
     async def _pair(self, request: web.Request) -> web.Response:
-        asked = messages.parsed(messages.PAIR, await request.read())
-        token = self.codes.redeem(asked.code, asked.name or "Browser", time.monotonic())
-        log("A browser was paired with the doctor's page", Priority.NOTICE)
+        asked = messages.parsed(messages.PairMessage, await request.read())
+        token = self.codes.redeem(
+            asked.code, messages.one_line(asked.name, messages.LONGEST_NAME) or "Browser", time.monotonic()
+        )
+        log.log(NOTICE, "A browser was paired with the doctor's page")
         return self._with_cookie(token, COOKIE_LIFE_S)
 
     async def _unpair(self, request: web.Request) -> web.Response:
@@ -140,7 +153,7 @@ class Site:
         try:
             await socket.prepare(request)
             connection.end_within(None)
-            code = await PageSocket(socket, self._latest, self._learning, self._report, is_paired).run()
+            code = await PageSocket(socket, self._latest, self._teacher, self._submit, is_paired).run()
         finally:
             self._pages -= 1
             connection.end_within(CLOSING_S)

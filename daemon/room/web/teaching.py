@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from daemon.common.systemd import Priority, log
-from daemon.room.web.refusal import RefusedError
+from daemon.common.systemd import log
+from daemon.room.web.messages import RefusedError
 from daemon.text.vocabulary import known_words, ordinary_words
 from models.clinic.entries import TermEntry
 from models.clinic.folder import ClinicFolder
@@ -41,7 +41,7 @@ class WordTeacher:
         try:
             add_words(self.clinic, [(entry, terms)])
         except (ModelError, OSError) as error:
-            log(f"The doctor's page cannot add to the word list: {error}", Priority.ERROR)
+            log.error(f"The doctor's page cannot add to the word list: {error}")
             raise RefusedError("The word was not stored. Tell the technician.") from None
         return terms[0].written
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from daemon.common.clock import Moment
+from daemon.protocol.commands import SetTranscript
 from daemon.protocol.events import Gap
 from daemon.protocol.recogniser import PatientWords, RecogniserUpdate
 from daemon.room.archive.file_format import Heading, line_of, read_transcript
 from daemon.settings import TranscriptSettings
-from hw.desk import SetTranscript
 from tests.daemon.room.consulting import Consultation, heard
 from tools.cli.visit_export.plain import plain_text
 
@@ -28,12 +28,12 @@ class Saved(Consultation):
     def tick(self, events=(), seconds=0.1, patient=()):
         self.now += seconds
         update = RecogniserUpdate(
-            self.room.recogniser_control.visit, self.now, events=tuple(events), patient=patient
+            self.room.recogniser_control.stream, self.now, events=tuple(events), patient=patient
         )
         self.room.on_update(update, self.now)
         encoder, board = self.devices
         view = self.room.views({encoder: self.trouble, board: ""}, self.now)[encoder]
-        self.page, self.desk, self.status = view.page, view.desk, view.status
+        self.page, self.log, self.status = view.frame, view.log, view.status
         self.rows = [row.text for row in self.page.rows]
         for transcript, record in self.room.transcript.entries():
             if transcript not in self.paths:
@@ -44,7 +44,7 @@ class Saved(Consultation):
         return self
 
     def turn(self, is_on):
-        return self.ask(SetTranscript(self.desk.visit, is_on))
+        return self.ask(SetTranscript(is_on), self.log.seen)
 
     def spoken(self, text, ago=0.0):
         return [replace(word, start=self.now + 0.05 - ago) for word in heard(text)]
@@ -57,7 +57,7 @@ class Saved(Consultation):
 
     def patient_says(self, text):
         """Returns what recognition will send once it has had time."""
-        return (PatientWords(self.room.recogniser_control.taking.transcript, tuple(self.spoken(text))),)
+        return (PatientWords(self.room.recogniser_control.transcript.transcript, tuple(self.spoken(text))),)
 
     def transcript(self, nth=0):
         return read_transcript(list(self.paths.values())[nth])

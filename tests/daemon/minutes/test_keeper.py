@@ -4,10 +4,11 @@ from itertools import count
 
 import pytest
 
+from daemon.protocol.commands import Hold, Replace, Say, SetHold, SetTranscript, Withdraw
 from daemon.room.archive.file_format import Fate, SavedUtterance
 from daemon.room.archive.recorder import NO_PICTURE
 from daemon.room.captions.roll_up import SAVING_ROW, SAVING_TAG
-from hw.desk import BlockState, Hold, Replace, Say, SetHold, SetTranscript, Withdraw
+from daemon.room.visit.utterance import BlockState
 from hw.device import Control
 from hw.panel.status_picture import COLUMNS, text_rows
 from hw.views import Held, Saving, Status
@@ -27,13 +28,13 @@ def hold_pause(visit):
 def test_it_takes_both_the_technician_and_the_doctor(tmp_path):
     visit = Saved(tmp_path).say("Hello .").allow(False).turn(True)
     hold_pause(hold_pause(visit)).say("Hello .")
-    assert (visit.status.saving, visit.room.recogniser_control.taking, visit.paths) == (
+    assert (visit.status.saving, visit.room.recogniser_control.transcript, visit.paths) == (
         Saving.FORBIDDEN,
         None,
         {},
     )
-    assert visit.allow(True).turn(True).room.recogniser_control.taking
-    assert not visit.allow(False).room.recogniser_control.taking
+    assert visit.allow(True).turn(True).room.recogniser_control.transcript
+    assert not visit.allow(False).room.recogniser_control.transcript
 
 
 def test_pause_held_down_twice_turns_it_on_and_off_and_leaves_captions_live(tmp_path):
@@ -47,8 +48,8 @@ def test_pause_held_down_twice_turns_it_on_and_off_and_leaves_captions_live(tmp_
 
 @pytest.mark.parametrize("ending", [lambda it: it.press(Control.NEW_VISIT), lambda it: it.wait(301)])
 def test_it_ends_with_the_visit_and_late_words_reach_it_and_nothing_else(visit, ending):
-    old, late = visit.desk.visit, visit.say("Any pain ?").patient_says("Only at night .")
-    ending(visit.wait(1).say("Goodbye .")).ask(SetTranscript(old, True)).press(Control.PAUSE)
+    old, late = visit.log.seen, visit.say("Any pain ?").patient_says("Only at night .")
+    ending(visit.wait(1).say("Goodbye .")).ask(SetTranscript(True), old).press(Control.PAUSE)
     assert (visit.status.saving, visit.rows) == (Saving.OFF, [])
     visit.turn(True).tick(patient=late).say("Hello .")
     assert visit.lines() == [
@@ -59,7 +60,7 @@ def test_it_ends_with_the_visit_and_late_words_reach_it_and_nothing_else(visit, 
     ]
     assert visit.lines(1) == ["Doctor: Hello."]
     assert (visit.transcript().is_whole, visit.transcript(1).is_whole) == (True, False)
-    assert "night" not in repr((visit.page, visit.desk, visit.status))
+    assert "night" not in repr((visit.page, visit.log, visit.status))
 
 
 def test_half_a_sentence_does_not_pass_for_the_whole(tmp_path):
@@ -70,7 +71,7 @@ def test_half_a_sentence_does_not_pass_for_the_whole(tmp_path):
 
 def test_corrections_read_right_even_after_it_is_turned_off(visit):
     visit.say("Take 14 mg~ daily . Take 5 mg~ of warfarin~ . Stop aspirin .")
-    visit.ask(Withdraw(visit.desk.blocks[-1].id)).ask(Replace(visit.id_of("5 mg"), "5 mg"))
+    visit.ask(Withdraw(visit.log.blocks[-1].utterance)).ask(Replace(visit.id_of("5 mg"), "5 mg"))
     visit.press(Control.PAUSE).ask(Say("<b>Zorvex</b>")).turn(False).ask(Say("Secret"))
     visit.ask(Replace(visit.id_of("14 mg"), "40 mg"))
     assert visit.lines() == [
@@ -110,7 +111,7 @@ def test_held_words_never_reach_the_disk_nor_the_next_visits_transcript(visit):
 
 def test_nothing_is_kept_while_the_patient_cannot_be_told(visit):
     visit.say("One .").trouble = "Check the caption encoder"
-    assert visit.wait(6).say("Two .").room.recogniser_control.taking is None
+    assert visit.wait(6).say("Two .").room.recogniser_control.transcript is None
     assert visit.room.transcript.warning == NO_PICTURE
     visit.trouble = ""
     assert [line for line in visit.tick().say("Three .").lines() if ":" in line] == [
@@ -136,11 +137,11 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
     visit = Saved(tmp_path, rows=(rows := rng.choice([2, 3, 4]))).turn(True)
     allowed, standing = set(), {}
     for _ in range(80):
-        words = [word for block in visit.desk.blocks for word in block.words if word.text.startswith("w")]
+        words = [word for block in visit.log.blocks for word in block.words if word.text.startswith("w")]
         match rng.choice(["say"] * 8 + "turn pause hold send withdraw replace trouble wait gap".split()):
             case "say" if visit.room.visit.is_live:
                 said = [f"w{next(numbers)}{'x' * rng.choice([0, 3, 22])}" for _ in range(rng.randint(1, 4))]
-                allowed |= {*said} if visit.room.recogniser_control.taking else set()
+                allowed |= {*said} if visit.room.recogniser_control.transcript else set()
                 visit.say(" ".join(said) + rng.choice(["", " ."]))
             case "turn":
                 visit.turn(rng.random() < 0.7)
@@ -151,7 +152,7 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
             case "send" if visit.held:
                 visit.send()
             case "withdraw" if words:
-                visit.ask(Withdraw(rng.choice(visit.desk.blocks).id))
+                visit.ask(Withdraw(rng.choice(visit.log.blocks).utterance))
             case "replace" if words:
                 word, text = rng.choice(words), f"w{next(numbers)}"
                 allowed |= {text} if word.text in allowed else set()
@@ -163,10 +164,10 @@ def test_at_random_it_holds_just_what_was_said_while_on_and_the_patient_now_has(
             case "gap":
                 visit.lose_sound()
         visit.tick()
-        standing |= {word.id: (word.text, block.state) for block in visit.desk.blocks for word in block.words}
+        standing |= {word.id: (word.text, block.state) for block in visit.log.blocks for word in block.words}
         is_told = any(row.startswith((SAVING_ROW, SAVING_TAG)) for row in visit.rows)
         assert is_told <= (visit.status.saving is Saving.ON)
-        assert bool(visit.room.recogniser_control.taking) <= (is_told and not visit.trouble)
+        assert bool(visit.room.recogniser_control.transcript) <= (is_told and not visit.trouble)
         assert len(visit.rows) <= rows
         assert all(len(row) <= 32 for row in visit.rows)
     told = {text for text, state in standing.values() if state is BlockState.SHOWN}

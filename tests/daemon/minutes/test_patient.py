@@ -50,7 +50,7 @@ class Played:
 def recognised(pipeline, new_recogniser, sound):
     pulses = []
     room = SimpleNamespace(
-        recogniser_control=lambda: RecogniserControl(visit=1, live_since=-math.inf), send=pulses.append
+        recogniser_control=lambda: RecogniserControl(stream=1, live_since=-math.inf), send=pulses.append
     )
     events = list(RecognitionLoop(pipeline, room, new_recogniser).run(sound))
     return events, [event for update in pulses for words in update.patient for event in words.events]
@@ -60,9 +60,9 @@ def test_the_patient_is_recognised_between_the_doctors_records_and_reaches_no_ca
     pipeline, rests = models.pipeline(), []
 
     class Watched(OfflineRecogniser):
-        def write(self, sound, start):
+        def recognise(self, segment):
             rests.append(pipeline.is_at_rest)
-            return super().write(sound, start)
+            return super().recognise(segment)
 
     sound = Played(
         9, lambda window, at: CapturedBlock(window, 1, False, 100 + at, OpenTranscript(5.0, 100.0))
@@ -78,7 +78,7 @@ def test_the_patient_is_recognised_between_the_doctors_records_and_reaches_no_ca
 def test_no_sound_from_before_it_was_on_or_from_a_pause_reaches_the_scribe(models):
     heard = []
     scribe = SimpleNamespace(
-        close=list, write=lambda sound, at: heard.append((at, at + len(sound) / RATE)) or []
+        close=list, recognise=lambda segment: heard.append((segment.start, segment.end)) or []
     )
 
     def captured(window, at):

@@ -7,7 +7,6 @@ import pytest
 
 from daemon.common.clock import Moment
 from daemon.protocol.events import Speaker
-from daemon.room.archive.clerk import Clerk
 from daemon.room.archive.file_format import (
     Heading,
     SavedEvent,
@@ -19,7 +18,8 @@ from daemon.room.archive.file_format import (
 )
 from daemon.room.archive.recorder import CANNOT_WRITE, TranscriptRecorder
 from daemon.room.archive.retention import DAY_S, Retention
-from daemon.room.archive.writer import ArchiveWriter
+from daemon.room.archive.writer import Archive, ArchiveWriter
+from daemon.room.visit.log import VisitLog
 from daemon.settings import TranscriptSettings
 from models.files import ModelError
 from tests.support import assert_refused, telecaption
@@ -74,16 +74,16 @@ def test_a_power_cut_at_any_byte_leaves_the_lines_before_it(tmp_path):
 
 def test_a_full_disk_stops_it_and_tells_the_doctor(tmp_path):
     keeper = TranscriptRecorder()
-    clerk = Clerk(keeper, ArchiveWriter(tmp_path, RULES), tmp_path / "flag", 0)
+    clerk = Archive(keeper, ArchiveWriter(tmp_path, RULES), tmp_path / "flag", 0)
     keeper.arrange(RULES, 0)
     keeper.switch(True, 0)
-    keeper.follow(0, is_live=True, is_told=True)
+    keeper.follow(VisitLog(), 0, is_live=True, is_told=True)
     clerk.turn(0)
     seconds_until(lambda: any(b"resumed" in path.read_bytes() for path in tmp_path.glob("*.jsonl")))
     [path] = tmp_path.glob("*.jsonl")
     path.unlink()
     path.symlink_to("/dev/full")
-    keeper.follow(1, is_live=False, is_told=True)
+    keeper.follow(VisitLog(), 1, is_live=False, is_told=True)
     seconds_until(lambda: clerk.turn(1) or not keeper.is_on)
     assert (keeper.news(1), keeper.warning, keeper.taking) == (CANNOT_WRITE, CANNOT_WRITE, None)
     clerk.close()

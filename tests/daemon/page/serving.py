@@ -4,19 +4,29 @@ import asyncio
 import json
 import socket
 import ssl
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict
 
 import aiohttp
 
+from daemon.protocol.commands import Edit, ShowCode
+from daemon.room.visit.log import VisitLog
+from daemon.room.visit.view import LogFollower, RoomView
+from daemon.room.web.server import PageServer
 from daemon.settings import PageSettings
-from hw.desk import Block, Desk, DeskWord, ShowCode
-from hw.views import View
+from tests.support import said
 from tools.cli.page_setup.certificates import PEM, Identity
 
 
-def view_of(text, visit=1, first_id=1):
-    words = tuple(DeskWord(n, each, 0.9) for n, each in enumerate(text.split(), first_id))
-    return View(desk=Desk(visit, (Block(first_id, words),)))
+def log_of(text):
+    log = VisitLog()
+    log.add_speech(said(text), 0)
+    return log
+
+
+def view_of(log):
+    return RoomView(log=LogFollower(log).view(0))
 
 
 def free_port():
@@ -38,8 +48,19 @@ class Served:
         self.open()
 
     def open(self):
-        self.device = self.settings.open(self.reports.append)
-        self.device.update(view_of("Take 14 mg"))
+        self.log = log_of("Take 14 mg daily .")
+        self.device = PageServer(self.settings, self.submit)
+        self.device.update(view_of(self.log))
+
+    def submit(self, command, seen):
+        """Stands in for the room, with a real log. `reports` gets each command that is not refused."""
+        outcome = Future()
+        outcome.set_result(self.log.edit(command, 0, seen) if isinstance(command, Edit) else None)
+        self.reports += [] if outcome.result() else [command]
+        return outcome
+
+    def asking(self, kind, **fields):
+        return {"command": {"type": kind, **fields}, "seen": asdict(view_of(self.log).log.seen)}
 
     @property
     def code(self):

@@ -4,8 +4,8 @@ from contextlib import suppress
 import pytest
 
 from daemon.room.web.codes import LIFE_S, PairingCodes
+from daemon.room.web.messages import RefusedError
 from daemon.room.web.pairings import PairingsFile
-from daemon.room.web.refusal import RefusedError
 
 
 @pytest.fixture

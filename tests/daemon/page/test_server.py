@@ -18,21 +18,25 @@ import aiohttp
 import pytest
 
 from daemon.common.errors import ConfigError
+from daemon.common.systemd import log
 from daemon.config import Config, load_config
+from daemon.protocol.commands import Hold, Relearn, Replace, Say, Send, SetHold, Withdraw
 from daemon.room.main import room_in_this_process
+from daemon.room.visit.utterance import caption_of
 from daemon.room.web import connections, page_socket
-from daemon.room.web.latest import PAIRING
+from daemon.room.web.page_socket import PAIRING
+from daemon.room.web.server import PageServer
 from daemon.room.web.site import MOST_PAGES
-from hw.desk import Hold, Relearn, Replace, Say, Send, SetHold, Withdraw
 from hw.device import DeviceSettings, Wait
 from hw.errors import DeviceError
 from hw.views import CaptionFrame, Row, Status
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
-from tests.daemon.page.serving import Served, answer_to, close_code, next_of, view_of
+from tests.daemon.page.serving import Served, answer_to, close_code, log_of, next_of, view_of
 from tests.support import PROJECT
 
-STALE = {"type": "say", "visit": 0, "text": "Stop the tablets"}
+PAIRED = "A browser was paired with the doctor's page"
+STALE = {"command": {"type": "say", "text": "Stop the tablets"}, "seen": {"visit": 0, "version": 0}}
 
 
 @pytest.fixture
@@ -47,9 +51,10 @@ def with_a_loop(test):
 
     @wraps(test)
     def run(**fixtures):
-        with redirect_stderr(StringIO()) as logged, TestCase().assertNoLogs():
+        with redirect_stderr(StringIO()) as printed, TestCase().assertLogs() as logged:
+            log.warning(PAIRED)  # or a test that logs nothing would fail
             asyncio.run(test(**fixtures))
-        assert set(logged.getvalue().splitlines()) <= {"A browser was paired with the doctor's page"}
+        assert {*printed.getvalue().splitlines(), *(each.getMessage() for each in logged.records)} == {PAIRED}
 
     return run
 
@@ -74,7 +79,7 @@ async def test_a_browser_gets_nothing_until_it_is_paired_and_after_it_is_unpaire
         page.device.close()
         page.open()
         async with browser.ws_connect("/live") as live:
-            assert (await next_of(live, "view"))["desk"]["blocks"][0]["words"][1]["text"] == "14"
+            assert (await next_of(live, "view"))["log"]["blocks"][0]["words"][1]["text"] == "14 mg"
             await browser.post("/unpair")
             assert await close_code(live) == 4401
         assert (
@@ -127,7 +132,7 @@ async def test_each_file_that_the_page_names_is_served(page):
 @with_a_loop
 async def test_a_page_gets_the_current_view_and_nothing_meant_for_the_display(page):
     view = replace(
-        view_of("Hello", visit=2, first_id=9),
+        view_of(log_of("Hello")),
         status=Status(caption="only for the display"),
         patients_frame=CaptionFrame((Row(1, "Hello"),), ("40 mg",)),
     )
@@ -141,25 +146,28 @@ async def test_a_page_gets_the_current_view_and_nothing_meant_for_the_display(pa
 
 @with_a_loop
 async def test_edits_reach_the_room_and_bad_ones_do_not(page):
+    [utterance] = page.log.utterances
+    take, dose, daily, stop = (word.id for word in utterance.words)
     good = {
-        Replace(2, "40"): {"type": "replace", "word": 2, "text": " 40 "},
-        Replace(3, ""): {"type": "replace", "word": 3, "text": ""},
-        Say("<b>no</b> food"): {"type": "say", "visit": 1, "text": "<b>no</b>\r\nfood"},
-        Send(3): {"type": "send", "through_word": 3},
-        Withdraw(1): {"type": "withdraw", "block": 1},
-        SetHold(Hold.ALL): {"type": "hold", "hold": "all"},
+        Replace(dose, " 40 "): page.asking("replace", word=dose, text=" 40 "),
+        Replace(daily, ""): page.asking("replace", word=daily, text=""),
+        Say("<b>no</b>\r\nfood"): page.asking("say", text="<b>no</b>\r\nfood"),
+        Send(stop): page.asking("send", through_word=stop),
+        Withdraw(utterance.id): page.asking("withdraw", utterance=utterance.id),
+        SetHold(Hold.ALL): page.asking("hold", hold="all"),
     }
     bad = [
         (STALE, "earlier visit"),
-        ({"type": "say", "visit": 1, "text": "a" * 201}, "at most 200"),
-        ({"type": "say", "visit": 1, "text": " "}, "Type something"),
-        ({"type": "say", "visit": 1, "text": "a\x01b"}, "control character"),
-        ({"type": "say", "visit": 1, "text": "\ud800"}, "not understand"),
-        ({"type": "replace", "word": 2, "text": "a" * 61}, "at most 60"),
-        ({"type": "replace", "word": 99, "text": "a"}, "no longer"),
-        ({"type": "replace", "word": True, "text": "a"}, "not understand"),
-        ({"type": "withdraw", "block": 7}, "no longer"),
-        ({"type": "hold", "hold": "some"}, "not understand"),
+        (page.asking("say", text="a" * 201), "at most 200"),
+        (page.asking("say", text=" "), "Type something"),
+        (page.asking("say", text="a\x01b"), "control character"),
+        (page.asking("say", text="\ud800"), "not understand"),
+        (page.asking("say", text="a", unknown=1), "not understand"),
+        (page.asking("replace", word=take, text="a" * 61), "at most 60"),
+        (page.asking("replace", word=99, text="a"), "no longer"),
+        (page.asking("replace", word=True, text="a"), "not understand"),
+        (page.asking("withdraw", utterance=7), "no longer"),
+        (page.asking("hold", hold="some"), "not understand"),
         ("[" * 5000, "not understand"),
     ]
     async with page.live() as live:
@@ -170,23 +178,24 @@ async def test_edits_reach_the_room_and_bad_ones_do_not(page):
         await live.send_str("a" * 20_000)
         assert await close_code(live) == aiohttp.WSCloseCode.MESSAGE_TOO_BIG
     assert page.requests == list(good)
+    assert [caption_of(each.words) for each in page.log.utterances] == ["Take 40\xa0mg.", "<b>no</b> food"]
 
 
 @with_a_loop
 async def test_a_new_word_is_offered_and_stored_only_on_request(page, clinic):
     async with page.live() as live:
-        await live.send_json({"type": "say", "visit": 1, "text": "Don't gargle forty 5mg metoprolol tablets"})
-        offer = await answer_to(live, {"type": "say", "visit": 1, "text": "It is Zorvex."})
+        await live.send_json(page.asking("say", text="Don't gargle forty 5mg metoprolol tablets"))
+        offer = await answer_to(live, page.asking("say", text="It is Zorvex."))
         assert offer == {"type": "offer", "text": "Zorvex"}
         for text, kind in (("water", "name"), ("Zorvex Quillix", "name"), ("Zorvex", "number")):
-            assert (await answer_to(live, {"type": "learn", "text": text, "class": kind}))[
+            assert (await answer_to(live, page.asking("learn", text=text, **{"class": kind})))[
                 "type"
             ] == "refused"
         assert not clinic.words.exists()
-        done = await answer_to(live, {"type": "learn", "text": "Zorvex", "class": "name"})
+        done = await answer_to(live, page.asking("learn", text="Zorvex", **{"class": "name"}))
         assert "stored" in done["message"]
         assert page.requests[-1] == Relearn()
-        offer = await answer_to(live, {"type": "say", "visit": 1, "text": "Zorvex or Quillix"})
+        offer = await answer_to(live, page.asking("say", text="Zorvex or Quillix"))
         assert offer["text"] == "Quillix"
     assert Knowledge.of(clinic).terms["zorvex"].word_class is WordClass.NAME
 
@@ -195,11 +204,9 @@ async def test_a_new_word_is_offered_and_stored_only_on_request(page, clinic):
 @with_a_loop
 async def test_a_word_is_offered_and_stored_as_typed(page, clinic, word):
     async with page.live() as live:
-        offer = await answer_to(
-            live, {"type": "say", "visit": 1, "text": f"Take 20mg, then ask about {word}."}
-        )
+        offer = await answer_to(live, page.asking("say", text=f"Take 20mg, then ask about {word}."))
         assert offer == {"type": "offer", "text": word}
-        await answer_to(live, {"type": "learn", "text": word, "class": "name"})
+        await answer_to(live, page.asking("learn", text=word, **{"class": "name"}))
     assert word in {term.written for term in Knowledge.of(clinic).terms.values()}
 
 
@@ -207,7 +214,7 @@ async def test_a_word_is_offered_and_stored_as_typed(page, clinic, word):
 async def test_a_page_that_sends_too_much_is_closed(page):
     async with page.live() as hasty, page.live() as other:
         for _ in range(3 * page_socket.MOST_MESSAGES):
-            await hasty.send_json({"type": "send", "through_word": 1})
+            await hasty.send_json(page.asking("hold", hold="off"))
         assert await close_code(hasty) == aiohttp.WSCloseCode.POLICY_VIOLATION
         assert len(page.requests) == page_socket.MOST_MESSAGES
         assert (await answer_to(other, STALE))["type"] == "refused"
@@ -217,11 +224,11 @@ async def test_a_page_that_sends_too_much_is_closed(page):
 async def test_a_page_that_stops_reading_is_dropped_and_holds_up_no_other(page, monkeypatch):
     monkeypatch.setattr(page_socket, "STALLED_S", 1.0)
     async with page.live() as _stalled, page.live() as other:
-        for visit in range(2, 300):
-            page.device.update(view_of("word " * 2000, visit))
-            while (await next_of(other, "view"))["desk"]["visit"] != visit:
+        for n in range(2, 300):
+            page.device.update(view_of(visit_log := log_of(f"{'word' * 100} " * 300)))
+            while (await next_of(other, "view"))["log"]["seen"]["visit"] != visit_log.visit:
                 pass
-            if visit > 2 and len(page.device._latest.watchers) == 1:
+            if n > 2 and len(page.device._latest.watchers) == 1:
                 return
     pytest.fail("the stalled page was kept")
 
@@ -286,7 +293,7 @@ async def test_in_a_real_room_the_code_is_on_the_display_and_never_on_a_page(pag
 
 def test_a_port_that_cannot_be_had_yet_is_a_device_fault(page):
     with pytest.raises(DeviceError, match="cannot listen: Address already in use"):
-        page.settings.open(print)
+        PageServer(page.settings, page.submit)
 
 
 @pytest.mark.parametrize(

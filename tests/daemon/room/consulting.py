@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from daemon.config import Config
+from daemon.protocol.commands import Send
 from daemon.protocol.events import Gap, SegmentEnd, Stake, Unclear, Word
 from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.room import Room
-from hw.desk import BlockState, Send
+from daemon.room.visit.utterance import BlockState
 from hw.device import Control
 from hw.encoder.caption_encoder import EncoderSettings
 from hw.panel.board import BoardSettings
@@ -48,7 +49,7 @@ class PinningEncoder(EncoderSettings):
 
 class Consultation:
     def __init__(self, hold="off", rows=4, display="128x64", now=1000.0):
-        self.now, self.fault = now, ""
+        self.now, self.fault = now, None
         self.config = Config(
             encoder=PinningEncoder(port="a", rows=rows),
             board=BoardSettings(port="b", hold_pin=12, display=display),
@@ -63,12 +64,12 @@ class Consultation:
         self.now += seconds
         self.room.on_update(
             RecogniserUpdate(
-                self.room.recogniser_control.visit, self.now, events=tuple(events), fault=self.fault
+                self.room.recogniser_control.stream, self.now, events=tuple(events), fault=self.fault
             ),
             self.now,
         )
         self.view = self.room.views(dict.fromkeys(self.devices, ""), self.now)[self.devices[-1]]
-        self.page, self.desk, self.status = self.view.patients_frame, self.view.desk, self.view.status
+        self.page, self.log, self.status = self.view.patients_frame, self.view.log, self.view.status
         self.rows, self.pinned = [row.text for row in self.page.rows], " ".join(self.page.pinned)
         for row in self.page.rows:
             assert row.text.startswith(self.history.get(row.number, ""))
@@ -87,17 +88,17 @@ class Consultation:
         self.room.press(control, self.devices[-1], self.now)
         return self.tick()
 
-    def ask(self, request):
-        self.room.ask(request, self.now)
+    def ask(self, command, seen=None):
+        self.refusal = self.room.ask(command, self.now, seen)
         return self.tick()
 
     def send(self):
-        return self.ask(Send(self.desk.blocks[-1].words[-1].id))
+        return self.ask(Send(self.log.blocks[-1].words[-1].id))
 
     def id_of(self, text):
-        return next(word.id for block in self.desk.blocks for word in block.words if word.text == text)
+        return next(word.id for block in self.log.blocks for word in block.words if word.text == text)
 
     @property
     def held(self):
-        blocks = (block for block in self.desk.blocks if block.state is BlockState.HELD)
+        blocks = (block for block in self.log.blocks if block.state is BlockState.HELD)
         return [" ".join(word.text for word in block.words) for block in blocks]

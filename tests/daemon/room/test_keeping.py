@@ -20,7 +20,7 @@ def test_nothing_is_recalled_from_another_boot_or_a_cut_write(content, tmp_path)
     assert PersistedPause(tmp_path / "pause").recall(101) is None
 
 
-def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path, monkeypatch, capsys):
+def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path, monkeypatch, caplog):
     def fill_the_disk(path, text):
         path.write_bytes(text.encode()[:9])
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -29,5 +29,5 @@ def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path
     monkeypatch.setattr(Path, "write_text", fill_the_disk)
     PersistedProfile(tmp_path / "profile.json").keep("okafor")
     assert PersistedProfile(tmp_path / "profile.json").name == "dr lee"
-    assert "No space" in capsys.readouterr().err
+    assert "No space" in caplog.text
     assert [path.name for path in tmp_path.iterdir()] == ["profile.json"]

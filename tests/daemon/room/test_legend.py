@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
+from daemon.protocol.commands import Withdraw
 from daemon.protocol.events import Word
-from daemon.room.captions.replay import timed_frames
 from daemon.room.captions.roll_up import WORDINGS, Legend
+from daemon.room.captions.screens import timed_frames
 from daemon.settings import ReadingSettings
-from hw.desk import Withdraw
 from hw.device import Control
 from hw.encoder.caption_encoder import EncoderSettings
 from hw.video.band import Look
@@ -33,7 +33,7 @@ def test_it_waits_for_a_held_sentence_to_be_sent():
 
 def test_it_leaves_with_a_withdrawn_sentence_and_comes_again_if_it_was_not_read():
     scene = Consultation().say("Hello . Take 9 mg~ .")
-    assert LEGEND not in scene.ask(Withdraw(scene.desk.blocks[-1].id)).rows
+    assert LEGEND not in scene.ask(Withdraw(scene.log.blocks[-1].utterance)).rows
     assert scene.wait(20).say("Take 8 mg~ .").rows == ["Take 8 mg [?].", LEGEND]
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from daemon.asr.offline.formats import Transcript, TranscriptFormat
 from daemon.asr.offline.turns import turns_of
+from daemon.protocol.commands import Replace, Withdraw
 from daemon.protocol.events import Speaker, json_line
-from daemon.room.captions.replay import timed_frames
+from daemon.room.captions.screens import timed_frames
 from daemon.settings import ReadingSettings
 from daemon.text.cues import cues_of, lines_of
-from hw.desk import Replace, Withdraw
 from hw.panel.status_picture import pages_of
 from hw.text.terminal import Terminal
 from hw.views import Check, Layout
@@ -117,7 +117,7 @@ def test_a_subtitle_parts_a_negation_from_what_follows_its_comma():
 
 def test_the_rest_of_a_withdrawn_sentence_does_not_look_whole_after_a_comma():
     scene = Consultation().say("If it aches")
-    scene.ask(Withdraw(scene.desk.blocks[0].id)).say(", take 5 mg .")
+    scene.ask(Withdraw(scene.log.blocks[0].utterance)).say(", take 5 mg .")
     assert scene.rows[-1] == "[words missing] take 5 mg."
 
 
@@ -153,7 +153,7 @@ def test_another_language_stays_in_view_for_as_long_as_it_goes_on():
     for seconds in (6, 6, 6, 20, 1):
         assert scene.tick(events_of("FOREIGN |")).rows == ["[another language]"]
         assert scene.wait(seconds).rows or seconds > 10
-    assert [word.text for word in scene.desk.blocks[0].words] == ["[another language]"]
+    assert [word.text for word in scene.log.blocks[0].words] == ["[another language]"]
 
 
 def test_words_typed_over_a_note_make_the_sentence_whole():

@@ -1,10 +1,10 @@
 import pytest
 
+from daemon.protocol.commands import Hold, Replace, Say, SetHold, Withdraw
 from daemon.protocol.events import Word
-from daemon.room.captions.replay import timed_frames
-from daemon.room.captions.screens import Passage, Screens
+from daemon.room.captions.screens import Screens, timed_frames
+from daemon.room.visit.log import VisitLog
 from daemon.settings import ReadingSettings
-from hw.desk import Hold, Replace, Say, SetHold, Withdraw
 from hw.encoder.caption_encoder import EncoderSettings
 from hw.video.band import Look
 from hw.views import Layout
@@ -14,11 +14,12 @@ ROOMY = Layout(3, lambda text: len(text) / 60, pinned_rows=4)
 
 
 def pin_after(text, layout=ROOMY):
-    screens = Screens()
+    log, screens = VisitLog(), Screens()
+    screens.follow(log)
     screens.arrange({"output": layout}, ReadingSettings(), 0)
     for event in events_of(text):
-        screens.change(Passage([event]), 0)
-    return screens.page("output", 0).pinned
+        log.add_speech([event], 0)
+    return screens.frame("output", 0).pinned
 
 
 @pytest.mark.parametrize(
@@ -316,7 +317,7 @@ def test_a_dose_is_not_pinned_without_a_condition_that_is_held_or_withdrawn():
     assert scene.say("At night .").pinned == ""
     assert scene.send().pinned == "Take 2 tablets. At night."
     assert scene.ask(Replace(scene.id_of("2"), "3")).pinned == "Take 3 tablets. At night."
-    assert scene.ask(Withdraw(scene.desk.blocks[1].id)).pinned == ""
+    assert scene.ask(Withdraw(scene.log.blocks[1].utterance)).pinned == ""
 
 
 def test_a_typed_order_needs_no_stop():

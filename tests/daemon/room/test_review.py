@@ -4,10 +4,11 @@ import pytest
 
 from daemon.common.errors import ConfigError
 from daemon.config import Config
+from daemon.protocol.commands import Hold, Refusal, Relearn, Replace, Say, Send, SetHold, ShowCode, Withdraw
 from daemon.protocol.events import Gap, SegmentEnd, Unclear
+from daemon.room.visit.utterance import BlockState
 from daemon.text.cues import cues_of, lines_of
 from daemon.text.phrases import text_of, with_doubts_whole
-from hw.desk import BlockState, Hold, Relearn, Replace, Say, Send, SetHold, ShowCode, Withdraw
 from hw.device import Control
 from hw.panel.status_picture import text_rows
 from hw.views import Check, Signal
@@ -88,17 +89,17 @@ def test_a_correction_while_paused_stays_long_enough_to_read():
 
 
 def test_a_withdrawn_line_is_erased_and_named(live):
-    live.say("Stop it . Hello . Take 14 mg .").ask(Withdraw(live.desk.blocks[2].id))
+    live.say("Stop it . Hello . Take 14 mg .").ask(Withdraw(live.log.blocks[2].utterance))
     assert (" ".join(live.rows), live.pinned) == (
         "Stop it. Hello. [Ignore the erased sentence: it was wrong]",
         "",
     )
-    live.wait(20).ask(Withdraw(live.desk.blocks[0].id))
+    live.wait(20).ask(Withdraw(live.log.blocks[0].utterance))
     assert " ".join(live.rows) == '[Ignore "Stop it": that was wrong]'
 
 
 def test_the_rest_of_a_withdrawn_sentence_does_not_look_whole(live):
-    live.say("Do not").ask(Withdraw(live.desk.blocks[0].id)).say("take 5 mg .")
+    live.say("Do not").ask(Withdraw(live.log.blocks[0].utterance)).say("take 5 mg .")
     assert (live.rows[-1], live.pinned) == ("[words missing] take 5 mg.", "")
 
 
@@ -121,10 +122,11 @@ def test_typed_text_stays_text(live, typed, shown):
 def test_the_recognisers_own_correction_reaches_the_desk_and_held_text(live):
     live.say("Take 14 mg").tick(corrected("14 mg", "40 mg"))
     assert live.rows == ["Take 14 mg [correction: 40 mg]"]
-    assert [word.text for word in live.desk.blocks[0].words] == ["Take", "40 mg"]
+    assert [word.text for word in live.log.blocks[0].words] == ["Take", "40 mg"]
     scene = Consultation("all").say("Take 14 mg .")
-    stale = Send(scene.id_of("."))
-    assert scene.tick(corrected("14 mg", "40 mg")).ask(stale).held == ["Take 40 mg ."]
+    stale = Send(scene.id_of(".")), scene.log.seen
+    assert scene.tick(corrected("14 mg", "40 mg")).ask(*stale).held == ["Take 40 mg ."]
+    assert scene.refusal is Refusal.CHANGED
     assert scene.send().rows == ["Take 40 mg."]
 
 
@@ -147,9 +149,9 @@ def test_a_doubtful_dose_takes_back_its_sentence_and_later_ones_queue():
 
 def test_dropping_a_held_sentence_is_silent_unless_its_start_was_seen():
     scene = Consultation("doubtful").say("Take 14 mg~ .")
-    assert scene.ask(Withdraw(scene.desk.blocks[-1].id)).rows == []
+    assert scene.ask(Withdraw(scene.log.blocks[-1].utterance)).rows == []
     scene.say("Stop").say("warfarin~ .")
-    assert scene.ask(Withdraw(scene.desk.blocks[-1].id)).rows[0].startswith("[Ignore")
+    assert scene.ask(Withdraw(scene.log.blocks[-1].utterance)).rows[0].startswith("[Ignore")
 
 
 def test_a_long_text_is_sent_at_a_pace_that_can_be_read():
@@ -164,16 +166,16 @@ def test_held_text_outlasts_everything_but_the_doctor():
     with pytest.raises(ConfigError, match="text is held"):
         scene.room.arrange(Config(), scene.devices[:1], scene.now)
     assert scene.press(Control.PAUSE).wait(21).view.signal is Signal.OVERDUE
-    assert (scene.desk.is_overdue, scene.status.held.is_overdue, scene.room.sentences_held) == (True, True, 1)
+    assert (scene.log.is_overdue, scene.status.held.is_overdue, scene.room.sentences_held) == (True, True, 1)
     scene.room.hang_up()
     assert scene.wait(700).held == ["Take 5 mg ."]
     assert not any("5" in row for row in scene.history.values())
-    assert scene.press(Control.NEW_VISIT).desk.blocks == ()
+    assert scene.press(Control.NEW_VISIT).log.blocks == ()
 
 
 def test_silence_forgets_all_but_held_text_and_hides_that_until_a_tap():
     scene = Consultation("doubtful").say("Hello . Take 5 mg~ .").wait(301)
-    assert [block.state for block in scene.desk.blocks] == [BlockState.HELD]
+    assert [block.state for block in scene.log.blocks] == [BlockState.HELD]
     assert (scene.room.recogniser_control.live_since, scene.status.held, scene.status.caption) == (
         None,
         None,
@@ -181,7 +183,7 @@ def test_silence_forgets_all_but_held_text_and_hides_that_until_a_tap():
     )
     assert scene.press(Control.HOLD).status.held.rows == ("Take 5\xa0mg\xa0[?].",)
     assert scene.wait(1).press(Control.HOLD).rows[0] == "Take 5 mg [?]."
-    assert scene.wait(301).desk.blocks == ()
+    assert scene.wait(301).log.blocks == ()
 
 
 def test_a_config_that_holds_needs_a_way_to_send():
@@ -248,14 +250,11 @@ def test_a_sentence_cut_by_a_pause_is_not_repeated_under_a_typed_line(live):
 
 
 def test_a_learnt_word_changes_the_orders(live):
-    assert (
-        live.room.recogniser_control.words_changed
-        != live.ask(Relearn()).room.recogniser_control.words_changed
-    )
+    assert live.room.recogniser_control.word_list != live.ask(Relearn()).room.recogniser_control.word_list
 
 
 def test_a_long_visit_keeps_few_blocks_but_all_that_are_held(live):
-    assert len(live.say("Hi . " * 200).desk.blocks) <= 30
+    assert len(live.say("Hi . " * 200).log.blocks) <= 30
     assert len(live.ask(SetHold(Hold.ALL)).say("Hi . " * 200).held) == 200
 
 
@@ -264,7 +263,7 @@ def test_a_dose_is_not_pinned_while_its_retraction_is_held(hold):
     scene = Consultation(hold).say("Take 14 mg daily .").send()
     assert scene.pinned == "Take 14 mg daily."
     assert scene.say("Sorry 40 mg~ .").pinned == ""
-    assert scene.ask(Withdraw(scene.desk.blocks[-1].id)).pinned == "Take 14 mg daily."
+    assert scene.ask(Withdraw(scene.log.blocks[-1].utterance)).pinned == "Take 14 mg daily."
     assert scene.ask(SetHold(Hold.ALL)).say("Rest well .").pinned == "Take 14 mg daily."
 
 
@@ -276,12 +275,12 @@ def test_the_button_withdraws_the_dose_and_not_a_noise_after_it(live, noise):
 
 def test_text_left_over_from_a_visit_is_named_as_such_and_gone_once_dropped():
     scene = Consultation("all").say("Take 5 mg .")
-    visit = scene.desk.visit
+    visit = scene.log.visit
     scene.wait(301).press(Control.PAUSE).say("Hello .")
-    assert (scene.desk.visit != visit, scene.desk.has_left_over) == (True, True)
-    scene.ask(Withdraw(scene.desk.blocks[0].id))
-    assert [[word.text for word in block.words] for block in scene.desk.blocks] == [["Hello", "."]]
-    assert (scene.desk.has_left_over, scene.status.held.rows) == (False, ("Hello.",))
+    assert (scene.log.visit != visit, scene.log.has_left_over) == (True, True)
+    scene.ask(Withdraw(scene.log.blocks[0].utterance))
+    assert [[word.text for word in block.words] for block in scene.log.blocks] == [["Hello", "."]]
+    assert (scene.log.has_left_over, scene.status.held.rows) == (False, ("Hello.",))
 
 
 @pytest.mark.parametrize("hold", ["off", "all"])

@@ -7,8 +7,9 @@ from itertools import count
 
 import pytest
 
+from daemon.protocol.commands import Hold, Replace, Say, Send, SetHold, Withdraw
 from daemon.protocol.events import Gap, SegmentEnd, Unclear
-from hw.desk import BlockState, Hold, Replace, Say, Send, SetHold, Withdraw
+from daemon.room.visit.utterance import BlockState
 from hw.device import Control
 from tests.daemon.room.consulting import Consultation, heard
 
@@ -23,10 +24,10 @@ class Trial:
         self.scene = Consultation(self.rng.choice(list(Hold)), self.rng.randint(2, 4))
         self.serials, self.first_of_visit = count(100), 0
         self.owed, self.spoken, self.doubtful = set(), [], set()
-        self.last, self.old_desks, self.ids = None, [self.scene.desk], {}
+        self.last, self.old_logs, self.ids = None, [self.scene.log], {}
 
     def words(self, *states):
-        blocks = (block for block in self.scene.desk.blocks if block.state in states)
+        blocks = (block for block in self.scene.log.blocks if block.state in states)
         return {n: word for block in blocks for word in block.words for n in serials(word.text)}
 
     def speak(self):
@@ -37,8 +38,8 @@ class Trial:
         self.owed.add(n)
         self.spoken.append(n)
         self.doubtful |= {n} if "~" in text else set()
-        must_wait = self.scene.desk.hold is Hold.ALL or bool(self.scene.held)
-        must_wait |= self.scene.desk.hold is Hold.DOUBTFUL and "~" in text
+        must_wait = self.scene.log.hold is Hold.ALL or bool(self.scene.held)
+        must_wait |= self.scene.log.hold is Hold.DOUBTFUL and "~" in text
         for word in heard(text):
             self.scene.tick([word])
             self.check()
@@ -70,16 +71,16 @@ class Trial:
         self.scene.ask(Say(f"w{n}"))
 
     def send(self):
-        desk = self.rng.choice([self.scene.desk, *self.old_desks[-4:]])
+        log = self.rng.choice([self.scene.log, *self.old_logs[-4:]])
         held = set(self.words(BlockState.HELD))
-        if desk.blocks:
-            self.scene.ask(Send(desk.blocks[-1].words[-1].id))
-        seen = {n for block in desk.blocks for word in block.words for n in serials(word.text)}
+        if log.blocks:
+            self.scene.ask(Send(log.blocks[-1].words[-1].id), log.seen)
+        seen = {n for block in log.blocks for word in block.words for n in serials(word.text)}
         assert held - set(self.words(BlockState.HELD)) & set(self.spoken) <= seen
 
     def withdraw(self):
-        if self.scene.desk.blocks:
-            self.scene.ask(Withdraw(self.rng.choice(self.scene.desk.blocks).id))
+        if self.scene.log.blocks:
+            self.scene.ask(Withdraw(self.rng.choice(self.scene.log.blocks).utterance))
 
     def use_button(self):
         self.scene.press(self.rng.choice([Control.HOLD, Control.HOLD, Control.IGNORE_LINE]))
@@ -99,12 +100,12 @@ class Trial:
         self.last = None
 
     def new_visit(self):
-        stale = self.scene.desk
+        stale = self.scene.log
         self.first_of_visit, self.owed, self.last = next(self.serials), set(), None
         self.scene.press(Control.NEW_VISIT).press(Control.PAUSE)
         for block in stale.blocks[-2:]:
-            self.scene.ask(Replace(block.words[0].id, "w1")).ask(Withdraw(block.id))
-        assert self.scene.desk.visit != stale.visit
+            self.scene.ask(Replace(block.words[0].id, "w1")).ask(Withdraw(block.utterance))
+        assert self.scene.log.visit != stale.visit
         assert not self.words(*BlockState)
 
     def step(self):
@@ -116,7 +117,7 @@ class Trial:
         assert action in asks or held <= set(self.words(BlockState.HELD))
         if action in (self.withdraw, self.use_button, self.correct):
             self.owed -= set(self.words(BlockState.WITHDRAWN))
-        self.old_desks.append(self.scene.desk)
+        self.old_logs.append(self.scene.log)
         self.check()
 
     def check(self):
@@ -128,9 +129,9 @@ class Trial:
                 assert rest or int(n) not in self.doubtful
         everything = [*texts, scene.status.caption, *(check.text for check in scene.status.checks)]
         assert all(n > self.first_of_visit for n in serials(" ".join(everything)))
-        ids = [each.id for block in scene.desk.blocks for each in (block, *block.words)]
+        ids = [each.id for utterance in scene.log.utterances for each in (utterance, *utterance.words)]
         assert len(ids) == len(set(ids))
-        assert all(self.ids.setdefault(each, scene.desk.visit) == scene.desk.visit for each in ids)
+        assert all(self.ids.setdefault(each, scene.log.visit) == scene.log.visit for each in ids)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -138,7 +139,7 @@ def test_nothing_is_leaked_lost_or_unmarked(seed):
     trial = Trial(seed)
     for _ in range(150):
         trial.step()
-    if trial.scene.desk.blocks:
+    if trial.scene.log.blocks:
         trial.scene.send()
     assert not trial.scene.wait(200).held
     assert trial.owed <= set(serials(" ".join(trial.scene.history.values())))

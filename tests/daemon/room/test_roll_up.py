@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from daemon.protocol.events import SegmentEnd, Word
-from daemon.room.captions.replay import timed_frames
-from daemon.room.captions.screens import Passage, Screens
+from daemon.room.captions.screens import Screens, timed_frames
+from daemon.room.visit.log import VisitLog
 from daemon.settings import ReadingSettings
 from hw.views import CaptionFrame, Layout
 from tests.support import said
@@ -22,14 +22,15 @@ class Captions:
     """One output."""
 
     def __init__(self, layout, reading):
-        self.screens = Screens()
+        self.log, self.screens = VisitLog(), Screens()
+        self.screens.follow(self.log)
         self.screens.arrange({self: layout}, reading, 0)
 
     def add(self, events, now):
-        self.screens.change(Passage(events), now)
+        self.log.add_speech(events, now)
 
     def page(self, now, notice=""):
-        return self.screens.page(self, now, notice)
+        return self.screens.frame(self, now, notice)
 
 
 def texts_of(page):

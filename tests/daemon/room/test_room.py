@@ -5,7 +5,8 @@ import pytest
 
 from daemon.config import Config
 from daemon.protocol.events import Rate, Speaker
-from daemon.protocol.recogniser import RecogniserHealth, RecogniserUpdate
+from daemon.protocol.health import Caution, RecogniserHealth
+from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.room import Room
 from hw.device import Control
 from hw.encoder.caption_encoder import EncoderSettings
@@ -34,7 +35,7 @@ class Scene:
         for _ in range(round(seconds * 10)):
             self.now += 0.1
             usual = {
-                "visit": self.room.recogniser_control.visit,
+                "stream": self.room.recogniser_control.stream,
                 "sent": self.now,
                 "lapel_db": -40,
                 "events": tuple(events),
@@ -46,7 +47,7 @@ class Scene:
 
     def look(self):
         view = self.room.views(dict(zip(self.devices, self.troubles, strict=True)), self.now)[self.devices[0]]
-        self.rows, self.pinned = [row.text for row in view.page.rows], view.page.pinned
+        self.rows, self.pinned = [row.text for row in view.frame.rows], view.frame.pinned
         self.status, self.signal = view.status, view.signal
         return self
 
@@ -74,9 +75,9 @@ def test_a_new_visit_clears_every_screen_and_drops_words_on_their_way(live):
         ["Take", "5", "mg."],
         ("Take 5 mg.",),
     )
-    last_visit = live.room.recogniser_control.visit
-    live.press(Control.NEW_VISIT).pass_time(0.1, said("late"), visit=last_visit)
-    assert live.room.recogniser_control.visit != last_visit
+    last_visit = live.room.recogniser_control.stream
+    live.press(Control.NEW_VISIT).pass_time(0.1, said("late"), stream=last_visit)
+    assert live.room.recogniser_control.stream != last_visit
     assert (live.is_live, live.rows, live.pinned, live.status) == (
         False,
         ["Captions paused"],
@@ -128,11 +129,11 @@ def test_five_silent_minutes_end_the_visit_after_a_warning(live):
     assert live.pass_time(280).signal is Signal.ENDING
     assert "Visit ends in 20 s" in live.status.message
     assert live.pass_time(1, speaker=Speaker.PATIENT).signal is Signal.QUIET
-    visit = live.room.recogniser_control.visit
+    visit = live.room.recogniser_control.stream
     live.pass_time(200).pass_time(0.1, speaker=Speaker.DOCTOR)  # a knock
     assert live.pass_time(99).is_live
     assert not live.pass_time(2).is_live
-    assert live.room.recogniser_control.visit != visit
+    assert live.room.recogniser_control.stream != visit
     assert live.pass_time(301).status.is_idle
 
 
@@ -145,9 +146,11 @@ def test_lost_recognition_is_shown_within_two_seconds_and_the_gap_marked(live):
 
 
 def test_words_heard_while_the_buttons_went_unread_are_not_shown(live):
-    before = live.pass_time(0.1, said("Hello")).room.recogniser_control.visit
+    before = live.pass_time(0.1, said("Hello")).room.recogniser_control.stream
     live.room.recover(live.now)
-    assert live.pass_time(0.1, said("private"), visit=before).pass_time(0.1).rows == ["Hello [words missing]"]
+    assert live.pass_time(0.1, said("private"), stream=before).pass_time(0.1).rows == [
+        "Hello [words missing]"
+    ]
 
 
 def test_a_dead_lapel_is_a_fault_only_while_live(live):
@@ -220,8 +223,8 @@ def test_a_new_config_keeps_the_visit_and_gives_a_new_output_the_current_text(li
 
 
 def test_a_warning_reaches_the_doctor_and_captions_go_on(live):
-    live.pass_time(0.1, said("Hello"), health=RecogniserHealth(warning="Check the line"))
-    assert (live.rows, live.status.message, live.signal) == (["Hello"], "Check the line", Signal.FAULT)
+    live.pass_time(0.1, said("Hello"), health=RecogniserHealth(caution=Caution.NO_LINE))
+    assert (live.rows, live.status.message, live.signal) == (["Hello"], Caution.NO_LINE, Signal.FAULT)
 
 
 def test_a_new_config_brings_back_no_text_that_has_cleared(live):

@@ -46,7 +46,7 @@ class Speaking:
     def say(self, *events):
         self.link.send(
             RecogniserUpdate(
-                self.link.recogniser_control().visit, time.monotonic(), lapel_db=-30, events=events
+                self.link.recogniser_control().stream, time.monotonic(), lapel_db=-30, events=events
             )
         )
 
@@ -62,7 +62,7 @@ def encoder_section(encoder):
 @pytest.fixture
 def log(monkeypatch):
     lines = []
-    monkeypatch.setattr("daemon.room.devices.log", lambda line, *_, **__: lines.append(line))
+    monkeypatch.setattr("daemon.room.devices.log.log", lambda _, line, **__: lines.append(line))
     return lines
 
 

@@ -8,7 +8,7 @@ from daemon.asr.frontend import kalman
 from daemon.asr.frontend.echo_coherence import EchoCoherence
 from daemon.asr.frontend.echo_reference import PARTITIONS
 from daemon.asr.frontend.spectra import BINS, SLICE, TAPER, FirstOrder, SlicePairs, overlap_add, smoothed
-from daemon.asr.frontend.static import level_of
+from daemon.asr.frontend.voice_activity import level_of
 from daemon.asr.timing import WINDOW
 
 

@@ -1,6 +1,5 @@
 import numpy as np
 
-from daemon.asr.frontend.activity import SeparatedWindow
 from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN, Endpointer
 from daemon.asr.timing import WINDOW
 from daemon.protocol.events import Speaker
@@ -10,9 +9,11 @@ SPEAKERS = {".": Speaker.PAUSE, "D": Speaker.DOCTOR, "P": Speaker.PATIENT, "B": 
 
 def records(labels):
     """Each record as the numbers of its windows."""
-    recorder, found = Endpointer(lag=0), []
+    endpointer, found = Endpointer(lag=0), []
     for number, label in enumerate(labels):
-        if part := recorder.add(SeparatedWindow(SPEAKERS[label], np.full(WINDOW, number))):
+        if part := endpointer.accept_audio(
+            np.full(WINDOW, number), is_speech=SPEAKERS[label].includes_doctor
+        ):
             assert part.start == part.sound[0] * WINDOW
             found += [[]] if part.is_first else []
             found[-1] += part.sound[::WINDOW].tolist() + (["end"] if part.is_last else [])

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import oaconvolve
 
+from daemon.asr.frontend.activity import speaker_by_channel
 from daemon.asr.frontend.endpointer import ENDING_PAUSES, LEAD_IN
 from daemon.asr.frontend.separation import EchoSeparator, EnergySeparator
 from daemon.asr.timing import RATE, WINDOW
@@ -27,7 +28,9 @@ def room(lapel, line):
 
 def separate(rule, sound):
     windows = [rule.separate(*sound[at : at + WINDOW].T) for at in range(0, len(sound) - WINDOW + 1, WINDOW)]
-    return [each.speaker for each in windows], np.concatenate([each.sound for each in windows])[rule.lag :]
+    return [speaker_by_channel(each.activity) for each in windows], np.concatenate(
+        [each.sound for each in windows]
+    )[rule.lag :]
 
 
 def doctor_windows(sound):

@@ -19,7 +19,7 @@ def test_the_levels_kernel_agrees_with_decibels():
 
 
 def test_the_histogram_kernel_agrees_with_weighted_quantiles():
-    counts, noise = np.zeros(-voice_activity.SILENCE_DB * voice_activity.BINS_PER_DB), -50.0
+    counts, noise = np.zeros(-int(voice_activity.SILENCE_DB) * voice_activity.BINS_PER_DB), -50.0
     heard, weights = np.zeros(0), np.zeros(0)
     for new in np.random.default_rng(0).uniform(-130, 0, (200, 4)):
         audible = new[new > voice_activity.SILENCE_DB]
@@ -40,7 +40,7 @@ def test_a_canceller_that_rests_gives_the_same_as_one_that_never_does(monkeypatc
     def separated():
         rule = EchoSeparator()
         windows = [rule.separate(*each.T) for each in sound.reshape(-1, WINDOW, 2)]
-        return [(each.speaker, each.sound.tobytes()) for each in windows]
+        return [(each.activity, each.sound.tobytes()) for each in windows]
 
     resting = separated()
     monkeypatch.setattr(EchoCanceller, "has_echo_left", True)

@@ -5,10 +5,11 @@ import pytest
 import soundfile
 import soxr
 
+from daemon.asr.frontend.encoder import LONGEST_PASS
+from daemon.asr.frontend.endpointer import SegmentBuffer
 from daemon.asr.offline.conversation import segments_of, transcribe
 from daemon.asr.offline.crosstalk import regrouped
-from daemon.asr.offline.cutting import LONGEST, Cutter
-from daemon.asr.offline.recogniser import LONGEST_PASS, OfflineRecogniser
+from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.asr.offline.setups import SetupKind, setup_of, setup_of_pair
 from daemon.asr.timing import FRAME, RATE, WINDOW
 from daemon.protocol.events import Speaker
@@ -53,24 +54,25 @@ def test_records_hold_all_speech_at_its_true_time_and_are_never_too_long(seed):
     rng = np.random.default_rng(seed)
     is_spoken = np.repeat(np.arange(20) % 2, rng.choice([1, 5, 9, 30, 450], 20))
     sound = rng.normal(size=(len(is_spoken), WINDOW))
-    cutter = Cutter()
+    buffer = SegmentBuffer(20)
     records = [
-        cutter.add(window, is_spoken=bool(label)) for window, label in zip(sound, is_spoken, strict=True)
+        buffer.accept_audio(window, is_speech=bool(label))
+        for window, label in zip(sound, is_spoken, strict=True)
     ]
     heard = np.zeros(sound.size, bool)
-    for record in filter(None, [*records, cutter.close()]):
+    for record in filter(None, [*records, buffer.close()]):
         span = slice(at := round(record.start * RATE), at + len(record.sound))
         assert np.array_equal(record.sound, sound.ravel()[span])
-        assert len(record.sound) <= (LONGEST + 1) * WINDOW
+        assert len(record.sound) <= 201 * WINDOW
         assert heard[span].sum() < 2 * FRAME
         heard[span] = True
     assert heard[is_spoken.repeat(WINDOW) > 0].all()
 
 
 def test_unbroken_speech_is_cut_at_its_quietest_moment():
-    sound, cutter = np.ones((LONGEST, WINDOW)), Cutter()
+    sound, buffer = np.ones((200, WINDOW)), SegmentBuffer(20)
     sound[130:133] = 0.5
-    [record] = filter(None, (cutter.add(window, is_spoken=True) for window in sound))
+    [record] = filter(None, (buffer.accept_audio(window, is_speech=True) for window in sound))
     assert 13.0 < len(record.sound) / RATE < 13.3
 
 

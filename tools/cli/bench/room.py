@@ -61,7 +61,7 @@ def _room(config: Config, devices: Devices = ()) -> Iterator[Say]:
             level = np.random.default_rng().uniform(-40, -10)  # keeps the display's line busy
             link.send(
                 RecogniserUpdate(
-                    link.recogniser_control().visit, sent := time.monotonic(), lapel_db=level, events=events
+                    link.recogniser_control().stream, sent := time.monotonic(), lapel_db=level, events=events
                 )
             )
             return sent

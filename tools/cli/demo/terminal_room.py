@@ -57,7 +57,7 @@ class TerminalRoom:
         doctor.add_row(_display(view.status, KEYS if self._keyboard else None), _light(colour, view.signal))
         # Not every terminal's font draws the display well enough to read a code from.
         notes = [Text(view.status.message or self._note, "bold", no_wrap=True)] if self._note else []
-        self._live.update(Group(_patient(view.page), doctor, *notes), refresh=True)
+        self._live.update(Group(_patient(view.frame), doctor, *notes), refresh=True)
         return Wait(min(stays_s, 1.0), (self._keyboard.descriptor,) if self._keyboard else ())
 
     def close(self) -> None:

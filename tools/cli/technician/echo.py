@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from daemon.asr.frontend.activity import SeparatedWindow
+from daemon.asr.frontend.activity import Activity, SeparatedWindow
 from daemon.asr.frontend.echo_reference import PARTITIONS
 from daemon.asr.frontend.separation import separator_for
 from daemon.asr.frontend.spectra import SLICE
 from daemon.asr.timing import RATE, WINDOW
-from daemon.protocol.events import Speaker
 from daemon.settings import Separation
 from tools.cli.technician.findings import Finding, failed, passed
 from tools.cli.technician.track import Channel, ChannelSample
@@ -28,8 +27,8 @@ def judge_echo(lapel: Channel, line: Channel, separation: Separation) -> Finding
     if not lapel.far.has_voice:
         return passed(ECHO, "the lapel does not hear the loudspeaker")
     windows = _separated(lapel, line, separation)
-    hears_line = np.array([each.speaker in (Speaker.PATIENT, Speaker.BOTH) for each in windows])
-    leaks = np.array([each.speaker.includes_doctor for each in windows])
+    hears_line = np.array([Activity.FAR in each.activity for each in windows])
+    leaks = np.array([Activity.NEAR in each.activity for each in windows])
     learned = min(int(hears_line.argmax()) + LEARNING_WINDOWS, len(windows) // 2)
     left = ChannelSample(np.concatenate([each.sound for each in windows[learned:]])).level
     cancelled = ChannelSample(lapel.far.sound[learned * WINDOW :]).level - left

@@ -9,7 +9,7 @@ from pathlib import Path
 from daemon.common.errors import ConfigError
 from daemon.config import Config, load_config
 from daemon.protocol.control import BoxStatus, ControlClient, ControlRequest
-from daemon.protocol.recogniser import NOT_LISTENING
+from daemon.protocol.health import NOT_LISTENING
 from daemon.room.main import require_pause_button
 from daemon.settings import CaptureSettings
 from hw.errors import DeviceError

@@ -3,7 +3,7 @@
 import numpy as np
 
 from daemon.asr.frontend.separation import LINE_SPEECH_DB
-from daemon.protocol.recogniser import DEAD_DB
+from daemon.protocol.health import DEAD_DB
 from daemon.settings import CaptureSettings
 from tools.cli.technician.echo import ECHO, judge_echo
 from tools.cli.technician.findings import Finding, failed, passed, skipped

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from daemon.asr.frontend.spectra import SLICE, SliceSpectra
-from daemon.asr.frontend.voice_activity import SILENCE_DB, decibels
+from daemon.asr.frontend.voice_activity import decibels
 from daemon.asr.timing import RATE
+from daemon.protocol.health import SILENCE_DB
 
 FLOOR_SHARE, OVER_FLOOR_DB, FAINTEST_VOICE_DB = 0.05, 9, -70
 SHORTEST_VOICE_S = 0.8  # more than a knock or a cough

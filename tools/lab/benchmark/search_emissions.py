@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from daemon.asr.frontend.encoder import EncoderPass
+from daemon.asr.frontend.encoder import EncoderPass, OfflineEncoder
+from daemon.asr.frontend.endpointer import Segment
 from daemon.asr.loader import DecoderModels
-from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.asr.timing import RATE
 from models.acoustic.network import AcousticModel
 from models.acoustic.store import ModelStore
@@ -39,10 +39,11 @@ def visits_of(
     for wav in wavs:
         staged, path = Staged.read(wav), folder / f"{wav.stem}-{sha256_of(wav)[:12]}-{store.folder.name}.npz"
         if not path.exists():
-            scribe, lapel = OfflineRecogniser(network(), words), staged.sound[:, 0].astype(np.float32)
+            encoder, lapel = OfflineEncoder(network()), staged.sound[:, 0].astype(np.float32)
             heard = (
-                scribe.encode(lapel[int(start * RATE) : int(end * RATE)]).log_probs
+                whole.with_blank_penalty().log_probs
                 for start, end in doctors_turns(wav)
+                if (whole := encoder.encode(Segment(lapel[int(start * RATE) : int(end * RATE)], start)))
             )
             save_arrays(path, FORMAT, {f"turn_{n}": turn for n, turn in enumerate(heard)})
         with stored_arrays(path, "file of emissions", [FORMAT]) as stored:

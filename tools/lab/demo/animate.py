@@ -44,7 +44,7 @@ def views(look: BurnInSettings) -> Iterator[tuple[float, View]]:
         events = tuple(pipeline.feed(window)) if n >= PAUSED_FRAMES else ()
         room.on_update(
             RecogniserUpdate(
-                room.recogniser_control.visit, now, pipeline.speaker, peak_db(window[:, 0]), events
+                room.recogniser_control.stream, now, pipeline.speaker, peak_db(window[:, 0]), events
             ),
             now,
         )
@@ -68,7 +68,7 @@ def camera_picture() -> Image.Image:
 
 def frame(view: View, light: Colour, picture: Image.Image, look: Look) -> Image.Image:
     image = Image.new("RGB", SIZE, "#22262b")
-    image.paste(Painter(look, PICTURE).paint(view.page, picture.copy()), (8, 28))
+    image.paste(Painter(look, PICTURE).paint(view.frame, picture.copy()), (8, 28))
     display = dummy(128, 64, mode="1")
     draw_status(display, view.status)
     panel = ImageOps.colorize(display.image.convert("L"), "black", "#aee6ff")

@@ -16,6 +16,7 @@ from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.recogniser.live import HISS_DB
 from daemon.recogniser.room_link import RoomLink
 from daemon.room.main import room_in_this_process
+from daemon.room.visit.view import RoomView
 from daemon.settings import PageSettings
 from hw.device import Control, DeviceSettings, Report, Wait
 from hw.errors import DeviceError
@@ -25,7 +26,7 @@ from tools.lab.emulators.running_box import seconds_until
 OFFLINE = (
     "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 )
-PULSE_S = 0.1
+UPDATE_S = 0.1
 
 
 def word(text: str, confidence: float = 0.99, stake: Stake | None = None, *rivals: str) -> Word:
@@ -44,10 +45,11 @@ def sentence(*parts: str | Word, mark: str = ".") -> list[Event]:
 class Onlooker:
     """The patient's output, the doctor's display and the buttons, in one device."""
 
-    view = View()
+    view = RoomView()
     press: Report
 
     def update(self, view: View) -> Wait:
+        assert isinstance(view, RoomView)
         self.view = view
         return Wait()
 
@@ -92,13 +94,13 @@ class StagedRoom:
         self._running.close()
 
     @property
-    def view(self) -> View:
+    def view(self) -> RoomView:
         return self._onlooker.view
 
-    def hear(self, *events: Event) -> None:
+    def recognise(self, *events: Event) -> None:
         self._link.send(
             RecogniserUpdate(
-                self._link.recogniser_control().visit, time.monotonic(), lapel_db=HISS_DB, events=events
+                self._link.recogniser_control().stream, time.monotonic(), lapel_db=HISS_DB, events=events
             )
         )
 
@@ -110,8 +112,8 @@ class StagedRoom:
         return code_in(self.view)
 
     def _keep_alive(self, stop: threading.Event) -> None:
-        while not stop.wait(PULSE_S):
-            self.hear()
+        while not stop.wait(UPDATE_S):
+            self.recognise()
 
 
 def code_in(view: View) -> str:

@@ -89,7 +89,7 @@ class Soak:
         words = (event for event in update.events if isinstance(event, Word) and event.text not in MARKS)
         self._delays += [self._pipeline.seconds - word.end for word in words]
         self._room.on_update(replace(update, sent=self._now), self._now)
-        page = self._room.views({self._screen: ""}, self._now)[self._screen].page
+        page = self._room.views({self._screen: ""}, self._now)[self._screen].frame
         if page != self._page:
             Painter(self._screen, (1280, 720)).patches(page)
             self._page = page
@@ -125,5 +125,5 @@ class Soak:
                     lapel = static.normal(0, 0.15 * (fault == "static"), WINDOW)
                     window = np.stack([lapel, window[:, 1]], axis=1)
             yield CapturedBlock(
-                window, self.recogniser_control().visit, self.recogniser_control().live_since is None
+                window, self.recogniser_control().stream, self.recogniser_control().live_since is None
             )

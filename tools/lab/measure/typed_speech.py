@@ -35,7 +35,8 @@ def dictate(writer: Writer, speech: str) -> list[Word]:
 def _wait(writer: Writer, last_end: float, since_s: float, until_s: float) -> list[Word]:
     words, silence_s = [], max(since_s, RECORD_END_S)
     while silence_s < until_s:
-        words += writer.wait(last_end + silence_s, Boundary(silence_s), is_paused=True, is_answered=False)
+        if writer.is_due(last_end + silence_s, is_paused=True):
+            words += writer.end_in_silence(last_end + silence_s, Boundary(silence_s), is_answered=False)
         silence_s += TICK_S
     return words
 

@@ -119,7 +119,7 @@ def visit_in(wav: Path, words: DecoderModels) -> list[ShownWord]:
     list(
         replay(
             wav,
-            words.streaming_decoder(estimator=NoConfidence(words.matcher, words.confidence), sentences=log),
+            words.streaming_decoder(estimator=NoConfidence(words.matcher, words.confidence), punctuator=log),
         )
     )
     return labelled(log.words[1:], [row.text for row in Staged.read(wav).words if row.speaker == "doctor"])

@@ -29,7 +29,7 @@ class FrontendRecorder(StreamingDecoder):
     def __init__(self) -> None:
         self.heard: list[FrontendOutput] = []
 
-    def transcribe(self, heard: FrontendOutput, now: float) -> list[Event]:
+    def decode_step(self, heard: FrontendOutput, now: float) -> list[Event]:
         self.heard.append(heard)
         return []
 
@@ -57,7 +57,7 @@ def stored_windows(wav: Path) -> list[FrontendOutput]:
 def replay(wav: Path, streaming_decoder: StreamingDecoder) -> Iterator[Event]:
     windows = stored_windows(wav)
     for taken, heard in enumerate(windows, 1):
-        yield from streaming_decoder.transcribe(heard, taken * WINDOW / RATE)
+        yield from streaming_decoder.decode_step(heard, taken * WINDOW / RATE)
     yield from streaming_decoder.finish(len(windows) * WINDOW / RATE)
 
 

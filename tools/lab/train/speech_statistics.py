@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from daemon.asr.frontend.activity import Activity
 from daemon.asr.frontend.endpointer import Endpointer
 from daemon.asr.frontend.features import MelStream, levelled_logs
 from daemon.asr.frontend.separation import EchoSeparator
@@ -18,9 +19,12 @@ SCENES = {"CAR0003": "office", "RES0052": "office", "RES0186": "office", "RES005
 
 def doctor_logs(recording: Path) -> np.ndarray:
     separator = EchoSeparator()
-    recorder = Endpointer(separator.lag)
+    endpointer = Endpointer(separator.lag)
     windows = soundfile.blocks(recording, WINDOW, dtype="float32", fill_value=0)
-    parts = (recorder.add(separator.separate(*window.T)) for window in windows)
+    separated = (separator.separate(*window.T) for window in windows)
+    parts = (
+        endpointer.accept_audio(each.sound, is_speech=Activity.NEAR in each.activity) for each in separated
+    )
     return levelled_logs(MelStream().add(np.concatenate([part.sound for part in parts if part])))
 
 

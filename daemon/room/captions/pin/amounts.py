@@ -5,22 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from daemon.protocol.events import MARKS, Word
-from daemon.room.captions.pin.sentence_cues import CONDITION, DOSING, OTHER_VERB, PHRASE_START, any_of
-from daemon.text.numbers import NUMBERS
-from daemon.text.units import DOSE_FORMS, DOSE_UNITS
+from daemon.room.captions.pin.sentence_cues import CONDITION, DOSING, OTHER_VERB, PHRASE_START
+from daemon.text.doses import DOSE, FIGURE, FORM, UNIT
+from daemon.text.word_lists import any_of
 
-UNIT, FORM = any_of(" ".join(DOSE_UNITS)), any_of(" ".join(DOSE_FORMS))
-SPOKEN = any_of(" ".join(NUMBERS - {"once", "twice"}))
-# A word that the next belongs with: "twenty five" is one number, and "fifty twenty" is two.
-LEADS_ON = (
-    rf"(?:{any_of('hundred thousand point')}"
-    rf"|{SPOKEN}(?= {any_of('hundred thousand million point half quarter')})"
-    rf"|\b\w+ty(?= {any_of('one two three four five six seven eight nine')}))"
-)
-FIGURE = rf"(?:(?<![\w.,/:-])\d+(?:[.,]\d+)*(?:(?: \d)?/\d)?|(?:{LEADS_ON} )*{SPOKEN})"
-A_DOSE = re.compile(
-    rf"(?P<figure>{FIGURE})(?: an?)? (?:international )?(?:(?P<form>{FORM})|{UNIT}(?P<strength> {FORM})?)"
-)
 VERB = rf"(?:{DOSING}|{OTHER_VERB})"
 AGAIN = rf"[,.]? (?:{VERB} (?:to )?)?"  # all that parts a false start from the next try
 CUT = r"(?: (?:and|to|or)(?: a)?[,.] |[,.] (?:(?:and|to|or) )?)(?:a )?"  # a mark inside "one and a half"
@@ -45,7 +33,7 @@ def is_garbled(text: str) -> bool:
     """Like "Take 50, 15 units" or "Take 100 and. 50 mg", where nothing says which amount is meant."""
     if TWO_UNITS.search(text) or CUT_COMPARISON.search(text):
         return True
-    doses = list(A_DOSE.finditer(text))
+    doses = [each for each in DOSE.finditer(text) if each["figure"]]
     return any(map(_follows_stray_number, doses)) or any(map(_restates, doses, doses[1:]))
 
 
@@ -64,7 +52,7 @@ def _follows_stray_number(dose: re.Match[str]) -> bool:
 def _introduces_label(clause: str) -> bool:
     """Whether the number after it is plainly a reading or a time, as in a sliding scale."""
     *orders, rest = SETS_DOSE.split(clause)
-    *doses, after_dose = A_DOSE.sub("\n", rest).split("\n")
+    *doses, after_dose = DOSE.sub("\n", rest).split("\n")
     is_phrase = (doses or not orders) and PHRASE_START.match(after_dose.lstrip())
     return bool(is_phrase or LABEL.search(clause) or READING.search(rest) or RANGE.match(clause))
 

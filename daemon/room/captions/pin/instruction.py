@@ -25,7 +25,7 @@ LONGEST_PAUSE_S = 15  # between two doses of one instruction
 class ShownSentence:
     """A sentence, as far as the patient has had it."""
 
-    block: int
+    utterance: int
     began: float
     grown: float  # when it got its last word
     events: tuple[Word | Gap | Unclear, ...] = ()
@@ -38,8 +38,8 @@ class ShownSentence:
         return [event for event in self.events if isinstance(event, Word)]
 
     @cached_property
-    def wording(self) -> SentenceCues:
-        return wording_of(self.words)
+    def cues(self) -> SentenceCues:
+        return cues_of_words(self.words)
 
     @cached_property
     def has_hole(self) -> bool:
@@ -50,7 +50,7 @@ class ShownSentence:
     def takes_back(self) -> bool:
         """Whether it may take back a number of an earlier sentence."""
         own = {word.text for word in self.words}
-        opening = SentenceCues(A_NUMBER.split(self.wording.text)[0])
+        opening = SentenceCues(A_NUMBER.split(self.cues.text)[0])
         return opening.has_slip or any(word.replaces not in (None, *own) for word in self.words)
 
     @property
@@ -69,14 +69,14 @@ class Instruction:
     said_at: float  # its last dose
 
 
-def wording_of(words: Iterable[Word]) -> SentenceCues:
+def cues_of_words(words: Iterable[Word]) -> SentenceCues:
     phrases = with_marks_joined(phrases_of(replace(word, replaces=None) for word in words))
     return SentenceCues(" ".join(phrase.text + phrase.closing for phrase in phrases).lower())
 
 
 def latest_instruction(sentences: Iterable[ShownSentence]) -> Instruction | None:
     """None unless it is whole, and still stands."""
-    runs = _runs(each for each in sentences if each.wording.gist or each.has_hole)
+    runs = _runs(each for each in sentences if each.cues.gist or each.has_hole)
     while runs and not _has_dose(runs[-1]):
         if any(map(_overrules, runs.pop())):
             return None
@@ -87,7 +87,7 @@ def latest_instruction(sentences: Iterable[ShownSentence]) -> Instruction | None
     words = without_retractions([word for each in run for word in each.words])
     if words is None or not _is_instruction(run, words):
         return None
-    return Instruction(words, max(each.grown for each in run if each.wording.has_dose or each.takes_back))
+    return Instruction(words, max(each.grown for each in run if each.cues.has_dose or each.takes_back))
 
 
 def _runs(sentences: Iterable[ShownSentence]) -> list[list[ShownSentence]]:
@@ -104,52 +104,52 @@ def _runs(sentences: Iterable[ShownSentence]) -> list[list[ShownSentence]]:
 def _awaits_more(run: Sequence[ShownSentence]) -> bool:
     """Whether it ends in a condition, which may go on with "And", or in a "Sorry." with no new number."""
     for sentence in reversed(run):
-        wording = sentence.wording
-        if wording.needs_sentence_after or (wording.has_slip and not wording.has_number and _has_number(run)):
+        cues = sentence.cues
+        if cues.needs_sentence_after or (cues.has_slip and not cues.has_number and _has_number(run)):
             return True
-        if wording.has_dose or not wording.text.startswith("and "):
+        if cues.has_dose or not cues.text.startswith("and "):
             break
     return False
 
 
 def _goes_on(run: Sequence[ShownSentence], sentence: ShownSentence) -> bool:
-    wording = sentence.wording
-    if wording.has_dose and sentence.began - run[-1].grown > LONGEST_PAUSE_S and not sentence.takes_back:
+    cues = sentence.cues
+    if cues.has_dose and sentence.began - run[-1].grown > LONGEST_PAUSE_S and not sentence.takes_back:
         return False
     return (
         (sentence.takes_back and _has_number(run))
-        or wording.needs_sentence_before
-        or (wording.may_qualify_last and (_has_dose(run) or run[-1].wording.may_qualify_next))
-        or (wording.has_dose and run[-1].wording.may_qualify_next)
-        or (wording.has_dose and ENDS_IN_COUNT.search(run[-1].wording.text) is not None)
+        or cues.needs_sentence_before
+        or (cues.may_qualify_last and (_has_dose(run) or run[-1].cues.may_qualify_next))
+        or (cues.has_dose and run[-1].cues.may_qualify_next)
+        or (cues.has_dose and ENDS_IN_COUNT.search(run[-1].cues.text) is not None)
     )
 
 
 def _has_dose(run: Iterable[ShownSentence]) -> bool:
-    return any(each.wording.has_dose for each in run)
+    return any(each.cues.has_dose for each in run)
 
 
 def _has_number(run: Iterable[ShownSentence]) -> bool:
-    return any(each.wording.has_number for each in run)
+    return any(each.cues.has_number for each in run)
 
 
 def _overrules(sentence: ShownSentence) -> bool:
     """It is judged once it is settled, since "2" may yet become "2 weeks"."""
-    return sentence.has_hole or (sentence.is_settled and sentence.wording.may_overrule)
+    return sentence.has_hole or (sentence.is_settled and sentence.cues.may_overrule)
 
 
 def _may_hide_condition(sentence: ShownSentence) -> bool:
     """Unless it has a dose of its own, a sentence with a hole may have been a condition."""
     last = next((each for each in reversed(sentence.events) if not _is_mark(each)), None)
-    return sentence.has_hole and not (sentence.wording.has_dose and isinstance(last, Word))
+    return sentence.has_hole and not (sentence.cues.has_dose and isinstance(last, Word))
 
 
 def _may_be_forbidden(runs: Sequence[Sequence[ShownSentence]]) -> bool:
     """Whether a false stop may have cut a negation from the last run, or from one of its doses."""
-    wordings = [each.wording for run in runs for each in run]
-    first = len(wordings) - len(runs[-1])
-    starts = (n for n in range(first, len(wordings)) if n == first or wordings[n].has_dose)
-    return any(may_forbid_next(wordings[:n], wordings[n]) for n in starts)
+    cues = [each.cues for run in runs for each in run]
+    first = len(cues) - len(runs[-1])
+    starts = (n for n in range(first, len(cues)) if n == first or cues[n].has_dose)
+    return any(may_forbid_next(cues[:n], cues[n]) for n in starts)
 
 
 def _is_mark(event: Word | Gap | Unclear) -> bool:
@@ -160,17 +160,17 @@ def _is_whole(run: Sequence[ShownSentence]) -> bool:
     last = run[-1]
     if any(each.has_hole or each.is_erased for each in run):
         return False
-    if CUT_SHORT.search(last.wording.text):
+    if CUT_SHORT.search(last.cues.text):
         return False
-    may_go_on = any(each.wording.has_condition for each in run) or UNFINISHED.search(last.wording.text)
+    may_go_on = any(each.cues.has_condition for each in run) or UNFINISHED.search(last.cues.text)
     return last.has_ended or (last.is_paused and not may_go_on)
 
 
 def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> bool:
     """An order with no second thoughts left over, and no question but one that opens it as an "if" would."""
-    wordings, whole = [each.wording for each in run], wording_of(standing)
-    doses = [each for each in wordings if each.has_dose]
-    body = dropwhile(lambda each: each.may_ask_condition and not each.has_dose, wordings)
+    cues, whole = [each.cues for each in run], cues_of_words(standing)
+    doses = [each for each in cues if each.has_dose]
+    body = dropwhile(lambda each: each.may_ask_condition and not each.has_dose, cues)
     if not whole.has_dose or any(each.is_question for each in body):
         return False
     if is_garbled(whole.text) or orders_excess(whole.text):
@@ -178,7 +178,7 @@ def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> b
     if any(_restates_amount(earlier, later) for earlier, later in pairwise(run)):
         return False
     is_no_order = all(each.is_only_condition for each in doses) or any(each.is_report for each in doses)
-    if is_no_order and not any(each.is_order for each in wordings):
+    if is_no_order and not any(each.is_order for each in cues):
         return False
     number = A_NUMBER.search(whole.text)
     return not (number and SLIP.search(whole.text, number.end()))
@@ -186,4 +186,4 @@ def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> b
 
 def _restates_amount(earlier: ShownSentence, later: ShownSentence) -> bool:
     """Like "Take 50 mg. 15 mg.", where nothing says which stands."""
-    return earlier.wording.has_dose and later.wording.is_bare_amount and not later.takes_back
+    return earlier.cues.has_dose and later.cues.is_bare_amount and not later.takes_back

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from daemon.protocol.events import MARKS, Event, Gap, SegmentEnd, Unclear, Word
+from daemon.protocol.events import MARKS, Gap, Unclear, Word
 from daemon.room.captions.pin.instruction import ShownSentence, latest_instruction
 from daemon.text.phrases import ends_row, phrases_of, with_marks_joined
 from hw.text.numerals import rows_kept_apart
 from hw.views import Layout
 
-KEPT_SENTENCES = 40  # more than the doctor can edit
+KEPT_SENTENCES = 40  # more than the doctor's page shows
 
 
 class Pin:
@@ -20,31 +20,34 @@ class Pin:
         self._said_at = 0.0
         self._rows: dict[Layout, tuple[str, ...]] = {}
 
-    def add(self, events: Iterable[Event], block: int, now: float, *, is_over: bool) -> None:
+    def add(
+        self, words: Iterable[Word | Gap | Unclear], utterance: int, now: float, *, is_over: bool
+    ) -> None:
         """`is_over` if these end their sentence, with or without a mark."""
-        for event in events:
-            match event:
-                case Word(corrects=str()) if self._correct(event, block, now):
-                    pass
-                case Word() | Gap() | Unclear():
-                    self._extend(event, block, now)
-                case SegmentEnd():
-                    self._sentences = [
-                        each if each.has_ended else replace(each, is_paused=True) for each in self._sentences
-                    ]
-        if is_over and (at := self._last_of(block)) is not None:
+        for word in words:
+            if not (
+                isinstance(word, Word) and word.corrects is not None and self._correct(word, utterance, now)
+            ):
+                self._extend(word, utterance, now)
+        if is_over and (at := self._last_of(utterance)) is not None:
             self._sentences[at] = replace(self._sentences[at], is_over=True)
         self._review()
 
-    def erase(self, block: int) -> None:
+    def note_pause(self) -> None:
+        self._sentences = [
+            each if each.has_ended else replace(each, is_paused=True) for each in self._sentences
+        ]
+        self._review()
+
+    def erase(self, utterance: int) -> None:
         """Its words are kept, so that a dose that they overruled or qualified does not come back.
 
         The mere start of a sentence is forgotten, since that is erased to be held or to be shown again.
         """
         self._sentences = [
-            replace(each, is_erased=True) if each.block == block else each
+            replace(each, is_erased=True) if each.utterance == utterance else each
             for each in self._sentences
-            if each.block != block or each.is_settled or each.wording.has_dose
+            if each.utterance != utterance or each.is_settled or each.cues.has_dose
         ]
         self._review()
 
@@ -55,23 +58,25 @@ class Pin:
             self._rows[layout] = _wrapped(self._phrases, layout)
         return self._rows[layout]
 
-    def _last_of(self, block: int) -> int | None:
-        return max((n for n, each in enumerate(self._sentences) if each.block == block), default=None)
+    def _last_of(self, utterance: int) -> int | None:
+        return max((n for n, each in enumerate(self._sentences) if each.utterance == utterance), default=None)
 
-    def _extend(self, event: Word | Gap | Unclear, block: int, now: float) -> None:
-        self._sentences = [each for each in self._sentences if not (each.block == block and each.is_erased)]
-        at = self._last_of(block)
+    def _extend(self, event: Word | Gap | Unclear, utterance: int, now: float) -> None:
+        self._sentences = [
+            each for each in self._sentences if not (each.utterance == utterance and each.is_erased)
+        ]
+        at = self._last_of(utterance)
         if at is None or self._sentences[at].has_ended:
             if not (isinstance(event, Word) and event.text in MARKS):
-                told = [*self._sentences, ShownSentence(block, now, now, (event,))]
-                self._sentences = sorted(told, key=lambda each: each.block)[-KEPT_SENTENCES:]
+                told = [*self._sentences, ShownSentence(utterance, now, now, (event,))]
+                self._sentences = sorted(told, key=lambda each: each.utterance)[-KEPT_SENTENCES:]
         else:
             events = (*self._sentences[at].events, event)
             self._sentences[at] = replace(self._sentences[at], events=events, grown=now, is_paused=False)
 
-    def _correct(self, word: Word, block: int, now: float) -> bool:
+    def _correct(self, word: Word, utterance: int, now: float) -> bool:
         """Here a misheard word can simply go. False if it is not found."""
-        if (at := self._last_of(block)) is not None:
+        if (at := self._last_of(utterance)) is not None:
             events = list(self._sentences[at].events)
             for n, old in reversed(list(enumerate(events))):
                 if isinstance(old, Word) and old.text == word.corrects:
@@ -90,8 +95,8 @@ class Pin:
 def may_overrule(events: Iterable[Word | Gap | Unclear]) -> bool:
     """Whether a sentence may replace the pin, add to it or take it down."""
     sentence = ShownSentence(0, 0.0, 0.0, tuple(events))
-    wording = sentence.wording
-    return sentence.has_hole or wording.has_dose or wording.may_overrule or wording.may_qualify_last
+    cues = sentence.cues
+    return sentence.has_hole or cues.has_dose or cues.may_overrule or cues.may_qualify_last
 
 
 def _wrapped(phrases: Sequence[str], layout: Layout) -> tuple[str, ...]:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from daemon.room.captions.pin.sentence_cues import CONDITION, DOSING, PHRASE_START, SentenceCues, any_of
-from daemon.text.phrases import DOSE
+from daemon.room.captions.pin.sentence_cues import CONDITION, DOSING, PHRASE_START, SentenceCues
+from daemon.text.doses import DOSE
+from daemon.text.negations import NEGATION, THING_DENIED
+from daemon.text.word_lists import any_of
 
-NEGATION = any_of(
-    r"not never cannot neither nor \w+n't nobody no_one no_way (?:under|in|at|on|by|for)_no(?=_)"
-)
 SUBJECT = any_of(r"you he she they we him her them anyone anybody (?:your|the)_\w+")
 ADVERB = any_of(r"ever even just also again once always yet now please you to (?!apply)\w+ly")
 ADVERBS = re.compile(rf"(?: {ADVERB})* ?")
@@ -22,7 +21,7 @@ SPENT = re.compile(
     r"|\bor not\b|(?:(?:\b(?:is|are|was|were|but)|'s|'re|,) not|\b(?:is|are|was|were)n't)"
     r"(?= \w)(?! to\b| ever\b)(?!.*\bto\b)"
 )
-THING_DENIED = re.compile(r"(?:no, )?(?:it|that|this) \w+(?: not|n't)\.")
+ANSWER = re.compile(rf"(?:no, )?{THING_DENIED}\.")
 VERB_IS_DUE = re.compile(  # "I don't think you can", "Don't let him"
     rf"(?:{any_of('ever dare can could may might would will to should must')} ?(?:{SUBJECT})?"
     rf"|{any_of('that let make recommend suggest advise')} {SUBJECT})(?:,? {ADVERB})*\W*$"
@@ -36,12 +35,12 @@ EXCESS_IS_BARRED = re.compile(
 
 def may_forbid_next(earlier: Sequence[SentenceCues], order: SentenceCues) -> bool:
     """Whether these end with a negation that awaits its verb: "Do not. Under any circumstances."."""
-    if earlier and THING_DENIED.fullmatch(earlier[-1].text) and re.match(DOSING, order.text):
+    if earlier and ANSWER.fullmatch(earlier[-1].text) and re.match(DOSING, order.text):
         return False  # a thing takes no tablets, so "It should not." is an answer
-    for wording in reversed(earlier):
-        if _has_open_negation(wording):
+    for cues in reversed(earlier):
+        if _has_open_negation(cues):
             return True
-        if wording.has_dose or not ASIDE.match(wording.gist):
+        if cues.has_dose or not ASIDE.match(cues.gist):
             break
     return False
 
@@ -51,9 +50,9 @@ def orders_excess(text: str) -> bool:
     return any(not EXCESS_IS_BARRED.search(text[: found.start()]) for found in EXCESS.finditer(text))
 
 
-def _has_open_negation(wording: SentenceCues) -> bool:
+def _has_open_negation(cues: SentenceCues) -> bool:
     """A negation is closed only by a verb or object that comes straight after it, or by a dose."""
-    text = SPENT.sub("", wording.text)
+    text = SPENT.sub("", cues.text)
     for found in re.finditer(NEGATION, text):
         rest = text[found.end() :]
         if VERB_IS_DUE.search(rest):

@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from daemon.text.doses import NUMBER_END, has_dose
 from daemon.text.negations import is_negation
-from daemon.text.phrases import NUMBER, has_dose
 from daemon.text.units import DOSE_UNITS, DURATIONS
+from daemon.text.word_lists import any_of
 
-
-def any_of(words: str) -> str:
-    """Words are parted by spaces, and those of one phrase by underscores."""
-    return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"
-
-
-A_NUMBER = re.compile(rf"\d|(?:{NUMBER})\b")
-NOT_A_DURATION = re.compile(rf"(?:{NUMBER})(?:[.,?]?$|,? (?!{'|'.join(DURATIONS)}))")
+A_NUMBER = re.compile(rf"\d|(?:{NUMBER_END})\b")
+NOT_A_DURATION = re.compile(rf"(?:{NUMBER_END})(?:[.,?]?$|,? (?!{'|'.join(DURATIONS)}))")
 FILLER = any_of("okay ok alright all_right right well oh so now also please yes yeah good and just")
 FILLERS = re.compile(rf"(?:{FILLER}[.,?]? ?)*")
 DOSING = any_of("take use give inject start do apply")
@@ -44,11 +39,11 @@ CONDITION = any_of(
     "should_your? suppose assuming depending any_?time"
 )
 NEW_CONDITION = re.compile(rf"(?:,|\band|\bbut|\bor) {CONDITION}[^,]*$")  # as if an order were to follow
-THRESHOLD = re.compile(rf"{any_of('over under above below')} (?:{NUMBER})")
+THRESHOLD = re.compile(rf"{any_of('over under above below')} (?:{NUMBER_END})")
 SEQUEL = any_of("then but or otherwise plus followed_by after_that")
 PHRASE_START = re.compile(
     rf"{CONDITION}|{SEQUEL}|\S+ times\b|"
-    rf"(?:an?|the|this|that|next|\S*(?:{NUMBER})) (?:{'|'.join(DURATIONS)}|morning|evening)\b|"
+    rf"(?:an?|the|this|that|next|\S*(?:{NUMBER_END})) (?:{'|'.join(DURATIONS)}|morning|evening)\b|"
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
     + any_of(
         "for with without at in on by of to from per every each once twice daily nightly weekly monthly "
@@ -68,7 +63,7 @@ SLIP = re.compile(
         "excuse_me make_(?:that|it) misspoke hang_on"
     )
     + rf"|\bwait\b(?! (?:for|until|at least|\S+ (?:{'|'.join(DURATIONS)})))"
-    + rf"|^no\b(?! more| sooner)|\bno(?:pe)?(?:[,.]| (?:{NUMBER}|{DOSING}))|\bnot (?:\d+\b(?! times))"
+    + rf"|^no\b(?! more| sooner)|\bno(?:pe)?(?:[,.]| (?:{NUMBER_END}|{DOSING}))|\bnot (?:\d+\b(?! times))"
 )
 UNFINISHED = re.compile(
     rf"(?:,|{DOSING}|{any_of('of a an the and or but for with at to every per should must avoid')})\.?$"
@@ -76,7 +71,7 @@ UNFINISHED = re.compile(
 CUT_SHORT = re.compile(  # no order ends so, whatever the stop says
     rf"(?:(?<!vitamin )\ba|{any_of('an the of and or but every per never')}|\bdo not|\bdon't)[.,?]*$"
 )
-ENDS_IN_COUNT = re.compile(rf"{DOSING} \S*(?:{NUMBER})\.$")
+ENDS_IN_COUNT = re.compile(rf"{DOSING} \S*(?:{NUMBER_END})\.$")
 OPEN_QUESTION = re.compile(any_of("what which who where when how why"))
 POINTS_BACK = re.compile(any_of("that this it these those they which"))
 SCHEDULE = re.compile(

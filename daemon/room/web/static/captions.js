@@ -82,7 +82,7 @@ export class Captions {
   }
 
   #drawBlock(block) {
-    const element = this.#blockElements.get(block.id) ?? this.#newBlock(block.id);
+    const element = this.#blockElements.get(block.id) ?? this.#newBlock(block);
     const [words, send, withdraw, state] = element.children;
     const className = `block ${block.state}${block.is_typed ? " typed" : ""}`;
     if (element.className !== className) {
@@ -99,14 +99,14 @@ export class Captions {
     return element;
   }
 
-  #newBlock(id) {
+  #newBlock({ id, utterance }) {
     const element = make("li"), words = make("div", "words");
     const send = button("send primary", "Send"), withdraw = button("withdraw");
     words.setAttribute("role", "group");
     send.addEventListener("click", (event) => {
       this.#send(this.#blocks.slice(0, this.#blocks.findIndex((block) => block.id === id) + 1), event);
     });
-    onSecondTap(withdraw, () => this.#listener.ask({ type: "withdraw", block: id }));
+    onSecondTap(withdraw, () => this.#listener.ask({ type: "withdraw", utterance }));
     element.append(words, send, withdraw, make("span", "state", "Withdrawn"));
     return element;
   }

@@ -1,7 +1,7 @@
 // The panel beside the captions: a word's rivals and field, or the offer to learn a word, or the guide.
 
 import { byId, make, onSubmit, wipe, write } from "./dom.js";
-import { missingUnit } from "./units.js";
+import { BARE_NUMBER } from "./doses.js";
 
 const CONTEXT_WORDS = 2;
 
@@ -9,10 +9,10 @@ const withMarksJoined = (text) => text.replace(/ ([,.?])(?= |$)/g, "$1");
 
 export class Editor {
   #listener;
-  #chosen = null; // { word, block }, as they were when tapped, so that no rival moves
+  #chosen = null; // { word, block, seen }, as they were when tapped, so that no rival moves
   #offers = [];
 
-  /** `listener` has ask(message, undo) and mark(id of a word, or null). */
+  /** `listener` has ask(command, undo, seen) and mark(id of a word, or null). */
   constructor(listener) {
     this.#listener = listener;
     byId("close").addEventListener("click", () => this.#close());
@@ -20,8 +20,7 @@ export class Editor {
     byId("delete").addEventListener("click", () => this.#replace(""));
     onSubmit(byId("retype"), () => {
       const text = byId("replacement").value.trim();
-      const unit = missingUnit(this.#chosen.word.text, text);
-      if (text) this.#replace(unit ? text.replace(/[.,]$/, "") + unit : text); // handwriting may add a stop
+      if (text) this.#replace(text);
       else byId("replacement").focus();
     });
     byId("retype").addEventListener("input", () => this.#drawUnit());
@@ -32,9 +31,9 @@ export class Editor {
     addEventListener("keydown", (event) => this.#chosen && this.#press(event));
   }
 
-  open(word, block) {
+  open(word, block, seen) {
     if (word.id !== this.#chosen?.word.id) wipe("replacement");
-    this.#chosen = { word, block };
+    this.#chosen = { word, block, seen };
     const at = block.words.indexOf(word);
     const texts = (from, to) => block.words.slice(Math.max(0, from), to).map((each) => each.text).join(" ");
     byId("phrase").replaceChildren(
@@ -66,14 +65,14 @@ export class Editor {
   }
 
   #replace(text) {
-    const { word, block } = this.#chosen, typed = byId("replacement").value;
+    const { word, block, seen } = this.#chosen, typed = byId("replacement").value;
     const reopen = () => {
       if (this.#chosen) return;
-      this.open(word, block);
+      this.open(word, block, seen);
       byId("replacement").value = typed;
       this.#drawUnit();
     };
-    if (this.#listener.ask({ type: "replace", word: word.id, text }, reopen)) this.#close();
+    if (this.#listener.ask({ type: "replace", word: word.id, text }, reopen, seen)) this.#close();
   }
 
   #press({ key, target, ctrlKey, metaKey }) {
@@ -96,8 +95,10 @@ export class Editor {
     this.#draw();
   }
 
+  /** The box adds the old unit to a bare number. */
   #drawUnit() {
-    write(byId("unit"), missingUnit(this.#chosen?.word.text ?? "", byId("replacement").value));
+    const typed = byId("replacement").value.trim();
+    write(byId("unit"), !typed || BARE_NUMBER.test(typed) ? (this.#chosen?.word.unit ?? "") : "");
   }
 
   #draw() {

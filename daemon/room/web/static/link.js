@@ -8,11 +8,13 @@ export class Link {
   #socket = null;
   #attempt = null; // an AbortController, from the start of a connection to its end
   #triedAt = now();
-  #heardAt = null; // null when there is nothing left to forget
+  #receivedAt = null; // null when there is nothing left to forget
   #watch;
+  #giveBack = null; // restores what was typed for the latest command, should the box refuse it
   isLive = false;
+  seen = null; // the visit and the version of the log that the page shows
 
-  /** `listener` has message(message), stale(), forget() and unpaired(). */
+  /** `listener` has message(message), asking(), stale(), forget() and unpaired(). */
   constructor(listener) {
     this.#listener = listener;
     document.addEventListener("visibilitychange", () => this.#watch && this.#check());
@@ -30,12 +32,18 @@ export class Link {
     this.#drop();
   }
 
-  /** Whether it went. */
-  send(message) {
+  /** Whether the command went to the box. */
+  ask(command, onRefusal = null, seen = this.seen) {
+    this.#giveBack = onRefusal;
+    this.#listener.asking();
     if (this.#watch) this.#check();
     if (!this.isLive || this.#socket.readyState !== WebSocket.OPEN) return false;
-    this.#socket.send(JSON.stringify(message));
+    this.#socket.send(JSON.stringify({ command, seen }));
     return true;
+  }
+
+  forget() {
+    this.seen = this.#giveBack = null;
   }
 
   async #connect() {
@@ -47,19 +55,20 @@ export class Link {
     if (answer?.status === 401) return this.#unpaired();
     if (!answer?.ok) return this.#lose();
     this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
-    this.#socket.addEventListener("message", ({ data }) => this.#hear(JSON.parse(data)), { signal });
+    this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)), { signal });
     this.#socket.addEventListener("close", ({ code }) => (code === REVOKED ? this.#unpaired() : this.#lose()), { signal });
   }
 
-  #hear(message) {
-    this.#heardAt = this.#triedAt = now();
+  #receive(message) {
+    this.#receivedAt = this.#triedAt = now();
     this.isLive ||= message.type === "view";
+    if (message.type === "refused") this.#giveBack?.();
     this.#listener.message(message);
   }
 
   #check() {
-    if (this.#heardAt && since(this.#heardAt) > FORGET_MS) {
-      this.#heardAt = null;
+    if (this.#receivedAt && since(this.#receivedAt) > FORGET_MS) {
+      this.#receivedAt = null;
       this.#listener.forget();
     }
     if (this.#attempt && since(this.#triedAt) > SILENT_MS) this.#lose();

@@ -7,45 +7,35 @@ import { Link } from "./link.js";
 import { Pairing, post } from "./pairing.js";
 import { Status } from "./status.js";
 
-let visit = null;
-let giveBack = null; // restores what was typed for the latest edit, should the box refuse it
-
 const status = new Status();
+const link = new Link({ message: onMessage, asking: () => status.tell(), stale: () => status.showStale(), forget, unpaired });
+const ask = link.ask.bind(link);
 const captions = new Captions({
   ask,
-  choose: (word, block) => editor.open(word, block),
+  choose: (word, block) => editor.open(word, block, link.seen),
   tell: (tone, text) => status.tell(tone, text),
 });
 const editor = new Editor({ ask, mark: (id) => captions.choose(id) });
-const link = new Link({ message: hear, stale: () => status.showStale(), forget, unpaired });
 const pairing = new Pairing(() => link.start());
 
-function hear(message) {
+function onMessage(message) {
   switch (message.type) {
     case "view":
-      if (visit !== null && message.desk.visit !== visit) forget();
-      visit = message.desk.visit;
-      captions.show(message.desk.blocks);
+      if (link.seen && message.log.seen.visit !== link.seen.visit) forget();
+      link.seen = message.log.seen;
+      captions.show(message.log.blocks);
       return status.show(message);
     case "offer":
       return editor.offer(message.text);
     case "done":
       return status.tell("good", message.message);
     case "refused":
-      giveBack?.();
       return status.tell("bad", message.message);
   }
 }
 
-/** Whether the edit went to the box. */
-function ask(message, onRefusal = null) {
-  giveBack = onRefusal;
-  status.tell();
-  return link.send(message);
-}
-
 function forget() {
-  visit = giveBack = null;
+  link.forget();
   editor.forget();
   captions.forget();
   status.forget();
@@ -54,22 +44,22 @@ function forget() {
 }
 
 function unpaired() {
-  const news = visit === null ? "" : "This device is no longer paired.";
+  const news = link.seen === null ? "" : "This device is no longer paired.";
   forget();
   pairing.open(news);
 }
 
 onSubmit(byId("say"), () => {
   const text = byId("line").value.trim();
-  if (text && ask({ type: "say", visit, text }, () => (byId("line").value ||= text))) wipe("line");
+  if (text && ask({ type: "say", text }, () => (byId("line").value ||= text))) wipe("line");
 });
 
 for (const button of byId("hold").querySelectorAll("button")) {
   button.addEventListener("click", () => ask({ type: "hold", hold: button.dataset.hold }));
 }
 
-onSecondTap(byId("start-saving"), () => ask({ type: "transcript", visit, on: true }));
-byId("stop-saving").addEventListener("click", () => ask({ type: "transcript", visit, on: false }));
+onSecondTap(byId("start-saving"), () => ask({ type: "transcript", is_on: true }));
+byId("stop-saving").addEventListener("click", () => ask({ type: "transcript", is_on: false }));
 
 onSecondTap(byId("unpair"), async () => {
   const refusal = await post("/unpair");

@@ -49,14 +49,14 @@ export class Status {
     byId("desk").classList.toggle("stale", this.#isStale);
     for (const button of document.querySelectorAll("[data-edits]")) button.setAttribute("aria-disabled", !view);
     for (const button of byId("hold").querySelectorAll("button")) {
-      button.setAttribute("aria-pressed", button.dataset.hold === view?.desk.hold);
+      button.setAttribute("aria-pressed", button.dataset.hold === view?.log.hold);
     }
     byId("start-saving").hidden = this.#view?.status.saving !== "off";
     byId("stop-saving").hidden = this.#view?.status.saving !== "on";
     const [tone, message] = this.#banner();
     byId("banner").dataset.tone = tone;
     write(byId("message"), message);
-    byId("send-all").hidden = !this.#view?.desk.blocks.some(isHeld);
+    byId("send-all").hidden = !this.#view?.log.blocks.some(isHeld);
     drawPace(view);
     drawPatient(view?.patient ?? { rows: [], pinned: [] });
     write(byId("patient-label"), this.#isStale ? "What the patient sees is unknown" : "The patient sees");
@@ -68,18 +68,18 @@ export class Status {
     }
     if (this.#news) return this.#news;
     if (!this.#view) return ["calm", ""];
-    const { desk, status, signal } = this.#view;
+    const { log, status, signal } = this.#view;
     if (status.mode === "Fault" || signal === "FAULT") return ["bad", status.message || "Captions have failed."];
-    if (desk.has_left_over) {
+    if (log.has_left_over) {
       return ["overdue", "Text is still held from before a long silence. If this is another patient, drop it."];
     }
-    if (desk.is_overdue) return ["overdue", "The patient is still waiting. Send or drop what is held."];
-    if (desk.blocks.some(isHeld)) {
+    if (log.is_overdue) return ["overdue", "The patient is still waiting. Send or drop what is held."];
+    if (log.blocks.some(isHeld)) {
       return ["held", ["Held: the patient has not seen this yet.", status.message].join(" ").trim()];
     }
-    const warning = [status.message, doubtsOf(desk.blocks)].filter(Boolean).join(" · ");
+    const warning = [status.message, doubtsOf(log.blocks)].filter(Boolean).join(" · ");
     if (warning) return ["warning", warning];
-    return ["calm", status.mode === "Paused" ? "Captions are paused." : AT_REST[desk.hold]];
+    return ["calm", status.mode === "Paused" ? "Captions are paused." : AT_REST[log.hold]];
   }
 }
 

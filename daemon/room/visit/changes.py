@@ -1,0 +1,56 @@
+"""What the visit log tells its subscribers. Each change holds its utterance as it stood just afterwards."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from daemon.protocol.events import Word
+from daemon.room.visit.utterance import Utterance
+
+
+@dataclass(frozen=True)
+class Change:
+    """Of this class itself, it is a change to text that the patient is not reading."""
+
+    utterance: Utterance
+
+
+@dataclass(frozen=True)
+class Released(Change):
+    """The words from `start` up to `utterance.shown` have gone to the patient."""
+
+    start: int
+    is_sent: bool  # by the doctor, and so all at once
+    is_rewritten: bool  # the patient had seen its start before, with other words
+
+
+@dataclass(frozen=True)
+class Revised(Change):
+    """The recogniser has changed the last word that it showed."""
+
+    word: Word
+
+
+@dataclass(frozen=True)
+class Corrected(Change):
+    """The doctor has changed a shown word, or confirmed a doubtful one."""
+
+    is_confirmation: bool
+
+
+class Recalled(Change):
+    """The words that were shown are held again."""
+
+
+class Withdrawn(Change):
+    """The doctor has dropped it, or disowned it if `utterance.last_shown` has words."""
+
+
+class NoteRepeated(Change):
+    """The note that ends it, such as [another language], still holds."""
+
+
+class Paused(Change):
+    """The doctor has paused after it, and nothing is held."""
+
+
+Subscriber = Callable[[Sequence[Change], float], None]  # takes all the changes of one step, and the time
