@@ -1,12 +1,13 @@
 """Plays a clip on ALSA's default output, for the demo."""
 
+import os
+import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import alsaaudio
 import numpy as np
-
-from hw.errors import library_chatter_muted
 
 PERIOD_FRAMES = 800
 
@@ -14,7 +15,7 @@ PERIOD_FRAMES = 800
 def start_playing(sound: np.ndarray, rate: int) -> bool:
     """Play mono `sound` in the background. False if this machine cannot."""
     try:
-        with library_chatter_muted():
+        with _stderr_muted():
             pcm = alsaaudio.PCM(
                 rate=rate, channels=1, format=alsaaudio.PCM_FORMAT_S16_LE, periodsize=PERIOD_FRAMES
             )
@@ -29,3 +30,17 @@ def start_playing(sound: np.ndarray, rate: int) -> bool:
 
     threading.Thread(target=play, daemon=True).start()
     return True
+
+
+@contextmanager
+def _stderr_muted() -> Iterator[None]:
+    """ALSA prints its own errors, which would clutter the captions."""
+    sys.stderr.flush()
+    standard_error = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)

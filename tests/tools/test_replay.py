@@ -6,6 +6,7 @@ import pytest
 import soundfile
 import soxr
 
+from daemon.asr.loader import KNOWN_CLIP
 from daemon.asr.timing import RATE
 from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
 from tools.lab.emulators.running_box import TELECAPTION
@@ -52,15 +53,25 @@ def test_a_mono_file_is_the_lapel_and_the_command_says_so(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "reason"),
-    [(None, "does not exist"), (b"", "is empty"), (b"start\tend\n" * 99, "not WAV"), ("half", "truncated")],
+    [(None, "does not exist"), (b"", "is empty"), (b"start\tend\n" * 99, "not WAV"), ("holed", "damaged")],
 )
 def test_a_bad_file_gets_one_line_and_spares_the_event_file(content, reason, greeting, tmp_path):
     path, events = tmp_path / "bad.wav", tmp_path / "earlier.jsonl"
     events.write_text("earlier")
+    if content == "holed":
+        whole = KNOWN_CLIP.read_bytes()
+        content = whole[:15_000] + whole[16_000:]
     if content is not None:
-        path.write_bytes(greeting.read_bytes()[:50_000] if content == "half" else content)
+        path.write_bytes(content)
     assert_refused(telecaption("replay", path, "--events", events), reason)
     assert events.read_text() == "earlier"
+
+
+def test_an_interrupted_recording_is_captioned_with_a_warning(greeting, tmp_path):
+    (tmp_path / "cut.wav").write_bytes(greeting.read_bytes()[:50_000])
+    result = telecaption("replay", tmp_path / "cut.wav")
+    assert result.returncode == 0
+    assert "cut.wav may be truncated" in result.stderr
 
 
 def test_bad_options_get_one_line(greeting, tmp_path):

@@ -83,7 +83,7 @@ def bench(
     threads: options.Threads = None,
 ) -> None:
     """Print what each stage costs for a second of audio."""
-    recording = Recording(file or CONSULTATION)
+    recording = Recording(file or CONSULTATION, options.say)
     if room:
         options.model_store(model_dir).pieces()  # fails now if there is no model to share the machine with
         more = ["--model-dir", str(model_dir)] if model_dir else []

@@ -48,7 +48,7 @@ def replay(
     transcript_load: Annotated[bool, typer.Option("--transcript-load", hidden=True)] = False,
 ) -> None:
     """Caption a two-channel recording."""
-    config, recording = options.config_from(config_file), Recording(file)
+    config, recording = options.config_from(config_file), Recording(file, options.say)
     wiring = (
         CaptureSettings(separation=config.capture.separation)
         if config.capture.has_two_cards

@@ -99,7 +99,7 @@ def transcribe(
             say(f"Kept {target}, which may hold corrections. Move it to transcribe {path} again.")
             continue
         try:
-            setup = pair or setup_of(Recording(path), wiring, *channels)
+            setup = pair or setup_of(Recording(path, say), wiring, *channels)
             if target:
                 make_room_for(target)
             separators = setup.separators(gate=gate, alone=Speaker(speaker or Speaker.BOTH))
@@ -131,8 +131,8 @@ def _pair(files: Sequence[Path], wiring: SetupKind | None, channels: tuple[int, 
     if len(files) != 2 or wiring is SetupKind.MONO:
         return None
     try:
-        first = Recording(files[0])
-        if not (first.is_mono and (second := Recording(files[1])).is_mono):
+        first = Recording(files[0], say)
+        if not (first.is_mono and (second := Recording(files[1], say)).is_mono):
             return None
     except (DeviceError, OSError):
         return None  # each is then tried, and reported, by itself
