@@ -1,15 +1,12 @@
 """Where the shipped statistics are, and how a model's files are written."""
 
+import fcntl
 import hashlib
 import os
 import tempfile
-import zipfile
-import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
 
 SHIPPED = Path(__file__).parent / "data"
 PRIVATE = 0o600  # the mode of a file that holds speech or secrets
@@ -54,6 +51,20 @@ def written_whole(path: Path, mode: int | None = None) -> Iterator[Path]:
         draft.replace(path)
 
 
+@contextmanager
+def folder_locked(folder: Path, *, wait: bool = True) -> Iterator[None]:
+    """Excludes other processes. Unless it may `wait`, it raises BlockingIOError if one holds the lock.
+
+    The lock is on the folder itself, because a lock file that root made would shut the service's user out.
+    """
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def for_its_owner(path: str, flags: int) -> int:
     """An `opener` for a file that holds speech."""
     return os.open(path, flags, PRIVATE)
@@ -69,20 +80,3 @@ def save_new_privately(path: Path, text: str) -> None:
     except BaseException:
         path.unlink()
         raise
-
-
-def save_arrays(path: Path, version: int, arrays: Mapping[str, np.ndarray], mode: int = 0o666) -> None:
-    with written_whole(path, mode) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, format=np.array(version), **arrays)
-
-
-@contextmanager
-def stored_arrays(path: Path, what: str, versions: Collection[int]) -> Iterator[Mapping[str, np.ndarray]]:
-    """Yield a file's arrays. A missing or damaged one, even inside the block, is a ModelError."""
-    try:
-        with zipfile.ZipFile(path), np.load(path) as stored:
-            if (found := int(stored["format"])) not in versions:
-                raise ModelError(f"{path} is a format {found} {what}; this release reads {max(versions)}")
-            yield stored
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
-        raise ModelError(f"{path} is not a whole {what}") from error

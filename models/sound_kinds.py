@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from models.acoustic.shape import KIND_STATES
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import stored_arrays
+from models.files import SHIPPED
 from models.perceptron import Perceptron
 
 FORMAT = 1
@@ -33,9 +34,6 @@ class SoundClassifier:
     def chances(self, states: np.ndarray) -> np.ndarray:
         """By frame, then by kind."""
         return np.exp(self.perceptron.log_probs(features_of(states)))
-
-    def save(self, path: Path) -> None:
-        save_arrays(path, FORMAT, self.perceptron.arrays("frames"))
 
     @classmethod
     def load(cls, path: Path = SHIPPED_SOUND_KINDS) -> "SoundClassifier":

@@ -7,8 +7,8 @@ import numpy as np
 
 from daemon.text.negations import NEGATIONS
 from daemon.text.numbers import NUMBERS
+from models.arrays import stored_arrays
 from models.clinic.entries import is_listed_medicine
-from models.files import stored_arrays
 from models.language.classes import shipped_terms
 from models.language.mixture import FORMAT, SHIPPED_MIXTURE
 

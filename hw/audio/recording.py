@@ -23,7 +23,7 @@ SAME_SOUND = 0.999  # the correlation of channels that differ only by gain and c
 TOLERANCE_S = 0.05  # containers round their timestamps, and codecs pad their last frame
 
 # With no playlist format and no protocol, a file cannot lead FFmpeg to another file or to the network.
-FORMATS = "aac,aiff,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
+FORMATS = "aiff,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav"
 OPEN_OPTIONS = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
 GUESSED_LENGTH = "Estimating duration"  # FFmpeg's warning is its only sign that a header gave no length
 WAV_TAGS = re.compile(rb"\0?(?!RIFF)[\w ]{4}...[\0-\3]|.{0,200}\Z", re.DOTALL)  # a chunk, or a few bytes

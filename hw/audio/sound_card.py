@@ -1,8 +1,10 @@
 """Capture from one ALSA device, whose channels are in lockstep because they share its clock."""
 
+import re
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,12 +12,14 @@ import numpy as np
 
 from hw.audio import card_reader
 from hw.audio.card_reader import FAILED, HEADER, OPENED, SOUND_AFTER_LOSS
-from hw.audio.pcm import sample_decoder
 from hw.errors import DeviceError
 
 PERIOD_S = 0.05  # waking for each block is most of what an idle room costs
 QUEUE_BYTES = 1 << 18  # which the kernel doubles: about a second of stereo
 STUCK_AFTER_S, RESTART_AFTER_S = 5.0, 0.5
+
+INTEGER = re.compile(r"(?P<sign>[SU])(?P<bits>\d+)(?:_(?P<packed>3)?(?P<order>[LB])E)?")
+FLOATS = {"FLOAT_LE": "<f4", "FLOAT_BE": ">f4", "FLOAT64_LE": "<f8", "FLOAT64_BE": ">f8"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,26 @@ class AudioBlock:
     rate: int
     ended_at: float  # by card_reader.now: never before the last frame was captured, and seldom long after
     follows_loss: bool
+
+
+def sample_decoder(format_name: str) -> Callable[[bytes], np.ndarray] | None:
+    """A function from bytes to samples between -1 and 1, or None if the format is not linear."""
+    if format_name in FLOATS:
+        return lambda data: np.frombuffer(data, FLOATS[format_name]).astype(np.float32)
+    layout = INTEGER.fullmatch(format_name)
+    if layout is None:
+        return None
+    bits = int(layout["bits"])
+    width = 3 if layout["packed"] else bits // 8 if bits <= 16 else 4
+    place_values = 256 ** np.arange(width)[:: -1 if layout["order"] == "B" else 1]
+    half = 2 ** (bits - 1)
+
+    def decode(data: bytes) -> np.ndarray:
+        stored = np.frombuffer(data, np.uint8).reshape(-1, width) @ place_values
+        unsigned = (stored + (half if layout["sign"] == "S" else 0)) % (2 * half)  # spare high bits go too
+        return (unsigned / half - 1).astype(np.float32)
+
+    return decode
 
 
 def from_16_bits(data: bytes) -> np.ndarray:

@@ -16,8 +16,7 @@ from hw.panel.button import Switch
 from hw.panel.firmata import Greeting, PinMode, PortLevels
 from hw.panel.firmata_display import FirmataDisplay
 from hw.panel.light import COLOURS, OFF, Blinker, Colour, duty_cycles
-from hw.panel.screen import Panel
-from hw.panel.status_picture import status_font
+from hw.panel.status_picture import Panel, status_font
 from hw.serial_line import SerialLine
 from hw.views import Mode, Status, View
 

@@ -15,7 +15,7 @@ from smbus2 import SMBus
 
 from hw.device import DeviceSettings, Report, Wait
 from hw.errors import DeviceError
-from hw.panel.screen import Panel
+from hw.panel.status_picture import Panel
 from hw.views import View
 
 PROBE_S = 2.0

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import luma.core.device
 from luma.core.render import canvas
@@ -35,6 +36,12 @@ SHIFT_EVERY_S = 60.0
 _BETWEEN_PHRASES = re.compile(r"(?<!\d) | (?!\d)")
 _BETWEEN_WORDS = re.compile(r"\s(?!\[\?])")
 _DOUBT_MARK = re.compile(r"\s\[\?].?")
+
+IDLE_CONTRAST = 1  # some panels go out at 0
+
+# luma gives every display an exit hook that cannot be taken back. It would keep each one that was ever
+# opened, or failed to open, in memory with its last picture, and at exit write to buses long since closed.
+luma.core.device.atexit = SimpleNamespace(register=lambda hook: None)
 
 
 @cache
@@ -195,3 +202,25 @@ def _draw_level(draw: ImageDraw.ImageDraw, left: int, top: int, right: int, leve
     draw.rectangle((left, top, right, top + CAPITAL_HEIGHT - 1), outline="white")
     if length := round(min(max(level, 0.0), 1.0) * (right - left - 3)):
         draw.rectangle((left + 2, top + 2, left + 1 + length, top + CAPITAL_HEIGHT - 3), fill="white")
+
+
+class Panel:
+    def __init__(self, device: luma.core.device.device, brightness: float) -> None:
+        self._device = device
+        self._full_contrast = round(255 * brightness)
+        self._contrast: int | None = None
+        self._drawn: tuple[Status, float] | None = None
+
+    def show(self, status: Status, now: float) -> float:
+        """Returns the seconds until the picture is due to move."""
+        contrast = IDLE_CONTRAST if status.is_idle else self._full_contrast
+        if contrast != self._contrast:
+            self._device.contrast(contrast)
+            self._contrast = contrast
+        if is_resting(status):
+            status = Status(status.mode, is_idle=True)  # so that the room's noise draws nothing
+        step, into_step_s = divmod(now, SHIFT_EVERY_S)
+        if (status, step) != self._drawn:
+            draw_status(self._device, status, now)
+            self._drawn = status, step
+        return SHIFT_EVERY_S - into_step_s

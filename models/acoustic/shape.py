@@ -1,4 +1,4 @@
-"""The sizes that the network and its callers must agree on."""
+"""What the network and its callers must agree on: its sizes, and how its word pieces are written."""
 
 BANDS = 80  # mel bands in
 MELS_PER_FRAME = 8  # 10 ms each, so a frame is 80 ms
@@ -13,3 +13,10 @@ OPEN_FRAMES = 23  # 1.8 s: the most that a pass runs again
 # A pass keeps these layers' states. The low ones tell the kind of sound, and the last its punctuation.
 PROBED_LAYERS = (8, 14, 20)
 KIND_STATES, BOUNDARY_STATES = slice(0, 2), 2  # places among them
+
+WORD_START = "▁"
+UNSPELLABLE = "<unk>"
+
+
+def spelling_of(piece: str) -> str:
+    return "" if piece == UNSPELLABLE else piece.removeprefix(WORD_START)

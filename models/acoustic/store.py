@@ -1,20 +1,19 @@
 """The converted model on disk: a folder that is either whole or absent."""
 
-import fcntl
 import json
 import mmap
 import os
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from models.acoustic.checkpoint import REPOSITORY, REVISION, Checkpoint
-from models.files import ModelError, data_home, flush_to_disk, sha256_of
+from models.files import ModelError, data_home, flush_to_disk, folder_locked, sha256_of
 
 NAME, FORMAT = "parakeet-ctc-0.6b", 2
 WEIGHTS, MANIFEST = "weights.bin", "manifest.json"
@@ -57,9 +56,6 @@ class ModelStore:
         except ModelError:
             return False
 
-    def other_formats(self) -> list[Path]:
-        return sorted(set(self.home.glob(f"{NAME}-format*")) - {self.folder})
-
     def install(self, source: Path | None, report: Callable[[str], None]) -> None:
         """Convert the checkpoint in `source`, or a downloaded one, and put the result in place."""
         with self._workshop() as workshop:
@@ -79,8 +75,6 @@ class ModelStore:
 
     def _manifest(self) -> dict[str, Any]:
         if not self.folder.is_dir():
-            if older := self.other_formats():
-                raise ModelError(f"{older[0]} is for another release; {FETCH_AGAIN}, which downloads 2.4 GB")
             raise ModelError(f"no acoustic model in {self.home}; {FETCH_AGAIN}")
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())
@@ -96,19 +90,15 @@ class ModelStore:
         """An empty folder beside the model, for one fetch at a time."""
         self.home.mkdir(parents=True, exist_ok=True)
         workshop = self.home / ".fetching"
-        lock = os.open(self.home, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
-            raise ModelError(f"another fetch is writing to {self.home}; wait for it to end") from None
-        try:
-            shutil.rmtree(workshop, ignore_errors=True)  # left by a power cut or SIGKILL
+        with ExitStack() as held:
+            try:
+                held.enter_context(folder_locked(self.home, wait=False))
+            except BlockingIOError:
+                raise ModelError(f"another fetch is writing to {self.home}; wait for it to end") from None
+            shutil.rmtree(workshop, ignore_errors=True)  # a power cut or SIGKILL may have left one
+            held.callback(shutil.rmtree, workshop, ignore_errors=True)
             workshop.mkdir()
             yield workshop
-        finally:
-            shutil.rmtree(workshop, ignore_errors=True)
-            os.close(lock)
 
 
 def _seal(manifest: dict[str, Any]) -> int:

@@ -1,14 +1,12 @@
 """Where a clinic's words and profiles are kept."""
 
-import fcntl
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from models.files import ModelError, data_home
+from models.files import ModelError, data_home, folder_locked
 
 PROFILE_NAME = re.compile(r"\w[\w .'-]{0,59}")
 
@@ -35,13 +33,7 @@ class ClinicFolder:
     def profile_names(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("*.profile"))
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Held from reading to writing, so that two commands at once do not lose each other's change."""
+    def locked(self) -> AbstractContextManager[None]:
+        """Hold this lock from reading to writing, so that two commands do not lose each other's change."""
         self.path.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+        return folder_locked(self.path)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from models.files import save_arrays, stored_arrays
+from models.arrays import save_arrays, stored_arrays
 from models.language.mixture import Mixture
 from models.language.trigram import Trigram
 

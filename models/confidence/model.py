@@ -1,23 +1,22 @@
 """The shipped confidence model: two calibrated forests, and the recogniser's habits."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 from pathlib import Path
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from models.confidence.forest import Forest
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import stored_arrays
+from models.files import SHIPPED
 
 SHIPPED_CONFIDENCE = SHIPPED / "confidence.npz"
 FORMAT = 2
 SUREST = 1e-6  # from 0 or 1
 SUREST_VOTE = 1e-3
-PRIOR_COUNT = 10  # a word or a piece that was seen this often is half itself and half the average
-LEAST_COUNT = 3
+FORESTS = ("is_right", "hides_stake")  # their names in the file
 ANY = ""
 
 Pieces = Sequence[tuple[str, float]]  # of a word, each with its probability at its peak
@@ -38,26 +37,6 @@ class Habits:
     spreads: Mapping[str, Sequence[float]]  # the mean and deviation of a piece's log-odds, in right words
     error_rates: Mapping[str, float]
 
-    @classmethod
-    def learn(cls, words: Iterable[tuple[str, Pieces, bool]]) -> "Habits":
-        """From each shown word, its pieces, and whether it was right."""
-        shown: Counter[str] = Counter()
-        wrong: Counter[str] = Counter()
-        scores = defaultdict(list)
-        for text, pieces, is_right in words:
-            shown[text], wrong[text] = shown[text] + 1, wrong[text] + (not is_right)
-            for piece, peak in pieces if is_right else ():
-                scores[piece].append(log_odds(peak))
-        every, rate = np.concatenate([*scores.values()]), wrong.total() / shown.total()
-        spreads = {ANY: (every.mean(), every.std())}
-        for piece, own in scores.items():
-            weight = len(own) / (len(own) + PRIOR_COUNT)
-            variance = weight * np.var(own) + (1 - weight) * every.var()
-            spreads[piece] = weight * np.mean(own) + (1 - weight) * every.mean(), np.sqrt(variance)
-        common = (text for text, count in shown.items() if count >= LEAST_COUNT)
-        rates = {text: (wrong[text] + PRIOR_COUNT * rate) / (shown[text] + PRIOR_COUNT) for text in common}
-        return cls(spreads, {ANY: rate, **rates})
-
     def p_value(self, pieces: Pieces) -> float:
         """How often a right word's piece scores as low as the least usual of these."""
         return min(
@@ -69,6 +48,24 @@ class Habits:
         return self.error_rates.get(word, self.error_rates[ANY])
 
 
+class Forest(NamedTuple):
+    """The nodes of all its trees, each tree in depth-first order, so a node's left child follows it."""
+
+    roots: np.ndarray
+    feature: np.ndarray  # negative at a leaf
+    value: np.ndarray  # the most that goes left, or at a leaf the share of the second class
+    to_right: np.ndarray  # how much later the right child comes
+
+    def votes(self, features: np.ndarray) -> np.ndarray:
+        """For each row, the trees' mean share of the second class."""
+        features, rows = features.astype(np.float32), np.arange(len(features))[:, None]
+        nodes = np.tile(self.roots, (len(features), 1))
+        while (steps := self.to_right[nodes]).any():
+            goes_left = features[rows, self.feature[nodes]] <= self.value[nodes]
+            nodes += np.where(goes_left, steps > 0, steps)
+        return self.value[nodes].mean(axis=1, dtype=np.float64)
+
+
 @dataclass(frozen=True)
 class CalibratedForest:
     forest: Forest
@@ -78,10 +75,6 @@ class CalibratedForest:
         """One for each row."""
         slope, intercept = self.calibration
         return 1 / (1 + np.exp(-slope * vote_odds(self.forest.votes(features)) - intercept))
-
-    def arrays(self, name: str) -> dict[str, np.ndarray]:
-        arrays = self.forest._asdict() | {"calibration": np.array(self.calibration)}
-        return {f"{name}_{field}": array for field, array in arrays.items()}
 
     @classmethod
     def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> "CalibratedForest":
@@ -102,18 +95,5 @@ class ConfidenceModel:
                 dict(zip(stored[keys].tolist(), stored[values].tolist(), strict=True))
                 for keys, values in (("pieces", "spreads"), ("words", "error_rates"))
             )
-            forests = (CalibratedForest.stored(stored, name) for name in ("is_right", "hides_stake"))
+            forests = (CalibratedForest.stored(stored, name) for name in FORESTS)
             return cls(Habits(spreads, rates), *forests)
-
-    def save(self, path: Path) -> None:
-        spreads, rates = self.habits.spreads, self.habits.error_rates
-        habits = {
-            "pieces": spreads,
-            "spreads": spreads.values(),
-            "words": rates,
-            "error_rates": rates.values(),
-        }
-        arrays = {name: np.array([*each]) for name, each in habits.items()}
-        save_arrays(
-            path, FORMAT, arrays | self.is_right.arrays("is_right") | self.hides_stake.arrays("hides_stake")
-        )

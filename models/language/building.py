@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+from wordfreq import get_frequency_dict
 
 from models.language.classes import CLASS_TOKENS, Terms, WordClass, with_classes
 from models.language.english import general_english
@@ -13,13 +16,16 @@ from models.language.kneser_ney import estimate
 from models.language.lexicon import Lexicon
 from models.language.mixture import Mixture
 from models.language.sources import FOLDS, Source
+from models.language.text import READ_ALOUD, WORD
 from models.language.trigram import Trigram
-from models.language.vocabulary import choose_vocabulary
 from models.language.weights import by_em, by_forward_selection, perplexity
 
 METHODS = {"forward selection": by_forward_selection, "EM": by_em}
 ENOUGH = 20  # a term that the dialogues have this often is better predicted as itself than by its class
 ALWAYS_BY_CLASS = (WordClass.MEDICINE, WordClass.NAME)
+
+SIZE = 50_000
+RARE, RAREST = 1e-7, 1e-8  # wordfreq lists nothing rarer than the second
 
 
 class MixtureKind(StrEnum):
@@ -115,3 +121,28 @@ def compare(builder: Builder, on_step: Callable[[], None]) -> list[Trial]:
 
 
 STEPS = FOLDS + len(MixtureKind) * len(METHODS)
+
+
+def choose_vocabulary(sentences: Iterable[list[str]], terms: Terms) -> dict[str, float]:
+    """Each word, with its weight for the estimator."""
+    english = get_frequency_dict("en", wordlist="large")  # commonest first
+    counts = Counter(word for sentence in sentences for word in sentence)
+    medicines = [word for word, term in terms.items() if term.word_class is WordClass.MEDICINE]
+
+    def is_slip(word: str) -> bool:
+        """Written once and nowhere else in English, or rare and a letter away from a drug."""
+        if word not in english and counts[word] == 1:
+            return True
+        is_rare = english.get(word, 0) < RARE
+        return is_rare and bool(
+            process.extractOne(word, medicines, scorer=Levenshtein.distance, score_cutoff=1)
+        )
+
+    chosen = {word for word in counts if not is_slip(word)}.union(terms)
+    for word in english:
+        if len(chosen) >= SIZE:
+            break
+        if WORD.fullmatch(word) and word not in READ_ALOUD:
+            chosen.add(word)
+    # The root favours rare words: common ones already have their share from the text.
+    return {word: english.get(word, RAREST) ** 0.5 for word in chosen}

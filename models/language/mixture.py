@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import save_arrays, stored_arrays
+from models.files import SHIPPED
 from models.language.classes import CLASS_TOKENS, Terms, WordClass
 from models.language.kneser_ney import estimate
 from models.language.lexicon import Lexicon
@@ -70,9 +71,7 @@ class Mixture:
 
     @classmethod
     def load(cls, path: Path) -> "Mixture":
-        with stored_arrays(path, "language model from `telecaption lm build`", (1, FORMAT)) as stored:
-            if stored["format"] == 1:  # one word trigram
-                return cls([Trigram.from_arrays(stored)], np.ones(1), {}).knowing_classes()
+        with stored_arrays(path, "language model from `telecaption lm build`", [FORMAT]) as stored:
             components = [Trigram.from_arrays(stored, f"{n}_") for n in range(len(stored["weights"]))]
             counts = dict(zip(stored["members"].tolist(), stored["member_counts"].tolist(), strict=True))
             return cls(components, stored["weights"], counts)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.punctuation.network import AHEAD, sigmoid
-from models.punctuation.wording import Wording
+from models.punctuation.network import AHEAD, Wording, sigmoid
 
 PAUSE_S = 0.2  # the silence within fluent speech measures less
 LONGEST_PAUSE_S = 3.0

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import stored_arrays
+from models.files import SHIPPED
 from models.perceptron import Perceptron, affine
 from models.punctuation.context import Cues
-from models.punctuation.wording import Wording
+from models.punctuation.network import Wording
 
 FORMAT = 2
 SHIPPED_PUNCTUATION = SHIPPED / "punctuation.npz"
@@ -28,9 +29,6 @@ class Tagger:
         chances = np.exp(self.perceptron.log_probs(features_of(cues, scores)))
         return dict(zip(OUTCOMES, chances.tolist(), strict=True))
 
-    def arrays(self, name: str) -> dict[str, np.ndarray]:
-        return {f"{name}_probe": self.probe, **self.perceptron.arrays(name)}
-
     @classmethod
     def stored(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Tagger":
         return cls(arrays[f"{name}_probe"], Perceptron.stored(arrays, name))
@@ -47,10 +45,6 @@ class Punctuation:
     wording: Wording
     before_word: Tagger
     in_silence: Tagger  # when no word has followed yet
-
-    def save(self, path: Path) -> None:
-        taggers = self.before_word.arrays("before_word") | self.in_silence.arrays("in_silence")
-        save_arrays(path, FORMAT, self.wording.arrays() | taggers)
 
     @classmethod
     def load(cls, path: Path) -> "Punctuation":

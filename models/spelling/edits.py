@@ -23,7 +23,7 @@ def padded(word: str) -> np.ndarray:
 
 
 @njit(cache=True)
-def _scores(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> np.ndarray:
+def viterbi_table(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> np.ndarray:
     """By letters of the word passed, letters heard, and mood. The word's end counts as a letter."""
     best = np.full((len(word) - 1, len(heard) + 1, MOODS), -np.inf)
     best[0, 0, RIGHT] = 0
@@ -45,31 +45,4 @@ def _scores(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> np.
 @njit(cache=True)
 def edit_score(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) -> float:
     """log P(heard | word) along the likeliest steps. `word` is padded."""
-    return _scores(step_scores, word, heard)[-1, -1, SKIPPED]
-
-
-@njit(cache=True)
-def count_steps(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray, counts: np.ndarray) -> None:
-    """Add one to `counts` for each of the likeliest steps."""
-    best = _scores(step_scores, word, heard)
-    n, done, mood = len(best) - 1, len(heard), SKIPPED
-    while n or done:
-        letter = heard[done - 1]
-        ways = []
-        if mood == SKIPPED:
-            ways.append((n - 1, done, SKIP))
-        elif n > 0 and (letter == word[n]) == (mood == RIGHT):
-            ways.append((n - 1, done - 1, WRITE + letter))
-        if mood == WRONG:
-            ways.append((n, done - 1, ADD + letter))
-        top, way = -np.inf, (0, 0, 0, 0)
-        for at, heard_at, step in ways:
-            for before in range(MOODS):
-                score = (
-                    best[at, heard_at, before]
-                    + step_scores[before, word[at], word[at + 1], word[at + 2], step]
-                )
-                if score > top:
-                    top, way = score, (at, heard_at, before, step)
-        n, done, mood, step = way
-        counts[mood, word[n], word[n + 1], word[n + 2], step] += 1
+    return viterbi_table(step_scores, word, heard)[-1, -1, SKIPPED]

@@ -3,27 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import stored_arrays
+from models.files import SHIPPED
 from models.spelling.edits import (
     ADD,
     LETTERS,
-    MOODS,
     SKIP,
     STEPS,
     WRITE,
     coded,
-    count_steps,
     edit_score,
-    padded,
 )
 
 FORMAT = 1
 SHIPPED_MISHEARING = SHIPPED / "mishearing.npz"
-ROUNDS = 4
 SMOOTHING = 40  # how many counts the broader estimate is worth
 
 
@@ -32,32 +28,18 @@ class Mishearing:
     steps: np.ndarray  # counts by mood, letter before, letter, letter after, and step
     letter_runs: np.ndarray  # counts of each three letters in a row, over all the spellings
 
-    @classmethod
-    def learn(cls, pairs: Sequence[tuple[str, str]]) -> "Mishearing":
-        """From (word, spelling by ear), aligning each anew as the model improves."""
-        runs = np.zeros((LETTERS,) * 3, np.uint16)
-        for _, heard in pairs:
-            np.add.at(runs, _runs_of(heard), 1)
-        model = cls(np.zeros((MOODS, *runs.shape, STEPS), np.uint16), runs)
-        for _ in range(ROUNDS):
-            steps = np.zeros_like(model.steps)
-            for word, heard in pairs:
-                count_steps(model._step_scores, padded(word), coded(heard), steps)
-            model = cls(steps, runs)
-        return model
-
     def scores(self, heard: str, words: Sequence[np.ndarray]) -> list[float]:
         """log P(heard | word), for each padded word"""
         letters = coded(heard)
-        return [edit_score(self._step_scores, word, letters) for word in words]
+        return [edit_score(self.step_scores, word, letters) for word in words]
 
     def stranger_score(self, heard: str) -> float:
         """log P(heard | some rare word that no list has), or of mere noise if that is likelier."""
-        scores = self._letter_scores[_runs_of(heard)]
+        scores = self._letter_scores[letter_trigrams(heard)]
         return max(float(scores.sum()), -len(scores) * np.log(LETTERS))
 
     @cached_property
-    def _step_scores(self) -> np.ndarray:
+    def step_scores(self) -> np.ndarray:
         """Each neighbour gives its own estimate, and the two together are trusted as far as counts allow."""
         counts = self.steps.astype(np.float32)
         alone = _smoothed(counts.sum((0, 1, 3), keepdims=True), _untaught()[:, None, :])
@@ -76,16 +58,13 @@ class Mishearing:
             probs = _smoothed(self.letter_runs.sum(others, keepdims=True), probs)
         return np.log(probs)
 
-    def save(self, path: Path) -> None:
-        save_arrays(path, FORMAT, {"steps": self.steps, "letter_runs": self.letter_runs})
-
     @classmethod
     def shipped(cls) -> "Mishearing":
         with stored_arrays(SHIPPED_MISHEARING, "letter-confusion model", [FORMAT]) as stored:
             return cls(stored["steps"], stored["letter_runs"])
 
 
-def _runs_of(heard: str) -> tuple[np.ndarray, ...]:
+def letter_trigrams(heard: str) -> tuple[np.ndarray, ...]:
     letters = coded(f"  {heard} ")
     return letters[:-2], letters[1:-1], letters[2:]
 

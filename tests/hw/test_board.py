@@ -112,7 +112,7 @@ def test_a_new_visit_hides_the_words_without_waiting_for_a_frame(wire):
 
 
 def test_an_idle_board_is_dim_and_gets_only_a_heartbeat(wire, monkeypatch):
-    monkeypatch.setattr("hw.panel.screen.SHIFT_EVERY_S", 1e12)
+    monkeypatch.setattr("hw.panel.status_picture.SHIFT_EVERY_S", 1e12)
     monkeypatch.setattr("hw.panel.status_picture.SHIFT_EVERY_S", 1e12)
     desk, idle = wire().open(), View(status=Status(is_idle=True), signal=Signal.PAUSED)
     desk.show(idle)

@@ -73,7 +73,7 @@ def header(monkeypatch):
     for name, stand_in in {"SMBus": I2c, "SPI": Spi, "GPIO": Gpio}.items():
         monkeypatch.setattr(f"hw.panel.oled.{name}", stand_in)
     monkeypatch.setattr("hw.panel.status_picture.SHIFTS", SHIFTS[:1])  # a minute may turn during a test
-    monkeypatch.setattr("hw.panel.screen.SHIFT_EVERY_S", 1e12)
+    monkeypatch.setattr("hw.panel.status_picture.SHIFT_EVERY_S", 1e12)
     return header
 
 

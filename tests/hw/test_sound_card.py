@@ -8,8 +8,7 @@ import pytest
 
 from daemon.recogniser.capture.inputs import open_inputs
 from daemon.settings import CaptureSettings
-from hw.audio.pcm import sample_decoder
-from hw.audio.sound_card import from_16_bits
+from hw.audio.sound_card import from_16_bits, sample_decoder
 from hw.errors import DeviceError
 
 

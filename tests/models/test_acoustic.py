@@ -77,12 +77,6 @@ def test_a_damaged_manifest_is_refused(store, tmp_path, damage):
         damaged.arrays()
 
 
-def test_a_model_of_an_older_release_is_named(tmp_path):
-    (tmp_path / "parakeet-ctc-0.6b-format1").mkdir()
-    with pytest.raises(ModelError, match=r"format1 is for another release.*models fetch"):
-        ModelStore(tmp_path).pieces()
-
-
 def test_a_pass_too_long_for_the_table_of_distances_is_refused(models):
     with pytest.raises(ValueError, match="400 frames"):
         models.network.run(np.zeros((8 * 402, 80)), EncoderCache())

@@ -4,9 +4,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from daemon.asr.confidence.features import Features
 from daemon.asr.decoder.hypothesis import WordHypothesis
-from models.confidence.forest import Forest
-from models.confidence.model import ConfidenceModel, Habits
-from tools.lab.train.confidence import ConfidenceExample, learn
+from models.confidence.model import ConfidenceModel
+from tools.lab.train.confidence import ConfidenceExample, learn, learn_word_statistics
+from tools.lab.train.export import forest_of, save_confidence
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -15,7 +15,7 @@ def test_plain_arrays_vote_as_scikit_learn_does(seed):
     features = rng.normal(size=(600, 5)).round(seed + 1)  # rounded, so that many lie on a threshold's edge
     labels = features[:, 0] * features[:, 1] > rng.normal(size=600)
     fitted = RandomForestClassifier(20, random_state=seed).fit(features[:400], labels[:400])
-    assert Forest.of(fitted).votes(features) == pytest.approx(fitted.predict_proba(features)[:, 1], abs=1e-6)
+    assert forest_of(fitted).votes(features) == pytest.approx(fitted.predict_proba(features)[:, 1], abs=1e-6)
 
 
 def test_a_p_value_is_against_the_piece_s_own_spread():
@@ -23,7 +23,7 @@ def test_a_p_value_is_against_the_piece_s_own_spread():
     firm, faint = (
         [("w", [(piece, p)], True) for p in rng.uniform(*span, 200)] for piece, span in SPANS.items()
     )
-    habits = Habits.learn(firm + faint)
+    habits = learn_word_statistics(firm + faint)
     assert habits.p_value([("firm", 0.6)]) < 0.01 < 0.3 < habits.p_value([("faint", 0.6)])
     assert habits.p_value([("faint", 0.6), ("firm", 0.6)]) == habits.p_value([("firm", 0.6)])
 
@@ -42,14 +42,14 @@ def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
             for row in rows
         ]
 
-    learn([visit() for _ in range(5)], trees=20).save(tmp_path / "model.npz")
+    save_confidence(learn([visit() for _ in range(5)], trees=20), tmp_path / "model.npz")
     model, unseen = ConfidenceModel.load(tmp_path / "model.npz"), visit() + visit()
-    rated = model.is_right.chances(np.array([each.evidence for each in unseen]))
+    rated = model.is_right.chances(np.array([each.features for each in unseen]))
     is_right = np.array([each.is_right for each in unseen])
     for half in rated < np.median(rated), rated >= np.median(rated):
         assert rated[half].mean() == pytest.approx(is_right[half].mean(), abs=0.06)
     assert rated[is_right].mean() > rated[~is_right].mean() + 0.2
-    hidden = model.hides_stake.chances(np.array([each.evidence for each in unseen])) > 0.5
+    hidden = model.hides_stake.chances(np.array([each.features for each in unseen])) > 0.5
     assert np.mean(hidden == [each.hides_stake for each in unseen]) > 0.95
 
 

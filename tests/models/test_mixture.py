@@ -14,7 +14,7 @@ from models.language.mixture import SHIPPED_MIXTURE, Mixture
 from models.language.sources import read_sources
 from models.language.sphinx import NATURAL, read_sphinx
 from models.language.weights import by_em, by_forward_selection, perplexity
-from tests.support import needs_shared, random_mixture, random_trigram
+from tests.support import needs_shared, random_mixture
 from tools.lab.measure.yardstick import SHARED
 from tools.lab.train.language import with_instructions
 from tools.lab.train.material import turns_in
@@ -89,21 +89,6 @@ def test_a_model_comes_back_from_its_file(tmp_path):
     ]
     assert (list(loaded.weights), loaded.member_counts) == (list(mixture.weights), mixture.member_counts)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
-
-
-def test_a_format_1_trigram_opens_whole_and_learns_the_listed_drugs(tmp_path):
-    trigram = random_trigram(np.random.default_rng(0))
-    arrays = {
-        f"{field}_{n}": getattr(order, field)
-        for n, order in enumerate(trigram.orders, 1)
-        for field in ("grams", "log_probs", "backoffs")
-    }
-    np.savez(
-        tmp_path / "old.npz", format=1, words=np.frombuffer(" ".join(trigram.words).encode(), "u1"), **arrays
-    )
-    mixture = Mixture.load(tmp_path / "old.npz")
-    assert list(mixture.components[0].arpa()) == list(trigram.arpa())
-    assert after([], ["metoprolol"], mixture, mixture.lexicon(shipped_terms())) > 1e-8
 
 
 def test_a_cut_or_newer_file_is_refused(tmp_path):

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
+import torch
 
 from models.acoustic.shape import WIDTH
 from models.files import ModelError
 from models.punctuation.context import Context
-from models.punctuation.lexicon import UNHEARD, WordTable
 from models.punctuation.model import SHIPPED_PUNCTUATION, Punctuation
-from models.punctuation.network import AHEAD, OUTPUTS, TextNetwork
-from models.punctuation.text import sentences_in
-from models.punctuation.wording import Wording
+from models.punctuation.network import AHEAD, MARKS_BEFORE, UNHEARD, Wording, WordTable
 from tools.lab.train import punctuation_learning
+from tools.lab.train.export import save_punctuation
 from tools.lab.train.punctuation_lessons import Lessons, Texts, formal, orders_in
+from tools.lab.train.sentences import sentences_in
 
 MODEL = Punctuation.shipped()
 
@@ -48,29 +48,21 @@ def test_the_formal_reading_keeps_the_negation():
     assert formal(*sentences_in("Okay, so don't drive.")) == (["do", "not", "drive"], ".")
 
 
-def test_the_gradient_is_the_slope_of_the_loss():
-    rng = np.random.default_rng(0)
-    network = TextNetwork(
-        *(array + rng.normal(0, 0.1, array.shape) for array in punctuation_learning.untrained(9, rng))
-    )
-    rows = rng.integers(9, size=(5, 2, 1 + AHEAD))
-    dropout, opens = rng.random((*rows.shape, punctuation_learning.WORD_SIZE)), rng.random((5, 2, 2))
-    batch = punctuation_learning.Batch(rows, dropout, opens, *rng.random((2, 5, 2, OUTPUTS)))
-    start = rng.normal(0, 0.3, (2, punctuation_learning.STATE_SIZE))
+def test_exported_weights_give_the_outputs_that_they_gave_in_training():
+    torch.manual_seed(0)
+    trained, lexicon = punctuation_learning.TrainableNetwork(300).eval(), WordTable(["is", "it", "sore"])
+    for weight in trained.parameters():
+        torch.nn.init.normal_(weight, std=0.15)
+    words, marks = "is it sore or red it is".split(), [".", "", "", ",", "", "?", ""]
+    rows = torch.tensor([*map(lexicon.row, words), *[UNHEARD] * AHEAD]).unfold(0, 1 + AHEAD, 1)
+    coded = torch.tensor([MARKS_BEFORE[mark] for mark in marks]).float()
+    expected, _ = trained(rows[:, None], coded[:, None], None)
 
-    def loss(network):
-        total, state = 0, start
-        for rows, dropout, opens, targets, weights in zip(*batch, strict=True):
-            vectors = network.table[rows] * dropout
-            state = network.step(state, network.drive(vectors[:, 0], opens)).state
-            odds = network.log_odds(network.activity(np.hstack([state, vectors[:, 1:].reshape(2, -1)])))
-            total += (weights * (np.logaddexp(0, odds) - targets * odds)).sum()
-        return total
-
-    for name, slope in punctuation_learning.gradient(network, start, batch)[0]._asdict().items():
-        nudge = rng.normal(0, 1e-7, slope.shape)
-        up, down = (loss(network._replace(**{name: getattr(network, name) + n})) for n in (nudge, -nudge))
-        assert (up - down) / 2 == pytest.approx((slope * nudge).sum(), rel=1e-4), name
+    wording = Wording(lexicon, trained.exported())
+    state = wording.network.blank_state()
+    for n, (word, mark) in enumerate(zip(words, marks, strict=True)):
+        state = wording.read(state, word, mark)
+        assert wording.odds(state, words[n + 1 :]) == pytest.approx(expected[n, 0].tolist(), abs=1e-5)
 
 
 def test_a_small_language_is_learnt():
@@ -99,7 +91,7 @@ def test_only_pauses_that_the_words_do_not_explain_make_a_speaker_hesitant():
 
 
 def test_a_saved_model_judges_as_before(tmp_path):
-    MODEL.save(tmp_path / "model.npz")
+    save_punctuation(MODEL, tmp_path / "model.npz")
     loaded = Punctuation.load(tmp_path / "model.npz")
     odds = odds_after(loaded.wording, "does it hurt")
     assert odds == odds_after(MODEL.wording, "does it hurt")

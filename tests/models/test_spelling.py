@@ -14,11 +14,10 @@ from models.spelling.edits import (
     WRITE,
     WRONG,
     coded,
-    count_steps,
     edit_score,
     padded,
 )
-from models.spelling.mishearing import Mishearing
+from tools.lab.train.mishearing import count_steps, learn_confusions
 
 
 def plain_edit_score(step_scores, word, heard):
@@ -54,6 +53,6 @@ def test_the_kernels_agree_with_a_plain_search():
 def test_a_confusion_is_learned_and_carries_over_to_other_words():
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("axtomi"), 7)) for _ in range(200)]
-    model = Mishearing.learn([(word, word.replace("x", "z")) for word in words])
+    model = learn_confusions([(word, word.replace("x", "z")) for word in words])
     by_x, by_t = model.scores("zulane", [padded("xulane"), padded("tulane")])
     assert by_x > by_t + 4

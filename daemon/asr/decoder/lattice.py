@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from daemon.asr.decoder.beam import Graph, close_word, ending_score
-from models.acoustic.pieces import spelling_of
+from models.acoustic.shape import spelling_of
 
 START, END = -1, -2
 

@@ -11,7 +11,7 @@ from daemon.asr.decoder.lattice import Arc, arcs_of, read_lattice
 from daemon.asr.decoder.tables import build_tables
 from daemon.asr.decoder.tree import ROOT, grow_tree
 from daemon.asr.frontend.recent_frames import KEPT_FRAMES
-from models.acoustic.pieces import WORD_START, spelling_of
+from models.acoustic.shape import WORD_START, spelling_of
 from models.language.lexicon import Lexicon
 from models.language.mixture import Mixture
 

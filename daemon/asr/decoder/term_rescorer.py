@@ -20,7 +20,7 @@ from daemon.asr.decoder.zeros import with_zeros
 from daemon.asr.frontend.recent_frames import RecentFrames
 from daemon.text.negations import is_negation
 from daemon.text.word_kinds import is_critical, is_murmur
-from models.acoustic.pieces import UNSPELLABLE, WORD_START
+from models.acoustic.shape import UNSPELLABLE, WORD_START
 
 LONGEST_RUN = 5  # words
 LONGEST_GAP = 6  # frames between two parts of one term

@@ -15,8 +15,7 @@ from daemon.asr.timing import FRAME, RATE
 from daemon.text.word_kinds import is_murmur
 from models.acoustic.cache import EncoderCache
 from models.acoustic.network import AcousticModel
-from models.acoustic.pieces import spelling_of
-from models.acoustic.shape import BANDS, MELS_PER_FRAME
+from models.acoustic.shape import BANDS, MELS_PER_FRAME, spelling_of
 from models.acoustic.speech_statistics import SpeechStatistics
 
 BLANK_COST = 0.6

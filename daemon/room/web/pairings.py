@@ -1,8 +1,6 @@
 """The file of paired browsers. It holds no token, only each one's hash."""
 
-import fcntl
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from hw.errors import DeviceError
-from models.files import PRIVATE, written_whole
+from models.files import PRIVATE, flush_to_disk, folder_locked, written_whole
 
 
 class Pairings(BaseModel):
@@ -60,10 +58,6 @@ class PairingsFile:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """So that a revocation is not lost to another process's change, or to a power cut."""
-        folder = os.open(self.path.parent, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
+        with folder_locked(self.path.parent):
             yield
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+            flush_to_disk(self.path.parent)

@@ -5,6 +5,7 @@ from daemon.asr.itn.boundary import Boundary
 from models.files import ModelError
 from models.punctuation.context import Context
 from models.punctuation.model import OUTCOMES, Punctuation
+from tools.lab.train.export import text_model_arrays
 from tools.lab.train.punctuation import Question, ShownWord, labelled, learn
 from tools.lab.train.wording import learn_wording, read_texts
 
@@ -28,7 +29,7 @@ def test_headings_hesitations_and_unmarked_transcripts_are_left_out(text):
 
 
 def test_training_twice_gives_the_same_network(text):
-    first, second = (learn_wording(read_texts(text, []), passes=2).arrays() for _ in range(2))
+    first, second = (text_model_arrays(learn_wording(read_texts(text, []), passes=2)) for _ in range(2))
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert b"pain" in first["words"].tobytes().split()
 

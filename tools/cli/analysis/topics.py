@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import save_arrays, stored_arrays
+from models.files import SHIPPED
 
 FORMAT = 1
 SHIPPED_TOPICS = SHIPPED / "topics.npz"

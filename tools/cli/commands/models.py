@@ -27,5 +27,3 @@ def fetch(
     options.say("Recognising a known clip (the first time, this compiles the recogniser)")
     load_models(store, Knowledge.shipped())
     options.say(f"The model is ready in {store.folder}")
-    for folder in store.other_formats():
-        options.say(f"This release has no use for {folder}")

@@ -14,7 +14,8 @@ from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.asr.timing import RATE
 from models.acoustic.network import AcousticModel
 from models.acoustic.store import ModelStore
-from models.files import save_arrays, sha256_of, stored_arrays
+from models.arrays import save_arrays, stored_arrays
+from models.files import sha256_of
 from tools.lab.benchmark.turns import doctors_turns
 from tools.lab.measure.yardstick import ReferenceWord, Staged, scorer
 from tools.lab.train.replays import PASSES, make_passes

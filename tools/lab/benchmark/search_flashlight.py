@@ -11,7 +11,7 @@ from flashlight.lib.text import decoder as flashlight
 from flashlight.lib.text.decoder.kenlm import KenLM
 from flashlight.lib.text.dictionary import Dictionary
 
-from models.acoustic.pieces import WORD_START
+from models.acoustic.shape import WORD_START
 from models.language.trigram import UNKNOWN, Trigram
 
 

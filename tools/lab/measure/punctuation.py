@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from daemon.protocol.events import COMMA, SENTENCE_ENDS
 from daemon.text.word_kinds import is_hesitation
 from models.language.text import spoken_words
-from models.punctuation.text import phrases_in
+from tools.lab.train.sentences import phrases_in
 
 
 class Marked(NamedTuple):

@@ -1,6 +1,7 @@
 """Trains the confidence forest on streaming replays, with each word's features as they stood when shown."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,14 +18,25 @@ from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.zeros import is_zero
 from daemon.asr.loader import DecoderModels
 from daemon.text.numbers import NUMBERS
-from models.confidence.forest import Forest
-from models.confidence.model import SHIPPED_CONFIDENCE, CalibratedForest, ConfidenceModel, Habits, vote_odds
+from models.confidence.model import (
+    ANY,
+    SHIPPED_CONFIDENCE,
+    CalibratedForest,
+    ConfidenceModel,
+    Habits,
+    Pieces,
+    log_odds,
+    vote_odds,
+)
 from tools.lab.measure.yardstick import Staged, align, with_zeros_spelt
+from tools.lab.train.export import forest_of, save_confidence
 from tools.lab.train.fitting import FOLDS
 from tools.lab.train.material import dictations, interviews, words_alone
 from tools.lab.train.replays import replay, shipped_words
 
 TREES = 500
+PRIOR_COUNT = 10  # at this count, the estimate for a word or a piece is half its own and half the average
+LEAST_COUNT = 3
 
 
 @dataclass(frozen=True)
@@ -51,7 +63,7 @@ class ExampleCollector(ConfidenceEstimator):
 
 
 def train_confidence(corpus: Path) -> None:
-    learn(training_visits(corpus, shipped_words())).save(SHIPPED_CONFIDENCE)
+    save_confidence(learn(training_visits(corpus, shipped_words())), SHIPPED_CONFIDENCE)
 
 
 def training_visits(corpus: Path, words: DecoderModels) -> list[Visit]:
@@ -93,7 +105,7 @@ def _calibrated(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, tre
         new_forest(trees), features, labels, cv=PredefinedSplit(folds), method="predict_proba"
     )
     line = LogisticRegression().fit(vote_odds(held_out[:, 1:]), labels)
-    forest = Forest.of(new_forest(trees).fit(features, labels))
+    forest = forest_of(new_forest(trees).fit(features, labels))
     return CalibratedForest(forest, (line.coef_.item(), line.intercept_.item()))
 
 
@@ -118,6 +130,26 @@ def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 def _habits(visits: Sequence[Visit]) -> Habits:
-    return Habits.learn(
+    return learn_word_statistics(
         (each.word.text, each.word.pieces, each.is_right) for visit in visits for each in visit
     )
+
+
+def learn_word_statistics(words: Iterable[tuple[str, Pieces, bool]]) -> Habits:
+    """`words` gives each shown word, its pieces, and whether it was right."""
+    shown: Counter[str] = Counter()
+    wrong: Counter[str] = Counter()
+    scores = defaultdict(list)
+    for text, pieces, is_right in words:
+        shown[text], wrong[text] = shown[text] + 1, wrong[text] + (not is_right)
+        for piece, peak in pieces if is_right else ():
+            scores[piece].append(log_odds(peak))
+    every, rate = np.concatenate([*scores.values()]), wrong.total() / shown.total()
+    spreads = {ANY: (every.mean(), every.std())}
+    for piece, own in scores.items():
+        weight = len(own) / (len(own) + PRIOR_COUNT)
+        variance = weight * np.var(own) + (1 - weight) * every.var()
+        spreads[piece] = weight * np.mean(own) + (1 - weight) * every.mean(), np.sqrt(variance)
+    common = (text for text, count in shown.items() if count >= LEAST_COUNT)
+    rates = {text: (wrong[text] + PRIOR_COUNT * rate) / (shown[text] + PRIOR_COUNT) for text in common}
+    return Habits(spreads, {ANY: rate, **rates})

@@ -1,6 +1,7 @@
 """What several trainers share."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -8,6 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from models.perceptron import Perceptron
+from tools.lab.train.export import perceptron_of
 
 FOLDS = 5
 
@@ -29,4 +31,10 @@ def fit_perceptron(
     with warnings.catch_warnings(
         action="ignore", category=ConvergenceWarning
     ):  # it is stopped early on purpose
-        return Perceptron.of(scaler, classifier.fit(scaler.transform(features), labels))
+        return perceptron_of(scaler, classifier.fit(scaler.transform(features), labels))
+
+
+def mean_perceptron(members: Sequence[Perceptron]) -> Perceptron:
+    """One wider perceptron, whose logits are the mean of theirs."""
+    rows = [*(each.output[:-1] for each in members), sum(each.output[-1] for each in members)]
+    return Perceptron(np.hstack([each.hidden for each in members]), np.vstack(rows) / len(members))

@@ -4,14 +4,31 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from numba import njit
 
 from models.acoustic.network import AcousticModel
 from models.acoustic.store import ModelStore, default_home
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
-from models.spelling.mishearing import SHIPPED_MISHEARING, Mishearing
+from models.spelling.edits import (
+    ADD,
+    LETTERS,
+    MOODS,
+    RIGHT,
+    SKIP,
+    SKIPPED,
+    STEPS,
+    WRITE,
+    WRONG,
+    coded,
+    padded,
+    viterbi_table,
+)
+from models.spelling.mishearing import SHIPPED_MISHEARING, Mishearing, letter_trigrams
+from tools.lab.train.export import save_mishearing
 from tools.lab.train.hearing import Hearing, hear
 
+ROUNDS = 4
 DRAWS = 8  # spellings drawn for each saying, so that the model's second thoughts count too
 
 
@@ -21,7 +38,7 @@ def learn_from(hearings: Iterable[Hearing], pieces: Sequence[str]) -> Mishearing
         if spellings := hearing.spellings(pieces):
             drawn = rng.choice(list(spellings), DRAWS, p=list(spellings.values()))
             pairs += [(hearing.term.lower(), spelling) for spelling in drawn.tolist() if spelling]
-    return Mishearing.learn(pairs)
+    return learn_confusions(pairs)
 
 
 def train_mishearing(corpus: Path) -> None:
@@ -30,4 +47,45 @@ def train_mishearing(corpus: Path) -> None:
     medicines = [word for word in read_list(WordClass.MEDICINE) if word.lower() not in measured]
     np.random.default_rng(0).shuffle(medicines)
     network = AcousticModel(ModelStore(default_home()), threads=1)
-    learn_from(hear(medicines, network), network.pieces).save(SHIPPED_MISHEARING)
+    save_mishearing(learn_from(hear(medicines, network), network.pieces), SHIPPED_MISHEARING)
+
+
+def learn_confusions(pairs: Sequence[tuple[str, str]]) -> Mishearing:
+    """Viterbi training on pairs of a word and its spelling by ear."""
+    runs = np.zeros((LETTERS,) * 3, np.uint16)
+    for _, heard in pairs:
+        np.add.at(runs, letter_trigrams(heard), 1)
+    model = Mishearing(np.zeros((MOODS, *runs.shape, STEPS), np.uint16), runs)
+    for _ in range(ROUNDS):
+        steps = np.zeros_like(model.steps)
+        for word, heard in pairs:
+            count_steps(model.step_scores, padded(word), coded(heard), steps)
+        model = Mishearing(steps, runs)
+    return model
+
+
+@njit
+def count_steps(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray, counts: np.ndarray) -> None:
+    """Add one to `counts` for each of the likeliest steps."""
+    best = viterbi_table(step_scores, word, heard)
+    n, done, mood = len(best) - 1, len(heard), SKIPPED
+    while n or done:
+        letter = heard[done - 1]
+        ways = []
+        if mood == SKIPPED:
+            ways.append((n - 1, done, SKIP))
+        elif n > 0 and (letter == word[n]) == (mood == RIGHT):
+            ways.append((n - 1, done - 1, WRITE + letter))
+        if mood == WRONG:
+            ways.append((n, done - 1, ADD + letter))
+        top, way = -np.inf, (0, 0, 0, 0)
+        for at, heard_at, step in ways:
+            for before in range(MOODS):
+                score = (
+                    best[at, heard_at, before]
+                    + step_scores[before, word[at], word[at + 1], word[at + 2], step]
+                )
+                if score > top:
+                    top, way = score, (at, heard_at, before, step)
+        n, done, mood, step = way
+        counts[mood, word[n], word[n + 1], word[n + 2], step] += 1

@@ -19,13 +19,13 @@ from daemon.asr.itn.boundary import Boundary
 from daemon.asr.itn.punctuator import Punctuator
 from daemon.asr.itn.writer import LONGEST_WAIT_S
 from daemon.asr.loader import DecoderModels
-from models.perceptron import Perceptron
 from models.punctuation.context import Context, Cues
 from models.punctuation.model import OUTCOMES, SHIPPED_PUNCTUATION, Punctuation, Tagger, features_of
-from models.punctuation.wording import Wording
+from models.punctuation.network import Wording
 from tools.lab.measure.punctuation import marked_words, marks_after
 from tools.lab.measure.yardstick import Staged
-from tools.lab.train.fitting import FOLDS, fit_perceptron
+from tools.lab.train.export import save_punctuation
+from tools.lab.train.fitting import FOLDS, fit_perceptron, mean_perceptron
 from tools.lab.train.material import dictations, interviews, turns_in
 from tools.lab.train.replays import replay, shipped_words
 from tools.lab.train.wording import learn_wording, read_texts
@@ -109,8 +109,9 @@ def train_punctuation(corpus: Path) -> None:
     """The text network has read neither the interviews nor the dictations, so it is no surer than live."""
     wording = learn_wording(read_texts(corpus / "text", turns_in("written.txt")))
     words = shipped_words()
-    learn(wording, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]).save(
-        SHIPPED_PUNCTUATION
+    save_punctuation(
+        learn(wording, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]),
+        SHIPPED_PUNCTUATION,
     )
 
 
@@ -165,4 +166,4 @@ def fit_tagger(examples: Sequence[BoundaryExample]) -> Tagger:
     labels = [*outcomes, *(outcomes[n] for n in unheard)]
     matrix = np.vstack([probe.coef_.T / scales[:, None], probe.intercept_], dtype=np.float32)
     fit = partial(fit_perceptron, np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
-    return Tagger(matrix, Perceptron.mean_of([fit(seed=seed) for seed in range(MEMBERS)]))
+    return Tagger(matrix, mean_perceptron([fit(seed=seed) for seed in range(MEMBERS)]))

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.punctuation.lexicon import ENDINGS, WordTable
-from models.punctuation.text import Sentence, bare
+from models.punctuation.network import ENDINGS, WordTable
 from tools.lab.train.punctuation_patterns import made_up
+from tools.lab.train.sentences import Sentence, bare
 
 # The verb that follows one of these is one that orders are given with.
 ADVICE = re.compile(

@@ -8,7 +8,7 @@ import re
 import numpy as np
 
 from models.language.classes import WordClass, read_list
-from models.punctuation.text import Sentence
+from tools.lab.train.sentences import Sentence
 
 # Each {part} is replaced by one of its choices, which may be empty, or by a word of that class.
 PARTS = {

@@ -10,6 +10,7 @@ from daemon.text.word_kinds import is_hesitation
 from models.language.text import spoken_words
 from models.sound_kinds import SHIPPED_SOUND_KINDS, SoundClassifier, SoundKind, features_of
 from tools.lab.measure.yardstick import ReferenceWord, Staged
+from tools.lab.train.export import save_sound_kinds
 from tools.lab.train.fitting import fit_perceptron
 from tools.lab.train.material import FOREIGN, NOISE, dictations, interviews, lapel_sounds
 from tools.lab.train.replays import stored_windows
@@ -32,7 +33,7 @@ Frames = tuple[np.ndarray, np.ndarray]  # states and kinds
 
 def train_sound_kinds(corpus: Path) -> None:
     long = [frames_in(wav, LONG_RECORDING_SHARE) for wav in (*interviews(corpus), *dictations())]
-    learn(long + [frames_in(wav) for wav in lapel_sounds(corpus)]).save(SHIPPED_SOUND_KINDS)
+    save_sound_kinds(learn(long + [frames_in(wav) for wav in lapel_sounds(corpus)]), SHIPPED_SOUND_KINDS)
 
 
 def learn(recordings: Sequence[Frames]) -> SoundClassifier:

@@ -12,6 +12,7 @@ from daemon.asr.frontend.separation import EchoSeparator
 from daemon.asr.timing import WINDOW
 from models.acoustic.speech_statistics import SHIPPED_STATISTICS, SpeechStatistics
 from tools.lab.measure.yardstick import stage
+from tools.lab.train.export import save_speech_statistics
 
 SCENES = {"CAR0003": "office", "RES0052": "office", "RES0186": "office", "RES0051": "hard"}
 
@@ -30,4 +31,4 @@ def train_speech_statistics(corpus: Path) -> None:
         logs = [doctor_logs(wav) for wav in wavs]
     mean = np.mean([each.mean(axis=0) for each in logs], axis=0)
     variance = np.mean([each.var(axis=0) for each in logs], axis=0)
-    SpeechStatistics(mean, variance).save(SHIPPED_STATISTICS)
+    save_speech_statistics(SpeechStatistics(mean, variance), SHIPPED_STATISTICS)

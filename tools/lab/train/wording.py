@@ -10,12 +10,11 @@ import numpy as np
 
 from daemon.text.word_kinds import is_hesitation
 from models.files import ModelError
-from models.punctuation.lexicon import WordTable
-from models.punctuation.text import Sentence, bare, sentences_in
-from models.punctuation.wording import Wording
+from models.punctuation.network import Wording, WordTable
 from tools.lab.train.punctuation_learning import learn
 from tools.lab.train.punctuation_lessons import Lessons, Texts
 from tools.lab.train.punctuation_patterns import made_up_words
+from tools.lab.train.sentences import Sentence, bare, sentences_in
 
 WORDS = 4500
 PASSES = 14
