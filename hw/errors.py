@@ -1,4 +1,4 @@
-"""How devices fail."""
+"""The error that every device raises."""
 
 
 class DeviceError(Exception):

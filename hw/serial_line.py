@@ -37,7 +37,7 @@ class SerialLine:
         self._idle_at = time.monotonic() + self.busy_s + len(data) * self.byte_s
 
     def read(self) -> bytes:
-        """Whatever has arrived."""
+        """Returns the bytes that have arrived, if any."""
         with self._failing():
             return self._port.read(4096)
 

@@ -1,1 +1,1 @@
-"""What is learned: formats, estimators and the shipped statistics."""
+"""The trained models: their files, and the code that runs them."""

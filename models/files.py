@@ -1,4 +1,4 @@
-"""Where the shipped statistics are, and how a model's files are written."""
+"""Where models and state are kept, and safe ways to write files. It loads no numpy, so it imports quickly."""
 
 import fcntl
 import hashlib
@@ -41,7 +41,7 @@ def flush_to_disk(path: Path) -> None:
 
 @contextmanager
 def written_whole(path: Path, mode: int | None = None) -> Iterator[Path]:
-    """Yield a draft to write, which replaces `path` only if the block finishes. A `mode` makes it a file."""
+    """Yield a draft to write, which replaces `path` only if the block finishes. A `mode` pre-creates it."""
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
         draft = Path(folder) / path.name
         if mode is not None:

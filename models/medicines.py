@@ -35,7 +35,7 @@ class DoseRange:
         return unit == self.unit or {unit, self.unit} <= MICROGRAMS_IN.keys()
 
     def holds(self, amount: Decimal, unit: str) -> bool:
-        """Needs a unit that this range measures."""
+        """Whether the amount is in the range. The unit must be one that the range `measures`."""
         converted = amount * MICROGRAMS_IN.get(unit, 1) / MICROGRAMS_IN.get(self.unit, 1)
         return self.least <= converted <= self.greatest
 
@@ -43,12 +43,12 @@ class DoseRange:
 @dataclass(frozen=True)
 class Medicine:
     unit: str  # a key of UNIT_NAMES
-    strengths: tuple[
-        tuple[Decimal, ...], ...
-    ]  # a number for each ingredient, in the order that they are said
+    strengths: tuple[tuple[Decimal, ...], ...]  # a number for each ingredient, in spoken order
     least: Decimal | None  # the smallest usual dose, children's and half tablets included
     greatest: Decimal | None  # the usual most in a day, or in one dose if that is more
-    also: DoseRange | None = None  # such as vitamin D's micrograms, or the grams of a gel
+    also: DoseRange | None = (
+        None  # a range in a second unit, such as vitamin D's micrograms, or the grams of a gel
+    )
 
     @property
     def is_combination(self) -> bool:
@@ -56,7 +56,7 @@ class Medicine:
         return any(len(strength) > 1 for strength in self.strengths)
 
     def is_plausible(self, amount: Decimal, unit: str) -> bool:
-        """Whether a doctor might name this dose, in a written or spoken unit. True if there is no telling."""
+        """Whether a doctor might name this dose, in a written or spoken unit. True if unknown."""
         unit = UNIT_NAMED.get(unit.lower().removesuffix("s"), unit)
         if comparable := [doses for doses in self._ranges() if doses.measures(unit)]:
             return any(doses.holds(amount, unit) for doses in comparable)

@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 
 
 class Perceptron(NamedTuple):
-    """One hidden layer of rectifiers. The last row of each matrix is its bias."""
+    """A perceptron with one hidden layer of ReLUs. The last row of each matrix is its bias."""
 
     hidden: np.ndarray
     output: np.ndarray

@@ -32,7 +32,7 @@ class SoundClassifier:
     perceptron: Perceptron
 
     def chances(self, states: np.ndarray) -> np.ndarray:
-        """By frame, then by kind."""
+        """The probability of each SoundKind, with a row for each frame."""
         return np.exp(self.perceptron.log_probs(features_of(states)))
 
     @classmethod

@@ -31,7 +31,7 @@ from models.files import SHIPPED, ModelError
 from models.language.classes import casing_of
 from models.punctuation.model import Punctuation
 from models.sound_kinds import SoundClassifier
-from models.spelling.mishearing import Mishearing
+from models.spelling.mishearing import LetterConfusions
 from models.spelling.sound_alikes import SoundAlikes
 
 KNOWN_CLIP, KNOWN_WORDS = SHIPPED / "known_clip.flac", "Take 2 tablets"
@@ -54,7 +54,10 @@ class DecoderModels:
         terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
         graph = build_graph(knowledge.mixture, lexicon, pieces, BeamSettings())
         matcher = TermMatcher(
-            pieces, terms, LanguageScorer(graph.tables, lexicon), SoundAlikes(terms, Mishearing.shipped())
+            pieces,
+            terms,
+            LanguageScorer(graph.tables, lexicon),
+            SoundAlikes(terms, LetterConfusions.shipped()),
         )
         return cls(
             graph,

@@ -16,11 +16,11 @@ from contextlib import closing
 
 import alsaaudio
 
-WANTED_RATE = 48_000  # most cards' own; asking for less would bring in ALSA's crude resampler
+WANTED_RATE = 48_000  # most cards' native rate; asking for less would bring in ALSA's crude resampler
 BUFFER_S = 1.0
 PR_SET_DUMPABLE = 4
 RETRY_S = 0.25
-MOST_OPENS = 10_000  # each that fails leaks a few bytes, so the program then starts afresh
+MOST_OPENS = 10_000  # each failed open leaks a few bytes, so the program restarts after this many
 LONGEST_START_S, LONGEST_SILENCE_S = 2.5, 0.9
 
 OPENED, SOUND, SOUND_AFTER_LOSS, FAILED = range(4)
@@ -28,12 +28,12 @@ HEADER = struct.Struct("<Bd")  # a message's kind, and the time of its last fram
 
 
 def now() -> float:
-    """The same in every process, and never slewed."""
+    """A clock that is the same in every process, and is never slewed."""
     return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
 
 
-def tell(link: socket.socket, kind: int, body: bytes, at: float = 0.0) -> bool:
-    """Sound never waits for room: it would grow old in the card, where its age is less certain."""
+def send(link: socket.socket, kind: int, body: bytes, at: float = 0.0) -> bool:
+    """False if the socket was full. Sound is dropped then, since waiting would blur its timestamps."""
     flags = 0 if kind in (OPENED, FAILED) else socket.MSG_DONTWAIT
     try:
         link.send(HEADER.pack(kind, at) + body, flags)
@@ -53,16 +53,16 @@ def open_capture(device: str, channels: int, period_s: float, rate: int = WANTED
         periodsize=round(period_s * rate),
         periods=round(BUFFER_S / period_s),
     )
-    if rate == WANTED_RATE and (given := pcm.info()["rate"]) != rate:  # so the period is of the wrong length
+    if rate == WANTED_RATE and (given := pcm.info()["rate"]) != rate:  # the period was sized for another rate
         pcm.close()
         return open_capture(device, channels, period_s, given)
     return pcm
 
 
 def relay(pcm: alsaaudio.PCM, link: socket.socket) -> None:
-    """Returns after a silence, or a stall of this process, since what follows either may be old."""
+    """Sends blocks until the card or this process stalls, since what follows a stall may be stale."""
     given = pcm.info()  # ALSA grants what it can, not what was asked, and does not say so
-    tell(link, OPENED, f"{given['rate']} {given['channels']} {given['format_name']}".encode())
+    send(link, OPENED, f"{given['rate']} {given['channels']} {given['format_name']}".encode())
     deadline, is_whole = now() + LONGEST_START_S, True
     while True:
         frames, data = pcm.read()
@@ -72,7 +72,7 @@ def relay(pcm: alsaaudio.PCM, link: socket.socket) -> None:
         if frames > 0:
             deadline = read_at + LONGEST_SILENCE_S
             ended_at = read_at - waiting / given["rate"]
-            is_whole = tell(link, SOUND if is_whole else SOUND_AFTER_LOSS, data, ended_at)
+            is_whole = send(link, SOUND if is_whole else SOUND_AFTER_LOSS, data, ended_at)
         if frames < 0:
             is_whole = False
         elif not frames or waiting < given["period_size"]:
@@ -95,18 +95,18 @@ def serve(device: str, channels: int, period_s: float, link: socket.socket) -> N
         except alsaaudio.ALSAAudioError as error:
             cards = ", ".join(f"hw:CARD={card},DEV=0" for card in alsaaudio.cards())
             choice = f"the device can be {cards}" if cards else "this machine has no sound card"
-            tell(link, FAILED, f"cannot capture from ALSA: {error}; {choice}".encode())
+            send(link, FAILED, f"cannot capture from ALSA: {error}; {choice}".encode())
         else:
             with closing(pcm):
                 try:
                     relay(pcm, link)
                 except alsaaudio.ALSAAudioError as error:
-                    tell(link, FAILED, f"{device} failed, or was unplugged: {error}".encode())
+                    send(link, FAILED, f"{device} failed, or was unplugged: {error}".encode())
         time.sleep(RETRY_S)
 
 
 if __name__ == "__main__":
-    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, *[ctypes.c_ulong(0)] * 4)  # it holds speech, and exec undid this
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, *[ctypes.c_ulong(0)] * 4)  # no core dump may hold speech
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # systemd sends it to the whole service; it is no fault
     with socket.socket(fileno=0) as standard_input:
         serve(sys.argv[1], int(sys.argv[2]), float(sys.argv[3]), standard_input)

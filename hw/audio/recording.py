@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -139,7 +140,7 @@ class Recording:
 
         stream = container.streams.audio[0]
         stream.codec_context.options = {"err_detect": "crccheck+explode"}
-        frames, due_s, self._last_start, self._end_byte, self._ends_badly = 0, None, 0, 0, False
+        frames, due_s, self._last_start, self._end_byte, self._ends_badly = 0, inf, 0, 0, False
         try:
             for packet in container.demux():
                 if packet.pos is not None:
@@ -151,13 +152,13 @@ class Recording:
                 except av.FFmpegError:
                     decoded, self._ends_badly = [], True
                 for frame in decoded:
-                    is_late = None not in (frame.pts, due_s) and frame.time > due_s + TOLERANCE_S
+                    is_late = (frame.time or 0) > due_s + TOLERANCE_S
                     if self._ends_badly or is_late:
                         raise self._damaged(frames, "some sound is missing")
                     if (frame.rate, frame.layout.nb_channels) != (self.rate, self.channels):
                         raise self._damaged(frames, "its rate or its channels change")
                     frames += frame.samples
-                    due_s = None if frame.pts is None else frame.time + frame.samples / self.rate
+                    due_s = inf if frame.time is None else frame.time + frame.samples / self.rate
                     frame.pts = None  # so that the resampler counts samples, and ignores timestamps
                     yield frame
                 self._ends_badly |= packet.is_corrupt or any(level <= av.logging.ERROR for level, *_ in log)

@@ -1,4 +1,4 @@
-"""Capture from one ALSA device, whose channels are in lockstep because they share its clock."""
+"""Capture from one ALSA device, whose channels stay aligned because they share its clock."""
 
 import re
 import socket
@@ -15,7 +15,7 @@ from hw.audio.card_reader import FAILED, HEADER, OPENED, SOUND_AFTER_LOSS
 from hw.errors import DeviceError
 
 PERIOD_S = 0.05  # waking for each block is most of what an idle room costs
-QUEUE_BYTES = 1 << 18  # which the kernel doubles: about a second of stereo
+QUEUE_BYTES = 1 << 18  # the kernel doubles this, to about a second of stereo
 STUCK_AFTER_S, RESTART_AFTER_S = 5.0, 0.5
 
 INTEGER = re.compile(r"(?P<sign>[SU])(?P<bits>\d+)(?:_(?P<packed>3)?(?P<order>[LB])E)?")
@@ -58,17 +58,17 @@ def sample_decoder(format_name: str) -> Callable[[bytes], np.ndarray] | None:
 
 
 def from_16_bits(data: bytes) -> np.ndarray:
-    """The usual format, at a fraction of the general decoder's cost."""
+    """Decodes the usual format, at a fraction of the general decoder's cost."""
     return np.frombuffer(data, "<i2") * np.float32(2**-15)
 
 
 class ReconnectingCard:
-    """No call waits for the device. After a DeviceError it goes on trying, until it is closed."""
+    """A sound card whose methods never block. After a DeviceError it keeps retrying until closed."""
 
     def __init__(self, name: str, channels: int, patience_s: float) -> None:
         self.name, self._patience_s = name, patience_s
         self._command = [sys.executable, "-P", card_reader.__file__, name, str(channels), str(PERIOD_S)]
-        self.format: SampleFormat | None = None  # once it has opened
+        self.format: SampleFormat | None = None  # None until the card opens
         self.link: socket.socket | None = None  # readable when there is something to receive
         self._reader: subprocess.Popen[bytes] | None = None
         self._message = memoryview(bytearray(2 * QUEUE_BYTES))
@@ -100,7 +100,7 @@ class ReconnectingCard:
         return None
 
     def note_wait(self, seconds: float) -> None:
-        """Only time spent waiting counts against a card, or a starved processor would pass for a hung one."""
+        """Only time spent waiting counts as a stall, or a busy processor would pass for a hung card."""
         self._soundless_s += seconds
         self._restart_in_s -= seconds
         if self._restart_in_s <= 0:

@@ -17,7 +17,7 @@ from hw.serial_line import SerialLine
 from hw.text import folding
 from hw.views import CaptionFrame, Layout, View
 
-PATIENCE_S = 3.0  # with XOFF, and with a probe that has no answer
+PATIENCE_S = 3.0  # the longest wait for XON, or for the answer to a probe
 QUIET_S = 0.2  # this long a silence ends a reply
 IDLE_S, CLOSING_S = 0.5, 0.6
 
@@ -114,9 +114,9 @@ class CaptionEncoder:
         self._roll_up, self._mode = settings.roll_up(), settings.mode()
         self._probe = PROBE if settings.probe and settings.pass_through_command else b""
         self._ready_at = self._renewed_at = time.monotonic()
-        self._unsent: list[Packet] = []  # of the step that is under way
+        self._unsent: list[Packet] = []  # the rest of the current step
         self._held_since: float | None = None
-        self._probed_at: float | None = None  # until it answers
+        self._probed_at: float | None = None  # None once the encoder has answered
         self._reply_tail = b"\n"
 
     def greet(self) -> None:
@@ -132,7 +132,7 @@ class CaptionEncoder:
                 if self._held_since is not None:
                     raise self._full()
                 if self._probed_at is None and time.monotonic() > deadline:
-                    break  # it may never stop talking
+                    break  # an encoder may send without end
 
     def update(self, view: View) -> Wait:
         self._listen()
@@ -144,7 +144,7 @@ class CaptionEncoder:
         return Wait(self._ready_at - now if self._ready_at > now else IDLE_S, (self._line.fileno(),))
 
     def close(self) -> None:
-        """The erasure goes even under XOFF: it is short, and no words may outlast the stall."""
+        """Erases the screen even under XOFF: the command is short, and no words may stay on show."""
         with suppress(DeviceError):
             self._send(*self._mode.packets(RollUpStep(Move.ERASE)))
             time.sleep(min(CLOSING_S, max(0.0, self._ready_at - time.monotonic())))
@@ -192,7 +192,7 @@ class CaptionEncoder:
             raise self._fault("does not answer; check its power, cable, baud and framing")
 
     def _check(self, reply: bytes) -> None:
-        reply = self._reply_tail + reply.translate(None, b":> ")  # less its prompts
+        reply = self._reply_tail + reply.translate(None, b":> ")  # without the encoder's prompts
         self._reply_tail = reply[-2:]  # a code can arrive in halves
         if error := ERROR_REPLY.search(reply):
             code = error[1].decode()

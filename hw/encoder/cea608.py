@@ -15,7 +15,7 @@ PADDING = b"\0"
 ROLL_UP = {2: b"\x14\x25", 3: b"\x14\x26", 4: b"\x14\x27"}
 ERASE_SHOWN, CARRIAGE_RETURN, ERASE_HIDDEN = b"\x14\x2c", b"\x14\x2d", b"\x14\x2e"
 ROW_ADDRESSES = "1150 1170 1250 1270 1550 1570 1650 1670 1750 1770 1050 1350 1370 1450 1470".split()
-ROW_START = {row: bytes.fromhex(code) for row, code in enumerate(ROW_ADDRESSES, 1)}  # white, column 1
+ROW_START = {row: bytes.fromhex(code) for row, code in enumerate(ROW_ADDRESSES, 1)}  # white text, column 1
 # CEA-608 has no grey, so a word is white, yellow, or yellow and underlined.
 STYLES = {Shade.PLAIN: 0x0, Shade.UNSURE: 0xA, Shade.GUESS: 0xB}
 MID_ROW = {shade: bytes([0x11, 0x20 + style]) for shade, style in STYLES.items()}
@@ -60,7 +60,7 @@ class RollUpWindow:
     base_row: int = BOTTOM_ROW
 
     def pairs(self, step: RollUpStep) -> list[bytes]:
-        """Without parity, and with each code once. The text must be folded."""
+        """The step's byte pairs, without parity or doubled codes. Its text must be folded."""
         if step.move is Move.ERASE:
             return [ERASE_SHOWN]
         shades, pairs, sent = dict(step.shades), [], 0

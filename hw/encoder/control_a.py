@@ -9,7 +9,7 @@ from hw.encoder.roll_up_steps import COLUMNS, Move, RollUpStep
 
 LEAVE_MODE = b"\x03"
 ROW_FRAMES = 6  # the three doubled codes with which an encoder starts a row
-# A plain row. Shades and accents can make one four times as long, which at once would flood an encoder.
+# A packet holds at most a plain row. Shades and accents can quadruple a row, which would flood an encoder.
 MOST_FRAMES = ROW_FRAMES + COLUMNS // 2
 
 
@@ -22,12 +22,12 @@ PROBE = command("?")
 
 class Packet(NamedTuple):
     data: bytes
-    frames: int = 0  # of video, that the encoder needs to pass it on
+    frames: int = 0  # the video frames that the encoder needs to send it
 
 
 @dataclass(frozen=True)
 class PassThrough:
-    """We make the CEA-608. With no `start` command the far end has no modes, and takes nothing else."""
+    """The mode in which the box makes the CEA-608. An empty `start` is for a device with no modes."""
 
     start: bytes
     window: cea608.RollUpWindow
@@ -36,7 +36,7 @@ class PassThrough:
 
     @property
     def leave(self) -> bytes:
-        """Harmless in any state."""
+        """The bytes that leave this mode. They are harmless in any state of the encoder."""
         return LEAVE_MODE if self.start else self._bytes([cea608.PADDING * 2])
 
     def packets(self, step: RollUpStep, renewal: bytes = b"") -> list[Packet]:
@@ -45,7 +45,7 @@ class PassThrough:
             renewal = renewal or self.leave
         packets = [Packet(renewal + self.start if renewal else b"")]
         for pair in self.window.pairs(step):
-            on_air = cea608.doubled([pair])  # by us or by the encoder
+            on_air = cea608.doubled([pair])  # the box or the encoder doubles the codes
             data, frames = packets.pop() if packets[-1].frames + len(on_air) <= MOST_FRAMES else Packet(b"")
             data += self._bytes(on_air if self.double_codes else [pair])
             packets.append(Packet(data, frames + len(on_air)))

@@ -20,13 +20,13 @@ class Move(Enum):
     SAME_ROW = auto()
 
 
-Shades = tuple[tuple[int, Shade], ...]  # each with where its word starts in a text
+Shades = tuple[tuple[int, Shade], ...]  # each shade follows the offset of its word in a text
 
 
 class RollUpStep(NamedTuple):
     move: Move
     text: str = ""  # all that a row has gained, so that no step ends between "2" and "5 mg"
-    shades: Shades = ()  # only where it changes; a row starts plain
+    shades: Shades = ()  # only the changes of shade; a row starts plain
 
 
 class ScreenRow(NamedTuple):
@@ -52,11 +52,11 @@ class RollUpSteps:
         return Layout(rows, lambda text: self._columns(self._fold(text)) / COLUMNS, is_paced=True)
 
     def forget(self) -> None:
-        """The screen may hold anything: erase it, and start again."""
+        """Makes the next step an erasure, for when the screen's content is unknown."""
         self._is_known = False
 
     def next_step(self, page: CaptionFrame) -> RollUpStep | None:
-        """The caller must send it. None means that the screen shows the page."""
+        """The next step, which the caller must send, or None if the screen already shows the page."""
         lines, lowest = [line for row in page.rows for line in self._lines(row)], self._lowest
         if not self._is_known or (lowest and not any(self._continues(lowest, line) for line in lines)):
             self._lowest, self._is_known = None, True
@@ -93,7 +93,7 @@ class RollUpSteps:
         return not (self._spaces_words and _space_would_mislead(shown.text, line.text))
 
     def _columns(self, text: str) -> int:
-        """A mark that comes later than its word lands after that word's space."""
+        """Counts a column more for each mark, which may arrive after its word's space."""
         return len(text) + (len(CLOSING_MARK.findall(text)) if self._spaces_words else 0)
 
 

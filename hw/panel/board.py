@@ -23,12 +23,12 @@ from hw.views import Mode, Status, View
 BOOT_S = 4.0  # a bootloader's wait, and then Firmata's 2.1 s of blinking
 HEARTBEAT_S = 1.0
 HUNG_AFTER_S = 4.0  # long enough for a reboot
-FILL_TO_S, REFILL_AT_S = 0.02, 0.005  # of pixels queued on the line, which the light has to wait behind
+FILL_TO_S, REFILL_AT_S = 0.02, 0.005  # pixels are queued only briefly, since the light waits behind them
 
 
 @dataclass(frozen=True)
 class Pinout:
-    """Without the serial pins 0 and 1, the I2C pins, and 13, which Firmata blinks."""
+    """A board's usable pins: not the serial pins 0 and 1, the I2C pins, or 13, which Firmata blinks."""
 
     switches: tuple[int, ...]
     dimmable: tuple[int, ...]
@@ -52,7 +52,7 @@ class BoardSettings(DeviceSettings):
     display_address: Literal[0x3C, 0x3D] = 0x3C
     """The display's I2C address, 0x3C or 0x3D."""
     display_brightness: float = Field(0.6, ge=0.05, le=1)
-    """A dimmer display lasts longer."""
+    """The display's brightness. A dimmer display lasts longer."""
     upside_down: bool = False
     """Whether the display is mounted upside down."""
     light: Literal["common-cathode", "common-anode", "none"] = "common-cathode"
@@ -60,7 +60,7 @@ class BoardSettings(DeviceSettings):
     light_pins: tuple[int, int, int] = (9, 10, 11)
     """The PWM pins of its red, green and blue legs, each through a resistor."""
     light_brightness: float = Field(1.0, ge=0.05, le=1)
-    """Of the LED."""
+    """The brightness of the LED."""
     pause_pin: int | Literal["none"] = 4
     """The pin that the pause and resume button joins to ground, or "none"."""
     new_visit_pin: int | Literal["none"] = 7
@@ -135,8 +135,8 @@ class Board:
             if self._parts:
                 self._ask_at, self._give_up_at = min(self._ask_at, now + HEARTBEAT_S), inf
                 if isinstance(reply, PortLevels):
-                    self._parts.see(reply)
-        seconds = self._check_pulse(now)
+                    self._parts.on_level(reply)
+        seconds = self._check_heartbeat(now)
         if self._parts:
             seconds = min(seconds, self._parts.update(view, now))
         return Wait(seconds, (self._line.fileno(),), "" if self._parts else "Waiting for the button board")
@@ -147,8 +147,8 @@ class Board:
                 self._parts.go_dark()
         self._line.close()
 
-    def _check_pulse(self, now: float) -> float:
-        """Returns the seconds until the next check. A stuck I2C bus hangs the board without a word."""
+    def _check_heartbeat(self, now: float) -> float:
+        """Returns the seconds until the next check. A stuck I2C bus hangs the board silently."""
         port = self._settings.port
         if now >= self._give_up_at:
             if self._parts:
@@ -170,10 +170,10 @@ class _Parts:
         self._switches = _watch_switches(line, settings, report)
         self._display = _Display(line, settings) if settings.display != "none" else None
 
-    def see(self, levels: PortLevels) -> None:
+    def on_level(self, levels: PortLevels) -> None:
         for pin, switch in self._switches.items():
             if pin // 8 == levels.port:
-                switch.see(levels.bits >> pin % 8 & 1, time.monotonic())
+                switch.on_level(levels.bits >> pin % 8 & 1, time.monotonic())
 
     def update(self, view: View, now: float) -> float:
         """Returns the seconds until there is more to do."""

@@ -9,7 +9,7 @@ LONG_PRESSES = {
     Control.NEW_VISIT: Control.NEXT_PROFILE,
     Control.HOLD: Control.IGNORE_LINE,
 }
-ON_RELEASE = {Control.HOLD}  # or it would send the very text that a long press is to withdraw
+ON_RELEASE = {Control.HOLD}  # acting on the press would send the text that a long press is to withdraw
 
 SETTLE_S = 0.05
 
@@ -37,10 +37,12 @@ class Button:
 
 
 class Switch:
-    """With no control for `off` it is a button, and then being found on is not a press."""
+    """A debounced contact. With no `off` control it is a button, and starting closed is not a press."""
 
-    def __init__(self, report: Report, on: Control, off: Control | None = None, on_level: int = 0) -> None:
-        self._report, self._on, self._off, self._on_level = report, on, off, on_level
+    def __init__(
+        self, report: Report, on: Control, off: Control | None = None, active_level: int = 0
+    ) -> None:
+        self._report, self._on, self._off, self._active_level = report, on, off, active_level
         self._button = Button(report, on)
         self._is_on: bool | None = None
         self._off_at = inf
@@ -49,8 +51,8 @@ class Switch:
     def settles_at(self) -> float:
         return min(self._off_at, self._button.long_at)
 
-    def see(self, level: int, now: float) -> None:
-        if level == self._on_level:
+    def on_level(self, level: int, now: float) -> None:
+        if level == self._active_level:
             self._off_at = inf
             self._turn(True, now)
         elif self._is_on:
@@ -59,7 +61,7 @@ class Switch:
             self._turn(False, now)
 
     def settle(self, now: float) -> None:
-        """Call it after seeing every level up to `now`, so that a bounce read late is still a bounce."""
+        """Call this after giving every level up to `now`, so that a bounce read late is still a bounce."""
         if now >= self._off_at:
             self._off_at = inf
             self._turn(False, now)

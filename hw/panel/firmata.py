@@ -41,17 +41,17 @@ def _in_sevens(data: bytes) -> bytes:
 
 class Greeting(Enum):
     VERSION = auto()
-    FIRMWARE = auto()  # when asked, and unasked after every boot
+    FIRMWARE = auto()  # sent on request, and after every boot
 
 
 @dataclass(frozen=True)
 class PortLevels:
-    port: int  # of pins 8 * port and the seven above it
+    port: int  # a port holds pin 8 * port and the seven above it
     bits: int
 
 
 class Replies:
-    """Picks messages out of the board's bytes. Only a command has its top bit set, so noise is soon over."""
+    """Picks messages out of the board's bytes. Only a command has its top bit set, so it resynchronises."""
 
     _LONGEST = 256
     _MESSAGE = re.compile(rb"[\x90-\x9f\xf9][\x00-\x7f]{2}|\xf0\x79[\x00-\x7f]{2,}\xf7")

@@ -15,7 +15,7 @@ COMMANDS, PIXELS = b"\x00", b"\x40"
 SET_COLUMNS, SET_PAGES, TURN_OFF, TURN_ON, DO_NOTHING = 0x21, 0x22, 0xAE, 0xAF, 0xE3
 PIECE = firmata.MOST_I2C_BYTES - len(PIXELS)
 WORTH_A_JUMP = 10  # fewer unchanged bytes cost less to send again than a new position does
-STALE = -1  # in place of a byte that must not be seen: left from before, or words being wiped
+STALE = -1  # marks a byte of the panel that must not be seen: it is unknown, or holds words being wiped
 
 
 class FirmataDisplay:
@@ -56,7 +56,7 @@ class FirmataDisplay:
         return self._next_pixels(changed) if len(changed) else b""
 
     def _next_pixels(self, changed: np.ndarray) -> bytes:
-        # Going round from the cursor, so that a lively level bar cannot starve the rows below it.
+        # The search wraps round from the cursor, so that a lively level bar cannot starve the rows below it.
         start = int(changed[np.searchsorted(changed, self._cursor) % len(changed)])
         page, column = divmod(start, WIDTH)
         if page * WIDTH < self._cursor <= start < self._cursor + WORTH_A_JUMP:

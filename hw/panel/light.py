@@ -1,4 +1,4 @@
-"""How a light says each signal. Rhythm differs as well as colour, for a doctor who is colour-blind."""
+"""How a light shows each signal. Rhythm differs as well as colour, for a doctor who is colour-blind."""
 
 from collections.abc import Mapping, Sequence
 from math import inf
@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from hw.views import Signal
 
 Look = TypeVar("Look")
-Pattern = Sequence[tuple[Look, float]]  # each look and its seconds, over and over
+Pattern = Sequence[tuple[Look, float]]  # a repeating cycle of looks, each with its seconds
 Colour = tuple[int, int, int]  # as on a screen: sRGB, up to 255
 
 OFF: Colour = (0, 0, 0)
@@ -34,7 +34,7 @@ COLOURS: Mapping[Signal, Pattern[Colour]] = {
 
 
 def look_at(pattern: Pattern[Look], elapsed_s: float) -> tuple[Look, float]:
-    """The look so long after the pattern began, and the seconds for which it will stay."""
+    """The look at `elapsed_s` into the pattern, and the seconds for which it will stay."""
     remaining_s = -(elapsed_s % sum(seconds for _, seconds in pattern))
     for look, seconds in pattern:
         remaining_s += seconds
@@ -44,7 +44,7 @@ def look_at(pattern: Pattern[Look], elapsed_s: float) -> tuple[Look, float]:
 
 
 def duty_cycles(colour: Colour, brightness: float = 1.0) -> tuple[int, ...]:
-    """What makes an LED look like `colour`, out of 255. No brightness puts a glow out."""
+    """Gamma-corrected PWM duty cycles, out of 255. A lit channel never rounds down to 0."""
     return tuple(max(1, round(255 * brightness * (part / 255) ** 2.2)) if part else 0 for part in colour)
 
 

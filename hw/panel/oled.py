@@ -32,9 +32,9 @@ class OledSettings(DeviceSettings):
     controller: Literal["ssd1306", "ssd1309", "ssd1315", "sh1106", "ssd1322"] = "ssd1306"
     """The chip on the display."""
     size: Literal["128x64", "128x32", "256x64"] = "128x64"
-    """In pixels; 256x64 is for the ssd1322."""
+    """The size in pixels; 256x64 is for the ssd1322."""
     brightness: float = Field(0.6, ge=0.05, le=1)
-    """A dimmer display lasts longer."""
+    """The display's brightness. A dimmer display lasts longer."""
     upside_down: bool = False
     """Whether it is mounted upside down."""
     address: Literal[0x3C, 0x3D] = 0x3C
@@ -97,7 +97,7 @@ class OledSettings(DeviceSettings):
 
 
 class SpiLink:
-    """luma's own needs RPi.GPIO, which drives only the older Raspberry Pis. This needs only the kernel."""
+    """An SPI transport for luma. Its own needs RPi.GPIO, which drives only the older Raspberry Pis."""
 
     def __init__(self, bus: SPI, data_or_command: GPIO) -> None:
         self._bus, self._data_or_command = bus, data_or_command

@@ -21,12 +21,12 @@ FONT = Path("/usr/share/fonts/opentype/terminus/terminus-normal.otb")  # its zer
 LETTER_WIDTH, LETTER_HEIGHT, CAPITAL_HEIGHT = 6, 12, 8
 ROW_TOPS = {64: (1, 13, 28, 40, 52), 32: (0, 10, 21)}  # by the panel's height; the heading has no descenders
 RULE_Y, HELD_RULE_Y, CHECKS_RULE_Y = 24, 11, 38
-COLUMNS, CHECK_ROWS = 21, 2  # that every display has room for
+COLUMNS, CHECK_ROWS = 21, 2  # every display has room for these
 DOUBT_SIGN, SAVING_SIGN = "?", "REC"
-SHORT_NAMES = {"Doctor": "Dr", "Patient": "Pt", "Both": "D+P"}  # beside the second
-# The font has these, and they are legible at its size, as ½ is not. Any other is spelt out.
+SHORT_NAMES = {"Doctor": "Dr", "Patient": "Pt", "Both": "D+P"}  # used beside SAVING_SIGN
+# The font has these, and they are legible at its size, as ½ is not. Any other character is spelt out.
 LETTERS = ASCII | set(filter(str.isalpha, map(chr, (*range(0xC0, 0x100), *range(0x410, 0x450))))) | {"\xa0"}
-BAR_LEFT = 15 * LETTER_WIDTH  # after "PAUSED Patient"
+BAR_LEFT = 15 * LETTER_WIDTH  # the level bar starts after "PAUSED Patient"
 
 # Against burn-in the whole picture takes one step round this path every minute.
 SHIFTS = ((0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1))
@@ -58,7 +58,7 @@ def is_resting(status: Status) -> bool:
 
 
 def draw_status(device: luma.core.device.device, status: Status, now_s: float = 0.0) -> None:
-    """For a device 32 or 64 pixels high, and at least 128 wide. `now_s` only moves the picture."""
+    """The device must be 32 or 64 pixels high, and at least 128 wide. `now_s` only moves the picture."""
     step = int(now_s // SHIFT_EVERY_S)
     with canvas(device) as draw:
         if is_resting(status):
@@ -116,7 +116,7 @@ def held_rows(height: int) -> int:
 
 
 def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]:
-    """Nothing is left out, however long. With no limit on rows there is one page."""
+    """Splits all of the text into pages. With no limit on rows there is one page."""
     phrases = (part for phrase in _phrases(text, columns) for part in _hyphenated(phrase, columns))
     lines = _rows(phrases, columns) or [""]
     step = rows or len(lines)
@@ -124,7 +124,7 @@ def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]
 
 
 def caption_end(caption: str, columns: int, rows: int) -> list[str]:
-    """It starts at a whole word or number, and with no ellipsis, which would make 5 look like .5."""
+    """The caption's last rows, from a whole word or number. An ellipsis would make 5 look like .5."""
     phrases = [_shortened(phrase, columns) for phrase in _phrases(caption, columns)]
     if rows == 1:  # filled from the end, or it would often hold a single word
         return [kept_apart(" ".join(reversed(row))) for row in _fill(reversed(phrases), columns)[:1]]
@@ -132,7 +132,7 @@ def caption_end(caption: str, columns: int, rows: int) -> list[str]:
 
 
 def _phrases(text: str, columns: int) -> list[str]:
-    """One that is wider than a row is given as words. A mark of doubt stays with its word."""
+    """Splits text where a row may break. A mark of doubt stays with its word."""
     return [
         part
         for phrase in _BETWEEN_PHRASES.split(fold(text, LETTERS))
@@ -205,6 +205,8 @@ def _draw_level(draw: ImageDraw.ImageDraw, left: int, top: int, right: int, leve
 
 
 class Panel:
+    """Keeps one of luma's displays showing the status, however it is connected."""
+
     def __init__(self, device: luma.core.device.device, brightness: float) -> None:
         self._device = device
         self._full_contrast = round(255 * brightness)

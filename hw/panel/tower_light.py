@@ -16,7 +16,7 @@ from hw.views import Signal, View
 
 BAUD = 9600
 ON, OFF, BUZZER = 0x10, 0x20, 0x08
-REPEAT_S = 2.0  # it never answers, so a byte that it missed can only be made good by sending all again
+REPEAT_S = 2.0  # the light never answers, so its state is sent again in case it missed a byte
 
 
 class Lamps(IntFlag):

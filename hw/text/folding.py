@@ -5,7 +5,7 @@ import unicodedata
 
 # CEA-608 gives these ASCII codes to other characters: a backslash would show as é.
 PLAIN = frozenset(map(chr, range(0x20, 0x7F))) - frozenset("*\\^_`{|}~")
-UNKNOWN = "?"  # never nothing, which would join the digits on its two sides
+UNKNOWN = "?"  # dropping a character could join the digits on its two sides
 
 GAP = "\0"  # becomes a space wherever one is missing
 NEEDLESS_GAP = re.compile(r"(?<![^ (\[])\0+|\0+(?=[.,;:?!)\]]*(?: |$)|[-/][A-Za-z])")
@@ -63,19 +63,19 @@ def fold(text: str, showable: frozenset[str] = PLAIN) -> str:
         return text
     text = "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)
     text = MICROGRAMS.sub("mcg", unicodedata.normalize("NFC", text))
-    text = BUILT_FRACTION.sub(lambda fraction: GAP + _levelled(fraction[0]) + GAP, text)
-    text = POWER.sub(lambda power: "^" + _levelled(power[0]) + GAP, text)
-    text = INDEX.sub(lambda index: _levelled(index[0]) + GAP, text)
+    text = BUILT_FRACTION.sub(lambda fraction: GAP + _decomposed(fraction[0]) + GAP, text)
+    text = POWER.sub(lambda power: "^" + _decomposed(power[0]) + GAP, text)
+    text = INDEX.sub(lambda index: _decomposed(index[0]) + GAP, text)
     text = "".join(_fold_character(each, showable) for each in text)
     return re.sub(f"{GAP}+", " ", NEEDLESS_GAP.sub("", text))
 
 
 def harmless(text: str) -> str:
-    """For an output that has every character, but obeys those that are codes or that reorder digits."""
+    """Replaces control and direction characters, which a terminal or a browser would obey."""
     return "".join(each if each.isprintable() else fold(each) for each in text)
 
 
-def _levelled(text: str) -> str:
+def _decomposed(text: str) -> str:
     return unicodedata.normalize("NFKD", text)
 
 
@@ -88,9 +88,9 @@ def _fold_character(character: str, showable: frozenset[str]) -> str:
         return str(int(character))
     if character.isspace():
         return " "
-    if unicodedata.category(character) == "Cf":  # invisible
+    if unicodedata.category(character) == "Cf":  # an invisible formatting character
         return ""
-    parts = _levelled(character)
+    parts = _decomposed(character)
     if parts == character:
         return UNKNOWN
     if parts[0].isalpha():

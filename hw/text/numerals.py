@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-SEPARATOR = ";"  # which is never part of a number
+SEPARATOR = ";"  # unlike a comma, a semicolon is never part of a number
 _MISLEADING_COMMA = re.compile(r"(?<=\d),(?=\s\d{3}(?!\d)|\n\d)")
 
 
@@ -13,7 +13,7 @@ def kept_apart(text: str) -> str:
 
 
 def rows_kept_apart(rows: Sequence[str]) -> list[str]:
-    """The same, for texts that are read one below or after another. Each keeps its length."""
+    """Applies `kept_apart` across consecutive rows. Each row keeps its length."""
     whole, start, kept = kept_apart("\n".join(rows)), 0, []
     for row in rows:
         kept.append(whole[start : start + len(row)])

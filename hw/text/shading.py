@@ -23,7 +23,7 @@ def shade_of(confidence: float | None) -> Shade:
 
 
 def word_shades(text: str, ratings: Iterable[Rating], fold: Callable[[str], str] = str) -> dict[int, Shade]:
-    """By where each word starts in the folded text. A word takes the faintest shade that touches it."""
+    """Each word's shade, by its offset in the folded text. A word takes the faintest that touches it."""
     spans = [
         (len(fold(text[: each.start])), len(fold(text[: each.stop])), shade)
         for each in ratings

@@ -19,7 +19,7 @@ class Terminal:
         self._styles = STYLES if shade and stream.isatty() else {}
         self._column = 0
         self._last_letter = ""
-        self._owes_comma = False  # after a numeral, its form depends on what follows
+        self._owes_comma = False  # a comma after a numeral waits, since it may become a semicolon
 
     def add_word(self, word: str, confidence: float | None = None) -> None:
         word = harmless(word)
@@ -46,7 +46,7 @@ class Terminal:
             self._column, self._owes_comma = 0, False
 
     def add_note(self, note: str) -> None:
-        """A line that nobody said."""
+        """Writes a line from the box itself, in brackets."""
         self.end_line()
         self._write(f"{DIM}[{note}]{PLAIN}\n" if self._stream.isatty() else f"[{note}]\n")
 

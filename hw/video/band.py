@@ -21,24 +21,24 @@ Size = tuple[int, int]
 
 
 class Preset(NamedTuple):
-    aspect: float  # of the frame
-    pitch: float  # from one row to the next
+    aspect: float  # the frame's width over its height
+    pitch: float  # the distance from one row to the next
 
 
 PRESETS = {"standard": Preset(4 / 3, 0.08), "phone": Preset(9 / 16, 0.052)}
 MOUTH_BOTTOM = 0.62
 CONTROLS = {"top": 0.08, "bottom": 0.12}  # what a call's own buttons cover at each edge
-BOX_WIDTH = 0.97  # of the frame's width
+BOX_WIDTH = 0.97  # a share of the frame's width
 PADDING = 0.0125  # above and below a box's rows
 ROWS_HEIGHT = 1 - CONTROLS["bottom"] - MOUTH_BOTTOM - 2 * PADDING
-EM = 0.88  # of the pitch
+EM = 0.88  # the font size, as a share of the pitch
 INDENT = 0.8  # ems on the left of a row; a poor call smears the video over the edge of a box
 OVERHANG = 0.55  # ems that a row may run over, so that a late question mark squeezes nothing
 SIDES = INDENT + OVERHANG + 0.15
 WIDEST = 1.4
-BADGE_PITCH = 0.048  # so that it ends short of a centred face, or on a phone, fits under the mouth
-LEAST_CONTRAST = 4.5  # as WCAG asks of text
-FAINTEST_CONTRAST = 7  # as it asks for low vision
+BADGE_PITCH = 0.048  # small enough to end short of a centred face, or on a phone to fit under the mouth
+LEAST_CONTRAST = 4.5  # WCAG's minimum for text
+FAINTEST_CONTRAST = 7  # WCAG's minimum for low vision
 CONTRAST_TO_SHADE = 12  # with less, the shades could not be told apart
 
 
@@ -69,7 +69,7 @@ def contrast(*colours: str) -> float:
 
 @cache
 def inks(text_colour: str, band_colour: str) -> dict[Shade, str]:
-    """Even steps from the text's colour towards the band's."""
+    """A colour for each shade, in even steps from the text's colour towards the band's."""
 
     def faded(share: float) -> str:
         pairs = zip(rgb(text_colour), rgb(band_colour), strict=True)
@@ -115,7 +115,7 @@ class Look(Settings):
 
     @property
     def pinned_rows(self) -> int:
-        """A pin that was taller than the room under the mouth would cover the eyes."""
+        """The most rows of a pinned dose. A taller box would cover the doctor's eyes."""
         return int(round(ROWS_HEIGHT / self.pitch, 6))
 
     def row_ems(self) -> float:
@@ -149,7 +149,7 @@ def even(pixels: float) -> int:
 @dataclass(frozen=True)
 class Painter:
     look: Look
-    size: Size  # of the whole picture
+    size: Size  # the whole picture's size
 
     def patches(self, page: CaptionFrame) -> list[Patch]:
         badge = self.badge() if page.says_saving else None
@@ -179,7 +179,7 @@ class Painter:
         return Patch(tab, band.left, top)
 
     def pinned(self, rows: tuple[str, ...]) -> Patch | None:
-        """As large as the captions, in a box that is no taller than its rows need."""
+        """The pinned dose, as large as the captions, in a box that is no taller than its rows need."""
         if not rows:
             return None
         edge = "top" if self.look.position == "bottom" else "bottom"

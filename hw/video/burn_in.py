@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from hw.video.video_path import VideoPath
 
 CHECK_S = 0.2
-FROZEN_S = 0.7  # until then, a camera that has stopped holds the captions still too
-RETRY_S = 1.0  # for a camera that has failed
-HUNG_S = 5.0  # for a camera or an output that says nothing; some take seconds to start
+FROZEN_S = 0.7  # a stopped camera freezes the captions too, until it is replaced after this long
+RETRY_S = 1.0  # the wait before a failed camera is started again
+HUNG_S = 5.0  # the longest wait for a frame; some cameras and outputs take seconds to start
 BLANK_S = 0.3  # the longest that closing waits for a blank frame to go out
 NO_PICTURE, WRONG_MODE = "No picture from camera", "Camera lacks this size or frame rate"
 
@@ -64,8 +64,8 @@ class BurnInSettings(Look, DeviceSettings):
 
 
 @dataclass
-class Flow:
-    """Watches a count of frames."""
+class StallTimer:
+    """Tells how long a count of frames has stood still."""
 
     frames: int = 0
     moved_at: float = field(default_factory=time.monotonic)
@@ -80,13 +80,13 @@ class BurnIn:
     def __init__(self, painter: Painter, video: "VideoPath") -> None:
         self._painter, self._video = painter, video
         self._page = CaptionFrame()
-        self._output, self._camera = Flow(), Flow()
+        self._output, self._camera = StallTimer(), StallTimer()
         self._trouble = ""
         self._start_camera()
 
     def update(self, view: View) -> Wait:
         self._show(view.page)
-        self._tend_camera()
+        self._check_camera()
         if self._output.still_s(self._video.frames("sent")) > HUNG_S:
             raise DeviceError(f"the video output has taken no picture for {HUNG_S:.0f} s")
         return Wait(CHECK_S, trouble=self._trouble)
@@ -113,7 +113,7 @@ class BurnIn:
         self._video.restart_camera()
         self._has_failed, self._retry_at = False, time.monotonic() + HUNG_S
 
-    def _tend_camera(self) -> None:
+    def _check_camera(self) -> None:
         now = time.monotonic()
         if error := self._video.camera_error():
             self._has_failed, self._retry_at = True, min(self._retry_at, now + RETRY_S)

@@ -16,10 +16,10 @@ from hw.errors import DeviceError
 from hw.video.band import Colour, Look, Painter, Size, rgb
 from hw.views import CaptionFrame, View
 
-# From linux/fb.h and linux/kd.h. The structs are as far as we read them.
+# From linux/fb.h and linux/kd.h. Each struct ends at the last field that is used.
 FBIOGET_VSCREENINFO, VARIABLE_INFO = 0x4600, struct.Struct("20I")
 FBIOGET_FSCREENINFO, FIXED_INFO = 0x4602, struct.Struct("16sL4I3HI")
-INFO_BYTES = 160  # enough for either
+INFO_BYTES = 160  # enough for either struct
 TRUE_COLOUR_VISUALS = (2, 4)
 KDSETMODE, KD_TEXT, KD_GRAPHICS = 0x4B3A, 0, 1
 
@@ -34,7 +34,7 @@ ABSENT = BitField(0, 0)
 
 @dataclass(frozen=True)
 class Geometry:
-    size: Size  # of what is visible
+    size: Size  # the visible width and height
     stride: int  # bytes from one line to the next
     pixel_bytes: int
     colours: tuple[BitField, ...]  # red, green and blue
@@ -53,7 +53,7 @@ class Geometry:
         return cls((width, height), stride, bits // 8, tuple(colours), alpha, top * stride + left * bits // 8)
 
     def packed(self, pixels: np.ndarray) -> np.ndarray:
-        """From red, green and blue bytes on the last axis, to one opaque word for each pixel."""
+        """Packs red, green and blue bytes on the last axis into one opaque word for each pixel."""
         words = np.full(pixels.shape[:-1], ((1 << self.alpha.length) - 1) << self.alpha.offset, "<u4")
         for channel, (offset, length) in enumerate(self.colours):
             levels = pixels[..., channel].astype("<u4")
@@ -88,7 +88,7 @@ class FramebufferSettings(Look, DeviceSettings):
 
 
 class Framebuffer:
-    """It writes to the descriptor `screen`. A mapping would be slower: DRM drivers flush one on a timer."""
+    """Writes to the descriptor `screen`. A mapping would be slower: DRM drivers flush one on a timer."""
 
     def __init__(
         self,

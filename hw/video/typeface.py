@@ -35,7 +35,7 @@ def advance(font: Path, letter: str) -> float:
 
 @lru_cache(maxsize=1024)
 def glyph(font: Path, letter: str, em: float) -> tuple[Image.Image, int, int]:
-    """Its ink, and where that starts from the pen, which is on the baseline."""
+    """A letter's mask, and its offset from the pen, which is on the baseline."""
     face = load(font, em)
     left, top, right, bottom = map(round, face.getbbox(letter, anchor="ls"))
     ink = Image.new("L", (right - left, bottom - top))
@@ -45,14 +45,14 @@ def glyph(font: Path, letter: str, em: float) -> tuple[Image.Image, int, int]:
 
 @lru_cache(maxsize=1024)
 def can_set(font: Path, letter: str) -> bool:
-    """Never a fraction or a raised digit, which a call blurs, nor a script that runs from the right."""
+    """Whether to draw a letter: not fractions or raised digits, which blur, nor right-to-left scripts."""
     if unicodedata.category(letter)[0] not in "LPS" or unicodedata.bidirectional(letter) in ("R", "AL", "AN"):
         return False
     return glyph(font, letter, 32) != glyph(font, IN_NO_FONT, 32)
 
 
 def fold(font: Path, text: str) -> str:
-    """Or a font that has no µ would show "25 µg" as 25, a box and a g."""
+    """Respells what the font lacks. Otherwise "25 µg" could show as 25, a box and a g."""
     rare = set(unicodedata.normalize("NFC", text)) - ASCII
     return folding.fold(text, ASCII.union(letter for letter in rare if can_set(font, letter)))
 

@@ -17,19 +17,19 @@ from hw.errors import DeviceError
 from hw.video.band import Look, Painter, Size
 from hw.views import CaptionFrame
 
-LAST_PAGE_S = 3.0  # for reading, if the pages end with words still up
+LAST_PAGE_S = 3.0  # time to read the last page, if it still shows words
 SMALLEST = 64  # pixels a side
 USUAL_RATE = Fraction(30)
 
 
 class Video(NamedTuple):
-    size: Size  # as it is shown: upright, in square pixels, and even, as H.264 needs
+    size: Size  # the displayed size: upright, in square pixels, and even, as H.264 needs
     rate: Fraction
     has_sound: bool
 
 
 def as_file(path: Path) -> str:
-    """So that no name is taken for an option or a protocol."""
+    """The path in a form that ffmpeg cannot take for an option or a protocol."""
     return f"file:{path.absolute()}"
 
 

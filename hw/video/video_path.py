@@ -70,7 +70,7 @@ class VideoPath:
                 self.stop()
 
     def frames(self, where: Literal["taken", "sent"]) -> int:
-        """How many have come from the camera, or gone to the output."""
+        """How many frames have come from the camera, or gone to the output."""
         return self._part(where).props.stats.get_uint64("num-buffers").value
 
     def show_camera(self, is_shown: bool) -> None:
@@ -92,12 +92,12 @@ class VideoPath:
             error, detail = message.parse_error()
             if ":camera/" in message.src.get_path_string():
                 complaint += f"{error.message} {detail}"
-            elif message.src.has_as_ancestor(self._pipeline):  # as no part of an earlier camera has
+            elif message.src.has_as_ancestor(self._pipeline):  # an earlier camera's errors are ignored
                 raise DeviceError(f"the video output failed: {' '.join(error.message.split())}")
         return complaint
 
     def restart_camera(self) -> None:
-        """In the background, because a USB camera can take seconds to stop or start."""
+        """Restarts in the background, because a USB camera can take seconds to stop or start."""
         if not self._changing.is_alive():
             self._changing = threading.Thread(target=self._replace_camera, daemon=True)
             self._changing.start()

@@ -18,10 +18,10 @@ SLACK = 24  # frames of room, so that most passes move nothing
 
 
 class Span(NamedTuple):
-    """The frames that a pass sees."""
+    """The frames that one forward pass attends to."""
 
     oldest: int
-    settled: int  # the first that is not
+    settled: int  # the first open frame, which a pass may still revise
     end: int
 
 
@@ -40,7 +40,7 @@ class FrameBuffer:
         return self._rows[first - self._first : end - self._first]
 
     def put(self, newest: np.ndarray, first: int, end: int) -> np.ndarray:
-        """That span, once its last frames are replaced."""
+        """Writes `newest` at the end of the span, and returns the span."""
         rows = self.span(first, end)
         rows[len(rows) - len(newest) :] = newest
         return rows

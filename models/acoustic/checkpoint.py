@@ -1,4 +1,4 @@
-"""The pinned Parakeet checkpoint: getting it, proving it, and reading it."""
+"""The pinned Parakeet checkpoint: downloading, verifying and reading it."""
 
 import json
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Checkpoint:
                 raise ModelError(f"{path} has the wrong SHA-256: it is damaged, or not revision {REVISION}")
 
     def tensor(self, name: str) -> np.ndarray:
-        # Opened anew each time: an open file keeps every page it has read, 2.4 GB in the end.
+        # The file is opened each time: an open file keeps every page it has read, 2.4 GB in the end.
         with safe_open(self.folder / WEIGHTS, "np") as weights:
             return weights.get_tensor(name)
 

@@ -25,9 +25,9 @@ def _distance_codes() -> np.ndarray:
 
 
 def _projection(name: str, *parts: Linear) -> Arrays:
-    """Parts that take the same input become one."""
+    """Quantises linear layers that take the same input, as one projection."""
     weight, bias = map(np.concatenate, zip(*parts, strict=True))
-    for field, array in Projection.rounded(weight, bias)._asdict().items():
+    for field, array in Projection.quantised(weight, bias)._asdict().items():
         yield f"{name}.{field}", array
 
 

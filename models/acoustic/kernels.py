@@ -12,7 +12,7 @@ F = np.float32  # or numba would work in double precision
 
 @kernel
 def _exp(x: np.float32) -> np.float32:
-    """To one part in 10,000, between e ** -20 and e ** 20. Unlike libm's, it runs on vectors."""
+    """e ** x to one part in 10,000, with x clipped to 20 either way. Unlike libm's, it vectorises."""
     y = min(max(x, F(-20)), F(20)) * F(1 / 64)
     y = F(1) + y * (F(1) + y * (F(1 / 2) + y * (F(1 / 6) + y * (F(1 / 24) + y * F(1 / 120)))))
     for _ in range(6):
@@ -22,7 +22,7 @@ def _exp(x: np.float32) -> np.float32:
 
 @kernel
 def swish(frames: np.ndarray) -> np.ndarray:
-    """In place."""
+    """Applies x * sigmoid(x) in place."""
     values = frames.ravel()
     for n in range(len(values)):
         values[n] /= F(1) + _exp(-values[n])
@@ -30,8 +30,8 @@ def swish(frames: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def gate(frames: np.ndarray) -> np.ndarray:
-    """The first half of the features, each times the sigmoid of its fellow in the second half."""
+def glu(frames: np.ndarray) -> np.ndarray:
+    """A gated linear unit: the first half of the features, times the sigmoid of the second half."""
     width = frames.shape[1] // 2
     gated = np.empty((len(frames), width), np.float32)
     for row in range(len(frames)):
@@ -42,7 +42,7 @@ def gate(frames: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def normalise(frames: np.ndarray, affine: np.ndarray) -> np.ndarray:
+def layer_norm(frames: np.ndarray, affine: np.ndarray) -> np.ndarray:
     normal, width = np.empty_like(frames), frames.shape[1]
     for row in range(len(frames)):
         total, squares = F(0), F(0)
@@ -59,7 +59,7 @@ def normalise(frames: np.ndarray, affine: np.ndarray) -> np.ndarray:
 
 @kernel
 def convolve(frames: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    """Each feature over time, with zeros to come. The first frames are context; the last tap is a bias."""
+    """Depthwise convolution, zero-padded at the end. The first frames are context; the last tap, a bias."""
     result = np.empty((len(frames) - CONVOLUTION_REACH, frames.shape[1]), np.float32)
     for row in range(len(result)):
         for n in range(frames.shape[1]):
@@ -72,8 +72,8 @@ def convolve(frames: np.ndarray, taps: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def weigh(by_content: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
-    """Attention's weights [head, query, key], in the place of `by_content`.
+def attention_weights(by_content: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
+    """Attention's weights [head, query, key], written over `by_content`.
 
     The queries are the last of the keys. `by_distance` is [head, query, distance], from the first key as
     the last query sees it, to the last key as the first query sees it.
@@ -95,8 +95,8 @@ def weigh(by_content: np.ndarray, by_distance: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def halve(picture: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    """Convolve each channel of [time, band, channel] with 3 by 3 taps and a bias, at every second place."""
+def strided_convolve(picture: np.ndarray, taps: np.ndarray) -> np.ndarray:
+    """Convolve each channel of [time, band, channel] with 3 by 3 taps and a bias, at a stride of 2."""
     times, bands, channels = picture.shape
     halved = np.empty((times // 2, bands // 2, channels), np.float32)
     for time, band in np.ndindex(halved.shape[:2]):

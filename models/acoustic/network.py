@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from models.acoustic.cache import EncoderCache, LayerCache, Span
-from models.acoustic.kernels import convolve, gate, halve, normalise, swish, weigh
+from models.acoustic.kernels import attention_weights, convolve, glu, layer_norm, strided_convolve, swish
 from models.acoustic.projection import Projection, Projector
 from models.acoustic.shape import (
     ATTENTION_REACH,
@@ -20,7 +20,7 @@ from models.acoustic.shape import (
 )
 from models.acoustic.store import ModelStore
 
-# The old frames that each layer runs again. Low layers hear sounds, which later sound soon stops changing.
+# How many old frames each layer recomputes. Low layers need fewer, since later sound changes them less.
 REVISED = np.linspace(8, OPEN_FRAMES, LAYERS).astype(int).tolist()
 
 Arrays = Mapping[str, np.ndarray]
@@ -32,12 +32,12 @@ def _linear(x: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return result.reshape(*x.shape[:-1], -1)
 
 
-def embed(features: np.ndarray, arrays: Arrays) -> np.ndarray:
-    """A frame for each MELS_PER_FRAME rows but the first, which are only context."""
+def subsample(features: np.ndarray, arrays: Arrays) -> np.ndarray:
+    """Subsamples MELS_PER_FRAME rows of features to a frame. The first frame's rows are only context."""
     patches = np.lib.stride_tricks.sliding_window_view(np.pad(features, 1), (3, 3))[::2, ::2]
     x = _linear(patches.reshape(*patches.shape[:2], 9), arrays["halve1"])
     for step in (2, 3):
-        x = _linear(halve(np.maximum(x, 0, out=x), arrays[f"halve{step}"]), arrays[f"mix{step}"])
+        x = _linear(strided_convolve(np.maximum(x, 0, out=x), arrays[f"halve{step}"]), arrays[f"mix{step}"])
     return _linear(np.maximum(x[1:], 0).reshape(len(x) - 1, -1), arrays["embed"])
 
 
@@ -48,7 +48,7 @@ def classify(frames: np.ndarray, arrays: Arrays) -> np.ndarray:
 
 
 class Module(ABC):
-    """A norm, a projection in, what is the module's own, and a projection out."""
+    """A layer norm, an input projection, the subclass's own operation, and an output projection."""
 
     def __init__(self, arrays: Arrays, name: str, project: Projector) -> None:
         self._arrays = {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(name)}
@@ -58,33 +58,35 @@ class Module(ABC):
         )
         self._project = project
 
-    def __call__(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
-        inner = self._project(normalise(x, self._arrays["norm"]), self._in)
-        return self._project(self._own(inner, memory, span), self._out)
+    def __call__(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
+        inner = self._project(layer_norm(x, self._arrays["norm"]), self._in)
+        return self._project(self._transform(inner, cache, span), self._out)
 
     @abstractmethod
-    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray: ...
+    def _transform(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray: ...
 
 
 class FeedForward(Module):
-    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
+    def _transform(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
         return swish(x)
 
 
 class Attention(Module):
-    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
+    def _transform(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
         queries = x[:, :WIDTH].reshape(-1, HEADS, HEAD_WIDTH).swapaxes(0, 1)
-        attended = memory.attended.put(x[:, WIDTH:], span.oldest, span.end)
+        attended = cache.attended.put(x[:, WIDTH:], span.oldest, span.end)
         keys, values = attended.reshape(-1, 2, HEADS, HEAD_WIDTH).transpose(1, 2, 0, 3)
         in_reach = slice(ATTENTION_REACH - len(attended) + 1, ATTENTION_REACH + len(x))
         for_content, for_distance = queries + self._arrays["biases"][:, :, None]
-        weights = weigh(for_content @ keys.mT, for_distance @ self._arrays["distances"][:, in_reach].mT)
+        weights = attention_weights(
+            for_content @ keys.mT, for_distance @ self._arrays["distances"][:, in_reach].mT
+        )
         return (weights @ values).swapaxes(0, 1).reshape(-1, WIDTH)
 
 
 class Convolution(Module):
-    def _own(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
-        gated = memory.convolved.put(gate(x), span.settled - CONVOLUTION_REACH, span.end)
+    def _transform(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
+        gated = cache.convolved.put(glu(x), span.settled - CONVOLUTION_REACH, span.end)
         return swish(convolve(gated[-CONVOLUTION_REACH - len(x) :], self._arrays["taps"]))
 
 
@@ -98,11 +100,11 @@ class Layer:
             FeedForward(arrays, f"{number}.feed_forward2", project),
         )
 
-    def __call__(self, x: np.ndarray, memory: LayerCache, span: Span) -> np.ndarray:
+    def __call__(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
         """`x` is the last frames of the span."""
         for module in self._modules:
-            x = x + module(x, memory, span)
-        return normalise(x, self._norm)
+            x = x + module(x, cache, span)
+        return layer_norm(x, self._norm)
 
 
 class AcousticModel:
@@ -111,17 +113,17 @@ class AcousticModel:
         project = Projector(threads)
         self._layers = [Layer(self._arrays, number, project) for number in range(LAYERS)]
 
-    def run(self, features: np.ndarray, memory: EncoderCache) -> np.ndarray:
-        """Log-probabilities (by frame and piece, blank last) of the unsettled frames. `memory` learns them.
+    def run(self, features: np.ndarray, cache: EncoderCache) -> np.ndarray:
+        """Log-probabilities (by frame and piece, blank last) of the open frames. Updates `cache`.
 
         `features` holds one frame's worth of context, then the open frames, then any that are new.
         """
-        span = memory.span(unsettled=len(features) // MELS_PER_FRAME - 1)
+        span = cache.span(unsettled=len(features) // MELS_PER_FRAME - 1)
         if span.end - span.oldest > ATTENTION_REACH:
             raise ValueError(f"a pass can span {ATTENTION_REACH} frames")
-        skips = [max(0, memory.heard - revised - span.settled) for revised in REVISED]
-        x = embed(features[skips[0] * MELS_PER_FRAME :].astype(np.float32), self._arrays)
-        for layer, remembered, skipped in zip(self._layers, memory.layers, skips, strict=True):
-            x = layer(remembered.inputs.put(x, span.settled, span.end)[skipped:], remembered, span)
-        memory.heard = span.end
+        skips = [max(0, cache.heard - revised - span.settled) for revised in REVISED]
+        x = subsample(features[skips[0] * MELS_PER_FRAME :].astype(np.float32), self._arrays)
+        for layer, layer_cache, skipped in zip(self._layers, cache.layers, skips, strict=True):
+            x = layer(layer_cache.inputs.put(x, span.settled, span.end)[skipped:], layer_cache, span)
+        cache.heard = span.end
         return classify(x, self._arrays)

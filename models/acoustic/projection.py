@@ -1,4 +1,4 @@
-"""A linear layer in whole numbers: seven-bit weights, and inputs rounded to eight bits as they come.
+"""A quantised linear layer: seven-bit weights, and inputs that are quantised to eight bits as they come.
 
 The tile keeps two 16-bit sums for a block, each over half of its inputs. By Cauchy and Schwarz, such a
 sum is at most the length of its inputs times the length of its weights. Rounding holds both lengths
@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from models.acoustic.kernels import kernel
-from models.acoustic.sharing import CLAIMED, FINISHED, Team, await_finished, count
-from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles, our_way
+from models.acoustic.thread_pool import CLAIMED, FINISHED, ThreadPool, await_finished, fetch_add
+from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles, host_instruction_set
 
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
 LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
-ROUNDING = 4  # the most that it adds to a length
-LIFT = 64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
-TURN_BYTES = 128 * 1024  # of weights that a thread claims at a time
+ROUNDING = 4  # the most that rounding adds to a vector's length
+ZERO_POINT = (
+    64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
+)
+CHUNK_BYTES = 128 * 1024  # a thread claims this many bytes of weights at a time
 
 
 class Projection(NamedTuple):
@@ -26,13 +28,13 @@ class Projection(NamedTuple):
     bias: np.ndarray
 
     @classmethod
-    def rounded(cls, weight: np.ndarray, bias: np.ndarray) -> "Projection":
-        """From a matrix of outputs by inputs."""
+    def quantised(cls, weight: np.ndarray, bias: np.ndarray) -> "Projection":
+        """Quantises a matrix of outputs by inputs."""
         halves = weight.reshape(len(weight), -1, BLOCK // STEP, 2, 2)
         longest = np.sqrt(np.einsum("obshi,obshi->obh", halves, halves).max(axis=(1, 2)))
         largest = np.abs(weight).max(axis=1)
         scales = np.maximum(largest / LARGEST_WEIGHT, longest / (LONGEST_WEIGHTS - ROUNDING)) + 1e-20
-        whole = (np.rint(weight / scales[:, None]) + LIFT).astype(np.uint8)
+        whole = (np.rint(weight / scales[:, None]) + ZERO_POINT).astype(np.uint8)
         panels = whole.reshape(len(weight) // COLUMNS, COLUMNS, -1, BLOCK // STEP, STEP)
         return cls(np.ascontiguousarray(panels.transpose(0, 2, 3, 1, 4)), scales, bias)
 
@@ -41,18 +43,18 @@ class Projector:
     """Applies projections, on several threads if they are large."""
 
     def __init__(self, threads: int) -> None:
-        self._team, self._least_share = Team(threads), our_way().least_share
+        self._pool, self._least_share = ThreadPool(threads), host_instruction_set().least_share
 
     def __call__(self, frames: np.ndarray, by: Projection) -> np.ndarray:
         result = np.empty((len(frames), len(by.bias)), np.float32)
         helpers = len(frames) * by.weights.size // self._least_share - 1
-        self._team.run(multiply, *round_frames(frames), *by, result, helpers=helpers)
+        self._pool.run(multiply, *quantise_frames(frames), *by, result, helpers=helpers)
         return result
 
 
 @kernel
-def round_frames(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The tile's inputs, offsets (which undo LIFT) and scales, each by [block, row], in whole tiles."""
+def quantise_frames(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The tile's inputs, offsets (which undo ZERO_POINT) and scales, each by [block, row], in whole tiles."""
     shape = frames.shape[1] // BLOCK, len(frames) + -len(frames) % ROWS
     inputs, offsets = np.zeros((*shape, BLOCK), np.int8), np.zeros((*shape, 2), np.int32)
     scales = np.zeros(shape, np.float32)
@@ -76,7 +78,7 @@ def round_frames(frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
                 whole[n] = np.int32(value)
                 total += value
                 first_total += value * first_half[n]
-            first, both = -LIFT * int(first_total), -LIFT * int(total)
+            first, both = -ZERO_POINT * int(first_total), -ZERO_POINT * int(total)
             offsets[block, row, 0], offsets[block, row, 1] = first & 0xFFFF | (both - first) << 16, both
             scales[block, row] = scale
     return inputs, offsets, scales
@@ -91,15 +93,15 @@ def multiply(
     scales: np.ndarray,
     bias: np.ndarray,
     into: np.ndarray,
-    tally: np.ndarray,
+    counters: np.ndarray,
     is_caller: bool,
 ) -> None:
-    """Fill `into`, as one of a team. Each weight comes from memory once, however many frames there are."""
+    """Fills `into`, on each thread of a pool. A weight is read once, however many frames there are."""
     totals = np.empty((input_scales.shape[1], COLUMNS), np.float32)
-    turn, first = max(1, TURN_BYTES // weights[0].size), 0
+    chunk, first = max(1, CHUNK_BYTES // weights[0].size), 0
     while first < len(weights):
-        first = count(tally, CLAIMED, turn)
-        for panel in range(first, min(first + turn, len(weights))):
+        first = fetch_add(counters, CLAIMED, chunk)
+        for panel in range(first, min(first + chunk, len(weights))):
             _sum_panel(inputs, offsets, input_scales, weights[panel], totals)
             columns = slice(panel * COLUMNS, (panel + 1) * COLUMNS)
             gains, shifts = scales[columns], bias[columns]
@@ -107,9 +109,9 @@ def multiply(
                 outputs, sums = into[row, columns], totals[row]
                 for n in range(len(outputs)):
                     outputs[n] = sums[n] * gains[n] + shifts[n]
-            count(tally, FINISHED, 1)
+            fetch_add(counters, FINISHED, 1)
     if is_caller:
-        await_finished(tally, len(weights))
+        await_finished(counters, len(weights))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The converted model on disk: a folder that is either whole or absent."""
+"""The converted model on disk, in a folder that is installed atomically."""
 
 import json
 import mmap
@@ -35,7 +35,7 @@ class ModelStore:
         return self._manifest()["pieces"]
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Read into memory, since Linux may drop a mapped file's pages while a room is idle.
+        """The weights, read into memory, since Linux may drop a mapped file's pages while a room is idle.
 
         Only the tables of distances are mapped: captioning uses a sixth of each.
         """
@@ -58,18 +58,18 @@ class ModelStore:
 
     def install(self, source: Path | None, report: Callable[[str], None]) -> None:
         """Convert the checkpoint in `source`, or a downloaded one, and put the result in place."""
-        with self._workshop() as workshop:
-            checkpoint = Checkpoint(source or workshop / "checkpoint")
+        with self._staging_folder() as staging:
+            checkpoint = Checkpoint(source or staging / "checkpoint")
             if source is None:
                 report(f"Downloading {REPOSITORY} (2.4 GB)")
                 checkpoint.download()
             report("Checking the checkpoint's SHA-256")
             checkpoint.verify()
             report("Converting it to whole numbers")
-            draft = workshop / "converted"
+            draft = staging / "converted"
             _convert(checkpoint, draft)
             if self.folder.exists():
-                self.folder.rename(workshop / "replaced")
+                self.folder.rename(staging / "replaced")
             draft.rename(self.folder)
             flush_to_disk(self.home)
 
@@ -78,7 +78,7 @@ class ModelStore:
             raise ModelError(f"no acoustic model in {self.home}; {FETCH_AGAIN}")
         try:
             manifest = json.loads((self.folder / MANIFEST).read_bytes())
-            is_whole = manifest.pop("seal") == _seal(manifest)
+            is_whole = manifest.pop("seal") == _checksum(manifest)
             if is_whole and manifest["size"] == (self.folder / WEIGHTS).stat().st_size:
                 return manifest
         except (FileNotFoundError, ValueError, KeyError):
@@ -86,23 +86,23 @@ class ModelStore:
         raise ModelError(f"the acoustic model in {self.folder} is damaged; {FETCH_AGAIN}")
 
     @contextmanager
-    def _workshop(self) -> Iterator[Path]:
+    def _staging_folder(self) -> Iterator[Path]:
         """An empty folder beside the model, for one fetch at a time."""
         self.home.mkdir(parents=True, exist_ok=True)
-        workshop = self.home / ".fetching"
+        staging = self.home / ".fetching"
         with ExitStack() as held:
             try:
                 held.enter_context(folder_locked(self.home, wait=False))
             except BlockingIOError:
                 raise ModelError(f"another fetch is writing to {self.home}; wait for it to end") from None
-            shutil.rmtree(workshop, ignore_errors=True)  # a power cut or SIGKILL may have left one
-            held.callback(shutil.rmtree, workshop, ignore_errors=True)
-            workshop.mkdir()
-            yield workshop
+            shutil.rmtree(staging, ignore_errors=True)  # a power cut or SIGKILL may have left one
+            held.callback(shutil.rmtree, staging, ignore_errors=True)
+            staging.mkdir()
+            yield staging
 
 
-def _seal(manifest: dict[str, Any]) -> int:
-    """The kernels trust the shapes that it gives, so a flipped bit must not pass."""
+def _checksum(manifest: dict[str, Any]) -> int:
+    """The kernels trust the manifest's shapes, so a flipped bit must not pass."""
     return zlib.crc32(json.dumps(manifest).encode())
 
 
@@ -125,6 +125,6 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
         "pieces": checkpoint.pieces(),
         "arrays": places,
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest | {"seal": _seal(manifest)}))
+    (folder / MANIFEST).write_text(json.dumps(manifest | {"seal": _checksum(manifest)}))
     for path in (*folder.iterdir(), folder):
         flush_to_disk(path)

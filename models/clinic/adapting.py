@@ -18,14 +18,14 @@ from models.language.weights import best_share, perplexity
 
 FEWEST_WORDS = 300
 HEAVIEST = 0.5  # so that what the doctor has never said before loses at most half its chance
-COMMONEST, KNOWN = 3e-4, 5e-6  # the probabilities that about 400 and 8,000 words reach
+COMMONEST, KNOWN = 3e-4, 5e-6  # unigram probabilities that about 400 and 8,000 words reach
 
 
 @dataclass(frozen=True)
 class Adapted:
     profile: Profile
     words: int
-    before: float  # held-out perplexities
+    before: float  # the held-out perplexity before and after adaptation
     after: float
 
 

@@ -53,7 +53,7 @@ class TermEntry:
     text: str
     word_class: WordClass | None = None
     sounds_like: tuple[str, ...] = ()
-    is_typed: bool = False  # meant just as it stands, unlike a formulary's cell
+    is_typed: bool = False  # typed text is taken as it stands, unlike a formulary's cell
 
     def terms(self, ordinary: Collection[str]) -> list[ClinicTerm]:
         found = (term_of(name, self.word_class, ordinary) for name in self.names(ordinary))
@@ -135,7 +135,7 @@ def _name_in(part: str) -> Iterator[str]:
 
 
 def _cased(word: str) -> str:
-    """Capitals throughout, or for emphasis as in "hydrOXYzine", are a formulary's habit, unlike CGM's."""
+    """Lowers a formulary's capitals, as in "ASPIRIN" or "hydrOXYzine", but keeps an initialism's."""
     could_be_a_word = word.isupper() and len(word) > SHORTEST and VOWEL.search(word)
     is_habit = re.search("[A-Z]{2}", unaccented(word)) and (could_be_a_word or not is_initialism(word))
     return word.lower() if is_habit else word

@@ -15,7 +15,7 @@ from models.files import ModelError
 from models.language.classes import WordClass
 from models.language.documents import read_text
 
-LARGEST, MOST_CELLS = 5_000_000, 2_000_000  # bytes of a file, cells of a sheet
+LARGEST, MOST_CELLS = 5_000_000, 2_000_000  # the most bytes in a file, and cells in a sheet
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = "\t;|,"
 KIND = "generic|brand|trade|drug|medication|medicine|med|product|active|label|(non ?)?proprietary|preparation"
@@ -28,7 +28,11 @@ NAME_HEADINGS = [  # the first that has names is used: beside "Drug", "Descripti
     )
 ]
 CLASS_HEADING, SOUND_HEADING = re.compile(r"(word )?class"), re.compile(r"sounds? ?like|pronunciation")
-LIST_HEADINGS = ("word", "class", "sounds like")  # of `words list`, whose terms are read back as they stand
+LIST_HEADINGS = (
+    "word",
+    "class",
+    "sounds like",
+)  # `words list` writes these; its terms are read as they stand
 STAFF_HEADING = re.compile(r"(tele)?phone( number)?|e ?mail( address)?|extension|role")
 REMARK = re.compile(
     r"^(#(?!\d)|sep=)|:$|\b(formulary|list|updated|revised|exported|printed|prepared|approved|page \d"
@@ -61,7 +65,7 @@ class FormularySection:
 class Formulary:
     ordinary: Collection[str]
     entries: list[TermEntry] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)  # might be names, so staff must be told
+    passed_over: list[str] = field(default_factory=list)  # skipped cells that may be names, for staff to see
 
     def read(self, tables: list[Table]) -> None:
         sections = [section for table in tables for section in self._sections(table)]
@@ -182,7 +186,7 @@ def _table(text: str) -> Table:
 
 
 def _classes(section: FormularySection) -> list[WordClass | None]:
-    """A pharmacy's own "class", such as "beta blocker", is none of ours. But among ours, it is a slip."""
+    """Ignores a pharmacy's own classes, such as "beta blocker". One among word classes is an error."""
     ours = {_heading(each): each for each in WordClass if each is not WordClass.NUMBER}
     columns = section.columns(CLASS_HEADING)
     given = [_heading("".join(_cells(row, columns))) for row in section.rows]
@@ -206,7 +210,7 @@ def _is_headings(row: list[str]) -> bool:
 
 
 def _is_remark(cell: str) -> bool:
-    """A title, a footer, or a subheading such as "Antineoplastics"."""
+    """Whether a cell is a title, a footer, or a subheading such as "Antineoplastics"."""
     is_a_drug = any(map(is_listed_medicine, rare_words(cell, ()))) and not cell.startswith("#")
     return not is_a_drug and REMARK.search(ASIDE.split(cell)[0]) is not None
 

@@ -48,7 +48,7 @@ class Scrubber:
     commonest: Collection[str]  # words like "will", which are no name unless they are written as one
 
     def doctors_sentences(self, lines: Sequence[Line]) -> list[list[str]]:
-        """As spoken, with a class token for each name. The patient's lines only help to find names."""
+        """The doctor's lines as spoken words, with a token for each name. Other lines help to find names."""
         texts = [EMAIL.sub(PLACEHOLDER, plain_letters(line.text)) for line in lines]
         texts = [text.lower() if text.isupper() else text for text in texts]
         in_lower_case = {word for text in texts for word in TOKEN.findall(text) if word.islower()}

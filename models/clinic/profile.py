@@ -12,14 +12,14 @@ from models.language.mixture import Mixture
 from models.language.trigram import Trigram
 
 FORMAT = 1
-NOT_FOR_OTHERS = 0o640  # it holds three-word runs of the doctor's speech
+NOT_FOR_OTHERS = 0o640  # a profile holds three-word runs of the doctor's speech
 
 
 @dataclass(frozen=True)
 class Profile:
     trigram: Trigram
     weight: float
-    fingerprints: np.ndarray  # of the nameless sentences it learned from, so that none is used to test it
+    fingerprints: np.ndarray  # hashes of the training sentences, so that none is used as a test
 
     def applied_to(self, mixture: Mixture) -> Mixture:
         return mixture.joined_by(self.trigram, self.weight)

@@ -18,7 +18,7 @@ from models.language.spoken_forms import (
 )
 from models.language.text import READ_ALOUD, WORD
 
-SHORTEST, LONGEST = 3, 40  # letters of a word
+SHORTEST, LONGEST = 3, 40  # the limits on a word's letters
 LONGEST_TERM = 60  # characters
 LONG_TERM = 3  # spoken words
 INITIALISM_CLASS = WordClass.METHOD  # most name a test or a treatment
@@ -33,9 +33,9 @@ TYPOGRAPHY = str.maketrans("’\u02bc\u2010\u2011\u2013\u00a0", "''--- ", "®™
 class ClinicTerm:
     written: str
     word_class: WordClass
-    spoken: tuple[str, ...]  # each is shown as the whole term
+    spoken: tuple[str, ...]  # the spoken forms, each of which is shown as the whole term
     rare_words: tuple[str, ...]  # as written; search learns each, and shows it so when it is said alone
-    sounds_like: tuple[str, ...] = ()  # the one rare word, by ear
+    sounds_like: tuple[str, ...] = ()  # spellings by ear of the term's one rare word
 
     @property
     def key(self) -> str:
@@ -47,12 +47,12 @@ class ClinicTerm:
 
 
 def key_of(text: str) -> str:
-    """The same for two spellings of one term, such as PHQ-9 and phq9."""
+    """A key that is the same for two spellings of one term, such as PHQ-9 and phq9."""
     return " ".join(pieces_of(text)).lower()
 
 
 def tidied(text: str) -> str:
-    """Without what a keyboard or a word processor adds unasked."""
+    """Removes the typography and spaces that a keyboard or a word processor adds unasked."""
     return re.sub(" +", " ", unicodedata.normalize("NFC", text.translate(TYPOGRAPHY))).strip()
 
 
@@ -61,7 +61,7 @@ def is_writable(text: str) -> bool:
 
 
 def term_of(text: str, word_class: WordClass | None, ordinary: Collection[str]) -> ClinicTerm | None:
-    """None if everyday speech would be taken for it."""
+    """The term for a text, or None if everyday speech would be mistaken for it."""
     if not is_writable(text):
         raise ModelError(
             f"{text[:LONGEST_TERM]!r} cannot be a term; use up to {LONGEST_TERM} Latin letters and digits, "
@@ -98,7 +98,7 @@ def is_suffix(word: re.Match[str]) -> bool:
 
 
 def is_possessive_name(word: str) -> bool:
-    """Like the "John's" of St John's wort, which is no term by itself."""
+    """Whether a word is like the "John's" of St John's wort, which is no term by itself."""
     owner = _listed(word.removesuffix("'s"))
     return owner is not None and owner.word_class is WordClass.NAME and not _listed(word)
 
@@ -112,7 +112,7 @@ def _listed(word: str) -> Term | None:
 
 
 def _as_meant(word: str) -> str:
-    """A listed word keeps its own capitals against haste or habit: eliquis, ELIQUIS, Aspirin, hydrOXYzine."""
+    """A listed word gets its own capitals, however it was typed: eliquis, ELIQUIS, Aspirin, hydrOXYzine."""
     listed = _listed(word)
     own = listed.written if listed else shipped_casing().get(word.lower())
     if own is None or not word.isascii():
@@ -175,7 +175,7 @@ def _with_another_vowel(word: str) -> Iterator[str]:
 
 
 def _likely_class(written: str, rare_words: Collection[str]) -> WordClass:
-    """That of its first listed word. Any other rare word is taken for a medicine, bar an initialism."""
+    """The class of the first listed word. With none, a term is a medicine unless it is an initialism."""
     words = rare_words or [word for word in WRITTEN_WORD.findall(written) if not is_initialism(word)]
     for listed in filter(None, map(_listed, words)):
         if listed.word_class is not WordClass.NUMBER:

@@ -91,5 +91,5 @@ def _term_in(row: Mapping[str, Any]) -> ClinicTerm:
 
 
 def _from_format_1(row: Mapping[str, Any]) -> Mapping[str, Any]:
-    """In format 1 each term is one rare word, in plain letters."""
+    """Release 0.5.1 wrote format 1, in which each term is one rare word, in plain letters."""
     return {**row, "spoken": [row["word"].lower()], "rare_words": [row["word"]]}

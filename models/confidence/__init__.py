@@ -1,1 +1,1 @@
-"""What is learned of which words are wrong."""
+"""The model that estimates whether a recognised word is right."""

@@ -1,4 +1,4 @@
-"""The shipped confidence model: two calibrated forests, and the recogniser's habits."""
+"""The shipped confidence model: two calibrated forests, and statistics of words and pieces."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from models.files import SHIPPED
 
 SHIPPED_CONFIDENCE = SHIPPED / "confidence.npz"
 FORMAT = 2
-SUREST = 1e-6  # from 0 or 1
+SUREST = 1e-6  # keeps the log-odds of 0 and 1 finite
 SUREST_VOTE = 1e-3
 FORESTS = ("is_right", "hides_stake")  # their names in the file
 ANY = ""
 
-Pieces = Sequence[tuple[str, float]]  # of a word, each with its probability at its peak
+Pieces = Sequence[tuple[str, float]]  # a word's pieces, each with its peak probability
 
 
 def log_odds(chance: float) -> float:
@@ -31,8 +31,8 @@ def vote_odds(votes: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Habits:
-    """Each has an entry for ANY other."""
+class WordStatistics:
+    """How the recogniser usually does on each piece and word. The key ANY stands for all others."""
 
     spreads: Mapping[str, Sequence[float]]  # the mean and deviation of a piece's log-odds, in right words
     error_rates: Mapping[str, float]
@@ -49,11 +49,11 @@ class Habits:
 
 
 class Forest(NamedTuple):
-    """The nodes of all its trees, each tree in depth-first order, so a node's left child follows it."""
+    """A random forest as arrays of nodes. Each tree is depth-first, so a node's left child follows it."""
 
     roots: np.ndarray
     feature: np.ndarray  # negative at a leaf
-    value: np.ndarray  # the most that goes left, or at a leaf the share of the second class
+    value: np.ndarray  # the threshold of a split, or at a leaf the share of the second class
     to_right: np.ndarray  # how much later the right child comes
 
     def votes(self, features: np.ndarray) -> np.ndarray:
@@ -72,7 +72,7 @@ class CalibratedForest:
     calibration: tuple[float, float]  # the slope and the intercept, in log-odds
 
     def chances(self, features: np.ndarray) -> np.ndarray:
-        """One for each row."""
+        """The calibrated probability for each row of features."""
         slope, intercept = self.calibration
         return 1 / (1 + np.exp(-slope * vote_odds(self.forest.votes(features)) - intercept))
 
@@ -84,7 +84,7 @@ class CalibratedForest:
 
 @dataclass(frozen=True)
 class ConfidenceModel:
-    habits: Habits
+    statistics: WordStatistics
     is_right: CalibratedForest
     hides_stake: CalibratedForest  # the word is wrong, and a drug or a number was said in its place
 
@@ -96,4 +96,4 @@ class ConfidenceModel:
                 for keys, values in (("pieces", "spreads"), ("words", "error_rates"))
             )
             forests = (CalibratedForest.stored(stored, name) for name in FORESTS)
-            return cls(Habits(spreads, rates), *forests)
+            return cls(WordStatistics(spreads, rates), *forests)

@@ -25,11 +25,11 @@ ENOUGH = 20  # a term that the dialogues have this often is better predicted as 
 ALWAYS_BY_CLASS = (WordClass.MEDICINE, WordClass.NAME)
 
 SIZE = 50_000
-RARE, RAREST = 1e-7, 1e-8  # wordfreq lists nothing rarer than the second
+RARE, RAREST = 1e-7, 1e-8  # wordfreq lists nothing below RAREST
 
 
 class MixtureKind(StrEnum):
-    """General English is a word trigram in all three."""
+    """Which components are class trigrams. General English is a word trigram in all three."""
 
     WORD = "word"
     CLASS = "class"
@@ -44,7 +44,7 @@ class Trial:
     kind: MixtureKind
     method: str
     perplexity: float
-    weights: np.ndarray  # of each source, then of general English
+    weights: np.ndarray  # a weight for each source, then one for general English
 
 
 class Builder:
@@ -124,13 +124,13 @@ STEPS = FOLDS + len(MixtureKind) * len(METHODS)
 
 
 def choose_vocabulary(sentences: Iterable[list[str]], terms: Terms) -> dict[str, float]:
-    """Each word, with its weight for the estimator."""
+    """The text's words and the terms, filled out with common English, each with its prior weight."""
     english = get_frequency_dict("en", wordlist="large")  # commonest first
     counts = Counter(word for sentence in sentences for word in sentence)
     medicines = [word for word, term in terms.items() if term.word_class is WordClass.MEDICINE]
 
-    def is_slip(word: str) -> bool:
-        """Written once and nowhere else in English, or rare and a letter away from a drug."""
+    def is_typo(word: str) -> bool:
+        """Whether a word occurs once and is not English, or is rare and a letter away from a drug."""
         if word not in english and counts[word] == 1:
             return True
         is_rare = english.get(word, 0) < RARE
@@ -138,7 +138,7 @@ def choose_vocabulary(sentences: Iterable[list[str]], terms: Terms) -> dict[str,
             process.extractOne(word, medicines, scorer=Levenshtein.distance, score_cutoff=1)
         )
 
-    chosen = {word for word in counts if not is_slip(word)}.union(terms)
+    chosen = {word for word in counts if not is_typo(word)}.union(terms)
     for word in english:
         if len(chosen) >= SIZE:
             break

@@ -40,7 +40,7 @@ class Term:
     is_local: bool = False  # added by the clinic
 
 
-# By the word as the acoustic model would spell it. A clinic's term may be heard as several, joined by spaces.
+# Terms by the acoustic model's spelling. A clinic's term may be several words, joined by spaces.
 Terms = Mapping[str, Term]
 
 

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 
 from models.files import ModelError
 
-# Likeliest first. A free guess on a short list turns "™" or "é" into other letters.
+# The likeliest encoding is first. A free guess on a short list turns "™" or "é" into other letters.
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
 MARKUP = re.compile(r'\s*(\{\\rtf|%PDF|<(!doctype|\?xml|html|table)|(\[\s*)?\{\s*")', re.IGNORECASE)
 COLOUR = r"\x1b(?:\[[\d;:?]*[A-Za-z]|\(B)"  # as when a terminal's text was saved
@@ -42,7 +42,7 @@ NOTE_HEADING = re.compile(
 class Line:
     text: str
     is_labelled: bool
-    is_patients: bool  # or anyone's but the doctor's
+    is_patients: bool  # true for any speaker but the doctor
     name: str = ""  # the label, if it may be someone's name
 
 
@@ -62,7 +62,7 @@ def read_text(path: Path, *, may_be_marked_up: bool = False) -> str:
 
 
 def text_files(folder: Path) -> list[Path]:
-    """Not the hidden ones, such as the "._visit.txt" that a Mac leaves on a memory stick."""
+    """The .txt files under a folder, but not hidden ones such as the "._visit.txt" that a Mac leaves."""
     return [
         path for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() == ".txt" and path.is_file()
     ]
@@ -101,7 +101,7 @@ def read_lines(path: Path, *, needs_doctor: bool = True) -> Iterator[Line]:
 
 
 def split_lines(text: str) -> list[str]:
-    """Into lines, or into turns if pasting has run them together."""
+    """Splits text into lines, or into turns if pasting has run them together."""
     lines, turns = text.splitlines(), NEXT_TURN.sub("\n", text).splitlines()
     return turns if len(turns) > 1.5 * len(lines) else lines
 

@@ -17,11 +17,11 @@ from models.language.trigram import MARKERS, Order, Trigram
 TEXT_LENGTH = 20_000_000
 FEWEST_BIGRAM, FEWEST_TRIGRAM = 3, 5  # these decide the model's size
 DISCOUNT = 0.75
-SPREAD_SHARE, UNKNOWN_SHARE = 0.05, 0.02  # of the unigrams: over the vocabulary, and for words outside it
+SPREAD_SHARE, UNKNOWN_SHARE = 0.05, 0.02  # unigram mass spread over the vocabulary, and kept for others
 
 
 def general_english(vocabulary: Mapping[str, float]) -> Trigram:
-    """`vocabulary` weighs each word's claim to the spread share."""
+    """`vocabulary` gives each word's weight in the SPREAD_SHARE of the unigram probability."""
     words = sorted(vocabulary)
     size = len(words) + len(MARKERS)
     (_, single_counts), (pairs, pair_counts), (triples, triple_counts) = _expected_counts([*words, *MARKERS])

@@ -6,18 +6,18 @@ import numpy as np
 
 from models.language.trigram import MARKERS, Order, Trigram, numbered
 
-UNKNOWN_SHARE = 0.2  # of the probability that the text leaves over for words it has too little of
+UNKNOWN_SHARE = 0.2  # the unknown word's share of the discounted unigram probability
 
-Discounts = Callable[[np.ndarray], np.ndarray]  # from all the counts, what is taken from 0, 1, 2, and more
+Discounts = Callable[[np.ndarray], np.ndarray]  # from all the counts, the discounts for 0, 1, 2, and more
 
 
 def estimate(sentences: Iterable[Sequence[str]], vocabulary: Mapping[str, float]) -> Trigram:
-    """`vocabulary` weighs each word's claim to the left-over probability. Other words count as unknown."""
+    """`vocabulary` gives each word's weight in the discounted probability. Other words are unknown."""
     return estimate_numbered(numbered(sentences, sorted(vocabulary)), vocabulary, _three_discounts)
 
 
 def estimate_numbered(text: np.ndarray, vocabulary: Mapping[str, float], discounts: Discounts) -> Trigram:
-    """The same, from text that is `numbered` already."""
+    """Like `estimate`, for text that is `numbered` already."""
     words = sorted(vocabulary)
     size = len(words) + len(MARKERS)
     end, start = size - 2, size - 1

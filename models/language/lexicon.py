@@ -9,8 +9,8 @@ from models.language.classes import CLASS_TOKENS, Terms, WordClass, single_words
 from models.language.trigram import MARKERS, Trigram, numbered
 
 NO_CLASS = ABSENT = -1
-EVEN_SHARE = 0.5  # of a class's probability is spread evenly, whatever the text says
-LOCAL_WORTH = 20  # a clinic's own term, against a listed one that the text never mentions
+EVEN_SHARE = 0.5  # this share of a class's probability is spread evenly, whatever the text says
+LOCAL_WORTH = 20  # the weight of a clinic's own term, where a shipped term has 1
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Lexicon:
         return numbered(sentences, [*self.words, *CLASS_TOKENS])
 
     def numbers_in(self, component: Trigram) -> np.ndarray:
-        """The component's own number for each of ours, or ABSENT."""
+        """The component's own number for each of the lexicon's tokens, or ABSENT."""
         number = {token: n for n, token in enumerate([*component.words, *MARKERS])}
         return np.array([number.get(token, ABSENT) for token in self.tokens])
 

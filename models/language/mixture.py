@@ -55,7 +55,7 @@ class Mixture:
         return Lexicon.of(self.components, terms, self.member_counts)
 
     def probabilities(self, sentences: Iterable[Sequence[str]], lexicon: Lexicon) -> np.ndarray:
-        """Of each word and each sentence's end."""
+        """The probability of each word and of each sentence's end."""
         text = lexicon.numbered(sentences)
         return self.weights @ [lexicon.probabilities(component, text) for component in self.components]
 

@@ -10,7 +10,7 @@ from models.language.documents import Line, read_lines, text_files
 from models.language.text import spoken_words
 
 FOLDS = 10
-MOST_OF_A_KIND = 4  # search pays for every component
+MOST_OF_A_KIND = 4  # every component slows the search
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Source:
 
 
 def read_sources(folder: Path, without: Collection[str] = ()) -> list[Source]:
-    """One for each subfolder. Dialogues are in-domain; if there are none, everything is."""
+    """Reads a source from each subfolder. Dialogues are in-domain; if there are none, everything is."""
     if not folder.is_dir():
         raise ModelError(f"found no words: {folder} is not a folder")
     lines: dict[str, list[Line]] = defaultdict(list)

@@ -37,7 +37,7 @@ def unaccented(text: str) -> str:
 
 
 def pieces_of(name: str) -> list[str]:
-    """Its runs of letters, its numbers and the signs that are said."""
+    """A name's runs of letters, its numbers and the signs that are said."""
     return PIECE.findall(unaccented(name))
 
 
@@ -50,7 +50,7 @@ def is_initialism(word: str) -> bool:
 
 
 def spoken_forms(name: str) -> list[str]:
-    """Each is lower-case words, joined by single spaces."""
+    """The ways to say a name, each as lower-case words joined by single spaces."""
     pieces, suffixes = pieces_of(name), BIOLOGIC_SUFFIX.findall(name)
     choices = [
         _readings(piece.upper() if piece in suffixes else piece, before)

@@ -23,7 +23,7 @@ READ_ALOUD = {
 
 
 def plain_letters(text: str) -> str:
-    """Without accents or curly apostrophes, which the acoustic model cannot write."""
+    """Removes accents and curly apostrophes, which the acoustic model cannot write."""
     text = unicodedata.normalize("NFKD", re.sub("[®™]", "", text).replace("’", "'"))
     return "".join(character for character in text if not unicodedata.combining(character))
 

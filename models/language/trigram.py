@@ -13,7 +13,7 @@ FIELDS = ("grams", "log_probs", "backoffs")
 class Order:
     """All the n-grams of one length, sorted. Logarithms are natural."""
 
-    grams: np.ndarray  # a row of word numbers each
+    grams: np.ndarray  # a row of word numbers for each n-gram
     log_probs: np.ndarray
     backoffs: np.ndarray  # paid when this n-gram is the history of a word that never followed it
 
@@ -25,7 +25,7 @@ class Order:
 
 
 def numbered(sentences: Iterable[Sequence[str]], words: Sequence[str]) -> np.ndarray:
-    """The sentences end to end, each between its markers."""
+    """The sentences as one array of word numbers, each between its start and end markers."""
     number = {word: n for n, word in enumerate(words)}
     unknown, end, start = range(len(words), len(words) + len(MARKERS))
     marked = (n for each in sentences for n in (start, *(number.get(w, unknown) for w in each), end))

@@ -1,1 +1,1 @@
-"""Where sentences end, and which of them ask."""
+"""The model that places commas, full stops and question marks."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.punctuation.network import AHEAD, Wording, sigmoid
+from models.punctuation.network import AHEAD, TextModel, sigmoid
 
-PAUSE_S = 0.2  # the silence within fluent speech measures less
+PAUSE_S = 0.2  # silences within fluent speech are shorter than this
 LONGEST_PAUSE_S = 3.0
-USUAL_HESITANCY, HESITANCY_MEMORY = 0.05, 60  # a share of boundaries, and a count of them
+USUAL_HESITANCY, HESITANCY_MEMORY = 0.05, 60  # the starting hesitancy, and the boundaries that it averages
 CONDITIONS = frozenset("if when whenever unless once until after before since because although while".split())
 LEAD_INS = frozenset("okay so and but or then now also alright".split())
 KEPT_WORDS = 8
@@ -34,28 +34,28 @@ class Cues(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """Up to a boundary whose mark is still open."""
+    """What is known of a speaker's words, up to the boundary whose mark is undecided."""
 
-    wording: Wording
+    text_model: TextModel
     state: np.ndarray
-    last_words: tuple[str, ...] = ()  # of the open sentence
+    last_words: tuple[str, ...] = ()  # the end of the unfinished sentence
     sentence_length: int = 0
     clause_length: int = 0
     awaits_main_clause: bool = False  # as after "if it hurts"
     hesitancy: float = USUAL_HESITANCY  # how often this speaker pauses where the words have no mark
 
     @classmethod
-    def start(cls, wording: Wording) -> "Context":
-        return cls(wording, wording.network.blank_state())
+    def start(cls, text_model: TextModel) -> "Context":
+        return cls(text_model, text_model.network.blank_state())
 
     def then(self, mark: str, word: str) -> "Context":
-        """`mark` is "" if there is none before `word`."""
+        """The context after `mark`, which may be "", and then `word`."""
         opens = mark in (".", "?")
         before = () if opens else self.last_words
         is_condition = word in CONDITIONS and LEAD_INS.issuperset(before)
         return replace(
             self,
-            state=self.wording.read(self.state, word, mark),
+            state=self.text_model.read(self.state, word, mark),
             last_words=(*before, word)[-KEPT_WORDS:],
             sentence_length=1 + (0 if opens else self.sentence_length),
             clause_length=1 + (0 if mark else self.clause_length),
@@ -63,7 +63,7 @@ class Context:
         )
 
     def paused(self, cues: Cues) -> "Context":
-        """A doctor who thinks aloud pauses anywhere, and one who dictates only at marks."""
+        """Updates the hesitancy: a doctor who thinks aloud pauses anywhere, one who dictates at marks."""
         needs_no_mark = float(sigmoid(np.array([-cues.ends, -cues.comma])).prod())
         step = needs_no_mark * (cues.is_pause - self.hesitancy) / HESITANCY_MEMORY
         return replace(self, hesitancy=self.hesitancy + step)
@@ -71,7 +71,7 @@ class Context:
     def cues(self, coming: Sequence[str], silence_s: float, *, is_answered: bool = False) -> Cues:
         silence_s = min(silence_s, LONGEST_PAUSE_S)
         return Cues(
-            *self.wording.odds(self.state, coming),
+            *self.text_model.odds(self.state, coming),
             words_ahead=min(len(coming), AHEAD),
             silence=silence_s,
             log_silence=log(silence_s + 0.05),

@@ -10,7 +10,7 @@ from models.arrays import stored_arrays
 from models.files import SHIPPED
 from models.perceptron import Perceptron, affine
 from models.punctuation.context import Cues
-from models.punctuation.network import Wording
+from models.punctuation.network import TextModel
 
 FORMAT = 2
 SHIPPED_PUNCTUATION = SHIPPED / "punctuation.npz"
@@ -42,15 +42,17 @@ def features_of(cues: Cues, scores: np.ndarray | None) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Punctuation:
-    wording: Wording
+    text_model: TextModel
     before_word: Tagger
-    in_silence: Tagger  # when no word has followed yet
+    in_silence: Tagger  # used when no word has followed yet
 
     @classmethod
     def load(cls, path: Path) -> "Punctuation":
         with stored_arrays(path, "punctuation model", [FORMAT]) as stored:
             return cls(
-                Wording.of(stored), Tagger.stored(stored, "before_word"), Tagger.stored(stored, "in_silence")
+                TextModel.of(stored),
+                Tagger.stored(stored, "before_word"),
+                Tagger.stored(stored, "in_silence"),
             )
 
     @classmethod

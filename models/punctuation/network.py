@@ -1,7 +1,4 @@
-"""A gated recurrent unit (Cho et al. 2014) that reads words, and a layer that judges the gap after each.
-
-Every method takes one stream, or a batch of them along leading axes.
-"""
+"""The text half of punctuation: a GRU (Cho et al. 2014) reads words, and a layer scores each boundary."""
 
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,18 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-AHEAD = 3  # words seen beyond a gap, at most
-# The outputs are the log-odds that a sentence ends here, that it asks, and that it has a comma if it goes on.
+AHEAD = 3  # the most words of look-ahead beyond a boundary
+# The outputs are the log-odds that a sentence ends here, that it is a question, and else of a comma.
 OUTPUTS = 3
-MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # as inputs
+MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # each mark's code as an input
 
-UNHEARD = 0  # the row of a word that is still to come
+PADDING = 0  # the row of a word that is still to come
 ENDINGS = 256  # rows shared by unlisted words, by their last letters: "-olol" and "-itis" are nouns
 ENDING_LETTERS = 3
 
 
 class WordTable:
-    """Any word has a row, listed or not."""
+    """Gives any word, listed or not, a row of the embedding table."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(words)
@@ -48,24 +45,24 @@ class TextNetwork(NamedTuple):
     def blank_state(self) -> np.ndarray:
         return np.zeros(len(self.state_gates), self.state_gates.dtype)
 
-    def drive(self, vectors: np.ndarray, marks: np.ndarray) -> np.ndarray:
-        """What words give to the gates, whatever the state."""
+    def input_gates(self, vectors: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        """The inputs' contribution to the gates, which does not depend on the state."""
         return vectors @ self.word_gates + marks @ self.mark_gates + self.gate_bias
 
-    def step(self, state: np.ndarray, drive: np.ndarray) -> np.ndarray:
+    def step(self, state: np.ndarray, input_gates: np.ndarray) -> np.ndarray:
         size = state.shape[-1]
-        fed_back = state @ self.state_gates
-        gates = sigmoid(drive[..., : 2 * size] + fed_back[..., : 2 * size])
-        reset, keep, recalled = gates[..., :size], gates[..., size:], fed_back[..., 2 * size :]
-        proposal = np.tanh(drive[..., 2 * size :] + reset * recalled)
-        return proposal + keep * (state - proposal)
+        recurrent = state @ self.state_gates
+        gates = sigmoid(input_gates[..., : 2 * size] + recurrent[..., : 2 * size])
+        reset, update, recurrent_candidate = gates[..., :size], gates[..., size:], recurrent[..., 2 * size :]
+        candidate = np.tanh(input_gates[..., 2 * size :] + reset * recurrent_candidate)
+        return candidate + update * (state - candidate)
 
-    def activity(self, gap: np.ndarray) -> np.ndarray:
-        """`gap` is the state, then the vectors of the next AHEAD words."""
+    def hidden_layer(self, gap: np.ndarray) -> np.ndarray:
+        """The hidden layer. `gap` is the state, then the vectors of the next AHEAD words."""
         return np.maximum(gap @ self.hidden + self.hidden_bias, 0)
 
-    def log_odds(self, activity: np.ndarray) -> np.ndarray:
-        return activity @ self.output + self.output_bias
+    def log_odds(self, hidden: np.ndarray) -> np.ndarray:
+        return hidden @ self.output + self.output_bias
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
@@ -81,8 +78,8 @@ class Odds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Wording:
-    """A state holds all that is remembered of the words that were read, in a fixed size."""
+class TextModel:
+    """Runs the network a word at a time. The caller keeps the recurrent state."""
 
     lexicon: WordTable
     network: TextNetwork
@@ -90,14 +87,16 @@ class Wording:
     def read(self, state: np.ndarray, word: str, mark_before: str) -> np.ndarray:
         """The state after `word`."""
         marks = np.array(MARKS_BEFORE[mark_before], np.float32)
-        return self.network.step(state, self.network.drive(self.network.table[self.lexicon.row(word)], marks))
+        return self.network.step(
+            state, self.network.input_gates(self.network.table[self.lexicon.row(word)], marks)
+        )
 
     def odds(self, state: np.ndarray, coming: Sequence[str] = ()) -> Odds:
-        rows = [*map(self.lexicon.row, coming), *[UNHEARD] * AHEAD][:AHEAD]
+        rows = [*map(self.lexicon.row, coming), *[PADDING] * AHEAD][:AHEAD]
         gap = np.concatenate([state, self.network.table[rows].ravel()])
-        return Odds(*self.network.log_odds(self.network.activity(gap)).tolist())
+        return Odds(*self.network.log_odds(self.network.hidden_layer(gap)).tolist())
 
     @classmethod
-    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Wording":
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "TextModel":
         network = TextNetwork(*(arrays[name].astype(np.float32) for name in TextNetwork._fields))
         return cls(WordTable(arrays["words"].tobytes().decode().split()), network)

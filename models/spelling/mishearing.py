@@ -24,8 +24,8 @@ SMOOTHING = 40  # how many counts the broader estimate is worth
 
 
 @dataclass(frozen=True)
-class Mishearing:
-    steps: np.ndarray  # counts by mood, letter before, letter, letter after, and step
+class LetterConfusions:
+    steps: np.ndarray  # counts by state, letter before, letter, letter after, and step
     letter_runs: np.ndarray  # counts of each three letters in a row, over all the spellings
 
     def scores(self, heard: str, words: Sequence[np.ndarray]) -> list[float]:
@@ -42,13 +42,13 @@ class Mishearing:
     def step_scores(self) -> np.ndarray:
         """Each neighbour gives its own estimate, and the two together are trusted as far as counts allow."""
         counts = self.steps.astype(np.float32)
-        alone = _smoothed(counts.sum((0, 1, 3), keepdims=True), _untaught()[:, None, :])
-        by_mood, by_before, by_after = (
+        alone = _smoothed(counts.sum((0, 1, 3), keepdims=True), _prior()[:, None, :])
+        by_state, by_before, by_after = (
             _smoothed(counts.sum(others, keepdims=True), alone) for others in ((1, 3), (0, 3), (0, 1))
         )
         guess = by_before * by_after / alone
         by_both = _smoothed(counts.sum(0, keepdims=True), guess / guess.sum(-1, keepdims=True))
-        guess = by_both * by_mood / alone
+        guess = by_both * by_state / alone
         return np.log(guess / guess.sum(-1, keepdims=True))
 
     @cached_property
@@ -59,7 +59,7 @@ class Mishearing:
         return np.log(probs)
 
     @classmethod
-    def shipped(cls) -> "Mishearing":
+    def shipped(cls) -> "LetterConfusions":
         with stored_arrays(SHIPPED_MISHEARING, "letter-confusion model", [FORMAT]) as stored:
             return cls(stored["steps"], stored["letter_runs"])
 
@@ -73,7 +73,7 @@ def _smoothed(counts: np.ndarray, broader: np.ndarray) -> np.ndarray:
     return (counts + SMOOTHING * broader) / (counts.sum(-1, keepdims=True) + SMOOTHING)
 
 
-def _untaught() -> np.ndarray:
+def _prior() -> np.ndarray:
     """By letter and step: most letters are written as they are, and the end is skipped."""
     odds = np.ones((LETTERS, STEPS), np.float32)
     odds[:, SKIP] = 20

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 from models.language.classes import Terms, WordClass, single_words
 from models.spelling.edits import padded
-from models.spelling.mishearing import Mishearing
+from models.spelling.mishearing import LetterConfusions
 
 SHORTEST = 5  # letters; a shorter term sounds like too much else
 SHORTLIST, FINALISTS = 40, 8
@@ -20,19 +20,19 @@ NEAR_SOUND = str.maketrans("eiouycqgzxdbvm", "aaaaakkksstpfn", " 'h")
 
 
 def sound_of(word: str) -> str:
-    """The same for a plural, and for two spellings of one name, such as cephalexin and cefalexin."""
+    """A key that a plural shares, and two spellings of one name, such as cephalexin and cefalexin."""
     for letters, sound in SAME_SOUND:
         word = re.sub(letters, sound, word)
     return word
 
 
 def _outline(spelling: str) -> str:
-    """Its letters, then its kinds of sound, so that a near sound counts as half a match."""
+    """The letters, then their phonetic classes, so that a near sound counts as half a match."""
     return spelling.replace(" ", "") + spelling.replace("ph", "f").translate(NEAR_SOUND).upper()
 
 
 class SoundAlikes:
-    def __init__(self, terms: Terms, mishearing: Mishearing) -> None:
+    def __init__(self, terms: Terms, mishearing: LetterConfusions) -> None:
         self.mishearing = mishearing
         entries = [
             (word, spelling)
@@ -52,7 +52,7 @@ class SoundAlikes:
         return spelling.replace(" ", "") in self._taught
 
     def fits(self, spellings: Mapping[str, float]) -> dict[str, float]:
-        """For the nearest terms, the log of how much better each explains the sound than a stranger does.
+        """For each of the nearest terms, its log-likelihood ratio against an unlisted word.
 
         `spellings` gives the probability of each, likeliest first.
         """

@@ -100,7 +100,7 @@ def reports(levels, *controls):
     reported = []
     switch = Switch(lambda control: reported.append((tick, control)), *controls)
     for tick, level in enumerate(levels):
-        switch.see(int(level), tick / 100)
+        switch.on_level(int(level), tick / 100)
         switch.settle(tick / 100)
     return reported
 
@@ -127,6 +127,6 @@ def test_a_bounce_that_is_read_late_is_no_press():
     reported = []
     switch = Switch(reported.append, Control.PAUSE)
     for level, now in [(0, 0.0), (1, 1.0), (0, 1.5), (1, 1.5)]:
-        switch.see(level, now)
+        switch.on_level(level, now)
     switch.settle(1.5)
     assert reported == []

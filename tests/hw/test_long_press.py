@@ -17,7 +17,7 @@ def test_only_new_visit_held_down_goes_to_the_next_profile(button, held_s, more)
     reported = []
     switch = Switch(reported.append, Control[button])
     for tick in range(100):
-        switch.see(0 if 1 <= tick <= 10 * held_s else 1, tick / 10)
+        switch.on_level(0 if 1 <= tick <= 10 * held_s else 1, tick / 10)
         switch.settle(tick / 10)
     assert reported == [Control[button], *more]
 
@@ -35,6 +35,6 @@ def test_hold_is_a_tap_or_a_long_press_and_never_both(down, heard):
     reported = []
     switch = Switch(lambda control: reported.append((tick, control)), Control.HOLD)
     for tick in range(100):
-        switch.see(0 if tick in down else 1, tick / 10)
+        switch.on_level(0 if tick in down else 1, tick / 10)
         switch.settle(tick / 10)
     assert reported == heard

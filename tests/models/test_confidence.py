@@ -23,9 +23,9 @@ def test_a_p_value_is_against_the_piece_s_own_spread():
     firm, faint = (
         [("w", [(piece, p)], True) for p in rng.uniform(*span, 200)] for piece, span in SPANS.items()
     )
-    habits = learn_word_statistics(firm + faint)
-    assert habits.p_value([("firm", 0.6)]) < 0.01 < 0.3 < habits.p_value([("faint", 0.6)])
-    assert habits.p_value([("faint", 0.6), ("firm", 0.6)]) == habits.p_value([("firm", 0.6)])
+    statistics = learn_word_statistics(firm + faint)
+    assert statistics.p_value([("firm", 0.6)]) < 0.01 < 0.3 < statistics.p_value([("faint", 0.6)])
+    assert statistics.p_value([("faint", 0.6), ("firm", 0.6)]) == statistics.p_value([("firm", 0.6)])
 
 
 SPANS = {"firm": (0.99, 0.999), "faint": (0.4, 0.8)}

@@ -6,16 +6,24 @@ import numpy as np
 import pytest
 from llvmlite import ir
 
-from models.acoustic.projection import LIFT, Projection, Projector, round_frames
-from models.acoustic.tile import BLOCK, COLUMNS, PLAIN, ROWS, WAYS, way_for, write_tiles
+from models.acoustic.projection import ZERO_POINT, Projection, Projector, quantise_frames
+from models.acoustic.tile import (
+    BLOCK,
+    COLUMNS,
+    INSTRUCTION_SETS,
+    PLAIN,
+    ROWS,
+    instruction_set_for,
+    write_tiles,
+)
 
 HOST = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
 def in_64_bits(frames, projection):
-    inputs, _, input_scales = round_frames(frames)
+    inputs, _, input_scales = quantise_frames(frames)
     weights = projection.weights.transpose(0, 3, 1, 2, 4).reshape(len(projection.bias), -1, BLOCK)
-    whole = np.einsum("bri,obi->bro", inputs.astype(np.int64), weights.astype(np.int64) - LIFT)
+    whole = np.einsum("bri,obi->bro", inputs.astype(np.int64), weights.astype(np.int64) - ZERO_POINT)
     return (whole * input_scales[..., None]).sum(axis=0)[: len(frames)] * projection.scales + projection.bias
 
 
@@ -23,7 +31,7 @@ def in_64_bits(frames, projection):
 def test_a_projection_is_close_to_floating_point(rows):
     rng = np.random.default_rng(rows)
     frames, weight, bias = (rng.standard_normal(n, np.float32) for n in ((rows, 512), (96, 512), 96))
-    exact, projection = frames @ weight.T + bias, Projection.rounded(weight, bias)
+    exact, projection = frames @ weight.T + bias, Projection.quantised(weight, bias)
     result = Projector(threads=1)(frames, projection)
     np.testing.assert_allclose(result, in_64_bits(frames, projection), atol=1e-3)
     assert (result - exact).std() < 0.03 * exact.std()
@@ -32,7 +40,7 @@ def test_a_projection_is_close_to_floating_point(rows):
 def test_threads_change_nothing():
     rng = np.random.default_rng(0)
     frames, weight, bias = (rng.standard_normal(n, np.float32) for n in ((201, 1024), (1024, 1024), 1024))
-    projection = Projection.rounded(weight, bias)
+    projection = Projection.quantised(weight, bias)
     np.testing.assert_array_equal(Projector(3)(frames, projection), Projector(1)(frames, projection))
 
 
@@ -53,16 +61,16 @@ def machine(triple, processor, features):
     return llvm.Target.from_triple(triple).create_target_machine(processor, features)
 
 
-@pytest.fixture(params=[*WAYS, PLAIN], ids=lambda way: way.feature or "plain")
+@pytest.fixture(params=[*INSTRUCTION_SETS, PLAIN], ids=lambda way: way.feature or "plain")
 def project_one_block(request):
     """In each way that this processor has."""
     way = request.param
-    if way not in (PLAIN, way_for(*HOST)) and f"+{way.feature}" not in HOST[-1].split(","):
+    if way not in (PLAIN, instruction_set_for(*HOST)) and f"+{way.feature}" not in HOST[-1].split(","):
         pytest.skip(f"no {way.feature}")
 
     def project(frames, projection):
         totals = np.zeros((len(frames), COLUMNS), np.float32)
-        arrays = projection.weights, totals, *round_frames(frames)
+        arrays = projection.weights, totals, *quantise_frames(frames)
         tiles = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6)(engine.get_function_address("tile"))
         tiles(len(frames), *(each.ctypes.data for each in arrays))
         return totals * projection.scales + projection.bias
@@ -76,7 +84,7 @@ def project_one_block(request):
 def test_each_way_gives_the_same_numbers(project_one_block, rows):
     rng = np.random.default_rng(0)
     frames, weight = (rng.standard_normal((n, BLOCK), np.float32) for n in (rows, COLUMNS))
-    projection = Projection.rounded(weight, weight[:, 0])
+    projection = Projection.quantised(weight, weight[:, 0])
     expected = in_64_bits(frames, projection)
     np.testing.assert_allclose(project_one_block(frames, projection), expected, atol=1e-4)
 
@@ -87,7 +95,7 @@ def test_no_sum_overflows_even_when_the_frames_are_the_weights(project_one_block
         is_used = rng.random((COLUMNS, BLOCK)) < rng.random((COLUMNS, 1))
         weight = (is_used * rng.choice(values, is_used.shape)).astype(np.float32)
         frames = np.concatenate([weight, -1e4 * weight, 1e-30 * weight, 0 * weight])
-        projection = Projection.rounded(weight, np.zeros(COLUMNS, np.float32))
+        projection = Projection.quantised(weight, np.zeros(COLUMNS, np.float32))
         expected = in_64_bits(frames, projection)
         for row, wanted in zip(project_one_block(frames, projection), expected, strict=True):
             np.testing.assert_allclose(row, wanted, atol=1e-5 * np.abs(wanted).max() + 1e-30)
@@ -106,5 +114,5 @@ def test_no_sum_overflows_even_when_the_frames_are_the_weights(project_one_block
 )
 def test_each_kind_of_processor_gets_its_own_instruction(family, processor, features, instruction):
     target = f"{family}-unknown-linux-gnu", processor, features
-    assembly = machine(*target).emit_assembly(tile_module(way_for(*target)))
+    assembly = machine(*target).emit_assembly(tile_module(instruction_set_for(*target)))
     assert len(re.findall(instruction, assembly)) >= ROWS * COLUMNS // 8

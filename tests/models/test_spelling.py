@@ -6,10 +6,10 @@ import pytest
 from models.spelling.edits import (
     ADD,
     LETTERS,
-    MOODS,
     RIGHT,
     SKIP,
     SKIPPED,
+    STATES,
     STEPS,
     WRITE,
     WRONG,
@@ -22,10 +22,10 @@ from tools.lab.train.mishearing import count_steps, learn_confusions
 
 def plain_edit_score(step_scores, word, heard):
     @cache
-    def best(n, done, mood):
+    def best(n, done, state):
         if n == len(word) - 2:
-            return 0 if (done, mood) == (len(heard), SKIPPED) else -np.inf
-        steps = step_scores[mood, word[n], word[n + 1], word[n + 2]]
+            return 0 if (done, state) == (len(heard), SKIPPED) else -np.inf
+        steps = step_scores[state, word[n], word[n + 1], word[n + 2]]
         ways = [steps[SKIP] + best(n + 1, done, SKIPPED)]
         if done < len(heard):
             letter = heard[done]
@@ -40,7 +40,7 @@ def plain_edit_score(step_scores, word, heard):
 
 def test_the_kernels_agree_with_a_plain_search():
     rng = np.random.default_rng(0)
-    step_scores = -5 * rng.random((MOODS, LETTERS, LETTERS, LETTERS, STEPS), np.float32)
+    step_scores = -5 * rng.random((STATES, LETTERS, LETTERS, LETTERS, STEPS), np.float32)
     for _ in range(40):
         word, heard = ("".join(rng.choice(list("abc"), rng.integers(1, 7))) for _ in range(2))
         word, heard, counts = padded(word), coded(heard), np.zeros(step_scores.shape, np.uint16)

@@ -21,7 +21,7 @@ class ConfidenceEstimator:
     """For one visit."""
 
     def __init__(self, matcher: TermMatcher, model: ConfidenceModel) -> None:
-        self.features, self.matcher, self._model = FeatureExtractor(model.habits), matcher, model
+        self.features, self.matcher, self._model = FeatureExtractor(model.statistics), matcher, model
 
     def confidences(
         self,

@@ -19,7 +19,7 @@ from daemon.asr.frontend.recent_frames import RecentFrames
 from daemon.asr.timing import FRAME_S, RATE, WINDOW
 from daemon.protocol.events import Speaker
 from daemon.text.numbers import NUMBERS
-from models.confidence.model import Habits, log_odds
+from models.confidence.model import WordStatistics, log_odds
 from models.language.classes import WordClass
 from models.language.trigram import UNKNOWN
 
@@ -89,8 +89,8 @@ class WordInContext(NamedTuple):
 class FeatureExtractor:
     """Follows the sound and the passes of one visit."""
 
-    def __init__(self, habits: Habits) -> None:
-        self._habits = habits
+    def __init__(self, statistics: WordStatistics) -> None:
+        self._statistics = statistics
         self._windows: deque[tuple[float, Speaker, float]] = deque(maxlen=KEPT_WINDOWS)
         self._segment_start = 0.0
         self.begin()
@@ -141,7 +141,7 @@ class FeatureExtractor:
             posterior_trigram=_posterior_score(language, word.text, slots[max(0, n - 2) : n]),
             posterior_before=log_odds(posterior(slots[n - 1], before.text) if before else 1),
             posterior_after=log_odds(posterior(slots[n + 1], after.text) if after else 1),
-            p_value=self._habits.p_value(word.pieces),
+            p_value=self._statistics.p_value(word.pieces),
             weakest_piece=log_odds(word.certainty),
             mean_piece=fmean(log_odds(peak) for _, peak in word.pieces),
             last_piece=log_odds(word.pieces[-1][1]),
@@ -156,7 +156,7 @@ class FeatureExtractor:
             passes_differed=certainties.count(0),
             mean_over_passes=log_odds(fmean(certainties)),
             age=self._frames - word.last_frame,
-            word_error_rate=self._habits.error_rate(word.text),
+            word_error_rate=self._statistics.error_rate(word.text),
             unigram=score([word.text], NO_HISTORY),
             next_word_fit=score(coming[:1], texts[: n + 1]) - score(coming[:1], NO_HISTORY),
             is_unknown=word.rarity is Rarity.UNKNOWN,

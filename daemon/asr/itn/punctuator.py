@@ -67,7 +67,7 @@ class Punctuator:
 
     def __init__(self, model: Punctuation) -> None:
         self._model = model
-        self._context = Context.start(model.wording)
+        self._context = Context.start(model.text_model)
         self._mark = "."  # after the last word
         self._before_last = self._context, self._mark
         self._silence_s = 0.0  # before the newest word

@@ -5,7 +5,7 @@ from models.clinic.entries import TermEntry
 from models.clinic.terms import by_spoken_form
 from models.files import ModelError
 from models.language.classes import WordClass, casing_of, shipped_terms
-from models.spelling.mishearing import Mishearing
+from models.spelling.mishearing import LetterConfusions
 from models.spelling.sound_alikes import SoundAlikes
 from tests.daemon.writing.speaking import read
 
@@ -109,7 +109,7 @@ def test_search_gets_a_terms_rare_words_and_no_run_of_words(knowledge):
 
 def test_a_rare_word_is_found_by_ear():
     terms = taught("Łazowex G7", sounds_like=("wazzo vex",))
-    sound_alikes = SoundAlikes(terms, Mishearing.shipped())
+    sound_alikes = SoundAlikes(terms, LetterConfusions.shipped())
     assert sound_alikes.fits({"wazzo vex": 1.0})["lazowex"] > 3
 
 

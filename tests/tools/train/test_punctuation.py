@@ -7,7 +7,7 @@ from models.punctuation.context import Context
 from models.punctuation.model import OUTCOMES, Punctuation
 from tools.lab.train.export import text_model_arrays
 from tools.lab.train.punctuation import Question, ShownWord, labelled, learn
-from tools.lab.train.wording import learn_wording, read_texts
+from tools.lab.train.punctuation_text import learn_text_model, read_texts
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def test_headings_hesitations_and_unmarked_transcripts_are_left_out(text):
 
 
 def test_training_twice_gives_the_same_network(text):
-    first, second = (text_model_arrays(learn_wording(read_texts(text, []), passes=2)) for _ in range(2))
+    first, second = (text_model_arrays(learn_text_model(read_texts(text, []), epochs=2)) for _ in range(2))
     assert all(np.array_equal(first[name], second[name]) for name in first)
     assert b"pain" in first["words"].tobytes().split()
 
@@ -47,7 +47,7 @@ def test_a_mark_among_words_that_the_reference_lacks_goes_to_the_longest_silence
 
 
 def test_a_mark_that_only_the_states_hold_is_learnt():
-    rng, wording = np.random.default_rng(0), Punctuation.shipped().wording
+    rng, text_model = np.random.default_rng(0), Punctuation.shipped().text_model
 
     def states(outcome):
         return 4 * np.eye(8)[outcome] + rng.normal(0, 0.3, 8)
@@ -56,6 +56,6 @@ def test_a_mark_that_only_the_states_hold_is_learnt():
         questions = [Question(coming, Boundary(0.3, states(outcome))) for coming in ((), ("it",))]
         return ShownWord("it", OUTCOMES[outcome], questions)
 
-    model = learn(wording, [list(map(word, rng.integers(4, size=400))) for _ in range(5)])
-    cues = Context.start(wording).then(".", "it").cues(["it"], 0.3)
+    model = learn(text_model, [list(map(word, rng.integers(4, size=400))) for _ in range(5)])
+    cues = Context.start(text_model).then(".", "it").cues(["it"], 0.3)
     assert all(model.before_word.chances(cues, states(n))[mark] > 0.6 for n, mark in enumerate(OUTCOMES))

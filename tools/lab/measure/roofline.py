@@ -15,16 +15,16 @@ import numpy as np
 from daemon.asr.frontend.frontend import HOP
 from models.acoustic.cache import EncoderCache
 from models.acoustic.network import REVISED, AcousticModel
-from models.acoustic.projection import Projection, multiply, round_frames
+from models.acoustic.projection import Projection, multiply, quantise_frames
 from models.acoustic.shape import BANDS, LAYERS, MELS_PER_FRAME, OPEN_FRAMES, REMEMBERED_FRAMES, WIDTH
-from models.acoustic.sharing import Team
+from models.acoustic.thread_pool import ThreadPool
 from models.acoustic.tile import ROWS
 from tools.cli.options import model_store
 
 PASSES = 50
 PARTS = {
     "projections": {"multiply"},
-    "rounding": {"round_frames"},
+    "rounding": {"quantise_frames"},
     "attention": {"_own", "weigh"},
     "embedding and output": {"_linear", "halve", "embed", "classify"},
     "norms, gates, convolution": {"normalise", "swish", "gate", "convolve"},
@@ -35,9 +35,9 @@ PARTS = {
 def multiplications_a_second() -> float:
     """With weights that stay in the cache."""
     weight = np.random.default_rng(0).standard_normal((256, WIDTH), np.float32)
-    projection, frames = Projection.rounded(weight, weight[:, 0].copy()), weight[: OPEN_FRAMES + HOP]
-    rounded, into = round_frames(frames), np.empty((len(frames), len(weight)), np.float32)
-    alone = partial(Team(threads=1).run, multiply, *rounded, *projection, into, helpers=0)
+    projection, frames = Projection.quantised(weight, weight[:, 0].copy()), weight[: OPEN_FRAMES + HOP]
+    rounded, into = quantise_frames(frames), np.empty((len(frames), len(weight)), np.float32)
+    alone = partial(ThreadPool(threads=1).run, multiply, *rounded, *projection, into, helpers=0)
     seconds = min(timeit.repeat(alone, number=1, repeat=1000))
     return len(frames) * weight.size / seconds
 

@@ -23,8 +23,8 @@ from models.confidence.model import (
     SHIPPED_CONFIDENCE,
     CalibratedForest,
     ConfidenceModel,
-    Habits,
     Pieces,
+    WordStatistics,
     log_odds,
     vote_odds,
 )
@@ -94,7 +94,7 @@ def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
     features, is_right, folds = lessons(visits)
     hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
     return ConfidenceModel(
-        _habits(visits),
+        _statistics(visits),
         _calibrated(features, is_right, folds, trees),
         _calibrated(features, hides_stake, folds, trees // 2),
     )
@@ -116,12 +116,12 @@ def new_forest(trees: int) -> Any:
 
 
 def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Features, labels and folds. A visit's features rest on habits that were learned without it."""
+    """Features, labels and folds. A visit's features rest on statistics that were learned without it."""
     rows = []
     for n, visit in enumerate(visits):
-        habits = _habits([*visits[:n], *visits[n + 1 :]])
+        statistics = _statistics([*visits[:n], *visits[n + 1 :]])
         for each in visit:
-            p_value, error_rate = habits.p_value(each.word.pieces), habits.error_rate(each.word.text)
+            p_value, error_rate = statistics.p_value(each.word.pieces), statistics.error_rate(each.word.text)
             rows.append(
                 (each.features._replace(p_value=p_value, word_error_rate=error_rate), each.is_right, n)
             )
@@ -129,13 +129,13 @@ def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return features, labels, numbers % FOLDS
 
 
-def _habits(visits: Sequence[Visit]) -> Habits:
+def _statistics(visits: Sequence[Visit]) -> WordStatistics:
     return learn_word_statistics(
         (each.word.text, each.word.pieces, each.is_right) for visit in visits for each in visit
     )
 
 
-def learn_word_statistics(words: Iterable[tuple[str, Pieces, bool]]) -> Habits:
+def learn_word_statistics(words: Iterable[tuple[str, Pieces, bool]]) -> WordStatistics:
     """`words` gives each shown word, its pieces, and whether it was right."""
     shown: Counter[str] = Counter()
     wrong: Counter[str] = Counter()
@@ -152,4 +152,4 @@ def learn_word_statistics(words: Iterable[tuple[str, Pieces, bool]]) -> Habits:
         spreads[piece] = weight * np.mean(own) + (1 - weight) * every.mean(), np.sqrt(variance)
     common = (text for text, count in shown.items() if count >= LEAST_COUNT)
     rates = {text: (wrong[text] + PRIOR_COUNT * rate) / (shown[text] + PRIOR_COUNT) for text in common}
-    return Habits(spreads, {ANY: rate, **rates})
+    return WordStatistics(spreads, {ANY: rate, **rates})

@@ -14,7 +14,7 @@ from models.confidence import model as confidence
 from models.files import written_whole
 from models.perceptron import Perceptron
 from models.punctuation import model as punctuation
-from models.punctuation.network import Wording
+from models.punctuation.network import TextModel
 from models.spelling import mishearing
 
 
@@ -45,7 +45,7 @@ def forest_of(classifier: Any) -> confidence.Forest:
 
 
 def save_confidence(model: confidence.ConfidenceModel, path: Path) -> None:
-    spreads, rates = model.habits.spreads, model.habits.error_rates
+    spreads, rates = model.statistics.spreads, model.statistics.error_rates
     tables: dict[str, Collection[Any]] = {"pieces": spreads, "spreads": spreads.values()}
     tables |= {"words": rates, "error_rates": rates.values()}
     arrays = {name: np.array([*each]) for name, each in tables.items()}
@@ -55,13 +55,13 @@ def save_confidence(model: confidence.ConfidenceModel, path: Path) -> None:
 
 
 def save_punctuation(model: punctuation.Punctuation, path: Path) -> None:
-    arrays = text_model_arrays(model.wording)
+    arrays = text_model_arrays(model.text_model)
     for name, tagger in ("before_word", model.before_word), ("in_silence", model.in_silence):
         arrays |= _prefixed(name, probe=tagger.probe, **tagger.perceptron._asdict())
     save_arrays(path, punctuation.FORMAT, arrays)
 
 
-def text_model_arrays(model: Wording) -> dict[str, np.ndarray]:
+def text_model_arrays(model: TextModel) -> dict[str, np.ndarray]:
     arrays = {name: array.astype(np.float16) for name, array in model.network._asdict().items()}
     return arrays | {"words": np.frombuffer(" ".join(model.lexicon.words).encode(), np.uint8)}
 
@@ -70,7 +70,7 @@ def save_sound_kinds(model: sound_kinds.SoundClassifier, path: Path) -> None:
     save_arrays(path, sound_kinds.FORMAT, _prefixed("frames", **model.perceptron._asdict()))
 
 
-def save_mishearing(model: mishearing.Mishearing, path: Path) -> None:
+def save_mishearing(model: mishearing.LetterConfusions, path: Path) -> None:
     save_arrays(path, mishearing.FORMAT, {"steps": model.steps, "letter_runs": model.letter_runs})
 
 

@@ -28,9 +28,8 @@ def fit_perceptron(
     classifier = MLPClassifier(
         (units,), alpha=decay, batch_size=256, learning_rate_init=rate, max_iter=epochs, random_state=seed
     )
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # it is stopped early on purpose
+    # Training is stopped early on purpose.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return perceptron_of(scaler, classifier.fit(scaler.transform(features), labels))
 
 

@@ -13,10 +13,10 @@ from models.language.text import spoken_words
 from models.spelling.edits import (
     ADD,
     LETTERS,
-    MOODS,
     RIGHT,
     SKIP,
     SKIPPED,
+    STATES,
     STEPS,
     WRITE,
     WRONG,
@@ -24,7 +24,7 @@ from models.spelling.edits import (
     padded,
     viterbi_table,
 )
-from models.spelling.mishearing import SHIPPED_MISHEARING, Mishearing, letter_trigrams
+from models.spelling.mishearing import SHIPPED_MISHEARING, LetterConfusions, letter_trigrams
 from tools.lab.train.export import save_mishearing
 from tools.lab.train.hearing import Hearing, hear
 
@@ -32,7 +32,7 @@ ROUNDS = 4
 DRAWS = 8  # spellings drawn for each saying, so that the model's second thoughts count too
 
 
-def learn_from(hearings: Iterable[Hearing], pieces: Sequence[str]) -> Mishearing:
+def learn_from(hearings: Iterable[Hearing], pieces: Sequence[str]) -> LetterConfusions:
     rng, pairs = np.random.default_rng(0), []
     for hearing in hearings:
         if spellings := hearing.spellings(pieces):
@@ -50,42 +50,42 @@ def train_mishearing(corpus: Path) -> None:
     save_mishearing(learn_from(hear(medicines, network), network.pieces), SHIPPED_MISHEARING)
 
 
-def learn_confusions(pairs: Sequence[tuple[str, str]]) -> Mishearing:
+def learn_confusions(pairs: Sequence[tuple[str, str]]) -> LetterConfusions:
     """Viterbi training on pairs of a word and its spelling by ear."""
     runs = np.zeros((LETTERS,) * 3, np.uint16)
     for _, heard in pairs:
         np.add.at(runs, letter_trigrams(heard), 1)
-    model = Mishearing(np.zeros((MOODS, *runs.shape, STEPS), np.uint16), runs)
+    model = LetterConfusions(np.zeros((STATES, *runs.shape, STEPS), np.uint16), runs)
     for _ in range(ROUNDS):
         steps = np.zeros_like(model.steps)
         for word, heard in pairs:
             count_steps(model.step_scores, padded(word), coded(heard), steps)
-        model = Mishearing(steps, runs)
+        model = LetterConfusions(steps, runs)
     return model
 
 
 @njit
 def count_steps(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray, counts: np.ndarray) -> None:
-    """Add one to `counts` for each of the likeliest steps."""
+    """Traces the Viterbi path back, and adds one to `counts` for each of its steps."""
     best = viterbi_table(step_scores, word, heard)
-    n, done, mood = len(best) - 1, len(heard), SKIPPED
+    n, done, state = len(best) - 1, len(heard), SKIPPED
     while n or done:
         letter = heard[done - 1]
         ways = []
-        if mood == SKIPPED:
+        if state == SKIPPED:
             ways.append((n - 1, done, SKIP))
-        elif n > 0 and (letter == word[n]) == (mood == RIGHT):
+        elif n > 0 and (letter == word[n]) == (state == RIGHT):
             ways.append((n - 1, done - 1, WRITE + letter))
-        if mood == WRONG:
+        if state == WRONG:
             ways.append((n, done - 1, ADD + letter))
         top, way = -np.inf, (0, 0, 0, 0)
         for at, heard_at, step in ways:
-            for before in range(MOODS):
+            for before in range(STATES):
                 score = (
                     best[at, heard_at, before]
                     + step_scores[before, word[at], word[at + 1], word[at + 2], step]
                 )
                 if score > top:
                     top, way = score, (at, heard_at, before, step)
-        n, done, mood, step = way
-        counts[mood, word[n], word[n + 1], word[n + 2], step] += 1
+        n, done, state, step = way
+        counts[state, word[n], word[n + 1], word[n + 2], step] += 1

@@ -21,14 +21,14 @@ from daemon.asr.itn.writer import LONGEST_WAIT_S
 from daemon.asr.loader import DecoderModels
 from models.punctuation.context import Context, Cues
 from models.punctuation.model import OUTCOMES, SHIPPED_PUNCTUATION, Punctuation, Tagger, features_of
-from models.punctuation.network import Wording
+from models.punctuation.network import TextModel
 from tools.lab.measure.punctuation import marked_words, marks_after
 from tools.lab.measure.yardstick import Staged
 from tools.lab.train.export import save_punctuation
 from tools.lab.train.fitting import FOLDS, fit_perceptron, mean_perceptron
 from tools.lab.train.material import dictations, interviews, turns_in
+from tools.lab.train.punctuation_text import learn_text_model, read_texts
 from tools.lab.train.replays import replay, shipped_words
-from tools.lab.train.wording import learn_wording, read_texts
 
 AS_RECOGNISED = {"alright": "all right", "gonna": "going to", "wanna": "want to", "kinda": "kind of"}
 IN_ONE_WORD = re.compile("|".join(AS_RECOGNISED), re.IGNORECASE)
@@ -107,10 +107,10 @@ class NoConfidence(ConfidenceEstimator):
 
 def train_punctuation(corpus: Path) -> None:
     """The text network has read neither the interviews nor the dictations, so it is no surer than live."""
-    wording = learn_wording(read_texts(corpus / "text", turns_in("written.txt")))
+    text_model = learn_text_model(read_texts(corpus / "text", turns_in("written.txt")))
     words = shipped_words()
     save_punctuation(
-        learn(wording, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]),
+        learn(text_model, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]),
         SHIPPED_PUNCTUATION,
     )
 
@@ -135,16 +135,16 @@ def labelled(shown: list[ShownWord], reference: list[str]) -> list[ShownWord]:
     return [replace(each, mark=mark) for each, mark in zip(shown, marks, strict=True)]
 
 
-def learn(wording: Wording, visits: Sequence[list[ShownWord]]) -> Punctuation:
-    examples = [each for n, visit in enumerate(visits) for each in examples_in(visit, wording, n % FOLDS)]
+def learn(text_model: TextModel, visits: Sequence[list[ShownWord]]) -> Punctuation:
+    examples = [each for n, visit in enumerate(visits) for each in examples_in(visit, text_model, n % FOLDS)]
     before_word = fit_tagger([each for each in examples if each.cues.words_ahead])
     return Punctuation(
-        wording, before_word, fit_tagger([each for each in examples if not each.cues.words_ahead])
+        text_model, before_word, fit_tagger([each for each in examples if not each.cues.words_ahead])
     )
 
 
-def examples_in(visit: list[ShownWord], wording: Wording, fold: int) -> Iterator[BoundaryExample]:
-    context, mark = Context.start(wording), "."
+def examples_in(visit: list[ShownWord], text_model: TextModel, fold: int) -> Iterator[BoundaryExample]:
+    context, mark = Context.start(text_model), "."
     for shown in visit:
         context, mark = context.then(mark, shown.word), shown.mark
         for coming, boundary, is_answered in shown.questions:

@@ -61,8 +61,8 @@ PARTS = {
 PART = re.compile(r"\{([\w-]+)\}")
 
 
-def made_up(count: int, rng: np.random.Generator) -> list[Sentence]:
-    """One in four is a question."""
+def generated_sentences(count: int, rng: np.random.Generator) -> list[Sentence]:
+    """Fills in `count` patterns at random. One sentence in four is a question."""
     choices = {name: text.split("|") for name, text in PARTS.items()}
     choices |= {each: [word.lower() for word in read_list(each)] for each in WordClass}
 
@@ -73,5 +73,5 @@ def made_up(count: int, rng: np.random.Generator) -> list[Sentence]:
     return [Sentence(filled(kind).split(), mark) for kind, mark in kinds]
 
 
-def made_up_words() -> list[str]:
+def pattern_words() -> list[str]:
     return sorted(set(re.findall(r"[a-z']+", PART.sub("", " ".join(PARTS.values())))))

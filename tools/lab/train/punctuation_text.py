@@ -10,25 +10,25 @@ import numpy as np
 
 from daemon.text.word_kinds import is_hesitation
 from models.files import ModelError
-from models.punctuation.network import Wording, WordTable
-from tools.lab.train.punctuation_learning import learn
-from tools.lab.train.punctuation_lessons import Lessons, Texts
-from tools.lab.train.punctuation_patterns import made_up_words
+from models.punctuation.network import TextModel, WordTable
+from tools.lab.train.punctuation_data import EpochSampler, Texts
+from tools.lab.train.punctuation_network import learn
+from tools.lab.train.punctuation_patterns import pattern_words
 from tools.lab.train.sentences import Sentence, bare, sentences_in
 
 WORDS = 4500
-PASSES = 14
+EPOCHS = 14
 LONGEST_SENTENCE = 70  # words; a longer one is a turn that was typed without its marks
-LEAST_MARKED = 0.6  # of a visit's sentences; some transcripts have hardly any marks
-INSTRUCTION_WORD_WORTH = 5  # in the choice of words, against one of the corpus
+LEAST_MARKED = 0.6  # the share of a visit's sentences that need a mark; some transcripts have few
+INSTRUCTION_WORD_WORTH = 5  # how many times a word of the instructions counts in choosing the vocabulary
 
 
-def learn_wording(texts: Texts, passes: int = PASSES) -> Wording:
+def learn_text_model(texts: Texts, epochs: int = EPOCHS) -> TextModel:
     rng = np.random.default_rng(0)
     passages = texts.doctors + texts.patients + texts.notes + texts.instructions * INSTRUCTION_WORD_WORTH
     counts = Counter(bare(word) for passage in passages for sentence in passage for word in sentence.words)
-    lexicon = WordTable(dict.fromkeys([*(word for word, _ in counts.most_common(WORDS)), *made_up_words()]))
-    return Wording(lexicon, learn(Lessons(texts, lexicon, rng).draw, len(lexicon), passes, rng))
+    lexicon = WordTable(dict.fromkeys([*(word for word, _ in counts.most_common(WORDS)), *pattern_words()]))
+    return TextModel(lexicon, learn(EpochSampler(texts, lexicon, rng).draw, len(lexicon), epochs, rng))
 
 
 def read_texts(folder: Path, instructions: Iterable[str]) -> Texts:

@@ -1,7 +1,7 @@
-"""Lets threads share a kernel's work, which is over too soon to hand out parts and wait for each.
+"""A thread pool for kernels that finish too soon for the usual way of handing out parts and waiting.
 
-Each thread runs the same kernel, and claims turns until none is left. So the caller never waits for a
-helper to start, only for a turn that one has begun, and a busy core merely helps less.
+Each thread runs the same kernel, and claims chunks until none is left. So the caller never waits for a
+helper to start, only for a chunk that one has begun, and a busy core merely helps less.
 """
 
 import threading
@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 from models.acoustic.kernels import kernel
 
-CLAIMED, FINISHED = range(2)  # places in a tally of the work
+CLAIMED, FINISHED = range(2)  # indices into a job's counters
 Job = tuple[Callable[..., None], tuple[Any, ...]]
 
 _yield_core = types.ExternalFunction("sched_yield", types.intc())
@@ -33,19 +33,19 @@ def _add_atomically(_: Any, address: Any, amount: Any) -> Any:
 
 
 @kernel
-def count(tally: np.ndarray, place: int, amount: int) -> int:
-    """Add to tally[place], and return what it was."""
-    return _add_atomically(tally.ctypes.data + place * tally.itemsize, amount)  # type: ignore[call-arg]
+def fetch_add(counters: np.ndarray, place: int, amount: int) -> int:
+    """Adds to counters[place] atomically, and returns its earlier value."""
+    return _add_atomically(counters.ctypes.data + place * counters.itemsize, amount)  # type: ignore[call-arg]
 
 
 @kernel
-def await_finished(tally: np.ndarray, total: int) -> None:
-    while count(tally, FINISHED, 0) < total:
+def await_finished(counters: np.ndarray, total: int) -> None:
+    while fetch_add(counters, FINISHED, 0) < total:
         _yield_core()  # the helper may be waiting for this very core
 
 
-class Team:
-    """The calling thread, and helpers that end with this object."""
+class ThreadPool:
+    """The calling thread, and helper threads that end with this object."""
 
     def __init__(self, threads: int) -> None:
         self._helpers = threads - 1
@@ -55,14 +55,14 @@ class Team:
             weakref.finalize(self, self._jobs.put, None)
 
     def run(self, work: Callable[..., None], *arguments: Any, helpers: int) -> None:
-        """`work` is given a fresh tally, and whether it is the caller, which must await every turn."""
-        tally = np.zeros(2, np.int64)
-        for _ in range(min(helpers, self._helpers - self._jobs.qsize())):  # none pile up for one held up
-            self._jobs.put((work, (*arguments, tally, False)))
-        work(*arguments, tally, True)
+        """`work` also gets fresh counters, and whether it is the caller, which must await every chunk."""
+        counters = np.zeros(2, np.int64)
+        for _ in range(min(helpers, self._helpers - self._jobs.qsize())):  # a stalled helper gets no backlog
+            self._jobs.put((work, (*arguments, counters, False)))
+        work(*arguments, counters, True)
 
 
 def _help(jobs: SimpleQueue[Job | None]) -> None:
     while job := jobs.get():
         job[0](*job[1])
-        del job  # it holds what was just said
+        del job  # the job's arrays hold speech

@@ -1,6 +1,6 @@
-"""What the network is taught from: the corpus, recast to cover what it lacks, and spoilt as live words are.
+"""Training data for the text network: the corpus, augmented, and with errors like the recogniser's.
 
-The corpus is mostly interviews. Taught from it as it stands, a model takes "do not" for the start of a
+The corpus is mostly interviews. Trained on it as it stands, a model takes "do not" for the start of a
 question, and seldom sees one order follow another.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.punctuation.network import ENDINGS, WordTable
-from tools.lab.train.punctuation_patterns import made_up
+from tools.lab.train.punctuation_patterns import generated_sentences
 from tools.lab.train.sentences import Sentence, bare
 
 # The verb that follows one of these is one that orders are given with.
@@ -51,35 +51,35 @@ IN_FULL = {
 }
 LEAD_INS = frozenset("okay so and alright all right yeah well now great".split())
 
-PATIENT_SHARE = 0.25  # of their passages, in any one lesson: they teach English, but ask little
+PATIENT_SHARE = 0.25  # the share of patients' passages in an epoch; they have few questions
 
-INSTRUCTION_READINGS = 4  # in each lesson, since there are few
+INSTRUCTION_READINGS = 4  # repeats in each epoch, since instructions are few
 
-MISHEARD, LOST = 0.03, 0.01  # of words
-MISSED_MARKS = 0.12  # of sentences
-MISSED_COMMAS, FALSE_ENDS = 0.3, 0.06  # of commas
-FALSE_MARKS = 0.012  # of words
+MISHEARD, LOST = 0.03, 0.01  # shares of words
+MISSED_MARKS = 0.12  # a share of sentences
+MISSED_COMMAS, FALSE_ENDS = 0.3, 0.06  # shares of commas
+FALSE_MARKS = 0.012  # a share of words
 
 
 @dataclass(frozen=True)
 class Texts:
-    """Passages: all that one speaker says in one visit, or one note."""
+    """The corpus as passages. A passage is all that one speaker says in one visit, or one note."""
 
     doctors: list[list[Sentence]]
     patients: list[list[Sentence]]
     notes: list[list[Sentence]]
-    instructions: list[list[Sentence]]  # a turn each
+    instructions: list[list[Sentence]]  # each passage is one turn
 
 
-class Lesson(NamedTuple):
-    """An entry for each word."""
+class Epoch(NamedTuple):
+    """One epoch's text. Each array has an entry for each word."""
 
     rows: np.ndarray
     marks: np.ndarray  # whether a sentence's end, and a comma, was shown before it, rightly or not
     ends: np.ndarray  # whether its sentence ends with it
     asks: np.ndarray  # whether its sentence is a question
     commas: np.ndarray  # whether one follows it
-    is_marked: np.ndarray  # false in a sentence that breaks off, of which neither is known
+    is_marked: np.ndarray  # false in a sentence that breaks off, whose end and mark are unknown
 
 
 def orders_in(sentences: list[Sentence]) -> Iterator[list[str]]:
@@ -103,14 +103,14 @@ def invertible(sentences: list[Sentence]) -> list[list[str]]:
 
 
 def formal(sentence: Sentence) -> Sentence:
-    """As it would be read out: no lead-in, and no contractions."""
+    """The sentence as it would be read out, with no lead-in and no contractions."""
     first = next((n for n, word in enumerate(sentence.words) if bare(word) not in LEAD_INS), 0)
     words = " ".join(IN_FULL.get(word, word) for word in sentence.words[first:]).split()
     return Sentence(words, sentence.mark)
 
 
-class Lessons:
-    """Draws a fresh lesson for each pass: visits in their order, mixed with sentences out of any context."""
+class EpochSampler:
+    """Draws fresh text for each epoch: visits in their order, mixed with sentences out of any context."""
 
     def __init__(self, texts: Texts, lexicon: WordTable, rng: np.random.Generator) -> None:
         self._texts, self._lexicon, self._rng = texts, lexicon, rng
@@ -137,20 +137,20 @@ class Lessons:
             for subject, auxiliary in sorted({(words[0], words[1]) for words in statements})
             for ending in ([], ["not"], ["not"])
         ]
-        # Each with its share of the loose sentences.
+        # Each pool comes with its share of the sentences that have no context.
         self._pools = [
             ([sentence for sentence in plain if sentence.mark == "?"], 0.19),
             ([sentence for sentence in plain if sentence.mark == "."], 0.27),
             (noted, 0.17),
             (orders, 0.18),
-            (made_up(len(said) // 3, rng), 0.14),
+            (generated_sentences(len(said) // 3, rng), 0.14),
             (inverted, 0.07),  # "will it help?"
             (denied, 0.05),  # "it will not help."
             (answers, 0.02),  # "it will not."
         ]
         self._loose_sentences = len(said) * 2 // 3
 
-    def draw(self) -> Lesson:
+    def draw(self) -> Epoch:
         patients = [passage for passage in self._texts.patients if self._rng.random() < PATIENT_SHARE]
         passages = self._texts.doctors + patients + self._texts.instructions * INSTRUCTION_READINGS
         passages += [
@@ -160,9 +160,9 @@ class Lessons:
             for n in self._rng.integers(len(pool), size=round(share * self._loose_sentences))
         ]
         order = self._rng.permutation(len(passages))
-        return self._spoilt([sentence for n in order for sentence in passages[n]])
+        return self._with_errors([sentence for n in order for sentence in passages[n]])
 
-    def _spoilt(self, sentences: list[Sentence]) -> Lesson:
+    def _with_errors(self, sentences: list[Sentence]) -> Epoch:
         written = [word for words, _ in sentences for word in words]
         rows = np.array([self._lexicon.row(bare(word)) for word in written])
         commas = np.array([word.endswith(",") for word in written])
@@ -183,4 +183,4 @@ class Lessons:
         )
         shown_commas = ~shown_ends & np.where(commas | ends, ~chance(MISSED_COMMAS), chance(FALSE_MARKS))
         shown = np.roll(np.stack([shown_ends, shown_commas], axis=1), 1, axis=0)
-        return Lesson(rows, shown, ends, marks == "?", commas, marks != "")
+        return Epoch(rows, shown, ends, marks == "?", commas, marks != "")

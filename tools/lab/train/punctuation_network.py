@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from models.punctuation.network import AHEAD, OUTPUTS, UNHEARD, TextNetwork
-from tools.lab.train.punctuation_lessons import Lesson
+from models.punctuation.network import AHEAD, OUTPUTS, PADDING, TextNetwork
+from tools.lab.train.punctuation_data import Epoch
 
 WORD_SIZE, STATE_SIZE, HIDDEN_SIZE = 64, 128, 160
 STREAMS, STEPS = 64, 32
@@ -55,7 +55,7 @@ class TrainableNetwork(nn.Module):
         return TextNetwork(table.T.copy(), inputs[:WORD_SIZE], inputs[WORD_SIZE:-1], inputs[-1], *rest)
 
 
-def learn(draw: Callable[[], Lesson], rows: int, epochs: int, rng: np.random.Generator) -> TextNetwork:
+def learn(draw: Callable[[], Epoch], rows: int, epochs: int, rng: np.random.Generator) -> TextNetwork:
     torch.manual_seed(rng.integers(2**31))
     network = TrainableNetwork(rows)
     optimiser = torch.optim.AdamW(
@@ -73,16 +73,16 @@ def learn(draw: Callable[[], Lesson], rows: int, epochs: int, rng: np.random.Gen
     return network.exported()
 
 
-def _batches(lesson: Lesson, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
+def _batches(text: Epoch, rng: np.random.Generator) -> Iterator[tuple[float, Batch]]:
     """Cuts the text into STREAMS parts that are read side by side. Each batch comes with the share done."""
-    length = (len(lesson.rows) - AHEAD) // STREAMS
+    length = (len(text.rows) - AHEAD) // STREAMS
     offsets = np.arange(1 + AHEAD)
-    targets = np.stack([lesson.ends, lesson.asks, lesson.commas], axis=-1)
-    asks_weights = lesson.is_marked * np.where(lesson.ends, 1, EARLY_ASKS_WEIGHT)
-    weights = np.stack([lesson.is_marked | ~lesson.ends, asks_weights, ~lesson.ends], axis=-1)
+    targets = np.stack([text.ends, text.asks, text.commas], axis=-1)
+    asks_weights = text.is_marked * np.where(text.ends, 1, EARLY_ASKS_WEIGHT)
+    weights = np.stack([text.is_marked | ~text.ends, asks_weights, ~text.ends], axis=-1)
     for first in range(0, length - STEPS + 1, STEPS):
         places = first + np.arange(STEPS)[:, None] + length * np.arange(STREAMS)
         seen = rng.choice(offsets, (STEPS, STREAMS, 1), p=WORDS_AHEAD_SHARES)
-        rows = np.where(offsets <= seen, lesson.rows[places[..., None] + offsets], UNHEARD)
-        floats = (torch.tensor(each[places]).float() for each in (lesson.marks, targets, weights))
+        rows = np.where(offsets <= seen, text.rows[places[..., None] + offsets], PADDING)
+        floats = (torch.tensor(each[places]).float() for each in (text.marks, targets, weights))
         yield first / length, Batch(torch.tensor(rows), *floats)
