@@ -16,9 +16,7 @@ from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_ti
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
 LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
 ROUNDING = 4  # the most that rounding adds to a vector's length
-ZERO_POINT = (
-    64  # processors multiply an unsigned byte by a signed one, so weights are stored this much higher
-)
+ZERO_POINT = 64  # added to the stored weights, since processors multiply an unsigned byte by a signed one
 CHUNK_BYTES = 128 * 1024  # a thread claims this many bytes of weights at a time
 
 

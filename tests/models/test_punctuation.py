@@ -70,7 +70,7 @@ def test_a_small_language_is_learnt():
     sentences = sentences_in("Is it sore? It is sore. Is it red today? It is red today. No, it is.")
     lexicon = WordTable("is it sore red today no".split())
     sampler = EpochSampler(Texts([[sentence] for sentence in sentences] * 1500, [], [], []), lexicon, rng)
-    text_model = TextModel(lexicon, punctuation_network.learn(sampler.draw, len(lexicon), 3, rng))
+    text_model = TextModel(lexicon, punctuation_network.learn(sampler.draw, len(lexicon), 5, rng))
     assert odds_after(text_model, "is it sore").asks > 0 > odds_after(text_model, "it is sore").asks
     assert odds_after(text_model, "is it red today").ends > 0 > odds_after(text_model, "is it red").ends
     assert odds_after(text_model, "no").comma > 0 > odds_after(text_model, "is it").comma

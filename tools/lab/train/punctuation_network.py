@@ -39,8 +39,8 @@ class TrainableNetwork(nn.Module):
         nn.init.normal_(self.table.weight, std=0.1)
         for weight in (*self.gru.parameters(), self.hidden.weight, self.output.weight):
             nn.init.kaiming_normal_(weight, nonlinearity="linear")
-        update_bias = self.gru.get_parameter("weight_ih_l0")[STATE_SIZE : 2 * STATE_SIZE, -1]
-        nn.init.ones_(update_bias)  # so that the GRU starts by remembering
+        marks_and_bias = nn.init.zeros_(self.gru.get_parameter("weight_ih_l0")[:, WORD_SIZE:])
+        nn.init.ones_(marks_and_bias[STATE_SIZE : 2 * STATE_SIZE, -1])  # the update gate starts high
 
     def forward(self, rows: Tensor, marks: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
         """The log-odds at the boundary after each word, and the last state."""
