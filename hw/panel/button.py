@@ -39,10 +39,8 @@ class Button:
 class Switch:
     """A debounced contact. With no `off` control it is a button, and starting closed is not a press."""
 
-    def __init__(
-        self, report: Report, on: Control, off: Control | None = None, active_level: int = 0
-    ) -> None:
-        self._report, self._on, self._off, self._active_level = report, on, off, active_level
+    def __init__(self, report: Report, on: Control, off: Control | None = None, active: int = 0) -> None:
+        self._report, self._on, self._off, self._active_level = report, on, off, active
         self._button = Button(report, on)
         self._is_on: bool | None = None
         self._off_at = inf

@@ -176,9 +176,8 @@ def _table(text: str) -> Table:
 
     def merit(separator: str) -> tuple[bool, int]:
         rows = (next(csv.reader([line], delimiter=separator)) for line in lines[:50] if separator in line)
-        return any(len(row) > 1 and _is_headings(row) for row in rows), sum(
-            separator in line for line in lines
-        )
+        has_headings = any(len(row) > 1 and _is_headings(row) for row in rows)
+        return has_headings, sum(separator in line for line in lines)
 
     best = max(SEPARATORS, key=merit)
     rows = csv.reader(io.StringIO("\n".join(lines)), delimiter=best, skipinitialspace=True, strict=True)

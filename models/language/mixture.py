@@ -45,9 +45,8 @@ class Mixture:
         """The words that are at least this likely with no history."""
         totals: dict[str, float] = defaultdict(float)
         for weight, component in zip(self.weights, self.components, strict=True):
-            for word, prob in zip(
-                component.words, np.exp(component.orders[0].log_probs).tolist(), strict=False
-            ):
+            probs = np.exp(component.orders[0].log_probs).tolist()
+            for word, prob in zip(component.words, probs, strict=False):
                 totals[word] += weight * prob
         return {word for word, total in totals.items() if total >= probability}
 

@@ -45,24 +45,17 @@ class TextNetwork(NamedTuple):
     def blank_state(self) -> np.ndarray:
         return np.zeros(len(self.state_gates), self.state_gates.dtype)
 
-    def input_gates(self, vectors: np.ndarray, marks: np.ndarray) -> np.ndarray:
-        """The inputs' contribution to the gates, which does not depend on the state."""
-        return vectors @ self.word_gates + marks @ self.mark_gates + self.gate_bias
-
-    def step(self, state: np.ndarray, input_gates: np.ndarray) -> np.ndarray:
-        size = state.shape[-1]
-        recurrent = state @ self.state_gates
-        gates = sigmoid(input_gates[..., : 2 * size] + recurrent[..., : 2 * size])
-        reset, update, recurrent_candidate = gates[..., :size], gates[..., size:], recurrent[..., 2 * size :]
-        candidate = np.tanh(input_gates[..., 2 * size :] + reset * recurrent_candidate)
+    def step(self, state: np.ndarray, row: int, marks: np.ndarray) -> np.ndarray:
+        """The GRU's state after one more word."""
+        inputs = self.table[row] @ self.word_gates + marks @ self.mark_gates + self.gate_bias
+        recurrent, size = state @ self.state_gates, len(state)
+        reset, update = sigmoid(inputs[: 2 * size] + recurrent[: 2 * size]).reshape(2, size)
+        candidate = np.tanh(inputs[2 * size :] + reset * recurrent[2 * size :])
         return candidate + update * (state - candidate)
 
-    def hidden_layer(self, gap: np.ndarray) -> np.ndarray:
-        """The hidden layer. `gap` is the state, then the vectors of the next AHEAD words."""
-        return np.maximum(gap @ self.hidden + self.hidden_bias, 0)
-
-    def log_odds(self, hidden: np.ndarray) -> np.ndarray:
-        return hidden @ self.output + self.output_bias
+    def log_odds(self, state: np.ndarray, rows_ahead: list[int]) -> np.ndarray:
+        boundary = np.concatenate([state, self.table[rows_ahead].ravel()])
+        return np.maximum(boundary @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
@@ -87,14 +80,11 @@ class TextModel:
     def read(self, state: np.ndarray, word: str, mark_before: str) -> np.ndarray:
         """The state after `word`."""
         marks = np.array(MARKS_BEFORE[mark_before], np.float32)
-        return self.network.step(
-            state, self.network.input_gates(self.network.table[self.lexicon.row(word)], marks)
-        )
+        return self.network.step(state, self.lexicon.row(word), marks)
 
     def odds(self, state: np.ndarray, coming: Sequence[str] = ()) -> Odds:
         rows = [*map(self.lexicon.row, coming), *[PADDING] * AHEAD][:AHEAD]
-        gap = np.concatenate([state, self.network.table[rows].ravel()])
-        return Odds(*self.network.log_odds(self.network.hidden_layer(gap)).tolist())
+        return Odds(*self.network.log_odds(state, rows).tolist())
 
     @classmethod
     def of(cls, arrays: Mapping[str, np.ndarray]) -> "TextModel":

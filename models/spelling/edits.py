@@ -36,9 +36,8 @@ def viterbi_table(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray) 
                     letter = heard[done]
                     best[n, done + 1, WRONG] = max(best[n, done + 1, WRONG], so_far + steps[ADD + letter])
                     then = RIGHT if letter == word[n + 1] else WRONG
-                    best[n + 1, done + 1, then] = max(
-                        best[n + 1, done + 1, then], so_far + steps[WRITE + letter]
-                    )
+                    written = so_far + steps[WRITE + letter]
+                    best[n + 1, done + 1, then] = max(best[n + 1, done + 1, then], written)
     return best
 
 

@@ -10,20 +10,7 @@ from models.acoustic.network import AcousticModel
 from models.acoustic.store import ModelStore, default_home
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
-from models.spelling.edits import (
-    ADD,
-    LETTERS,
-    RIGHT,
-    SKIP,
-    SKIPPED,
-    STATES,
-    STEPS,
-    WRITE,
-    WRONG,
-    coded,
-    padded,
-    viterbi_table,
-)
+from models.spelling import edits
 from models.spelling.mishearing import SHIPPED_MISHEARING, LetterConfusions, letter_trigrams
 from tools.lab.train.export import save_mishearing
 from tools.lab.train.hearing import Hearing, hear
@@ -52,14 +39,14 @@ def train_mishearing(corpus: Path) -> None:
 
 def learn_confusions(pairs: Sequence[tuple[str, str]]) -> LetterConfusions:
     """Viterbi training on pairs of a word and its spelling by ear."""
-    runs = np.zeros((LETTERS,) * 3, np.uint16)
+    runs = np.zeros((edits.LETTERS,) * 3, np.uint16)
     for _, heard in pairs:
         np.add.at(runs, letter_trigrams(heard), 1)
-    model = LetterConfusions(np.zeros((STATES, *runs.shape, STEPS), np.uint16), runs)
+    model = LetterConfusions(np.zeros((edits.STATES, *runs.shape, edits.STEPS), np.uint16), runs)
     for _ in range(ROUNDS):
         steps = np.zeros_like(model.steps)
         for word, heard in pairs:
-            count_steps(model.step_scores, padded(word), coded(heard), steps)
+            count_steps(model.step_scores, edits.padded(word), edits.coded(heard), steps)
         model = LetterConfusions(steps, runs)
     return model
 
@@ -67,24 +54,22 @@ def learn_confusions(pairs: Sequence[tuple[str, str]]) -> LetterConfusions:
 @njit
 def count_steps(step_scores: np.ndarray, word: np.ndarray, heard: np.ndarray, counts: np.ndarray) -> None:
     """Traces the Viterbi path back, and adds one to `counts` for each of its steps."""
-    best = viterbi_table(step_scores, word, heard)
-    n, done, state = len(best) - 1, len(heard), SKIPPED
+    best = edits.viterbi_table(step_scores, word, heard)
+    n, done, state = len(best) - 1, len(heard), edits.SKIPPED
     while n or done:
         letter = heard[done - 1]
         ways = []
-        if state == SKIPPED:
-            ways.append((n - 1, done, SKIP))
-        elif n > 0 and (letter == word[n]) == (state == RIGHT):
-            ways.append((n - 1, done - 1, WRITE + letter))
-        if state == WRONG:
-            ways.append((n, done - 1, ADD + letter))
+        if state == edits.SKIPPED:
+            ways.append((n - 1, done, edits.SKIP))
+        elif n > 0 and (letter == word[n]) == (state == edits.RIGHT):
+            ways.append((n - 1, done - 1, edits.WRITE + letter))
+        if state == edits.WRONG:
+            ways.append((n, done - 1, edits.ADD + letter))
         top, way = -np.inf, (0, 0, 0, 0)
         for at, heard_at, step in ways:
-            for before in range(STATES):
-                score = (
-                    best[at, heard_at, before]
-                    + step_scores[before, word[at], word[at + 1], word[at + 2], step]
-                )
+            for before in range(edits.STATES):
+                letters = word[at], word[at + 1], word[at + 2]
+                score = best[at, heard_at, before] + step_scores[before][letters][step]
                 if score > top:
                     top, way = score, (at, heard_at, before, step)
         n, done, state, step = way
