@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import luma.core.device
 from luma.core.render import canvas
@@ -20,12 +21,12 @@ FONT = Path("/usr/share/fonts/opentype/terminus/terminus-normal.otb")  # its zer
 LETTER_WIDTH, LETTER_HEIGHT, CAPITAL_HEIGHT = 6, 12, 8
 ROW_TOPS = {64: (1, 13, 28, 40, 52), 32: (0, 10, 21)}  # by the panel's height; the heading has no descenders
 RULE_Y, HELD_RULE_Y, CHECKS_RULE_Y = 24, 11, 38
-COLUMNS, CHECK_ROWS = 21, 2  # that every display has room for
+COLUMNS, CHECK_ROWS = 21, 2  # every display has room for these
 DOUBT_SIGN, SAVING_SIGN = "?", "REC"
-SHORT_NAMES = {"Doctor": "Dr", "Patient": "Pt", "Both": "D+P"}  # beside the second
-# The font has these, and they are legible at its size, as ½ is not. Any other is spelt out.
+SHORT_NAMES = {"Doctor": "Dr", "Patient": "Pt", "Both": "D+P"}  # used beside SAVING_SIGN
+# The font has these, and they are legible at its size, as ½ is not. Any other character is spelt out.
 LETTERS = ASCII | set(filter(str.isalpha, map(chr, (*range(0xC0, 0x100), *range(0x410, 0x450))))) | {"\xa0"}
-BAR_LEFT = 15 * LETTER_WIDTH  # after "PAUSED Patient"
+BAR_LEFT = 15 * LETTER_WIDTH  # the level bar starts after "PAUSED Patient"
 
 # Against burn-in the whole picture takes one step round this path every minute.
 SHIFTS = ((0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1))
@@ -35,6 +36,12 @@ SHIFT_EVERY_S = 60.0
 _BETWEEN_PHRASES = re.compile(r"(?<!\d) | (?!\d)")
 _BETWEEN_WORDS = re.compile(r"\s(?!\[\?])")
 _DOUBT_MARK = re.compile(r"\s\[\?].?")
+
+IDLE_CONTRAST = 1  # some panels go out at 0
+
+# luma gives every display an exit hook that cannot be taken back. It would keep each one that was ever
+# opened, or failed to open, in memory with its last picture, and at exit write to buses long since closed.
+luma.core.device.atexit = SimpleNamespace(register=lambda hook: None)
 
 
 @cache
@@ -51,7 +58,7 @@ def is_resting(status: Status) -> bool:
 
 
 def draw_status(device: luma.core.device.device, status: Status, now_s: float = 0.0) -> None:
-    """For a device 32 or 64 pixels high, and at least 128 wide. `now_s` only moves the picture."""
+    """The device must be 32 or 64 pixels high, and at least 128 wide. `now_s` only moves the picture."""
     step = int(now_s // SHIFT_EVERY_S)
     with canvas(device) as draw:
         if is_resting(status):
@@ -109,7 +116,7 @@ def held_rows(height: int) -> int:
 
 
 def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]:
-    """Nothing is left out, however long. With no limit on rows there is one page."""
+    """Splits all of the text into pages. With no limit on rows there is one page."""
     phrases = (part for phrase in _phrases(text, columns) for part in _hyphenated(phrase, columns))
     lines = _rows(phrases, columns) or [""]
     step = rows or len(lines)
@@ -117,7 +124,7 @@ def pages_of(text: str, columns: int, rows: int | None) -> list[tuple[str, ...]]
 
 
 def caption_end(caption: str, columns: int, rows: int) -> list[str]:
-    """It starts at a whole word or number, and with no ellipsis, which would make 5 look like .5."""
+    """The caption's last rows, from a whole word or number. An ellipsis would make 5 look like .5."""
     phrases = [_shortened(phrase, columns) for phrase in _phrases(caption, columns)]
     if rows == 1:  # filled from the end, or it would often hold a single word
         return [kept_apart(" ".join(reversed(row))) for row in _fill(reversed(phrases), columns)[:1]]
@@ -125,7 +132,7 @@ def caption_end(caption: str, columns: int, rows: int) -> list[str]:
 
 
 def _phrases(text: str, columns: int) -> list[str]:
-    """One that is wider than a row is given as words. A mark of doubt stays with its word."""
+    """Splits text where a row may break. A mark of doubt stays with its word."""
     return [
         part
         for phrase in _BETWEEN_PHRASES.split(fold(text, LETTERS))
@@ -195,3 +202,27 @@ def _draw_level(draw: ImageDraw.ImageDraw, left: int, top: int, right: int, leve
     draw.rectangle((left, top, right, top + CAPITAL_HEIGHT - 1), outline="white")
     if length := round(min(max(level, 0.0), 1.0) * (right - left - 3)):
         draw.rectangle((left + 2, top + 2, left + 1 + length, top + CAPITAL_HEIGHT - 3), fill="white")
+
+
+class Panel:
+    """Keeps one of luma's displays showing the status, however it is connected."""
+
+    def __init__(self, device: luma.core.device.device, brightness: float) -> None:
+        self._device = device
+        self._full_contrast = round(255 * brightness)
+        self._contrast: int | None = None
+        self._drawn: tuple[Status, float] | None = None
+
+    def show(self, status: Status, now: float) -> float:
+        """Returns the seconds until the picture is due to move."""
+        contrast = IDLE_CONTRAST if status.is_idle else self._full_contrast
+        if contrast != self._contrast:
+            self._device.contrast(contrast)
+            self._contrast = contrast
+        if is_resting(status):
+            status = Status(status.mode, is_idle=True)  # so that the room's noise draws nothing
+        step, into_step_s = divmod(now, SHIFT_EVERY_S)
+        if (status, step) != self._drawn:
+            draw_status(self._device, status, now)
+            self._drawn = status, step
+        return SHIFT_EVERY_S - into_step_s

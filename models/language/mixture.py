@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from models.files import SHIPPED, save_arrays, stored_arrays
+from models.arrays import save_arrays, stored_arrays
+from models.files import SHIPPED
 from models.language.classes import CLASS_TOKENS, Terms, WordClass
 from models.language.kneser_ney import estimate
 from models.language.lexicon import Lexicon
@@ -44,9 +45,8 @@ class Mixture:
         """The words that are at least this likely with no history."""
         totals: dict[str, float] = defaultdict(float)
         for weight, component in zip(self.weights, self.components, strict=True):
-            for word, prob in zip(
-                component.words, np.exp(component.orders[0].log_probs).tolist(), strict=False
-            ):
+            probs = np.exp(component.orders[0].log_probs).tolist()
+            for word, prob in zip(component.words, probs, strict=False):
                 totals[word] += weight * prob
         return {word for word, total in totals.items() if total >= probability}
 
@@ -54,7 +54,7 @@ class Mixture:
         return Lexicon.of(self.components, terms, self.member_counts)
 
     def probabilities(self, sentences: Iterable[Sequence[str]], lexicon: Lexicon) -> np.ndarray:
-        """Of each word and each sentence's end."""
+        """The probability of each word and of each sentence's end."""
         text = lexicon.numbered(sentences)
         return self.weights @ [lexicon.probabilities(component, text) for component in self.components]
 
@@ -70,9 +70,7 @@ class Mixture:
 
     @classmethod
     def load(cls, path: Path) -> "Mixture":
-        with stored_arrays(path, "language model from `telecaption lm build`", (1, FORMAT)) as stored:
-            if stored["format"] == 1:  # one word trigram
-                return cls([Trigram.from_arrays(stored)], np.ones(1), {}).knowing_classes()
+        with stored_arrays(path, "language model from `telecaption lm build`", [FORMAT]) as stored:
             components = [Trigram.from_arrays(stored, f"{n}_") for n in range(len(stored["weights"]))]
             counts = dict(zip(stored["members"].tolist(), stored["member_counts"].tolist(), strict=True))
             return cls(components, stored["weights"], counts)

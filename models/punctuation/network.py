@@ -1,26 +1,34 @@
-"""A gated recurrent unit (Cho et al. 2014) that reads words, and a layer that judges the gap after each.
+"""The text half of punctuation: a GRU (Cho et al. 2014) reads words, and a layer scores each boundary."""
 
-Every method takes one stream, or a batch of them along leading axes.
-"""
-
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-AHEAD = 3  # words seen beyond a gap, at most
-# The outputs are the log-odds that a sentence ends here, that it asks, and that it has a comma if it goes on.
+AHEAD = 3  # the most words of look-ahead beyond a boundary
+# The outputs are the log-odds that a sentence ends here, that it is a question, and else of a comma.
 OUTPUTS = 3
-MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # as inputs
+MARKS_BEFORE = {"": (0, 0), ",": (0, 1), ".": (1, 0), "?": (1, 0)}  # each mark's code as an input
+
+PADDING = 0  # the row of a word that is still to come
+ENDINGS = 256  # rows shared by unlisted words, by their last letters: "-olol" and "-itis" are nouns
+ENDING_LETTERS = 3
 
 
-class GruStep(NamedTuple):
-    """The state after a word, and the values on the way to it, which learning needs."""
+class WordTable:
+    """Gives any word, listed or not, a row of the embedding table."""
 
-    state: np.ndarray
-    reset: np.ndarray
-    keep: np.ndarray
-    recalled: np.ndarray
-    proposal: np.ndarray
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = list(words)
+        self._rows = {word: row for row, word in enumerate(self.words, 1 + ENDINGS)}
+
+    def __len__(self) -> int:
+        return 1 + ENDINGS + len(self.words)
+
+    def row(self, word: str) -> int:
+        return self._rows.get(word) or 1 + zlib.crc32(word[-ENDING_LETTERS:].encode()) % ENDINGS
 
 
 class TextNetwork(NamedTuple):
@@ -37,25 +45,48 @@ class TextNetwork(NamedTuple):
     def blank_state(self) -> np.ndarray:
         return np.zeros(len(self.state_gates), self.state_gates.dtype)
 
-    def drive(self, vectors: np.ndarray, marks: np.ndarray) -> np.ndarray:
-        """What words give to the gates, whatever the state."""
-        return vectors @ self.word_gates + marks @ self.mark_gates + self.gate_bias
+    def step(self, state: np.ndarray, row: int, marks: np.ndarray) -> np.ndarray:
+        """The GRU's state after one more word."""
+        inputs = self.table[row] @ self.word_gates + marks @ self.mark_gates + self.gate_bias
+        recurrent, size = state @ self.state_gates, len(state)
+        reset, update = sigmoid(inputs[: 2 * size] + recurrent[: 2 * size]).reshape(2, size)
+        candidate = np.tanh(inputs[2 * size :] + reset * recurrent[2 * size :])
+        return candidate + update * (state - candidate)
 
-    def step(self, state: np.ndarray, drive: np.ndarray) -> GruStep:
-        size = state.shape[-1]
-        fed_back = state @ self.state_gates
-        gates = sigmoid(drive[..., : 2 * size] + fed_back[..., : 2 * size])
-        reset, keep, recalled = gates[..., :size], gates[..., size:], fed_back[..., 2 * size :]
-        proposal = np.tanh(drive[..., 2 * size :] + reset * recalled)
-        return GruStep(proposal + keep * (state - proposal), reset, keep, recalled, proposal)
-
-    def activity(self, gap: np.ndarray) -> np.ndarray:
-        """`gap` is the state, then the vectors of the next AHEAD words."""
-        return np.maximum(gap @ self.hidden + self.hidden_bias, 0)
-
-    def log_odds(self, activity: np.ndarray) -> np.ndarray:
-        return activity @ self.output + self.output_bias
+    def log_odds(self, state: np.ndarray, rows_ahead: list[int]) -> np.ndarray:
+        boundary = np.concatenate([state, self.table[rows_ahead].ravel()])
+        return np.maximum(boundary @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * log_odds)  # this form cannot overflow
+
+
+class Odds(NamedTuple):
+    """The network's outputs, at a boundary between words."""
+
+    ends: float
+    asks: float
+    comma: float
+
+
+@dataclass(frozen=True)
+class TextModel:
+    """Runs the network a word at a time. The caller keeps the recurrent state."""
+
+    lexicon: WordTable
+    network: TextNetwork
+
+    def read(self, state: np.ndarray, word: str, mark_before: str) -> np.ndarray:
+        """The state after `word`."""
+        marks = np.array(MARKS_BEFORE[mark_before], np.float32)
+        return self.network.step(state, self.lexicon.row(word), marks)
+
+    def odds(self, state: np.ndarray, coming: Sequence[str] = ()) -> Odds:
+        rows = [*map(self.lexicon.row, coming), *[PADDING] * AHEAD][:AHEAD]
+        return Odds(*self.network.log_odds(state, rows).tolist())
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "TextModel":
+        network = TextNetwork(*(arrays[name].astype(np.float32) for name in TextNetwork._fields))
+        return cls(WordTable(arrays["words"].tobytes().decode().split()), network)

@@ -13,7 +13,7 @@ def test_the_journal_gets_one_structured_line_with_counts_and_no_word(monkeypatc
     monkeypatch.setenv("JOURNAL_STREAM", f"{stream.st_dev}:{stream.st_ino}")
     monkeypatch.setattr(log, "handlers", [])
     start_logging.__wrapped__()
-    log.handlers[0].send = lambda message, **fields: entries.append((message, fields))
+    log.handlers[0].send = lambda message, /, **fields: entries.append((message, fields))
     counters, began = Counters(), time.monotonic()
     for second in range(EVERY_S + 60):
         lag_s = 4.0 if second == 9 else 0.0

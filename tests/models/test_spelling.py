@@ -6,27 +6,26 @@ import pytest
 from models.spelling.edits import (
     ADD,
     LETTERS,
-    MOODS,
     RIGHT,
     SKIP,
     SKIPPED,
+    STATES,
     STEPS,
     WRITE,
     WRONG,
     coded,
-    count_steps,
     edit_score,
     padded,
 )
-from models.spelling.mishearing import Mishearing
+from tools.lab.train.mishearing import count_steps, learn_confusions
 
 
 def plain_edit_score(step_scores, word, heard):
     @cache
-    def best(n, done, mood):
+    def best(n, done, state):
         if n == len(word) - 2:
-            return 0 if (done, mood) == (len(heard), SKIPPED) else -np.inf
-        steps = step_scores[mood, word[n], word[n + 1], word[n + 2]]
+            return 0 if (done, state) == (len(heard), SKIPPED) else -np.inf
+        steps = step_scores[state, word[n], word[n + 1], word[n + 2]]
         ways = [steps[SKIP] + best(n + 1, done, SKIPPED)]
         if done < len(heard):
             letter = heard[done]
@@ -41,7 +40,7 @@ def plain_edit_score(step_scores, word, heard):
 
 def test_the_kernels_agree_with_a_plain_search():
     rng = np.random.default_rng(0)
-    step_scores = -5 * rng.random((MOODS, LETTERS, LETTERS, LETTERS, STEPS), np.float32)
+    step_scores = -5 * rng.random((STATES, LETTERS, LETTERS, LETTERS, STEPS), np.float32)
     for _ in range(40):
         word, heard = ("".join(rng.choice(list("abc"), rng.integers(1, 7))) for _ in range(2))
         word, heard, counts = padded(word), coded(heard), np.zeros(step_scores.shape, np.uint16)
@@ -54,6 +53,6 @@ def test_the_kernels_agree_with_a_plain_search():
 def test_a_confusion_is_learned_and_carries_over_to_other_words():
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("axtomi"), 7)) for _ in range(200)]
-    model = Mishearing.learn([(word, word.replace("x", "z")) for word in words])
+    model = learn_confusions([(word, word.replace("x", "z")) for word in words])
     by_x, by_t = model.scores("zulane", [padded("xulane"), padded("tulane")])
     assert by_x > by_t + 4

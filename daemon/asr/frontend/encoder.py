@@ -16,8 +16,7 @@ from daemon.asr.timing import FRAME, FRAME_S, RATE
 from daemon.text.word_kinds import is_murmur
 from models.acoustic.cache import EncoderCache
 from models.acoustic.network import AcousticModel
-from models.acoustic.pieces import spelling_of
-from models.acoustic.shape import ATTENTION_REACH, BANDS, MELS_PER_FRAME, REMEMBERED_FRAMES
+from models.acoustic.shape import ATTENTION_REACH, BANDS, MELS_PER_FRAME, REMEMBERED_FRAMES, spelling_of
 from models.acoustic.speech_statistics import SpeechStatistics
 
 BLANK_PENALTY = 0.6
