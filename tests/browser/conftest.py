@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.tablet import PATIENCE_MS, TABLET
-from tools.cli.demo.passing_page import passing_page
+from tools.cli.commands.demo import temporary_page
 from tools.lab.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, type_code
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -35,7 +35,7 @@ def new_page(browser):
 
 @pytest.fixture
 def room():
-    with passing_page() as settings, StagedRoom(settings) as room:
+    with temporary_page() as settings, StagedRoom(settings) as room:
         yield room
 
 

@@ -23,7 +23,7 @@ from tests.browser.tablet import (
 )
 from tests.support import DEMO, GREETING
 from tests.tools.test_service import new_clinic
-from tools.cli.demo.passing_page import free_port
+from tools.cli.commands.demo import free_port
 from tools.lab.demo.staged_room import ask_for_code, type_code
 from tools.lab.emulators.running_box import seconds_until
 

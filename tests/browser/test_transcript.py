@@ -5,13 +5,13 @@ from hw.device import Control
 from hw.views import Saving
 from tests.browser.tablet import button
 from tests.browser.test_looks import assert_usable
-from tools.cli.demo.passing_page import passing_page
+from tools.cli.commands.demo import temporary_page
 from tools.lab.demo.staged_room import StagedRoom, ask_for_code, type_code
 
 
 def test_two_taps_turn_it_on_and_a_new_visit_turns_it_off(new_page, tmp_path, monkeypatch):
     monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path))
-    with passing_page() as settings, StagedRoom(settings, Config(transcripts={"allowed": True})) as room:
+    with temporary_page() as settings, StagedRoom(settings, Config(transcripts={"allowed": True})) as room:
         ask_for_code(page := new_page(room.page.path))
         type_code(page, room.code())
         button(page, "Save a transcript").click()

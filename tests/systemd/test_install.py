@@ -1,6 +1,7 @@
 """tools/install, from bundles made here. All but the last test install a tiny program in place of ours."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from daemon.config import load_config
 from tests.support import GREETING_WORDS, PROJECT, words_of
+from tools.lab.emulators.running_box import TELECAPTION
 
 UNIT = "etc/systemd/system/telecaption.service"
 CONFIG = "etc/telecaption/config.toml"
@@ -116,6 +117,8 @@ def test_a_fresh_install_is_enabled_and_right_for_when_its_folder_is_the_root(fi
     assert files["etc/systemd/system/multi-user.target.wants/telecaption.service"] == f"/{UNIT}".encode()
     assert files["etc/systemd/system/getty@tty1.service"] == b"/dev/null"
     assert all(account(root))
+    assert (root / "opt/telecaption/bin").samefile(root / "opt/telecaption/current/bin")
+    assert re.search("^audio:.*telecaption", files["etc/group"].decode(), re.MULTILINE)
     # Python corrects the paths in its compiled files as it loads them, and nothing reads pip's notes.
     named = [name for name, content in files.items() if bytes(root) in content]
     assert [name for name in named if not name.endswith((".pyc", "direct_url.json"))] == []
@@ -161,25 +164,27 @@ def test_a_damaged_bundle_is_refused(tmp_path):
     assert not (tmp_path / "root").exists()
 
 
-def test_a_hand_made_box_keeps_its_card_channels_and_screen(first, tmp_path):
-    write(tmp_path / "opt/telecaption/bin/telecaption", "old")
-    write(tmp_path / "opt/telecaption/lib/old.py", "")
-    write(tmp_path / PROFILE, "the doctor's")
-    start = "ExecStart=/opt/telecaption/bin/telecaption run --device ${DEVICE} $OPTIONS"
-    write(tmp_path / UNIT, f"[Service]\nEnvironment=DEVICE=default OPTIONS=\n{start}\n")
-    settings = 'DEVICE=hw:CARD=USB,DEV=0 "OPTIONS=--lapel-channel 1 --line-channel=0 --profile=lee"'
-    write(tmp_path / f"{UNIT}.d/override.conf", f"[Service]\nEnvironment={settings}\n")
-    assert "choose the profile again" in install(first / "bundle", tmp_path)
-    config = load_config(tmp_path / CONFIG)
-    assert config.capture.device == "hw:CARD=USB,DEV=0"
-    assert (config.capture.lapel_channel, config.capture.line_channel) == (1, 0)
-    assert [settings.path for _, settings in config.devices()] == ["/dev/fb0"]
-    assert not (tmp_path / "opt/telecaption/lib").exists()
-    assert (tmp_path / "opt/telecaption/bin").samefile(tmp_path / "opt/telecaption/current/bin")
-    assert (tmp_path / PROFILE).read_text() == "the doctor's"
-    assert "telecaption" in next(
-        line for line in (tmp_path / "etc/group").open() if line.startswith("audio:")
-    )
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("tra", ["transcripts", "transcribe"]),
+        ("status --j", ["--json"]),
+        ("page re", ["revoke"]),
+        ("replay --separation ec", ["echo"]),
+        ("replay vis", []),  # so bash offers files
+    ],
+)
+def test_bash_completes_through_the_installed_command(box, typed, offered):
+    python = box / "opt/telecaption/current/bin/python"
+    python.unlink()
+    python.write_text(f'#!/bin/sh\nshift 2\nexec {TELECAPTION} "$@"\n')  # our command, not the tiny one
+    python.chmod(0o755)
+    script = f"""source "$TELECAPTION_ROOT/usr/local/share/bash-completion/completions/telecaption.bash"
+        COMP_WORDS=(telecaption {typed}) COMP_CWORD={len(typed.split())}
+        _telecaption "$TELECAPTION_ROOT/usr/local/bin/telecaption"
+        for word in "${{COMPREPLY[@]}}"; do echo "$word"; done"""
+    environment = os.environ | {"TELECAPTION_ROOT": str(box)}
+    assert subprocess.check_output(["bash", "-c", script], env=environment, text=True).splitlines() == offered
 
 
 def test_uninstall_keeps_the_clinic_unless_told_to_purge(first, box):

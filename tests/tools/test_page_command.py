@@ -19,10 +19,9 @@ from daemon.common.errors import ConfigError
 from daemon.config import INSTALLED, Config, load_config
 from tests.daemon.page.serving import Served, close_code
 from tests.support import PROJECT, assert_refused, telecaption
-from tools.cli.app import app
+from tools.cli.main import app
 from tools.cli.page_setup import certificates, network
 from tools.cli.page_setup.certificates import Identity
-from tools.cli.page_setup.inspection import judge_pages
 from tools.cli.page_setup.installed import (
     AUTHORITY,
     CERTIFICATE,
@@ -34,6 +33,7 @@ from tools.cli.page_setup.installed import (
     InstalledBox,
 )
 from tools.cli.technician.findings import Verdict
+from tools.cli.technician.inspection import judge_pages
 
 SAMPLE = (PROJECT / "systemd/config.toml").read_text()
 ENABLE = ("enable", "192.0.2.20", "--client", "192.0.2.31")

@@ -11,7 +11,7 @@ from hw.errors import DeviceError
 from tests.daemon.transcript.test_conversation import FIRST_TURNS, FIRST_WORDS, two_microphones
 from tests.support import DEMO, GREETING, GREETING_WORDS, assert_refused, telecaption, words_of
 from tools.cli import options
-from tools.cli.app import app
+from tools.cli.main import app
 from tools.cli.transcript_files import write_new
 from tools.lab.measure.transcripts import is_rightly_given
 from tools.lab.measure.yardstick import ReferenceWord

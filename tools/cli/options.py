@@ -1,6 +1,5 @@
-"""The options that several subcommands share, and what they turn into."""
+"""The options of the commands that recognise speech, and the models and settings that they load."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -16,13 +15,11 @@ from models.acoustic.store import ModelStore, default_home
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from models.files import ModelError
+from tools.cli.common import clinic_folder
+from tools.cli.common import say as say
 
 ConfigFile = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The room's devices and settings.")
-]
-ControlSocket = Annotated[
-    Path,
-    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The running box's socket."),
 ]
 LapelChannel = Annotated[
     int | None,
@@ -56,13 +53,6 @@ LanguageModel = Annotated[
     Path | None,
     typer.Option("--lm", metavar="FILE", help="A model from `lm build`, instead of the shipped one."),
 ]
-ClinicDir = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="The clinic's words and profiles, instead of $TELECAPTION_CLINIC_DIR or the usual folder.",
-    ),
-]
 ProfileName = Annotated[
     str | None, typer.Option(metavar="NAME", help="A doctor's, from `telecaption profile`.")
 ]
@@ -72,21 +62,12 @@ Threads = Annotated[
 ]
 
 
-def say(message: str) -> None:
-    """Tell the user something that is not a caption."""
-    typer.echo(message, err=True)
-
-
 def config_from(path: Path | None) -> Config:
     return load_config(path) if path else Config()
 
 
 def model_store(model_dir: Path | None) -> ModelStore:
     return ModelStore(model_dir or default_home())
-
-
-def clinic_folder(clinic_dir: Path | None) -> ClinicFolder:
-    return ClinicFolder(clinic_dir) if clinic_dir else ClinicFolder.default()
 
 
 def existing_clinic(clinic_dir: Path | None) -> ClinicFolder:
@@ -118,13 +99,3 @@ def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Chann
         has = f"{recording.path} has only channels 0 to {recording.channels - 1}"
         raise DeviceError(f"{has}, but the lapel is set to {lapel} and the line to {line}")
     return ChannelMap(lapel, line)
-
-
-def refuse_to_overwrite(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
-    taken = list(filter(None, inputs))
-    for output in filter(None, outputs):
-        for other in taken:
-            is_linked = output.exists() and other.exists() and output.samefile(other)
-            if is_linked or output.resolve() == other.resolve():
-                raise DeviceError(f"writing {output} would overwrite {other}; give it another name")
-        taken.append(output)

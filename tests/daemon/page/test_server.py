@@ -307,5 +307,5 @@ def test_an_unsafe_section_is_refused(tmp_path, keys, reason):
 
 
 def test_a_room_with_no_page_does_without_aiohttp():
-    program = "import sys, tools.cli.app; sys.exit('aiohttp' in sys.modules)"
+    program = "import sys, tools.cli.commands.room; sys.exit('aiohttp' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], cwd=PROJECT, check=True)

@@ -21,7 +21,7 @@ from hw.panel.light import AMBER, DIM_BLUE, DIM_GREEN, MAGENTA, duty_cycles
 from hw.views import Layout
 from tests.emulated_encoder import EmulatedEncoder
 from tests.support import said
-from tools.cli.app import app
+from tools.cli.main import app
 from tools.lab.emulators.board import EmulatedBoard
 from tools.lab.emulators.running_box import seconds_until
 

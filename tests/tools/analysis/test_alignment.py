@@ -11,8 +11,7 @@ from tools.cli.analysis.alignment import DELETED, INSERTED, align, in_pieces
 from tools.cli.analysis.normalising import plain_words
 from tools.cli.analysis.pairing import Pair
 from tools.cli.analysis.reading import read_transcript
-from tools.cli.analysis.scoring import score_pairs
-from tools.cli.analysis.speakers import Scope
+from tools.cli.analysis.scoring import Scope, score_pairs
 from tools.cli.analysis.tally import Tally
 from tools.lab.measure.scoring import corrupted
 from tools.lab.measure.yardstick import SHARED

@@ -9,7 +9,7 @@ from models.files import ModelError
 from tools.cli.analysis.comparison import Comparison, Side
 from tools.cli.analysis.statistics import bootstrap_interval, paired_test, welch_test
 from tools.cli.analysis.tally import Tally
-from tools.cli.app import app
+from tools.cli.main import app
 
 
 def side(errors):

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from models.files import ModelError
 from tests.support import assert_refused, telecaption
-from tools.cli.app import app
+from tools.cli.main import app
 
 DOCTOR = "Do not take the metoprolol. Take 15 mg of zorbafil."
 PATIENT = "My knee hurts when I climb stairs."

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from daemon.asr.offline.formats import VERSION
 from daemon.protocol.events import MARKS
 from models.files import ModelError
 from models.language.documents import DOCTOR, MARKUP, PATIENT, TIME, read_text, split_label, split_lines
-from tools.cli.analysis.speakers import Who
 
 LARGEST = 64_000_000  # bytes
 TITLE_LINES = 5
@@ -27,6 +27,12 @@ CUE_TAG = re.compile(r"</?(?:c|u|i|b|font|\d\d:)[^<>]*>|</v>")
 LEADING_TIME = re.compile(rf"\s*{TIME}(?:\s*(?:-+>?|\u2013)\s*{TIME})?")
 SURE_TIME = re.compile(r"\s*(?:[\[(]|\d+:\d\d:\d\d)")
 TEXT_COLUMNS = ("text", "word", "transcript", "utterance")
+
+
+class Who(StrEnum):
+    DOCTOR = "doctor"
+    PATIENT = "patient"  # or anyone else but the doctor
+    UNKNOWN = "unlabelled"
 
 
 Said = tuple[Who, str]

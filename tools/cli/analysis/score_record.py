@@ -9,8 +9,8 @@ from models.files import ModelError
 from models.language.documents import read_text
 from tools.cli.analysis.kinds import Confusions, Misses
 from tools.cli.analysis.pairing import Pairing
+from tools.cli.analysis.reading import Who
 from tools.cli.analysis.scoring import FileScore, Scores
-from tools.cli.analysis.speakers import Who
 from tools.cli.analysis.tally import Tally
 from tools.cli.analysis.topics import shipped_topics
 

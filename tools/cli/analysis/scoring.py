@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from itertools import count
 from pathlib import Path
 from statistics import fmean
@@ -16,8 +17,7 @@ from tools.cli.analysis.alignment import CORRECT, DELETED, INSERTED, align
 from tools.cli.analysis.kinds import Confusions
 from tools.cli.analysis.normalising import plain_words
 from tools.cli.analysis.pairing import Pair
-from tools.cli.analysis.reading import read_transcript
-from tools.cli.analysis.speakers import Scope, Who
+from tools.cli.analysis.reading import Who, read_transcript
 from tools.cli.analysis.tally import Tally
 from tools.cli.analysis.topics import shipped_topics
 
@@ -31,6 +31,12 @@ LABELS_NOTE = "the transcript gives everything to one speaker, so its labels wer
 EXTRA_NOTE = "the reference has one speaker, so the other's words count as inserted; see --speaker"
 NO_ROLES_NOTE = "a file has no doctor's or patient's labels, so all its words were taken as that speaker's"
 PIECES_NOTE = "too long to align whole, so it was aligned in pieces; errors may be slightly overcounted"
+
+
+class Scope(StrEnum):
+    DOCTOR = "doctor"
+    PATIENT = "patient"
+    ALL = "all"  # as one stream, whoever the transcript says spoke
 
 
 @dataclass(frozen=True)

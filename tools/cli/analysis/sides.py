@@ -5,9 +5,9 @@ from pathlib import Path
 from models.files import ModelError
 from tools.cli.analysis.comparison import Comparison, Side
 from tools.cli.analysis.pairing import pair_up
+from tools.cli.analysis.reading import Who
 from tools.cli.analysis.score_record import load_tallies
-from tools.cli.analysis.scoring import score_pairs
-from tools.cli.analysis.speakers import Scope, Who
+from tools.cli.analysis.scoring import Scope, score_pairs
 from tools.cli.analysis.tally import Tally
 
 Files = dict[str, dict[Who, Tally]]

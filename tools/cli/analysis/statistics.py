@@ -1,5 +1,6 @@
 """Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B less A."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,19 +30,14 @@ def paired_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
     """None if the files show no spread to judge by."""
     if len(a) < 2 or np.ptp(b - a) < NO_SPREAD:
         return None
-    return _of(stats.ttest_1samp(b - a, 0.0))
+    return _of(stats.ttest_rel(b, a))
 
 
 def welch_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
     if min(len(a), len(b)) < 2 or max(np.ptp(a), np.ptp(b)) < NO_SPREAD:
         return None
-    # Written out, since ttest_ind warns of lost precision where one group's rates are all the same.
-    spreads = [each.var(ddof=1) / len(each) for each in (a, b)]
-    df = sum(spreads) ** 2 / (spreads[0] ** 2 / (len(a) - 1) + spreads[1] ** 2 / (len(b) - 1))
-    difference, error = b.mean() - a.mean(), np.sqrt(sum(spreads))
-    low, high = stats.t.interval(1 - LEVEL, df, difference, error)
-    t = difference / error
-    return TTest(float(t), float(df), float(2 * stats.t.sf(abs(t), df)), (float(low), float(high)))
+    with warnings.catch_warnings(action="ignore"):  # scipy warns if one group's rates are all the same
+        return _of(stats.ttest_ind(b, a, equal_var=False))
 
 
 def _of(result: "stats._stats_py.TtestResult") -> TTest:

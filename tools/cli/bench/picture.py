@@ -110,7 +110,7 @@ class Camera(threading.Thread):
         )
         self._frames = [self._frame(number, coding, size) for number in range(2**MARK_BITS)]
         self.taken_at: dict[int, float] = {}
-        self.is_hung = self._is_closed = False
+        self._is_closed = False
         self.start()
 
     @staticmethod
@@ -139,10 +139,9 @@ class Camera(threading.Thread):
                 time.sleep(-time.monotonic() % (1 / RATE))
                 if self._is_closed:
                     return
-                if not self.is_hung:
-                    self.taken_at[number := frame % len(self._frames)] = time.monotonic()
-                    pipe.write(self._frames[number])
-                    pipe.flush()
+                self.taken_at[number := frame % len(self._frames)] = time.monotonic()
+                pipe.write(self._frames[number])
+                pipe.flush()
 
     def close(self) -> None:
         self._is_closed = True

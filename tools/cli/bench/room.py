@@ -1,13 +1,14 @@
 """How long the room takes, from recognition's end of the socket to pixels and to the light."""
 
+import os
+import select
 import subprocess
+import termios
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from pydantic import InstanceOf
@@ -18,11 +19,10 @@ from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.devices import Devices
 from daemon.room.main import room_in_this_process
 from hw.device import Device, DeviceSettings, Report, Wait
-from hw.panel.light import GREEN, RED, duty_cycles
+from hw.panel.tower_light import ON, Lamps
 from hw.video.band import Look
 from hw.views import Layout, View
-from tools.cli.bench.picture import Watched, spread_ms
-from tools.lab.emulators.board import EmulatedBoard
+from tools.cli.bench.picture import PATIENCE_S, Watched, spread_ms
 
 SPEECH = "Take|25 mg|of|metoprolol|twice|a|day|with|food|Call|us|if|you|feel|dizzy|or|faint".split("|")
 LAST_WORDS = "food", "faint"
@@ -58,10 +58,9 @@ def _room(config: Config, devices: Devices = ()) -> Iterator[Say]:
     with room_in_this_process(config.starting_live(), devices) as link:
 
         def say(*events: Event) -> float:
-            level = np.random.default_rng().uniform(-40, -10)  # keeps the display's line busy
             link.send(
                 RecogniserUpdate(
-                    link.recogniser_control().visit, sent := time.monotonic(), lapel_db=level, events=events
+                    link.recogniser_control().visit, sent := time.monotonic(), lapel_db=-20, events=events
                 )
             )
             return sent
@@ -90,20 +89,28 @@ def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
 
 
 def rate_to_light(changes: int = 20) -> dict[str, float]:
-    """Through an emulated board at its true baud rate, while words and the level fill the same line."""
+    """The delay from a new speech rate to its lamp's command, with a pseudo-terminal for a tower light."""
     delays, words = [], cycle(SPEECH)
+    light, port = os.openpty()
     with (
-        TemporaryDirectory() as folder,
-        EmulatedBoard(Path(folder) / "board") as board,
-        _room(Config.model_validate({"board": {"port": str(board.port)}})) as say,
+        os.fdopen(light, "rb", buffering=0) as commands,
+        os.fdopen(port, "rb"),
+        _room(Config.model_validate({"tower_light": {"port": os.ttyname(port)}})) as say,
     ):
-        for rate, colour in islice(cycle([(240, RED), (100, GREEN)]), changes):
-            sent = say(Word(next(words), 0, 0, 0), Rate(rate, 0))
+        for rate, lamp in islice(cycle([(240, Lamps.RED), (100, Lamps.GREEN)]), changes):
+            termios.tcflush(light, termios.TCIFLUSH)
+            sent, received = say(Word(next(words), 0, 0, 0), Rate(rate, 0)), b""
+            while ON + lamp not in received:
+                if time.monotonic() > sent + PATIENCE_S:
+                    raise TimeoutError("the light did not change")
+                if select.select([light], [], [], 0.1)[0]:
+                    received = commands.read(64)
+                else:
+                    say()
+            delays.append(time.monotonic() - sent)
             for _ in range(4):
                 _keep_silent(say, 0.3)
                 say(Word(next(words), 0, 0, 0), Rate(rate, 0))
-            lit = (each.at for each in board.light_changes if each.colour == duty_cycles(colour))
-            delays.append(next(at for at in lit if at > sent) - sent)
     return spread_ms(delays)
 
 

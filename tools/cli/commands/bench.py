@@ -1,3 +1,5 @@
+"""The `bench` command."""
+
 import resource
 import sys
 import time

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.live import Live
-from rich.table import Table
-from rich.text import Text
 
 from daemon.protocol.control import USUAL_PATH, BoxStatus, ControlClient, ControlRequest
 from hw.errors import DeviceError
-from tools.cli.options import ControlSocket
 
 WORKING, WARNING, BROKEN = 0, 1, 2  # as monitoring systems read an exit status
 CAPTION_LETTERS = 200
+ControlSocket = Annotated[
+    Path,
+    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The running box's socket."),
+]
 
 
 def status(
@@ -43,6 +43,10 @@ def monitor(
     control: ControlSocket = USUAL_PATH,
 ) -> None:
     """Watch levels, speaker, rate, lag and devices, until Ctrl-C."""
+    from rich.live import Live  # here, so that `status` starts without rich
+    from rich.table import Table
+    from rich.text import Text
+
     if words and not sys.stdout.isatty():
         raise DeviceError("--words needs a terminal, so that speech reaches no file")
     with (

@@ -1,3 +1,5 @@
+"""The `compare` command."""
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -6,9 +8,10 @@ import typer
 
 from hw.text.folding import harmless
 from models.files import ModelError
-from tools.cli.analysis.saving import check_report
-from tools.cli.commands.score import AsJson, ReportFile, Speaker
-from tools.cli.options import refuse_to_overwrite, say
+from tools.cli.analysis import tables
+from tools.cli.analysis.sides import compare_paths
+from tools.cli.commands.score import Speaker
+from tools.cli.common import AsJson, ReportFile, check_report, refuse_to_overwrite, say
 
 
 def compare(
@@ -28,8 +31,6 @@ def compare(
     report: ReportFile = None,
 ) -> None:
     """Tell whether one system makes fewer errors than another, or only seems to."""
-    from tools.cli.analysis import tables
-    from tools.cli.analysis.sides import compare_paths  # scipy is slow to import
 
     if not 2 <= len(paths) <= 4:
         raise ModelError(
@@ -51,7 +52,7 @@ def compare(
     for note in notes:
         say(harmless(note))
     if report:
-        from tools.cli.analysis.comparison_report import comparison_report
+        from tools.cli.analysis.comparison_report import comparison_report  # matplotlib is slow to import
 
         comparison_report(comparison, notes).save(report)
         say(f"Wrote {report}.")

@@ -1,3 +1,5 @@
+"""The `config` command."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -8,10 +10,10 @@ from daemon.config import INSTALLED, load_config
 from daemon.room.main import require_pause_button
 from hw.errors import DeviceError
 
-app = typer.Typer(help="The config file.", no_args_is_help=True)
+config_commands = typer.Typer(help="Check a config file.")
 
 
-@app.command()
+@config_commands.command()
 def check(file: Annotated[Path, typer.Argument(help="A config file.")] = INSTALLED) -> None:
     """Say whether the box would take this file, without touching any device."""
     config = load_config(file)

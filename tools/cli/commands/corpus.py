@@ -1,3 +1,5 @@
+"""The `corpus` command."""
+
 import json
 from dataclasses import asdict
 from enum import StrEnum
@@ -6,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from tools.cli.analysis.saving import check_report
-from tools.cli.commands.score import AsJson, ReportFile
-from tools.cli.options import refuse_to_overwrite
-from tools.cli.progress import steps
+from tools.cli.analysis.corpus import meaning
+from tools.cli.analysis.corpus.contrast import STEPS, contrast
+from tools.cli.analysis.corpus.texts import files_of, in_one_vocabulary, read_sentences
+from tools.cli.common import AsJson, ReportFile, check_report, refuse_to_overwrite, steps
 
 JSON_FORMAT = 1
 
@@ -31,9 +33,6 @@ def corpus(
     seed: Annotated[int, typer.Option(min=0, help="For the sampled and the shuffled texts.")] = 0,
 ) -> None:
     """Measure how far two bodies of text differ, and so whether a profile is worth making."""
-    from tools.cli.analysis.corpus import meaning
-    from tools.cli.analysis.corpus.contrast import STEPS, contrast
-    from tools.cli.analysis.corpus.texts import files_of, in_one_vocabulary, read_sentences
 
     files = {path: files_of(path) for path in (a, b)}
     refuse_to_overwrite(files[a] + files[b], [report])
@@ -57,6 +56,6 @@ def corpus(
     else:
         typer.echo(meaning.summary(found))
     if report:
-        from tools.cli.analysis.corpus.page import write_page
+        from tools.cli.analysis.corpus.page import write_page  # matplotlib is slow to import
 
         write_page(found, report)

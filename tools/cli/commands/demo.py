@@ -1,7 +1,11 @@
+"""The `demo` command."""
+
+import socket
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -12,14 +16,14 @@ from daemon.protocol.events import Event, SegmentEnd, Speaker, SpeakerChange, Wo
 from daemon.recogniser.live import caption_live, linger, paced
 from daemon.room.devices import Devices
 from daemon.room.main import room_in_this_process
+from daemon.settings import PageSettings
 from hw.audio.loudspeaker import start_playing
 from hw.audio.recording import Recording
 from hw.panel.status_picture import status_font
 from hw.text.terminal import Terminal
 from tools.cli import options
-from tools.cli.demo.keyboard import Keyboard, keyboard_if_any
-from tools.cli.demo.passing_page import passing_page
-from tools.cli.demo.terminal_room import TerminalRoomSettings
+from tools.cli.common import say
+from tools.cli.demo.terminal_room import Keyboard, TerminalRoomSettings, keyboard_if_any
 from tools.cli.showing import show
 
 CONSULTATION = Path(__file__).parent.parent / "demo" / "consultation.flac"
@@ -33,16 +37,16 @@ def demo(model_dir: options.ModelDir = None) -> None:
     if sys.stdout.isatty():
         status_font()  # fails now if it is missing
     pipeline, stop = options.ready_models(model_dir).pipeline(), stop_on_signal()
-    options.say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
-    options.say("Only the doctor's words appear.")
+    say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
+    say("Only the doctor's words appear.")
     if not _play_aloud(recording):
-        options.say("This machine has no sound output, so it plays silently.")
-    options.say("")
+        say("This machine has no sound output, so it plays silently.")
+    say("")
     if not sys.stdout.isatty():
         with closing(caption_live(pipeline, paced(_blocks(recording)), stop)) as captions:
             show(_noting_the_patient(captions, terminal), terminal)
         return
-    with keyboard_if_any() as keyboard, passing_page() as page:
+    with keyboard_if_any() as keyboard, temporary_page() as page:
         devices: Devices = [("terminal", TerminalRoomSettings())]
         blocks = _blocks(recording)
         if keyboard:
@@ -94,3 +98,14 @@ def _noting_the_patient(events: Iterable[Event], terminal: Terminal) -> Iterator
         if speaker is Speaker.PATIENT and not (in_line or noted):
             terminal.add_note("the patient speaks")
             noted = True
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        return door.getsockname()[1]
+
+
+@contextmanager
+def temporary_page() -> Iterator[PageSettings]:
+    with TemporaryDirectory(prefix="telecaption-") as folder:
+        yield PageSettings(port=free_port(), state_dir=Path(folder), clinic_dir=Path(folder) / "clinic")

@@ -1,3 +1,5 @@
+"""The commands that download or train a model: `models fetch`, `lm build` and `profile`."""
+
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -5,13 +7,25 @@ from typing import Annotated
 import typer
 
 from daemon.asr.loader import load_models
+from models.clinic.adapting import adapt
 from models.clinic.knowledge import Knowledge
+from models.clinic.profile import Profile
+from models.files import ModelError
+from models.language.classes import shipped_terms
+from models.language.documents import chosen_files, read_lines
+from models.language.sources import FOLDS, read_sources
 from tools.cli import options
+from tools.cli.common import ClinicDir, clinic_folder, say, steps
 
-app = typer.Typer(help="The acoustic model.", no_args_is_help=True)
+models_commands = typer.Typer(help="Download the acoustic model.")
+
+lm_commands = typer.Typer(help="Build a language model.")
+
+LARGEST = 10_000_000  # bytes of text in all
+WORTHWHILE = 0.995  # of the old perplexity
 
 
-@app.command()
+@models_commands.command()
 def fetch(
     source: Annotated[
         Path | None,
@@ -23,9 +37,80 @@ def fetch(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl-C
     store = options.model_store(model_dir)
     if not store.is_intact():
-        store.install(source, report=options.say)
-    options.say("Recognising a known clip (the first time, this compiles the recogniser)")
+        store.install(source, report=say)
+    say("Recognising a known clip (the first time, this compiles the recogniser)")
     load_models(store, Knowledge.shipped())
-    options.say(f"The model is ready in {store.folder}")
+    say(f"The model is ready in {store.folder}")
     for folder in store.other_formats():
-        options.say(f"This release has no use for {folder}")
+        say(f"This release has no use for {folder}")
+
+
+@lm_commands.command()
+def build(
+    folder: Annotated[
+        Path, typer.Argument(help="Holds .txt files, with one turn a line. A subfolder is a source.")
+    ],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The model to write, for --lm.")],
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="SUBFOLDER", help="Leave this source out.")
+    ] = None,
+) -> None:
+    """Compare word, class and ICOW mixtures of trigrams on some text, and write the best."""
+    try:  # a box that only captions does not have this module's libraries
+        from models.language.building import STEPS, Builder, compare
+    except ModuleNotFoundError as error:
+        raise ModelError(f"lm build needs {error.name}; install the project with its [train] extra") from None
+
+    if not output.parent.is_dir() or output.is_dir():
+        raise ModelError(f"--output {output} must name a file in a folder that exists")
+    sources = read_sources(folder, without or ())
+    with steps("Comparing", STEPS) as step:
+        builder = Builder(sources, shipped_terms())
+        trials = compare(builder, step)
+    typer.echo("Held-out perplexity of the doctors' lines, over ten folds")
+    for trial in trials:
+        typer.echo(f"  {trial.kind:6} {trial.method:18} {trial.perplexity:7.2f}")
+    best = min(trials, key=lambda trial: trial.perplexity)
+    typer.echo(f"Weights of {best.kind} by {best.method}")
+    for source, weight in zip(sources, best.weights, strict=False):
+        kind, words = (
+            "class" if best.kind.has_classes_for(source) else "word",
+            sum(map(len, source.sentences)),
+        )
+        typer.echo(f"  {weight:.3f}  {source.name}: {kind} trigram of {words:,} words")
+    typer.echo(f"  {best.weights[-1]:.3f}  general English: word trigram")
+    builder.mixture(best).save(output)
+    say(f"Wrote {output}.")
+
+
+def profile(
+    name: Annotated[str, typer.Argument(help="The doctor's, as --profile will give it.")],
+    texts: Annotated[
+        list[Path], typer.Argument(help="Transcripts or notes: text files, or folders of .txt.")
+    ],
+    lm: options.LanguageModel = None,
+    clinic_dir: ClinicDir = None,
+) -> None:
+    """Learn how one doctor speaks. No patient's name is kept."""
+    clinic = clinic_folder(clinic_dir)
+    path = clinic.profile(name)
+    files = [file for each in texts for file in chosen_files(each)]
+    if sum(file.stat().st_size for file in files) > LARGEST:
+        raise ModelError(f"these files hold over {LARGEST // 1_000_000} MB; choose the latest of them")
+    base = Knowledge.of(clinic, model=lm)
+    documents = dict.fromkeys(tuple(read_lines(file)) for file in files)  # a copy would be tested on itself
+    lines = [line for document in documents for line in document]
+    with clinic.locked(), steps("Learning", FOLDS) as step:
+        old = Profile.load(path) if path.exists() else None
+        adapted = adapt(lines, base.mixture, base.terms, old, step)
+        is_better = adapted.after < WORTHWHILE * adapted.before
+        if is_better:
+            adapted.profile.save(path)
+    typer.echo(
+        f"Held-out perplexity on {adapted.words:,} of the doctor's words: "
+        f"{adapted.before:.1f} before, {adapted.after:.1f} after."
+    )
+    if is_better:
+        say(f"Wrote {path}. Use it with --profile {name!r}.")
+    else:
+        say(f"That is no better, so {'the old profile' if old else 'the general model'} stays in use.")

@@ -1,3 +1,5 @@
+"""The `page` commands."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +11,7 @@ from daemon.common.errors import ConfigError
 from daemon.room.web.codes import MOST_UNUSED_CODES
 from daemon.room.web.pairings import Pairings
 from daemon.settings import PageSettings, host_name
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.cli.page_setup import certificates, network
 from tools.cli.page_setup.certificates import Identity
 from tools.cli.page_setup.installed import AUTHORITY, CERTIFICATE, KEY, InstalledBox, as_owner_of
@@ -23,13 +25,13 @@ and trust it:
   Android  Settings > Security > Encryption & credentials > Install a certificate > CA certificate.
   Windows  Open it, and install it in Trusted Root Certification Authorities."""
 
-app = typer.Typer(help="The doctor's page, for a tablet or the room's computer.", no_args_is_help=True)
+page_commands = typer.Typer(help="Set up the doctor's web page, and manage paired browsers.")
 Root = Annotated[
     Path, typer.Option(metavar="DIR", envvar="TELECAPTION_ROOT", help="The DIR of `tools/install --root`.")
 ]
 
 
-@app.command()
+@page_commands.command()
 def enable(
     where: Annotated[
         str, typer.Argument(metavar="ADDRESS[:PORT]", help="This box's IP address. The usual port is 8443.")
@@ -81,7 +83,7 @@ def enable(
     typer.echo("Then open the page, and pair it by the code on the room's display.")
 
 
-@app.command()
+@page_commands.command()
 def disable(root: Root = Path("/")) -> None:
     """Close the network again, remove the key and every pairing, and restart the room."""
     box = InstalledBox(root)
@@ -90,7 +92,7 @@ def disable(root: Root = Path("/")) -> None:
     typer.echo("The page is off, and its key and pairings are gone.")
 
 
-@app.command("list")
+@page_commands.command("list")
 def list_pairings(root: Root = Path("/")) -> None:
     """Print the name of each paired browser."""
     pairings = InstalledBox(root).pairings().read()
@@ -102,7 +104,7 @@ def list_pairings(root: Root = Path("/")) -> None:
         say("Pairing is locked, since too many codes went unused. `telecaption page unlock` allows it again.")
 
 
-@app.command()
+@page_commands.command()
 def revoke(
     name: Annotated[str | None, typer.Argument(help="As `page list` gives it.", show_default=False)] = None,
     everyone: Annotated[bool, typer.Option("--all", help="Every browser.")] = False,
@@ -123,7 +125,7 @@ def revoke(
     typer.echo(f"Revoked {name}.")
 
 
-@app.command()
+@page_commands.command()
 def unlock(root: Root = Path("/")) -> None:
     """Allow pairing again, after too many codes went unused."""
     with _changing(root) as pairings:

@@ -26,6 +26,7 @@ from hw.text.terminal import Terminal
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from tools.cli import options
+from tools.cli.common import ClinicDir
 from tools.cli.showing import logged, show
 
 
@@ -44,7 +45,7 @@ def run(
     line_channel: options.LineChannel = None,
     separation: options.SeparationRule = None,
     profile: options.ProfileName = None,
-    clinic_dir: options.ClinicDir = None,
+    clinic_dir: ClinicDir = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,

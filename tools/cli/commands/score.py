@@ -1,3 +1,5 @@
+"""The `score` command."""
+
 import json
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +9,12 @@ import typer
 from hw.text.folding import harmless
 from models.clinic.word_list import all_terms
 from tools.cli import options
+from tools.cli.analysis.kinds import misses_by_kind
 from tools.cli.analysis.pairing import pair_up
-from tools.cli.analysis.saving import check_report
-from tools.cli.analysis.speakers import Scope
-from tools.cli.options import say
+from tools.cli.analysis.score_record import score_record
+from tools.cli.analysis.scoring import Scope, score_pairs
+from tools.cli.analysis.tables import score_paragraphs
+from tools.cli.common import AsJson, ClinicDir, ReportFile, check_report, refuse_to_overwrite, say
 
 ALIGNED_IN_A_REPORT, MOST_ALIGNED = 100_000, 1_000_000  # words
 
@@ -21,10 +25,6 @@ Speaker = Annotated[
         show_default="each one that the transcript holds",
         help="Score one speaker alone, or all words whoever is said to have spoken them.",
     ),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
-ReportFile = Annotated[
-    Path | None, typer.Option(metavar="FILE.html", help="Also write a report, with plots.")
 ]
 
 
@@ -39,20 +39,15 @@ def score(
     aligned: Annotated[bool, typer.Option("--aligned", help="Also show the two, word against word.")] = False,
     as_json: AsJson = False,
     report: ReportFile = None,
-    clinic_dir: options.ClinicDir = None,
+    clinic_dir: ClinicDir = None,
 ) -> None:
     """Count a transcript's errors against a corrected one."""
-    # Here, so that the services, which load every command, do not load these.
-    from tools.cli.analysis.kinds import misses_by_kind
-    from tools.cli.analysis.score_record import score_record
-    from tools.cli.analysis.scoring import score_pairs
-    from tools.cli.analysis.tables import score_paragraphs
 
     terms = all_terms(options.existing_clinic(clinic_dir))
     pairing = pair_up(reference, hypothesis)
     if report:
         check_report(report)
-        options.refuse_to_overwrite([reference, hypothesis], [report])
+        refuse_to_overwrite([reference, hypothesis], [report])
     scores = score_pairs(
         pairing.pairs, speaker, MOST_ALIGNED if aligned else ALIGNED_IN_A_REPORT if report else 0
     )

@@ -1,3 +1,5 @@
+"""The `support` command."""
+
 import json
 import platform
 import zipfile
@@ -15,7 +17,7 @@ from daemon.common.errors import REFUSALS
 from daemon.config import INSTALLED, load_config
 from daemon.protocol.control import USUAL_PATH, ControlClient, ControlRequest
 from hw.errors import DeviceError
-from tools.cli import options
+from tools.cli.commands.box import ControlSocket
 from tools.cli.technician.host import UNITS
 
 MOST_ENTRIES = 5000
@@ -26,7 +28,7 @@ STABLE_NAMES = ("serial/by-id", "serial/by-path", "v4l/by-id", "input/by-id", "s
 def support(
     output: Annotated[Path, typer.Argument(help="A new .zip file.")] = Path("telecaption-support.zip"),
     config: Annotated[Path, typer.Option(metavar="FILE", help="The box's config.")] = INSTALLED,
-    control: options.ControlSocket = USUAL_PATH,
+    control: ControlSocket = USUAL_PATH,
 ) -> None:
     """Gather the status, settings, journal and versions into a file that holds no speech."""
 

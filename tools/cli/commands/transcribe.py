@@ -1,3 +1,5 @@
+"""The `transcribe` command."""
+
 import math
 import os
 import sys
@@ -23,8 +25,7 @@ from hw.audio.recording import Recording
 from hw.errors import DeviceError
 from hw.text.folding import harmless
 from tools.cli import options
-from tools.cli.options import say
-from tools.cli.progress import steps
+from tools.cli.common import ClinicDir, refuse_to_overwrite, say, steps
 from tools.cli.transcript_files import Destination, make_room_for, recordings_in, write_new
 
 MANY_QUESTIONS, FAR_MORE = 5, 2
@@ -72,7 +73,7 @@ def transcribe(
         Path | None, typer.Option(metavar="FILE.html", help="Also write who spoke when, and how fast.")
     ] = None,
     profile: options.ProfileName = None,
-    clinic_dir: options.ClinicDir = None,
+    clinic_dir: ClinicDir = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
@@ -190,7 +191,7 @@ def _deliver(text: str, target: Path | None) -> None:
 def _check_report(report: Path, inputs: Sequence[Path | None]) -> None:
     if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
         raise DeviceError(f"--report {report} must be a file that ends in .html")
-    options.refuse_to_overwrite(inputs, [report])
+    refuse_to_overwrite(inputs, [report])
     make_room_for(report)
 
 

@@ -1,3 +1,5 @@
+"""The `transcripts` commands."""
+
 import os
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +12,14 @@ from daemon.room.archive.file_format import SUFFIX, SavedUtterance, read_transcr
 from daemon.room.archive.retention import DAY_S
 from hw.errors import DeviceError
 from models.files import ModelError, save_new_privately
-from tools.cli import options
+from tools.cli.common import say
 from tools.cli.visit_export.large_print import large_print
 from tools.cli.visit_export.plain import NOT_WHOLE, plain_text
 
 INSTALLED = Path("/var/lib/telecaption/transcripts")
 FORMATS = {".txt": plain_text, ".html": large_print}
 
-app = typer.Typer(help="The transcripts that doctors have saved of their visits.", no_args_is_help=True)
+transcripts_commands = typer.Typer(help="List, export or delete the saved transcripts of visits.")
 
 Name = Annotated[str, typer.Argument(help="As `transcripts list` gives it.")]
 Folder = Annotated[
@@ -26,7 +28,7 @@ Folder = Annotated[
 ]
 
 
-@app.command("list")
+@transcripts_commands.command("list")
 def list_transcripts(folder: Folder = None) -> None:
     """Each one's name, length and last day, and none of its words."""
     stored = _stored(folder)
@@ -43,16 +45,16 @@ def list_transcripts(folder: Folder = None) -> None:
         state = "" if transcript.is_whole else "  still open, or cut short"
         typer.echo(f"{name}  {length}  {sentences:4} sentences  deleted by {last_day}{state}")
     if not stored:
-        options.say("There are no transcripts.")
+        say("There are no transcripts.")
 
 
-@app.command()
+@transcripts_commands.command()
 def show(name: Name, folder: Folder = None) -> None:
     """Print both speakers' words, as `score` and `profile` read them."""
     typer.echo(plain_text(read_transcript(_named(name, folder))), nl=False)
 
 
-@app.command()
+@transcripts_commands.command()
 def export(
     name: Name,
     file: Annotated[
@@ -69,11 +71,11 @@ def export(
     except FileExistsError:
         raise DeviceError(f"{file} is already there; give another name") from None
     if not transcript.is_whole:
-        options.say(NOT_WHOLE)
+        say(NOT_WHOLE)
     typer.echo(f"Wrote {file}. The box will not delete this copy.")
 
 
-@app.command()
+@transcripts_commands.command()
 def delete(names: Annotated[list[str], typer.Argument(help="One or more.")], folder: Folder = None) -> None:
     """Delete transcripts before their time. One that is being saved stops."""
     for path in dict.fromkeys([_named(name, folder) for name in names]):

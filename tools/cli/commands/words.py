@@ -1,3 +1,5 @@
+"""The `words` commands."""
+
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -14,19 +16,18 @@ from models.clinic.word_list import add_words, load_words, save_words
 from models.files import ModelError
 from models.language.classes import WordClass, shipped_terms
 from models.language.spoken_forms import is_initialism, pieces_of
-from tools.cli import options
-from tools.cli.options import say
+from tools.cli.common import ClinicDir, clinic_folder, say
 
 FILE_NAME = re.compile(r".*\.([ct]sv|txt|xls[xmb]?|ods|docx?|pdf|rtf|json)", re.IGNORECASE)
 
-app = typer.Typer(help="The clinic's own words.", no_args_is_help=True)
+words_commands = typer.Typer(help="Add, remove or list the clinic's own words.")
 TermArguments = Annotated[list[str] | None, typer.Argument(metavar="[TERM]...", show_default=False)]
 Formulary = Annotated[
     Path | None, typer.Option("--file", metavar="FILE", help="A formulary: a spreadsheet, CSV or plain list.")
 ]
 
 
-@app.command()
+@words_commands.command()
 def add(
     texts: TermArguments = None,
     file: Formulary = None,
@@ -40,14 +41,14 @@ def add(
         list[str] | None,
         typer.Option(metavar="SPELLING", help='By ear, such as "zuh rel toe". May be repeated.'),
     ] = None,
-    clinic_dir: options.ClinicDir = None,
+    clinic_dir: ClinicDir = None,
 ) -> None:
     """Teach the box terms, typed as captions should show them."""
     if sounds_like and (file or len(texts or ()) != 1):
         raise typer.BadParameter("--sounds-like goes with exactly one term")
     if word_class is WordClass.NUMBER:
         raise typer.BadParameter("the number class is closed")
-    ordinary, clinic = ordinary_words(), options.clinic_folder(clinic_dir)
+    ordinary, clinic = ordinary_words(), clinic_folder(clinic_dir)
     given, passed_over = _entries(texts, file, ordinary)
     entries = [
         replace(
@@ -80,10 +81,10 @@ def add(
     say(f"Added {len(new):,} new, to make {total:,}. Restart or reload to use them.")
 
 
-@app.command()
-def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: options.ClinicDir = None) -> None:
+@words_commands.command()
+def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: ClinicDir = None) -> None:
     """Forget terms that were added."""
-    clinic, ordinary = options.clinic_folder(clinic_dir), ordinary_words()
+    clinic, ordinary = clinic_folder(clinic_dir), ordinary_words()
     entries, _ = _entries(texts, file, ordinary)
     with clinic.locked():
         words = load_words(clinic.words)
@@ -98,10 +99,10 @@ def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: opti
     say(f"Removed {len(unwanted):,}, to leave {len(words) - len(unwanted):,}.")
 
 
-@app.command("list")
-def list_words(clinic_dir: options.ClinicDir = None) -> None:
+@words_commands.command("list")
+def list_words(clinic_dir: ClinicDir = None) -> None:
     """Print the clinic's words, as a table that `words add --file` reads."""
-    words = load_words(options.clinic_folder(clinic_dir).words)
+    words = load_words(clinic_folder(clinic_dir).words)
     rows = [(term.written, term.word_class, "; ".join(term.sounds_like)) for term in words.values()]
     table = "\n".join(map("\t".join, [LIST_HEADINGS, *rows]))
     typer.echo(table.encode())  # as UTF-8, since the locale may lack a term's letters

@@ -1,6 +1,14 @@
 """The patient's band, the doctor's display and the light, on a terminal. It is a device like any other."""
 
+import os
+import select
+import sys
+import termios
 import time
+import tty
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from luma.core.device import dummy
@@ -14,12 +22,48 @@ from hw.device import Control, DeviceSettings, Report, Wait
 from hw.panel.light import COLOURS, Blinker, Colour
 from hw.panel.status_picture import draw_status
 from hw.views import CaptionFrame, Layout, Signal, Status, View
-from tools.cli.demo.keyboard import Keyboard
 
 ROWS, COLUMNS = 3, 36
 BRAILLE, DOTS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # a cell is 2 pixels by 4
 BUTTONS = {"h": Control.HOLD, "i": Control.IGNORE_LINE}
 KEYS = "h: hold or send · i: ignore last line · r: replay · q: quit"
+
+
+class Keyboard:
+    """The room reads its buttons from it, and the demo then takes the same keys on another thread."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+        self._untaken: deque[str] = deque()
+
+    def read(self) -> str:
+        """It does not wait. A terminal that has closed gives q."""
+        if not select.select([self.descriptor], [], [], 0)[0]:
+            return ""
+        keys = "q"
+        with suppress(OSError):
+            keys = (os.read(self.descriptor, 64) or b"q").decode("latin-1")
+        keys = keys.partition("\x1b")[0].lower()  # the Home key, for one, ends in an H
+        self._untaken.extend(keys)
+        return keys
+
+    def take(self) -> str:
+        return self._untaken.popleft() if self._untaken else ""
+
+
+@contextmanager
+def keyboard_if_any() -> Iterator[Keyboard | None]:
+    if not _is_in_foreground():
+        yield None
+        return
+    descriptor = sys.stdin.fileno()
+    before = termios.tcgetattr(descriptor)
+    tty.setcbreak(descriptor)
+    try:
+        yield Keyboard(descriptor)
+    finally:
+        with suppress(termios.error):  # the terminal has closed
+            termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)
 
 
 class TerminalRoomSettings(DeviceSettings, arbitrary_types_allowed=True):
@@ -104,3 +148,10 @@ def _display(status: Status, keys: str | None) -> RenderableType:
 def _light(colour: Colour, signal: Signal) -> RenderableType:
     lamp = Text("\n".join([" " * 9] * 4), "on #{:02x}{:02x}{:02x}".format(*colour))
     return Panel(Group(lamp, signal.name.lower().replace("_", " ")), title="Light", padding=0, width=11)
+
+
+def _is_in_foreground() -> bool:
+    try:
+        return os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:
+        return False

@@ -9,7 +9,7 @@ from daemon.config import Config
 from daemon.room.main import require_pause_button
 from hw.device import Control
 from hw.errors import DeviceError
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.cli.technician.config_draft import ConfigDraft
 from tools.cli.technician.dialogue import FAR, NEAR, Dialogue
 from tools.cli.technician.discovery import Machine

@@ -4,7 +4,7 @@ import sys
 import termios
 from collections.abc import Sequence
 
-from tools.cli.options import say
+from tools.cli.common import say
 
 NEAR = "Speak at the lapel", "the far end"
 FAR = "Have the far end speak", "this room"

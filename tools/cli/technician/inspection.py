@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
-from daemon.common.errors import ConfigError
+from daemon.common.errors import REFUSALS, ConfigError
 from daemon.config import Config, load_config
 from daemon.protocol.control import BoxStatus, ControlClient, ControlRequest
 from daemon.protocol.recogniser import NOT_LISTENING
@@ -15,7 +15,8 @@ from daemon.settings import CaptureSettings
 from hw.errors import DeviceError
 from models.acoustic.store import ModelStore
 from models.clinic.folder import ClinicFolder
-from tools.cli.page_setup.inspection import judge_pages
+from tools.cli.page_setup.certificates import RENEW_WITHIN, fault_of, read_chain, time_left
+from tools.cli.page_setup.installed import NO_DISPLAY, has_display
 from tools.cli.technician import host
 from tools.cli.technician.choosing import has_hold_button
 from tools.cli.technician.dialogue import FAR, NEAR, Dialogue
@@ -37,6 +38,9 @@ from tools.cli.technician.track import channels_of
 
 CONFIG, CARD, SERVICE = "config", "sound card", "service"
 AS_ASKED = "as asked"
+
+CERTIFICATE, PAIRING = "certificate", "pairing"
+RENEW = "Run telecaption page enable again"
 
 
 class CheckPart(StrEnum):
@@ -147,3 +151,23 @@ class Inspection:
         return failed(
             SERVICE, f"{status.fault}. Run systemctl restart telecaption, and see journalctl -u telecaption"
         )
+
+
+def judge_pages(config: Config) -> Iterator[Finding]:
+    if config.page and not has_display(config):
+        yield failed(PAIRING, NO_DISPLAY)
+    for page in config.page:
+        if page.certificate is None:
+            continue
+        try:
+            certificate = read_chain(page.certificate)[0]
+        except REFUSALS:
+            yield failed(CERTIFICATE, f"{page.certificate} cannot be read as a certificate. {RENEW}")
+            continue
+        lasts = f"it lasts until {certificate.not_valid_after_utc:%Y-%m-%d}"
+        if fault := fault_of(certificate, page.address, page.host_names):
+            yield failed(CERTIFICATE, f"it {fault}. {RENEW}")
+        elif time_left(certificate) <= RENEW_WITHIN:
+            yield Finding(Verdict.WARNING, CERTIFICATE, f"{lasts}. {RENEW}")
+        else:
+            yield passed(CERTIFICATE, lasts)

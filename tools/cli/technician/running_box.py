@@ -10,7 +10,7 @@ from pathlib import Path
 from daemon.config import Config
 from daemon.protocol.control import BoxStatus, ControlClient, ControlRequest, NotRunningError
 from hw.views import Signal
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.cli.technician.dialogue import Dialogue
 from tools.cli.technician.findings import Finding, failed, passed, skipped
 

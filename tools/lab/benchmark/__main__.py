@@ -14,12 +14,13 @@ from typing import Annotated
 import typer
 
 from daemon.common.errors import REFUSALS, ConfigError
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.lab.benchmark.audio import stage_audio
 from tools.lab.benchmark.contenders import USUAL_PARTS, ContenderRole, contenders
 from tools.lab.benchmark.contest import compete, search_alone
 from tools.lab.benchmark.page import page
 from tools.lab.benchmark.plot import save_plot
+from tools.lab.benchmark.startup import startup_section
 
 PROJECT = Path(__file__).resolve().parents[3]
 
@@ -46,6 +47,7 @@ def benchmark(
     parts, plot = only or USUAL_PARTS, output.with_suffix(".png")
     audio = stage_audio(recordings, seconds, folder)
     entered = {part: each for part, each in contenders(folder, checkpoint).items() if part in parts}
+    startup = startup_section()  # first, so that its failure cannot lose an hour of results
     standings = compete(entered, audio.wavs, jobs, say)
     search = search_alone(audio.wavs, folder / "search", say) if ContenderRole.SEARCH in parts else ""
     if not entered:
@@ -54,9 +56,8 @@ def benchmark(
     if not standings.results:
         raise ConfigError(f"nothing was measured, so {output} is left as it was")
     save_plot(standings, plot)
-    output.write_text(
-        page(standings, audio, _command(recordings, seconds, only or [], jobs), plot.name, search)
-    )
+    command = _command(recordings, seconds, only or [], jobs)
+    output.write_text(page(standings, audio, command, plot.name, f"{search.strip()}\n\n{startup}"))
     say(f"Wrote {output} and {plot}")
 
 

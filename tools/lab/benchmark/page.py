@@ -20,7 +20,7 @@ TARGETS = {
 INSTRUCTIONS = {"avx2": "AVX2", "avx_vnni": "AVX-VNNI", "avx512_vnni": "AVX-512 VNNI", "asimddp": "dotprod"}
 
 
-def page(standings: Standings, audio: Audio, command: str, plot: str, search: str) -> str:
+def page(standings: Standings, audio: Audio, command: str, plot: str, sections: str) -> str:
     packages = {
         name: version(name) for part in standings.results for name in standings.entered[part].packages
     }
@@ -33,7 +33,7 @@ def page(standings: Standings, audio: Audio, command: str, plot: str, search: st
         cores=len(os.sched_getaffinity(0)),
         rows=[_row(part, standings, audio.seconds) for part in standings.entered],
         ratios=_ratios(standings),
-        search=search.strip(),
+        sections=sections.strip(),
         versions=", ".join(map(" ".join, packages.items())),
     )
     return text.rstrip() + "\n"

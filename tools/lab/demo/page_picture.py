@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from daemon.protocol.events import Rate, Stake
-from tools.cli.demo.passing_page import passing_page
+from tools.cli.commands.demo import temporary_page
 from tools.lab.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, sentence, type_code, word
 
 OPENING = [
@@ -23,7 +23,7 @@ DOSE = sentence(
 
 
 def take_picture(output: Path) -> None:
-    with passing_page() as settings, StagedRoom(settings) as room, headless_chromium() as browser:
+    with temporary_page() as settings, StagedRoom(settings) as room, headless_chromium() as browser:
         page = browser.new_page(viewport={"width": 1080, "height": 720})
         page.goto(settings.path)
         ask_for_code(page)

@@ -5,7 +5,8 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 import json
-import subprocess
+import math
+import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial, reduce
@@ -14,8 +15,14 @@ from typing import Annotated, Any
 
 import typer
 
+from daemon.asr.offline.recogniser import OfflineRecogniser
+from daemon.protocol.events import json_line
+from daemon.protocol.recogniser import OpenTranscript
+from daemon.recogniser.live import caption_live, paced
+from daemon.recogniser.room_link import NoRoom
 from daemon.settings import Separation
-from tools.lab.emulators.running_box import TELECAPTION
+from hw.audio.recording import Recording
+from tools.cli.options import ready_models, wire_recording
 from tools.lab.measure import yardstick
 from tools.lab.measure.decoding import decode_each_way
 from tools.lab.measure.punctuation import punctuation_figures
@@ -46,10 +53,14 @@ def stage(trial: str, recordings: list[Path], folder: Path, seconds: float | Non
 
 
 def caption_in_real_time(wavs: list[Path], separation: Separation, transcript: bool) -> None:
-    replay = [TELECAPTION, "replay", "--realtime", *["--transcript-load"] * transcript]
+    """As `replay --realtime` does. With `transcript`, the patient is recognised too, for the load alone."""
+    models, room = ready_models(None), NoRoom(OpenTranscript(0.0, -math.inf) if transcript else None)
+    offline = partial(OfflineRecogniser, models.network, models.words)
     for wav in wavs:
-        command = [*replay, "--separation", separation, "--events", str(wav.with_suffix(".live")), str(wav)]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        recording = Recording(wav)
+        blocks = paced(wire_recording(recording).blocks(recording))
+        events = caption_live(models.pipeline(separation), blocks, threading.Event(), room, offline)
+        wav.with_suffix(".live").write_text("".join(map(json_line, events)))
 
 
 def print_rooms(figures_of: Callable[[str], dict[str, Any]]) -> None:

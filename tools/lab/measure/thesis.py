@@ -25,8 +25,7 @@ from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from tools.cli.analysis.corpus.contrast import contrast
 from tools.cli.analysis.corpus.texts import files_of, in_one_vocabulary, read_sentences
-from tools.cli.commands.lm import build
-from tools.cli.commands.profile import profile
+from tools.cli.commands.models import build, profile
 from tools.cli.options import model_store
 from tools.lab.measure.yardstick import SHARED, scorer, stage
 from tools.lab.train.replays import STORED, replay, store_passes

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.lab.measure.yardstick import SHARED
 from tools.lab.train.confidence import train_confidence
 from tools.lab.train.language import train_language

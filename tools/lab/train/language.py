@@ -12,7 +12,7 @@ from models.language.classes import CLASS_TOKENS, shipped_terms, with_classes
 from models.language.kneser_ney import estimate
 from models.language.mixture import SHIPPED_MIXTURE, Mixture
 from models.language.text import spoken_words
-from tools.cli.commands.lm import build
+from tools.cli.commands.models import build
 from tools.lab.train.material import turns_in
 
 INSTRUCTIONS_WEIGHT = 0.2

@@ -1,3 +1,5 @@
+"""The `setup` and `check` commands."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +10,8 @@ from daemon.config import INSTALLED
 from daemon.protocol.control import USUAL_PATH
 from hw.errors import DeviceError
 from tools.cli import options
+from tools.cli.commands.box import ControlSocket
+from tools.cli.common import ClinicDir, clinic_folder
 from tools.cli.technician.choosing import (
     choose_devices,
     choose_hold_button,
@@ -18,6 +22,8 @@ from tools.cli.technician.choosing import (
 from tools.cli.technician.config_draft import ConfigDraft
 from tools.cli.technician.dialogue import Dialogue
 from tools.cli.technician.discovery import Machine
+from tools.cli.technician.findings import Verdict
+from tools.cli.technician.inspection import CheckPart, Inspection
 from tools.cli.technician.matching import Input, capture_keys
 from tools.cli.technician.running_box import borrowed
 
@@ -36,7 +42,7 @@ def _input(what: str) -> Any:
 
 def setup(
     config: RoomConfig = INSTALLED,
-    control: options.ControlSocket = USUAL_PATH,
+    control: ControlSocket = USUAL_PATH,
     only_list: Annotated[bool, typer.Option("--list", help="List the devices, and change nothing.")] = False,
     card: Annotated[
         list[str] | None,
@@ -92,3 +98,31 @@ def setup(
     for name, settings in draft.validated().devices():
         typer.echo(f"{name}: {settings.path}")
     typer.echo(f"Wrote {config}. Now run `systemctl reload telecaption`, and then `telecaption check`.")
+
+
+def check(
+    config: RoomConfig = INSTALLED,
+    control: ControlSocket = USUAL_PATH,
+    skip: Annotated[list[CheckPart] | None, typer.Option(help="Leave this out. Repeat it for more.")] = None,
+    ask: Annotated[
+        bool,
+        typer.Option("--ask", help="Read the answers on the light and the code from a pipe, a line each."),
+    ] = False,
+    seconds: Seconds = 10,
+    user: Annotated[str, typer.Option(metavar="NAME", help="The service's user.")] = "telecaption",
+    clinic_dir: ClinicDir = None,
+    model_dir: options.ModelDir = None,
+    root: Root = Path("/"),
+) -> None:
+    """Test the whole installation, during a call to a colleague, and say what to do about each failure."""
+    store, clinic = options.model_store(model_dir), clinic_folder(clinic_dir)
+    dialogue = Dialogue(is_scripted=ask)
+    verdicts = []
+    for finding in Inspection(
+        config, control, store, clinic, user, root, seconds, skip or (), dialogue
+    ).findings():
+        typer.secho(str(finding), fg="red" if finding.has_failed else None)
+        verdicts.append(finding.verdict)
+    counted = (each for each in Verdict if each in verdicts or each is not Verdict.WARNING)
+    typer.echo(", ".join(f"{verdicts.count(each)} {each.lower()}" for each in counted))
+    raise typer.Exit(int(Verdict.FAILED in verdicts))
