@@ -1,4 +1,4 @@
-"""The control socket, through which a technician asks and tells a running box: its messages, and its client.
+"""The messages and the client of the control socket, through which commands reach a running box.
 
 A connection carries one JSON request and then one reply, as often as wanted.
 """
@@ -23,7 +23,7 @@ PATIENCE_S = 5.0
 
 @dataclass(frozen=True)
 class ControlRequest:
-    """Each is answered with the status. Only `words` has speech in its answer.
+    """Every request is answered with the status. Only the answer to `words` holds speech.
 
     Until its connection closes, a `test` shows `text` and `signal`, and frees the sound card.
     """
@@ -52,7 +52,7 @@ class BoxStatus:
     recognition: RecogniserHealth
     devices: tuple[DeviceHealth, ...]
     caption: str = ""
-    sentences_held: int = 0  # for the doctor to send
+    sentences_held: int = 0  # sentences that wait for the doctor to send them
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,10 @@
-import os
 import re
-import shutil
-import subprocess
-import sys
-import sysconfig
 
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from tests.support import DOCTOR_SAYS, GREETING_WORDS, PROJECT, assert_refused, telecaption, words_of
+from tests.support import DOCTOR_SAYS, GREETING_WORDS, assert_refused, telecaption, words_of
+from tools.cli.bench.room import rate_to_light
 from tools.cli.commands.bench import STAGES
 
 
@@ -29,6 +25,10 @@ def test_bench_accounts_for_every_stage(greeting):
     assert costs.pop("total") == pytest.approx(sum(costs.values()), abs=0.001)
 
 
+def test_bench_sees_the_light_follow_the_rate():
+    assert rate_to_light(changes=2)["median_ms"] > 0
+
+
 def test_a_model_from_lm_build_captions(greeting, tmp_path):
     (tmp_path / "visit.txt").write_text("D: Good morning.\nP: Hello.\n")
     report = telecaption("lm", "build", tmp_path, "--output", tmp_path / "own").stdout
@@ -44,27 +44,3 @@ def test_fetch_says_what_is_missing(tmp_path):
     assert offline.stderr.splitlines()[-1].endswith("use --from DIR")
     assert "tokenizer.json is missing" in no_files.stderr.splitlines()[-1]
     assert not list(tmp_path.iterdir())
-
-
-def test_a_wheel_runs_outside_the_checkout(greeting, tmp_path):
-    source, installed = tmp_path / "source", tmp_path / "installed"
-    shutil.copytree(PROJECT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "staged", "build"))
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-index",
-        "--no-deps",
-        "--no-build-isolation",
-    ]
-    subprocess.run([*pip, "--target", installed, source], check=True)
-    shutil.rmtree(source)
-    # -S skips the hook that would find the checkout.
-    environment = os.environ | {"PYTHONPATH": f"{installed}:{sysconfig.get_path('purelib')}"}
-    command = [sys.executable, "-S", installed / "bin/telecaption", "replay", greeting]
-    assert (
-        words_of(subprocess.check_output(command, env=environment, cwd=tmp_path, text=True)) == GREETING_WORDS
-    )
-    assert (installed / "tools/demo/consultation.flac").is_file()

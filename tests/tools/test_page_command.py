@@ -33,7 +33,7 @@ from tools.cli.page_setup.installed import (
     InstalledBox,
 )
 from tools.cli.technician.findings import Verdict
-from tools.cli.technician.inspection import judge_pages
+from tools.cli.technician.inspection import check_pages
 
 SAMPLE = (PROJECT / "systemd/config.toml").read_text()
 ENABLE = ("enable", "192.0.2.20", "--client", "192.0.2.31")
@@ -232,7 +232,7 @@ def test_check_tells_of_a_certificate_near_its_end(tmp_path, monkeypatch, days, 
     monkeypatch.setattr(certificates, "LIFE", timedelta(days=days))
     _, certificate, _, key = stored(tmp_path, Identity.made("127.0.0.1", []))
     config = Config.model_validate({"oled": {}, "page": {"certificate": certificate, "key": key}})
-    assert [each.verdict for each in judge_pages(config)] == [verdict]
+    assert [each.verdict for each in check_pages(config)] == [verdict]
 
 
 def test_the_support_bundle_has_no_key_or_pairing(box, tmp_path):

@@ -21,7 +21,7 @@ SCC_ROWS = 3
 
 
 class CaptionFiles:
-    """Refuses what it could not write now, and not after minutes of recognition."""
+    """Collects events and writes them as captions. It checks the paths first, since recognition is slow."""
 
     def __init__(
         self, paths: Sequence[Path], config: Config, sound: Path, video: Path | None, shade: bool = False

@@ -17,7 +17,7 @@ ClinicDir = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="The clinic's words and profiles, instead of $TELECAPTION_CLINIC_DIR or the usual folder.",
+        help="The folder of the clinic's words and profiles, instead of $TELECAPTION_CLINIC_DIR.",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the figures as JSON.")]
@@ -55,7 +55,7 @@ def steps(description: str, total: int) -> Iterator[Callable[[], None]]:
 
 
 def check_destination(path: Path) -> None:
-    """Call it before long work, so that a slip in the name costs nothing."""
+    """Refuse a path that cannot be written. Callers check before long work, so that a typo costs nothing."""
     if not path.parent.is_dir():
         raise ModelError(f"cannot write {path}: there is no folder {path.parent}")
     if path.exists() and not path.is_file():
@@ -63,14 +63,14 @@ def check_destination(path: Path) -> None:
 
 
 def check_report(path: Path) -> None:
-    """The suffix keeps a slip such as `--report visit.txt` from costing someone's corrections."""
+    """Requiring .html keeps a typo such as `--report visit.txt` from overwriting a transcript."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise ModelError(f"--report {path} must end in .html")
     check_destination(path)
 
 
 def save_privately(path: Path, text: str) -> None:
-    """Whole or not at all, and readable by its owner alone."""
+    """Write a file atomically, readable only by its owner."""
     check_destination(path)
     with written_whole(path, PRIVATE) as draft:
         draft.write_text(text, encoding="utf-8", errors="replace")  # a file's name may be in no encoding

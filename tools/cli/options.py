@@ -18,15 +18,15 @@ from models.files import ModelError
 from tools.cli.common import clinic_folder
 from tools.cli.common import say as say
 
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="The room's devices and settings.")
-]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The room's config file.")]
 LapelChannel = Annotated[
     int | None,
-    typer.Option(min=0, max=63, show_default="0", help="The doctor's microphone: 0 is left, 1 right."),
+    typer.Option(
+        min=0, max=63, show_default="0", help="The channel of the doctor's microphone: 0 is left, 1 right."
+    ),
 ]
 LineChannel = Annotated[
-    int | None, typer.Option(min=0, max=63, show_default="1", help="The call's line-out.")
+    int | None, typer.Option(min=0, max=63, show_default="1", help="The channel of the call's line-out.")
 ]
 SeparationRule = Annotated[
     Separation | None,
@@ -46,19 +46,21 @@ ModelDir = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="The acoustic model's home, instead of $TELECAPTION_MODEL_DIR or ~/.local/share/telecaption.",
+        help="The acoustic model's folder, instead of $TELECAPTION_MODEL_DIR or ~/.local/share/telecaption.",
     ),
 ]
 LanguageModel = Annotated[
     Path | None,
-    typer.Option("--lm", metavar="FILE", help="A model from `lm build`, instead of the shipped one."),
+    typer.Option(
+        "--lm", metavar="FILE", help="A language model from `lm build`, instead of the shipped one."
+    ),
 ]
 ProfileName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A doctor's, from `telecaption profile`.")
+    str | None, typer.Option(metavar="NAME", help="A doctor's profile, made by `telecaption profile`.")
 ]
 Threads = Annotated[
     int | None,
-    typer.Option(min=1, max=64, help="For the acoustic model, instead of one a core up to four."),
+    typer.Option(min=1, max=64, help="Threads for the acoustic model. Default: one a core, up to four."),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Where the commands that caption send their events."""
+"""Prints caption events on the terminal, and logs them to the file that `--events` names."""
 
 import io
 from collections.abc import Iterable, Iterator
@@ -19,7 +19,7 @@ def logged(events: Iterable[Event], path: Path | None) -> Iterable[Event]:
 
 
 def _written(events: Iterable[Event], file: io.FileIO) -> Iterator[Event]:
-    """A full disk does not stop the captions."""
+    """A write error is raised only at the end, so that a full disk does not stop the captions."""
     failure = None
     with file:
         for event in events:

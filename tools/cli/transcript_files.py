@@ -12,12 +12,12 @@ from hw.errors import DeviceError
 from models.files import save_new_privately
 
 SOUND_SUFFIXES = (".wav", ".flac", ".mp3")
-# These are refused by name, since passing over a visit in silence would look like success.
+# These formats are listed so that each file is refused by name. Skipping one would look like success.
 OTHER_SOUND_SUFFIXES = (".m4a", ".aac", ".wma", ".mp4", ".ogg", ".opus", ".aif", ".aiff")
 
 
 def recordings_in(path: Path) -> list[Path]:
-    """A file is itself. A folder is the sound files directly in it, but not the hidden ones."""
+    """The file itself, or the sound files directly in a folder, except hidden ones."""
     if not path.is_dir():
         return [path]
     found = [
@@ -34,7 +34,7 @@ def recordings_in(path: Path) -> list[Path]:
 class Destination:
     format: TranscriptFormat
     output: Path | None
-    is_one_file: bool  # or standard output, if there is no `output`
+    is_one_file: bool  # with no `output`, that file is standard output
 
     @classmethod
     def of(cls, output: Path | None, asked: TranscriptFormat | None, *, is_batch: bool) -> "Destination":
@@ -65,8 +65,8 @@ class Destination:
                 )
 
 
-def make_room_for(path: Path) -> None:
-    """Fails now, and not after an hour's work, if `path` cannot be written."""
+def prepare_folder(path: Path) -> None:
+    """Make the folder for `path` and test it, so that a bad path fails before the long work."""
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
@@ -75,7 +75,7 @@ def make_room_for(path: Path) -> None:
 
 
 def write_new(path: Path, text: str) -> Path:
-    """For its owner alone. If the name has been taken meanwhile, it gets a number."""
+    """Write a new private file. If its name has been taken meanwhile, a number is added to the name."""
     for n in count(1):
         name = path if n == 1 else path.with_stem(f"{path.stem}-{n}")
         with suppress(FileExistsError):

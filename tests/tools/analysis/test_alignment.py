@@ -8,11 +8,11 @@ import pytest
 
 from tools.cli.analysis import alignment
 from tools.cli.analysis.alignment import DELETED, INSERTED, align, in_pieces
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.normalising import plain_words
 from tools.cli.analysis.pairing import Pair
 from tools.cli.analysis.reading import read_transcript
 from tools.cli.analysis.scoring import Scope, score_pairs
-from tools.cli.analysis.tally import Tally
 from tools.lab.measure.scoring import corrupted
 from tools.lab.measure.yardstick import SHARED
 
@@ -26,7 +26,9 @@ def sclite(folder, pairs):
         (folder / name).write_text("".join(f"{' '.join(row)} (s_{n:05})\n" for n, row in enumerate(rows)))
     command = "sctk sclite -r ref trn -h hyp trn -i rm -o pra stdout".split()
     printed = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout
-    return [Tally(*map(int, row.split())) for row in re.findall(r"Scores: \(#C #S #D #I\) (.*)", printed)]
+    return [
+        ErrorCounts(*map(int, row.split())) for row in re.findall(r"Scores: \(#C #S #D #I\) (.*)", printed)
+    ]
 
 
 def numbered(*rows):
@@ -42,7 +44,7 @@ def words_in(path):
 def test_counts_equal_sclites_even_where_ties_abound(tmp_path):
     rng = random.Random(1)
     pairs = [[rng.choices("abcde", k=rng.randrange(25)) for _ in "rh"] for _ in range(3000)]
-    assert [Tally.of(align(*numbered(*pair)).steps) for pair in pairs] == sclite(tmp_path, pairs)
+    assert [ErrorCounts.of(align(*numbered(*pair)).steps) for pair in pairs] == sclite(tmp_path, pairs)
 
 
 @needs_sclite
@@ -68,14 +70,14 @@ def test_pieces_give_the_counts_of_the_whole(rate):
     rows = numbered(said, corrupted(said, rng, rate))
     whole = align(*rows)
     assert whole.is_exact
-    assert Tally.of(in_pieces(*rows)) == Tally.of(whole.steps)
+    assert ErrorCounts.of(in_pieces(*rows)) == ErrorCounts.of(whole.steps)
 
 
 def test_a_long_omission_in_text_that_repeats_does_not_throw_the_rest():
     said = speech(random.Random(4), 50_000) * 3
     found = align(*numbered(said, said[:20_000] + said[35_000:]))
     assert not found.is_exact
-    assert Tally.of(found.steps) == Tally(135_000, 0, 15_000, 0)
+    assert ErrorCounts.of(found.steps) == ErrorCounts(135_000, 0, 15_000, 0)
 
 
 @pytest.mark.parametrize("lengths", [(9000, 7000), (9000, 0), (0, 9000), (9000, 3)])

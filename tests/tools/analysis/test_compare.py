@@ -7,13 +7,13 @@ from typer.testing import CliRunner
 
 from models.files import ModelError
 from tools.cli.analysis.comparison import Comparison, Side
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.statistics import bootstrap_interval, paired_test, welch_test
-from tools.cli.analysis.tally import Tally
 from tools.cli.main import app
 
 
 def side(errors):
-    return Side("", {str(n): Tally(100 - wrong, wrong) for n, wrong in enumerate(errors)})
+    return Side("", {str(n): ErrorCounts(100 - wrong, wrong) for n, wrong in enumerate(errors)})
 
 
 def test_paired_test_on_students_sleep_data():

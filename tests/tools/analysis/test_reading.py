@@ -61,6 +61,10 @@ def test_a_dialogue_however_it_is_saved(read, text, encoding):
         ),
         ("Take \x1b[33m25\x1b[0m mg", DOCTOR),
         ("0:01\nTake\n25\n0:04\nmg", DOCTOR),
+        ("WEBVTT\n\n00:01.000 --> 00:02.000\nTake\n25\n\n00:03.000 --> 00:04.000\nmg", DOCTOR),
+        ("WEBVTT\n\n00:01.000 --> 00:02.000\nTake\n\n25 mg", DOCTOR),
+        ("[00:01.000 --> 00:02.000] Take 25 mg", DOCTOR),
+        ("0:01 --> 0:02\nTake 25 mg", DOCTOR),
     ],
 )
 def test_text_that_tells_no_roles_keeps_every_word(read, text, words):

@@ -57,6 +57,7 @@ def test_one_command_measures_us_and_excuses_a_peer_that_cannot_run(recording, t
     assert float(processor_s) > 0
     assert float(peak_gb) > 0.3
     assert "| Streaming prototype | No result: " in page
+    assert "| `status`, with a running room | " in page
     assert (tmp_path / "page.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -90,9 +91,9 @@ def test_a_missing_peer_and_a_crash_each_get_an_excuse(wav):
     }
     standings = compete(entered, [wav], 2, print)
     assert not standings.results
-    assert standings.excuses[ContenderRole.SPIKE] == "not-a-package is not installed"
-    assert "terminated abruptly" in standings.excuses[ContenderRole.POCKETSPHINX]
-    assert "ndarray" in standings.excuses[ContenderRole.WHISPER_BASE]
+    assert standings.failures[ContenderRole.SPIKE] == "not-a-package is not installed"
+    assert "terminated abruptly" in standings.failures[ContenderRole.POCKETSPHINX]
+    assert "ndarray" in standings.failures[ContenderRole.WHISPER_BASE]
 
 
 def test_peak_memory_is_the_trials_own(wav):

@@ -10,8 +10,8 @@ from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.folder import ClinicFolder
 from tools.cli.technician.discovery import Machine
 from tools.cli.technician.findings import Verdict
-from tools.cli.technician.host import READ, judge_permissions, judge_swap, needs
-from tools.cli.technician.recognition import judge_recognition, judge_speed
+from tools.cli.technician.host import READ, check_permissions, check_swap, needs
+from tools.cli.technician.recognition import check_recognition, check_speed
 
 SERVICES = "sys/fs/cgroup/system.slice"
 
@@ -77,7 +77,7 @@ def test_the_one_thing_that_the_service_cannot_open_is_named(closed):
         for path in (root, *root.rglob("*")):
             path.chmod(0o700 if closed and path == root / closed else 0o777)
         config = Config(capture={"device": "plughw:CARD=USB,DEV=0"}, tower_light={"port": f"{root}/port"})
-        finding, _ = judge_permissions(
+        finding, _ = check_permissions(
             "nobody", needs(config, Machine(root), store, ClinicFolder(root / "clinic"))
         )
     assert finding.has_failed == bool(closed)
@@ -93,7 +93,7 @@ def test_burn_in_needs_the_screen(output, tmp_path):
 
 
 def test_a_missing_user_is_a_failure(tmp_path):
-    assert "no user no-such-user" in judge_permissions("no-such-user", {tmp_path: READ})[0].detail
+    assert "no user no-such-user" in check_permissions("no-such-user", {tmp_path: READ})[0].detail
 
 
 @pytest.mark.parametrize(
@@ -108,25 +108,25 @@ def test_a_missing_user_is_a_failure(tmp_path):
 )
 def test_swap_fails_only_if_speech_can_reach_a_disk(tmp_path, area, limits, fails):
     put(tmp_path, {f"{SERVICES}/{unit}/memory.swap.max": limit for unit, limit in limits.items()})
-    assert judge_swap(put(tmp_path, {"proc/swaps": f"Filename Type\n{area}"})).has_failed == fails
+    assert check_swap(put(tmp_path, {"proc/swaps": f"Filename Type\n{area}"})).has_failed == fails
 
 
 def test_a_model_with_a_wrong_hash_is_damaged_and_the_processor_is_not_blamed(store, tmp_path, clinic):
     damaged = ModelStore(tmp_path)
     put(damaged.folder, {WEIGHTS: "", MANIFEST: (store.folder / MANIFEST).read_text()})
     os.truncate(damaged.folder / WEIGHTS, (store.folder / WEIGHTS).stat().st_size)
-    model, processor = judge_recognition(damaged, clinic, tmp_path, timed=True)
+    model, processor = check_recognition(damaged, clinic, tmp_path, timed=True)
     assert (model.verdict, processor.verdict) == (Verdict.FAILED, Verdict.SKIPPED)
     assert "damaged" in model.detail
 
 
 def test_the_model_is_not_loaded_into_memory_that_the_box_needs(store, clinic, tmp_path):
     put(tmp_path, {"proc/meminfo": "MemAvailable:  600000 kB"})
-    assert {each.verdict for each in judge_recognition(store, clinic, tmp_path, timed=True)} == {
+    assert {each.verdict for each in check_recognition(store, clinic, tmp_path, timed=True)} == {
         Verdict.SKIPPED
     }
 
 
 def test_a_processor_is_slow_only_if_every_try_is():
-    assert judge_speed([3.0, 1.4, 2.0]).has_failed
-    assert not judge_speed([3.0, 0.5]).has_failed
+    assert check_speed([3.0, 1.4, 2.0]).has_failed
+    assert not check_speed([3.0, 0.5]).has_failed

@@ -9,8 +9,8 @@ from hw.errors import DeviceError
 from tests.support import DEMO
 from tools.cli.technician.findings import Verdict
 from tools.cli.technician.matching import Input, lapel_and_line
-from tools.cli.technician.sound import SOUND_TESTS, judge_sound
-from tools.cli.technician.track import channels_of
+from tools.cli.technician.signal_analysis import channels_of
+from tools.cli.technician.sound import SOUND_TESTS, check_sound
 
 NEAR, FAR = DEMO[int(30.2 * RATE) : int(36.2 * RATE)], DEMO[int(3.4 * RATE) : int(9.4 * RATE)]
 TIME = np.arange(len(NEAR)) / RATE
@@ -35,7 +35,7 @@ def with_echo(echo, line=VOICE):
 
 
 def judged(takes, **capture):
-    findings = judge_sound(*channels_of(*takes), CaptureSettings(**capture))
+    findings = check_sound(*channels_of(*takes), CaptureSettings(**capture))
     assert tuple(each.test for each in findings) == SOUND_TESTS
     return findings
 

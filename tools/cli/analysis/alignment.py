@@ -1,4 +1,4 @@
-"""The cheapest way to edit one row of words into another, with sclite's costs and its choice among ties."""
+"""Minimum-cost alignment of two word sequences, with sclite's costs and its way of breaking ties."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,11 +19,11 @@ BLIND_PIECE = 1_000  # words, where a long stretch has nothing in common to cut 
 @dataclass(frozen=True)
 class Alignment:
     steps: np.ndarray  # each CORRECT, SUBSTITUTED, DELETED or INSERTED
-    is_exact: bool  # or else made of pieces, and so possibly a little dearer than the cheapest
+    is_exact: bool  # False if it was aligned in pieces, which may cost a little more than the minimum
 
 
 def align(said: np.ndarray, heard: np.ndarray) -> Alignment:
-    """Words are numbers."""
+    """Align a reference and a hypothesis, both given as word ids."""
     if (steps := _whole(said, heard)) is not None:
         return Alignment(steps, is_exact=True)
     return Alignment(in_pieces(said, heard), is_exact=False)
@@ -43,7 +43,7 @@ def _piece(said: np.ndarray, heard: np.ndarray) -> np.ndarray:
 
 
 def _whole(said: np.ndarray, heard: np.ndarray) -> np.ndarray | None:
-    """None if too big. The plain edit distance bounds the cost, and so how far the best path can stray."""
+    """The exact alignment, or None if it is too big. The edit distance bounds the band to be searched."""
     if max(len(said), len(heard)) > LONGEST_WHOLE:
         return None
     gaps = Levenshtein.distance(said.tolist(), heard.tolist(), score_hint=64) * SUBSTITUTION_COST // GAP_COST
@@ -57,7 +57,7 @@ def _whole(said: np.ndarray, heard: np.ndarray) -> np.ndarray | None:
 
 @njit(cache=True)
 def _cheapest_steps(said: np.ndarray, heard: np.ndarray, lowest: int, highest: int) -> np.ndarray:
-    """Among paths on which words heard less words said stays from `lowest` to `highest`."""
+    """Banded dynamic programming, over the diagonals from `lowest` to `highest` (column less row)."""
     rows, columns = len(said), len(heard)
     came_by = np.empty((rows + 1, min(highest - lowest, columns) + 1), np.uint8)
     came_by[0] = INSERTED

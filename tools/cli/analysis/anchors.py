@@ -1,4 +1,4 @@
-"""Places where two long rows of words plainly agree, so that the stretches between can be aligned apart."""
+"""Places where two long word sequences plainly agree, so that the stretches between can be aligned alone."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ import numpy as np
 RUN = 6  # words in a row
 SPACING = 500  # words between cuts, at least
 NARROWEST, WIDEST = 1 << 13, 1 << 21  # words looked at together
-LEAST_SHARE = 1 / 40  # of a window's runs. Unrelated visits share stock phrases, but fewer
+LEAST_SHARE = 1 / 40  # so many of a window's runs must match; unrelated visits share fewer
 NEIGHBOURS, DRIFT = 8, 10  # an anchor is trusted if so many on each side lie within so many words of its line
 
 
 def anchors(said: np.ndarray, heard: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Pairs of places, rising in both. The window widens only to see past a long omission."""
+    """Pairs of matching positions, in order. The window widens only to see past a long omission."""
     i = j = 0
     width = NARROWEST
     while width <= WIDEST and min(len(said) - i, len(heard) - j) > SPACING:

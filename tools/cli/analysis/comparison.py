@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.score_record import rounded, tally_record
 from tools.cli.analysis.statistics import LEVEL, TTest, bootstrap_interval, paired_test, rates_of, welch_test
-from tools.cli.analysis.tally import Tally
 
 VERSION = 1
 FEWEST_FOR_A_VERDICT = 3
@@ -17,11 +17,11 @@ ENOUGH = 10
 @dataclass(frozen=True)
 class Side:
     source: str
-    files: dict[str, Tally]
+    files: dict[str, ErrorCounts]
 
     @property
-    def tally(self) -> Tally:
-        return sum(self.files.values(), Tally())
+    def tally(self) -> ErrorCounts:
+        return sum(self.files.values(), ErrorCounts())
 
     @property
     def rates(self) -> np.ndarray:
@@ -38,7 +38,7 @@ class Comparison:
 
     @classmethod
     def of(cls, a: Side, b: Side, is_paired: bool) -> "Comparison":
-        """If paired, both have the same files in the same order."""
+        """Compare two sides. If they are paired, they must have the same files in the same order."""
         test = (paired_test if is_paired else welch_test)(a.rates, b.rates)
         can_resample = min(len(a.files), len(b.files)) >= FEWEST_FOR_A_VERDICT
         files = list(a.files.values()), list(b.files.values())
@@ -58,7 +58,7 @@ class Comparison:
 
     @property
     def better(self) -> str | None:
-        """Only where the test and the bootstrap agree."""
+        """The better side's letter, if the t-test and the bootstrap agree on it."""
         if not self.test or not self.bootstrap or self.test.p >= LEVEL:
             return None
         low, high = self.bootstrap

@@ -8,9 +8,9 @@ from daemon.text.negations import is_negation
 from daemon.text.numbers import NUMBERS
 from daemon.text.units import DOSE_UNITS
 from models.language.classes import Terms, WordClass
+from tools.cli.analysis.error_counts import percent
 from tools.cli.analysis.numerals import APART
 from tools.cli.analysis.spellings import in_american
-from tools.cli.analysis.tally import percent
 
 Confusions = Counter[tuple[str, str]]  # (said, written), with "" for no word
 TITLES = {
@@ -35,7 +35,7 @@ class Misses:
 
 
 def misses_by_kind(said: Counter[str], confusions: Confusions, terms: Terms) -> dict[str, Misses]:
-    terms = {in_american(word): term for word, term in terms.items()}  # as the scored words are
+    terms = {in_american(word): term for word, term in terms.items()}  # scored words are spelt so
     tests: dict[str, Callable[[str], bool]] = {
         "terms": lambda word: word in terms and terms[word].word_class not in NOT_MEDICAL,
         "drugs": lambda word: word in terms and terms[word].word_class is WordClass.MEDICINE,

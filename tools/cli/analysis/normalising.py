@@ -1,4 +1,4 @@
-"""Text as the plain words that are scored. How a thing is written must cost nothing."""
+"""Text normalisation for scoring, so that two ways to write the same speech never count as an error."""
 
 import re
 from functools import cache
@@ -60,14 +60,14 @@ LETTERS = re.compile(r"(?: [a-z](?= )){2,}")
 
 
 def plain_words(text: str) -> list[str]:
-    """Lower case and spelt out, with no punctuation, fillers or notes in brackets."""
+    """The text's words, in lower case and spelt out, with no punctuation, fillers or notes in brackets."""
     text = text.replace("’", "'")
     if not text.isascii():
         text = plain_letters(FRACTION.sub(r" \g<0>", text)).translate(ODD_LETTERS)
     text = _without_notes(" ".join(text.lower().split()))
     for sign, word in SIGNS.items():
         text = text.replace(sign, word)
-    if " '" in text or " n't" in text or "n na" in text:  # such tests spare most turns the slow patterns
+    if " '" in text or " n't" in text or "n na" in text:  # cheap tests skip the slow patterns for most turns
         text = SPLIT_CONTRACTION.sub("", text)
     if "/" in text:
         text = PER.sub(" per ", text)
@@ -120,7 +120,7 @@ def _joined(halves: re.Match[str]) -> str:
 
 
 def _initialisms(run: re.Match[str]) -> str:
-    """Only known ones are joined, or "a C T scan" would be an act."""
+    """Join spelt letters into known initialisms only, or "a C T scan" would become "act scan"."""
     return _known_initialism().sub(lambda letters: _usual(letters[0].replace(" ", "")), run[0])
 
 

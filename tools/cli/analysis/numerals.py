@@ -22,7 +22,7 @@ FORM = f"(?:{'|'.join(sorted(DOSE_FORMS))})"
 FIGURE = re.compile(
     r"([1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,](\d+))?((?:st|nd|rd|th|'?s)\b)?"
 )
-NEIGHBOURS = re.compile(  # a space parts figures, but words need a mark
+NEIGHBOURS = re.compile(  # two numbers in a row: figures parted by a space, or words by punctuation
     rf"(?<![\d.,:])(?<!point )\b(\d+|{TEN}[ -]{ONE_TO_NINE}|{ANY})"
     rf"(?:[.,;:?!]* +(?=(\d+))|[.,;:?!]+ +(?=({ANY})\b))"
 )
@@ -97,7 +97,7 @@ def spell_figures(text: str) -> str:
 
 
 def in_one_form(words: list[str]) -> list[str]:
-    """Of the ways to say each number among these words, always the same one."""
+    """Rewrite each spoken number in its canonical form."""
     return _rewritten(f" {' '.join(words)} ", SPOKEN).split()
 
 

@@ -14,7 +14,7 @@ SUFFIXES = (
     ".srt",
     ".jsonl",
     ".ev",
-)  # the first that a name has is read
+)  # of files with one name, that with the earliest suffix is read
 SOUND = (".wav", ".mp3", ".flac", ".ogg", ".opus", ".m4a", ".mp4")
 
 
@@ -28,7 +28,7 @@ class Pair:
 @dataclass(frozen=True)
 class Pairing:
     pairs: list[Pair]
-    unpaired: dict[Path, str] = field(default_factory=dict)  # and why
+    unpaired: dict[Path, str] = field(default_factory=dict)  # each with the reason
 
     @property
     def notes(self) -> list[str]:
@@ -36,7 +36,7 @@ class Pairing:
 
 
 def pair_up(reference: Path, hypothesis: Path) -> Pairing:
-    """By name and subfolder, whatever the case or suffix. Two files are a pair whatever their names."""
+    """Pair two folders' files by name, ignoring case and suffix. Two single files are always a pair."""
     for path in (reference, hypothesis):
         path.stat()
     if not reference.is_dir() and not hypothesis.is_dir():

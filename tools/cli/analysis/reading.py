@@ -1,4 +1,4 @@
-"""Any file that holds a transcript, as who said what. Its kind is told from what is in it."""
+"""Reads a transcript in text, table, subtitle or JSON form, which it detects from the content."""
 
 import csv
 import html
@@ -42,7 +42,7 @@ Said = tuple[Who, str]
 class ParsedTranscript:
     turns: list[Said]
     is_captions: bool = False  # known to be meant for the doctor's words alone
-    title_lines: int = 0  # passed over
+    title_lines: int = 0  # the count of lines skipped as a title
 
 
 def read_transcript(path: Path) -> ParsedTranscript:
@@ -96,7 +96,11 @@ def _json_values(text: str) -> Iterator[Any]:
 
 
 def _cue_rows(lines: list[str]) -> Iterator[str]:
-    """A bare number is a cue's name only above its times. Anywhere else it may be a dose."""
+    """The spoken lines of SRT or WebVTT. A bare number is a cue's id only above its times.
+
+    Elsewhere it may be a dose, which pysubs2 drops. webvtt-py refuses times without milliseconds, and
+    text on the same line as its times.
+    """
     is_speech = False
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         is_name = CUE_TIMES.match(following) and line.strip().isdecimal()
@@ -154,7 +158,7 @@ def _from_lines(lines: list[str], are_cues: bool = False) -> ParsedTranscript:
     split = [split_label(line) for line in lines]
     counts = Counter(label for label, _ in split if label)
     roles = {label for label in counts if DOCTOR.fullmatch(label) or PATIENT.fullmatch(label)}
-    # In capitals or often, unlike the start of "The plan is this: rest".
+    # A speaker's name is capitalised or frequent, unlike the start of "The plan is this: rest".
     names = {label for label in counts if counts[label] > 2 or "_" in label} | {
         label
         for (label, said), line in zip(split, lines, strict=True)
@@ -172,7 +176,9 @@ def _from_lines(lines: list[str], are_cues: bool = False) -> ParsedTranscript:
     ]
     first = next((n for n, (label, _) in enumerate(labelled) if label in roles), 0)
     above = [line.rstrip() for line in lines[: min(first, TITLE_LINES + 1)]]
-    endings = ("?", ".") if labelled and PATIENT.fullmatch(labelled[first][0]) else "?"  # a patient answers
+    endings = (
+        ("?", ".") if labelled and PATIENT.fullmatch(labelled[first][0]) else "?"
+    )  # the doctor spoke first
     has_speech = any(line.endswith(endings) for line in above) or any(
         counts[label] > 1 for label, _ in labelled[: len(above)]
     )
@@ -185,7 +191,7 @@ def _is_like_a_name(label: str) -> bool:
 
 
 def _turns(lines: list[tuple[str, str]]) -> list[Said]:
-    """A line with no label goes on with the speaker before it. Names alone tell nobody's role."""
+    """Join lines into turns. An unlabelled line continues the last speaker. Bare names give no roles."""
     labels = {label for label, _ in lines if label}
     doctors = set(filter(DOCTOR.fullmatch, labels))
     has_roles = doctors or (labels and all(map(PATIENT.fullmatch, labels)))

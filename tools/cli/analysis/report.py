@@ -82,7 +82,7 @@ class Table:
 
     @property
     def numeric(self) -> list[bool]:
-        """Which columns line up on the right."""
+        """Whether each column is numeric, and so aligned to the right."""
         return [all(NUMERIC.fullmatch(row[n]) for row in self.rows) for n in range(len(self.headings))]
 
 

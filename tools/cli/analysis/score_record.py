@@ -7,11 +7,11 @@ from typing import Any
 
 from models.files import ModelError
 from models.language.documents import read_text
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.kinds import Confusions, Misses
 from tools.cli.analysis.pairing import Pairing
 from tools.cli.analysis.reading import Who
 from tools.cli.analysis.scoring import FileScore, Scores
-from tools.cli.analysis.tally import Tally
 from tools.cli.analysis.topics import shipped_topics
 
 VERSION = 1
@@ -22,7 +22,7 @@ def rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 3)
 
 
-def tally_record(tally: Tally) -> dict[str, Any]:
+def tally_record(tally: ErrorCounts) -> dict[str, Any]:
     return {
         "words": tally.words,
         **{name: rounded(rate) for name, rate in tally.rates.items()},
@@ -36,7 +36,7 @@ def score_record(
     return {
         "version": VERSION,
         **tally_record(scores.tally),
-        "semantic": rounded(scores.likeness),
+        "semantic": rounded(scores.similarity),
         "semantic_unrelated": rounded(shipped_topics().unrelated),
         "speakers": _speakers(scores.speakers),
         "misses": {kind: _misses(each) for kind, each in misses.items()},
@@ -46,15 +46,15 @@ def score_record(
     }
 
 
-def load_tallies(path: Path) -> dict[str, dict[Who, Tally]]:
-    """By file and speaker."""
+def load_tallies(path: Path) -> dict[str, dict[Who, ErrorCounts]]:
+    """The error counts in a saved score, by file and speaker."""
     try:
         stored = json.loads(read_text(path, may_be_marked_up=True))
         if stored["version"] != VERSION:
             raise ModelError(f"{path} holds scores of another version; this release reads {VERSION}")
         return {
             str(file["name"]): {
-                Who(who): Tally(*(int(counts[each.name]) for each in fields(Tally)))
+                Who(who): ErrorCounts(*(int(counts[each.name]) for each in fields(ErrorCounts)))
                 for who, counts in file["speakers"].items()
             }
             for file in stored["files"]
@@ -65,7 +65,7 @@ def load_tallies(path: Path) -> dict[str, dict[Who, Tally]]:
         ) from None
 
 
-def _speakers(tallies: dict[Who, Tally]) -> dict[str, Any]:
+def _speakers(tallies: dict[Who, ErrorCounts]) -> dict[str, Any]:
     return {who: tally_record(tally) for who, tally in tallies.items()}
 
 
@@ -87,7 +87,7 @@ def _confusions(confusions: Confusions) -> list[dict[str, Any]]:
 
 
 def _file(file: FileScore, aligned: bool) -> dict[str, Any]:
-    record = {"name": file.name, **tally_record(file.tally), "semantic": rounded(file.likeness)}
+    record = {"name": file.name, **tally_record(file.tally), "semantic": rounded(file.similarity)}
     record |= {"speakers": _speakers(file.speakers), "notes": file.notes}
     if aligned:
         record["aligned"] = [{"speaker": turn.who, "words": turn.words} for turn in file.aligned]

@@ -25,10 +25,10 @@ from tools.cli.analysis.report import (
     tick_label,
 )
 from tools.cli.analysis.scoring import AlignedTurn, FileScore, Scores
-from tools.cli.analysis.tables import as_likeness, as_percent
+from tools.cli.analysis.tables import as_percent, as_similarity
 
 MOST_BARS = 25
-FEW = 30  # words of a kind
+FEW = 30  # a miss rate on fewer words than this is unreliable
 ERRORS = (("sub", "Wrong word", ORANGE), ("del", "Left out", BLUE), ("ins", "Added", GREEN))
 
 
@@ -38,7 +38,7 @@ def score_report(scores: Scores, misses: dict[str, Misses], subtitle: str, notes
         (as_percent(tally.wer), "word error rate (WER)"),
         (f"{tally.words:,}", f"words, in {len(scores.files):,} file{'s' * (len(scores.files) > 1)}"),
         (f"{misses['numbers'].missed:,} of {misses['numbers'].said:,}", "numbers and units missed"),
-        (as_likeness(scores.likeness), "likeness of topics"),
+        (as_similarity(scores.similarity), "likeness of topics"),
     ]
     summary: list[Block] = [
         Tiles(tiles),

@@ -14,16 +14,18 @@ from rich.progress import track
 
 from models.files import ModelError
 from tools.cli.analysis.alignment import CORRECT, DELETED, INSERTED, align
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.kinds import Confusions
 from tools.cli.analysis.normalising import plain_words
 from tools.cli.analysis.pairing import Pair
 from tools.cli.analysis.reading import Who, read_transcript
-from tools.cli.analysis.tally import Tally
 from tools.cli.analysis.topics import shipped_topics
 
 SPEAKERS = list(Who)
 DOCTOR, PATIENT, UNKNOWN = range(3)
-ABSENT = 1 / 4  # the patient's words are not in a file that finds so few, against its share of the doctor's
+ABSENT = (
+    1 / 4
+)  # a file lacks the patient if it finds under this share of their words, relative to the doctor's
 
 TITLE_NOTE = "lines above the first speaker's label were taken as a title, and not scored"
 DOCTOR_NOTE = "only the doctor is scored, as the transcript holds no patient; --speaker all scores both"
@@ -41,7 +43,7 @@ class Scope(StrEnum):
 
 @dataclass(frozen=True)
 class Words:
-    """Side by side: each word's number, its speaker's, and its turn's."""
+    """Parallel arrays of each word's id, speaker and turn."""
 
     numbers: np.ndarray
     speakers: np.ndarray
@@ -58,7 +60,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Steps:
-    """An alignment. Side by side: the step, the words (0 for none), and the reference's speaker and turn."""
+    """An alignment as parallel arrays: edit, word ids (0 for none), and the reference's speaker and turn."""
 
     kinds: np.ndarray
     said: np.ndarray
@@ -79,8 +81,8 @@ class Steps:
         at = np.maximum(np.cumsum(kinds != INSERTED, dtype=np.int32) - 1, 0)
         return cls(kinds, said, heard, reference.speakers[at], reference.turns[at], alignment.is_exact)
 
-    def tally(self, speaker: int) -> Tally:
-        return Tally.of(self.kinds[self.speakers == speaker])
+    def tally(self, speaker: int) -> ErrorCounts:
+        return ErrorCounts.of(self.kinds[self.speakers == speaker])
 
 
 @dataclass(frozen=True)
@@ -92,20 +94,20 @@ class AlignedTurn:
 @dataclass(frozen=True)
 class FileScore:
     name: str
-    speakers: dict[Who, Tally]
-    likeness: float | None
+    speakers: dict[Who, ErrorCounts]
+    similarity: float | None
     notes: list[str]
     aligned: list[AlignedTurn]
     is_view_whole: bool
 
     @property
-    def tally(self) -> Tally:
-        return sum(self.speakers.values(), Tally())
+    def tally(self) -> ErrorCounts:
+        return sum(self.speakers.values(), ErrorCounts())
 
 
 @dataclass
 class Scores:
-    """Of each file it keeps only counts, and the aligned words while there is `room` for them."""
+    """The scores of many files. It keeps their counts, and at most `room` aligned words."""
 
     scope: Scope | None = None
     room: int = 0
@@ -129,13 +131,15 @@ class Scores:
             self.confusions.update(
                 (words[a], words[b]) for a, b in zip(steps.said[wrong], steps.heard[wrong], strict=True)
             )
-        tallies = {who: sum((steps.tally(n) for steps in streams), Tally()) for n, who in enumerate(SPEAKERS)}
+        tallies = {
+            who: sum((steps.tally(n) for steps in streams), ErrorCounts()) for n, who in enumerate(SPEAKERS)
+        }
         length = sum(len(steps.kinds) for steps in streams)
         self.files.append(
             FileScore(
                 pair.name,
-                {who: tally for who, tally in tallies.items() if tally != Tally()},
-                shipped_topics().likeness(said, heard),
+                {who: tally for who, tally in tallies.items() if tally != ErrorCounts()},
+                shipped_topics().similarity(said, heard),
                 list(dict.fromkeys(notes)),
                 list(_view(streams, words, self.room)) if self.room > 0 else [],
                 length <= self.room,
@@ -144,18 +148,21 @@ class Scores:
         self.room -= length
 
     @property
-    def tally(self) -> Tally:
-        return sum((file.tally for file in self.files), Tally())
+    def tally(self) -> ErrorCounts:
+        return sum((file.tally for file in self.files), ErrorCounts())
 
     @property
-    def speakers(self) -> dict[Who, Tally]:
-        tallies = {who: sum((file.speakers.get(who, Tally()) for file in self.files), Tally()) for who in Who}
-        return {who: tally for who, tally in tallies.items() if tally != Tally()}
+    def speakers(self) -> dict[Who, ErrorCounts]:
+        tallies = {
+            who: sum((file.speakers.get(who, ErrorCounts()) for file in self.files), ErrorCounts())
+            for who in Who
+        }
+        return {who: tally for who, tally in tallies.items() if tally != ErrorCounts()}
 
     @property
-    def likeness(self) -> float | None:
-        """The files' mean, by their words."""
-        known = [(file.likeness, file.tally.words) for file in self.files if file.likeness is not None]
+    def similarity(self) -> float | None:
+        """The files' mean topic similarity, weighted by their words."""
+        known = [(file.similarity, file.tally.words) for file in self.files if file.similarity is not None]
         return fmean([value for value, _ in known], [words for _, words in known]) if known else None
 
     @property
@@ -203,7 +210,7 @@ def _read(path: Path, numbers: dict[str, int], notes: list[str]) -> tuple[Words,
 def _aligned(
     reference: Words, hypothesis: Words, is_captions: bool, scope: Scope | None, notes: list[str]
 ) -> list[Steps]:
-    """Each speaker alone where both files tell them apart, so that the order of overlapping turns is free."""
+    """Align each speaker alone if both files label them, so that overlapping turns may come in any order."""
     ours, theirs = reference.voices, hypothesis.voices
     if scope in (Scope.DOCTOR, Scope.PATIENT):
         speaker = SPEAKERS.index(Who(scope))

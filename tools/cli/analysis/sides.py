@@ -4,17 +4,17 @@ from pathlib import Path
 
 from models.files import ModelError
 from tools.cli.analysis.comparison import Comparison, Side
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.pairing import pair_up
 from tools.cli.analysis.reading import Who
 from tools.cli.analysis.score_record import load_tallies
 from tools.cli.analysis.scoring import Scope, score_pairs
-from tools.cli.analysis.tally import Tally
 
-Files = dict[str, dict[Who, Tally]]
+Files = dict[str, dict[Who, ErrorCounts]]
 
 
 def compare_paths(paths: list[Path], speaker: Scope | None, unpaired: bool) -> tuple[Comparison, list[str]]:
-    """With notes. The paths are two saved scores; a reference, A and B; or A and B after a reference each."""
+    """The comparison and its notes, from two saved scores, REFERENCE A B, or REFERENCE_A A REFERENCE_B B."""
     notes: list[str] = []
     if len(paths) == 2:
         sources = paths
@@ -32,7 +32,7 @@ def compare_paths(paths: list[Path], speaker: Scope | None, unpaired: bool) -> t
     else:
         notes += _unpaired_cautions(a, b)
     first, second = (
-        Side(str(source), {name: sum(tallies.values(), Tally()) for name, tallies in files.items()})
+        Side(str(source), {name: sum(tallies.values(), ErrorCounts()) for name, tallies in files.items()})
         for source, files in zip(sources, (a, b), strict=True)
     )
     comparison = Comparison.of(first, second, is_paired)
@@ -47,10 +47,10 @@ def _score(reference: Path, hypothesis: Path, scope: Scope | None, notes: list[s
 
 
 def _only(who: Who, files: Files) -> Files:
-    return {name: {who: tallies.get(who, Tally())} for name, tallies in files.items()}
+    return {name: {who: tallies.get(who, ErrorCounts())} for name, tallies in files.items()}
 
 
-def _words(tallies: dict[Who, Tally]) -> int:
+def _words(tallies: dict[Who, ErrorCounts]) -> int:
     return sum(tally.words for tally in tallies.values())
 
 

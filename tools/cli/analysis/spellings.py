@@ -6,7 +6,8 @@ IRREGULAR = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan
 IRREGULAR |= {"let's": "let us", "ain't": "ain't"}
 ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "is"}
 BEFORE_A_PARTICIPLE = {"'d": "had", "'s": "has"}
-PRONOUN = "(?:i|you|he|she|it|we|they|that|there|here|what|who|where|when|how)"  # a noun's "'s" may own
+# Only pronouns are listed, since after a noun "'s" may be possessive.
+PRONOUN = "(?:i|you|he|she|it|we|they|that|there|here|what|who|where|when|how)"
 CONTRACTION = re.compile(rf"(?<= )(?:([a-z]+)(n't|'m|'re|'ve|'ll)|({PRONOUN})('s|'d)|cannot|let's)(?= )")
 PARTICIPLE = re.compile(r" (?:(?:not|never|just|already|always|ever) )?(?:been|got|gotten|had) ")
 
@@ -27,7 +28,7 @@ AMERICAN = [
         (r"^leuco(?=cyt|pen)", "leuko"),
     )
 ]
-# Spelt with an s everywhere, like "exercise" and "advise".
+# These words have an s in American spelling too, like "exercise" and "advise".
 ALWAYS_ISE = re.compile(r"(?:[aeioucvw]|[rm]pr|prom|prem|dem|[vp]ert|den|gral)is(?:e[drs]?|ers|ing)$")
 OTHER_WORDS = {
     "ageing": "aging",
@@ -54,7 +55,7 @@ def in_american(word: str) -> str:
 
 
 def without_contractions(text: str) -> str:
-    """Of words with a space on each side. A "not" is then a word of its own, however it was written."""
+    """Expand contractions, so that "not" is always a word. Each word needs a space on both sides."""
     return CONTRACTION.sub(_written_out, text)
 
 

@@ -1,4 +1,4 @@
-"""Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B less A."""
+"""Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B minus A."""
 
 import warnings
 from collections.abc import Sequence
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from tools.cli.analysis.tally import Tally
+from tools.cli.analysis.error_counts import ErrorCounts
 
 LEVEL = 0.05
 RESAMPLES = 10_000
-NO_SPREAD = 1e-9  # points
+NO_SPREAD = 1e-9  # percentage points
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class TTest:
     interval: tuple[float, float]  # of the mean difference
 
 
-def rates_of(files: Sequence[Tally]) -> np.ndarray:
+def rates_of(files: Sequence[ErrorCounts]) -> np.ndarray:
     return np.array([file.wer for file in files])
 
 
 def paired_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
-    """None if the files show no spread to judge by."""
+    """The paired t-test, or None if the differences have no variance."""
     if len(a) < 2 or np.ptp(b - a) < NO_SPREAD:
         return None
     return _of(stats.ttest_rel(b, a))
@@ -45,8 +45,10 @@ def _of(result: "stats._stats_py.TtestResult") -> TTest:
     return TTest(float(result.statistic), float(result.df), float(result.pvalue), (float(low), float(high)))
 
 
-def bootstrap_interval(a: Sequence[Tally], b: Sequence[Tally], is_paired: bool) -> tuple[float, float]:
-    """Of the difference in pooled error rate. Whole files are drawn, since errors within one go together."""
+def bootstrap_interval(
+    a: Sequence[ErrorCounts], b: Sequence[ErrorCounts], is_paired: bool
+) -> tuple[float, float]:
+    """An interval for the difference in pooled WER. It resamples whole files, whose errors are correlated."""
     counts = [np.array([(file.errors, file.words) for file in files]).T for files in (a, b)]
     rng = np.random.default_rng(0)
     differences = np.empty(RESAMPLES)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hw.text.folding import harmless
+from tools.cli.analysis.error_counts import ErrorCounts
 from tools.cli.analysis.kinds import TITLES, Confusions, Misses
 from tools.cli.analysis.scoring import AlignedTurn, Scores
-from tools.cli.analysis.tally import Tally
 from tools.cli.analysis.topics import shipped_topics
 
-if TYPE_CHECKING:  # it loads scipy
+if TYPE_CHECKING:  # that module loads scipy, which `score` does not need
     from tools.cli.analysis.comparison import Comparison
 
 Grid = tuple[Sequence[str], Sequence[Sequence[str]]]  # headings and rows
@@ -25,17 +25,17 @@ def as_percent(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.1f}%"
 
 
-def as_likeness(likeness: float | None) -> str:
-    return "-" if likeness is None else f"{likeness:.2f}"
+def as_similarity(similarity: float | None) -> str:
+    return "-" if similarity is None else f"{similarity:.2f}"
 
 
-def likeness_scale() -> str:
+def similarity_scale() -> str:
     return (
         f"The same topics give 1, and visits for different complaints about {shipped_topics().unrelated:.2f}."
     )
 
 
-def _counts(tally: Tally) -> list[str]:
+def _counts(tally: ErrorCounts) -> list[str]:
     return [*(f"{count:,}" for count in (tally.words, *vars(tally).values())), as_percent(tally.wer)]
 
 
@@ -50,8 +50,8 @@ def file_table(scores: Scores) -> Grid:
         [
             file.name,
             *_counts(file.tally),
-            *(as_percent(file.speakers.get(who, Tally()).wer) for who in speakers),
-            as_likeness(file.likeness),
+            *(as_percent(file.speakers.get(who, ErrorCounts()).wer) for who in speakers),
+            as_similarity(file.similarity),
         ]
         for file in scores.files
     ]
@@ -139,6 +139,6 @@ def score_paragraphs(scores: Scores, misses: dict[str, Misses], aligned: bool) -
     if scores.confusions:
         yield as_text(confusion_table(scores.confusions, 10))
     summary = f"Word error rate: {as_percent(scores.tally.wer)} of {scores.tally.words:,} words."
-    if scores.likeness is not None:
-        summary += f"\nLikeness of topics: {scores.likeness:.2f}. {likeness_scale()}"
+    if scores.similarity is not None:
+        summary += f"\nLikeness of topics: {scores.similarity:.2f}. {similarity_scale()}"
     yield summary

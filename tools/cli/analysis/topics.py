@@ -1,7 +1,7 @@
 """How alike two texts are in what they are about (Gur, 6.4).
 
 The topics are learned once and shipped. Topics learned from the files at hand would mean nothing for one
-pair, and would change a file's score with the company that it keeps.
+pair, and would change a file's score with the other files being scored.
 """
 
 from collections.abc import Mapping
@@ -20,13 +20,13 @@ ROUNDS = 30
 
 @dataclass(frozen=True)
 class Topics:
-    rows: Mapping[str, int]  # of each word
+    rows: Mapping[str, int]  # each word's row in the arrays
     likelihoods: np.ndarray  # P(word | topic), a row a word
-    weights: np.ndarray  # more for a word that few visits have
-    unrelated: float = 0.0  # the median likeness of visits for different complaints
+    weights: np.ndarray  # higher for a word that few visits have
+    unrelated: float = 0.0  # the median similarity of visits for different complaints
 
     def mixture(self, counts: Mapping[str, int]) -> np.ndarray | None:
-        """The likeliest share of each topic, by EM from equal shares. None if no word tells of any."""
+        """The likeliest share of each topic, by EM from equal shares. None if no word is in the model."""
         known = sorted((self.rows[word], count) for word, count in counts.items() if word in self.rows)
         if not known:
             return None
@@ -37,7 +37,7 @@ class Topics:
             shares *= (evidence / (likelihoods @ shares)) @ likelihoods / evidence.sum()
         return shares
 
-    def likeness(self, said: Mapping[str, int], heard: Mapping[str, int]) -> float | None:
+    def similarity(self, said: Mapping[str, int], heard: Mapping[str, int]) -> float | None:
         """The cosine of the two mixtures, from 0 to 1. None if what was said has no topic."""
         ours, theirs = self.mixture(said), self.mixture(heard)
         if ours is None or theirs is None:

@@ -21,7 +21,7 @@ from tools.cli.analysis.report import (
 )
 
 COLOURS = {"Doctor": BLUE, "Patient": ORANGE, "Speaker": GREY}
-SHORTEST_TURN_S = 3.0  # to have a pace
+SHORTEST_TURN_S = 3.0  # a shorter turn gives no speaking rate
 CAUTION = (
     "A machine wrote this, and it makes mistakes. It doubts the words marked [?]. "
     "Check every dose and drug name against the recording, marked or not."
@@ -86,7 +86,7 @@ def _pace(speakers: Mapping[str, Sequence[Turn]], seconds: float, unit: str, uni
 
 
 def _speaking_s(turns: Sequence[Turn]) -> float:
-    """A short pause is part of speech, as in the pace that the doctor is shown."""
+    """Seconds of speech. Short pauses count, as they do in the rate that the doctor is shown."""
     seconds = 0.0
     for turn in turns:
         limits = [*(phrase.start for phrase in turn.phrases[1:]), turn.end]

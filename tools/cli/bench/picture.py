@@ -1,4 +1,4 @@
-"""How late the patient's picture is, and what it costs. A real camera and screen add delays of their own."""
+"""Stand-ins for a screen and a camera, which time the patient's picture. Real ones add their own delay."""
 
 import io
 import os
@@ -23,7 +23,7 @@ from hw.video.framebuffer import BitField, Framebuffer, FramebufferSettings, Geo
 from hw.views import CaptionFrame, Row, View
 
 HD, FULL_HD, RATE = (1280, 720), (1920, 1080), 30
-THUMBNAIL = (160, 90)  # of each frame that is sent out; enough to see one more word
+THUMBNAIL = (160, 90)  # output frames are shrunk to this size, which still shows a new word
 MARK_BITS = 5  # a frame's number is in squares along its top edge, above the pinned box
 PATIENCE_S = 10.0
 Coding = Literal["raw", "mjpeg"]
@@ -50,7 +50,7 @@ def spread_ms(seconds: list[float]) -> dict[str, float]:
 
 @contextmanager
 def watched_framebuffer(size: Size = HD) -> Iterator[Watched]:
-    """Memory stands in for the screen. Its pixels have changed when an update with a new page returns."""
+    """A framebuffer in memory, which notes the time of each write."""
     changes: queue.SimpleQueue[float] = queue.SimpleQueue()
 
     class Timed(Framebuffer):
@@ -67,7 +67,7 @@ def watched_framebuffer(size: Size = HD) -> Iterator[Watched]:
 
 
 class Monitor(threading.Thread):
-    """Stands at burn-in's output, and queues each frame's time and grey thumbnail."""
+    """Reads burn-in's output, and queues each frame's time and grey thumbnail."""
 
     def __init__(self) -> None:
         super().__init__(daemon=True)
@@ -115,7 +115,7 @@ class Camera(threading.Thread):
 
     @staticmethod
     def _frame(number: int, coding: Coding, size: Size) -> bytes:
-        """Grainy, so that a JPEG of it is as large as a webcam's."""
+        """A numbered frame. It is grainy, so that its JPEG is as large as a webcam's."""
         width, height = size
         pixels = np.random.default_rng(0).integers(118, 138, (height, width, 3), np.uint8)
         for bit in range(MARK_BITS):
@@ -158,7 +158,7 @@ def running_burn_in(coding: Coding, size: Size) -> Iterator[tuple[Device, Camera
         )
         settings = BurnInSettings(camera=camera.source, output=monitor.sink, width=size[0], height=size[1])
         device = stack.enter_context(closing(settings.open(lambda control: None)))
-        for _ in range(10):  # until the camera is up, and the frames that waited for it are gone
+        for _ in range(10):  # waits for the camera to start and its backlog to drain
             time.sleep(device.update(View()).seconds)
         while not monitor.frames.empty():
             monitor.frames.get()
@@ -167,7 +167,7 @@ def running_burn_in(coding: Coding, size: Size) -> Iterator[tuple[Device, Camera
 
 @contextmanager
 def watched_burn_in(size: Size = HD, coding: Coding = "mjpeg") -> Iterator[Watched]:
-    """Its pixels have changed when a frame with other captions has left the pipeline."""
+    """A burn-in pipeline, which notes when each frame with new captions leaves it."""
     with running_burn_in(coding, size) as (device, _, monitor):
         below_marks = slice(THUMBNAIL[1] // 10, None)
         shown = monitor.frames.get(timeout=PATIENCE_S)[1][below_marks]
@@ -186,7 +186,7 @@ def watched_burn_in(size: Size = HD, coding: Coding = "mjpeg") -> Iterator[Watch
 
 
 def video_figures(coding: Coding, seconds: float = 10.0, size: Size = HD) -> dict[str, float]:
-    """The delay from a whole frame's arrival to its leaving, under three words a second; and the cost.
+    """Each frame's delay through burn-in, and the processor load, at three words a second.
 
     `cores` leaves out the stand-in camera and monitor, but not the pipes to them.
     """

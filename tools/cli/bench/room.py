@@ -1,4 +1,4 @@
-"""How long the room takes, from recognition's end of the socket to pixels and to the light."""
+"""Times the room, from the recogniser's socket to the picture and to the light."""
 
 import os
 import select
@@ -31,7 +31,7 @@ SETTLING_S = 1.5
 Say = Callable[..., float]  # sends events, and gives the time at which it did
 
 
-class _Lent(DeviceSettings):
+class _OpenDevice(DeviceSettings):
     """Puts a device that is already open into the room."""
 
     watched: InstanceOf[Watched]
@@ -50,7 +50,7 @@ class _Lent(DeviceSettings):
         return self.watched.device.update(view)
 
     def close(self) -> None:
-        """That is for the lender."""
+        """The device's owner closes it."""
 
 
 @contextmanager
@@ -76,9 +76,9 @@ def _keep_silent(say: Say, seconds: float) -> None:
 
 
 def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
-    """At 150 words a minute, with a full band and a pinned dose."""
+    """The delay from a word to its pixels, at 150 words a minute, with a full band and a pinned dose."""
     delays, pauses = [], np.random.default_rng(0).uniform(0.3, 0.5, words)
-    with _room(Config(), [("picture", _Lent(watched=watched))]) as say:
+    with _room(Config(), [("picture", _OpenDevice(watched=watched))]) as say:
         for text, pause in zip(islice(cycle(SPEECH), words), pauses, strict=True):
             sent = say(*(Word(each, 0, 0, 0) for each in ([text, "."] if text in LAST_WORDS else [text])))
             while (changed := watched.next_change()) < sent:
@@ -115,8 +115,8 @@ def rate_to_light(changes: int = 20) -> dict[str, float]:
 
 
 @contextmanager
-def beside(command: list[str]) -> Iterator[None]:
-    """Runs a command over and over, as recognition would share the machine."""
+def running_in_background(command: list[str]) -> Iterator[None]:
+    """Run a command repeatedly during the block, to load the machine as recognition would."""
     stop = threading.Event()
 
     def repeat() -> None:

@@ -1,1 +1,1 @@
-"""One module for each subcommand."""
+"""The subcommands. The table in tools/cli/main.py names each one's module."""

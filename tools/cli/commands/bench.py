@@ -22,7 +22,7 @@ from daemon.settings import Separation
 from hw.audio.recording import Recording
 from tools.cli import options
 from tools.cli.bench.picture import FULL_HD, HD, video_figures, watched_burn_in, watched_framebuffer
-from tools.cli.bench.room import beside, rate_to_light, word_to_picture
+from tools.cli.bench.room import rate_to_light, running_in_background, word_to_picture
 from tools.cli.commands.demo import CONSULTATION
 
 Part = TypeVar("Part")
@@ -77,7 +77,7 @@ class Stopwatch:
 def bench(
     file: Annotated[Path | None, typer.Argument(help="A recording to use instead of the demo's.")] = None,
     room: Annotated[
-        bool, typer.Option("--room", help="Time the picture, the light and burn-in instead, for 3 minutes.")
+        bool, typer.Option("--room", help="Time the picture and the light instead. Takes 3 minutes.")
     ] = False,
     separation: options.SeparationRule = None,
     lm: options.LanguageModel = None,
@@ -119,7 +119,7 @@ def bench(
 
 def _bench_room(recognition: list[str]) -> None:
     figures = {}
-    with beside(recognition):
+    with running_in_background(recognition):
         for name, watching in {
             "word to framebuffer, 720p": watched_framebuffer(HD),
             "word to framebuffer, 1080p": watched_framebuffer(FULL_HD),

@@ -1,4 +1,4 @@
-"""The commands that ask or tell a running box."""
+"""The commands that query or control a running box, through its control socket."""
 
 import json
 import sys
@@ -13,19 +13,22 @@ import typer
 from daemon.protocol.control import USUAL_PATH, BoxStatus, ControlClient, ControlRequest
 from hw.errors import DeviceError
 
-WORKING, WARNING, BROKEN = 0, 1, 2  # as monitoring systems read an exit status
+WORKING, WARNING, BROKEN = 0, 1, 2  # the exit statuses that monitoring systems expect
 CAPTION_LETTERS = 200
 ControlSocket = Annotated[
     Path,
-    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The running box's socket."),
+    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The box's control socket."),
 ]
 
 
 def status(
-    as_json: Annotated[bool, typer.Option("--json", help="For a monitoring system.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for a monitoring system.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Say how the box is. Exits with 0 if all works, 1 for a warning, and 2 if captions cannot be given."""
+    """Show whether the box is working.
+
+    The exit status is 0 if all works, 1 for a warning, and 2 if captions cannot be given.
+    """
     try:
         now = _ask(control, ControlRequest("status"))
     except DeviceError as error:
@@ -37,9 +40,7 @@ def status(
 
 
 def monitor(
-    words: Annotated[
-        bool, typer.Option("--words", help="Show the captions too. The journal notes it.")
-    ] = False,
+    words: Annotated[bool, typer.Option("--words", help="Show the captions too. This is logged.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
     """Watch levels, speaker, rate, lag and devices, until Ctrl-C."""
@@ -52,7 +53,7 @@ def monitor(
     with (
         closing(ControlClient(control)) as box,
         Live(screen=True, auto_refresh=False) as screen,
-    ):  # leaves no scrollback
+    ):  # the alternate screen leaves no words in the scrollback
         while True:
             now, table = box.ask(ControlRequest("words" if words else "status")), Table.grid(padding=(0, 2))
             for key, value in [
@@ -82,11 +83,13 @@ def new_visit(control: ControlSocket = USUAL_PATH) -> None:
 
 
 def doctor(
-    name: Annotated[str | None, typer.Argument(help="A name from `telecaption profile`.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="A profile made by `telecaption profile`. Omit it to list them.")
+    ] = None,
     nobody: Annotated[bool, typer.Option("--none", help="Use no profile.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Choose the doctor's profile, or with no name, list them."""
+    """Choose the doctor's profile, or list the profiles."""
     if name and nobody:
         raise DeviceError("give a name or --none, and not both")
     if name or nobody:

@@ -30,7 +30,7 @@ def compare(
     as_json: AsJson = False,
     report: ReportFile = None,
 ) -> None:
-    """Tell whether one system makes fewer errors than another, or only seems to."""
+    """Test whether one system makes fewer errors than another."""
 
     if not 2 <= len(paths) <= 4:
         raise ModelError(

@@ -27,15 +27,18 @@ from tools.cli.demo.terminal_room import Keyboard, TerminalRoomSettings, keyboar
 from tools.cli.showing import show
 
 CONSULTATION = Path(__file__).parent.parent / "demo" / "consultation.flac"
-OPEN_S = 240  # after the consultation, or the last key; the visit would end for silence at 300
+OPEN_S = 240  # the demo stays open so long after the last key; at 300 s of silence the visit would end
 HISS_RMS = 1e-3
 
 
 def demo(model_dir: options.ModelDir = None) -> None:
-    """Caption a short synthetic consultation, as it is spoken, and offer the doctor's page."""
+    """Caption a short synthetic consultation as it plays.
+
+    On a terminal, it also shows the room's devices and serves the doctor's page.
+    """
     recording, terminal = Recording(CONSULTATION), Terminal(sys.stdout)
     if sys.stdout.isatty():
-        status_font()  # fails now if it is missing
+        status_font()  # fails before the long load if the font is missing
     pipeline, stop = options.ready_models(model_dir).pipeline(), stop_on_signal()
     say("The lapel microphone hears the doctor, and the patient through a loudspeaker.")
     say("Only the doctor's words appear.")
@@ -107,5 +110,6 @@ def free_port() -> int:
 
 @contextmanager
 def temporary_page() -> Iterator[PageSettings]:
+    """Settings for a doctor's page on loopback, whose pairings and added words are deleted afterwards."""
     with TemporaryDirectory(prefix="telecaption-") as folder:
         yield PageSettings(port=free_port(), state_dir=Path(folder), clinic_dir=Path(folder) / "clinic")

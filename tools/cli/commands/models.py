@@ -22,7 +22,7 @@ models_commands = typer.Typer(help="Download the acoustic model.")
 lm_commands = typer.Typer(help="Build a language model.")
 
 LARGEST = 10_000_000  # bytes of text in all
-WORTHWHILE = 0.995  # of the old perplexity
+WORTHWHILE = 0.995  # a profile is kept if it lowers perplexity below this share of the old
 
 
 @models_commands.command()
@@ -33,8 +33,8 @@ def fetch(
     ] = None,
     model_dir: options.ModelDir = None,
 ) -> None:
-    """Download the pinned checkpoint, check its hash and convert it, unless a working model is there."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl-C
+    """Download, verify and convert the acoustic model, unless it is already there."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM then removes drafts, as Ctrl-C does
     store = options.model_store(model_dir)
     if not store.is_intact():
         store.install(source, report=say)
@@ -48,14 +48,14 @@ def fetch(
 @lm_commands.command()
 def build(
     folder: Annotated[
-        Path, typer.Argument(help="Holds .txt files, with one turn a line. A subfolder is a source.")
+        Path, typer.Argument(help="A folder of .txt files, with one turn a line. Each subfolder is a source.")
     ],
     output: Annotated[Path, typer.Option(metavar="FILE", help="The model to write, for --lm.")],
     without: Annotated[
         list[str] | None, typer.Option(metavar="SUBFOLDER", help="Leave this source out.")
     ] = None,
 ) -> None:
-    """Compare word, class and ICOW mixtures of trigrams on some text, and write the best."""
+    """Build several kinds of language model from some text, and write the best."""
     try:  # a box that only captions does not have this module's libraries
         from models.language.building import STEPS, Builder, compare
     except ModuleNotFoundError as error:
@@ -84,21 +84,26 @@ def build(
 
 
 def profile(
-    name: Annotated[str, typer.Argument(help="The doctor's, as --profile will give it.")],
+    name: Annotated[str, typer.Argument(help="The doctor's name, for use with --profile.")],
     texts: Annotated[
         list[Path], typer.Argument(help="Transcripts or notes: text files, or folders of .txt.")
     ],
     lm: options.LanguageModel = None,
     clinic_dir: ClinicDir = None,
 ) -> None:
-    """Learn how one doctor speaks. No patient's name is kept."""
+    """Learn one doctor's wording from transcripts or notes.
+
+    No patient's name is kept.
+    """
     clinic = clinic_folder(clinic_dir)
     path = clinic.profile(name)
     files = [file for each in texts for file in chosen_files(each)]
     if sum(file.stat().st_size for file in files) > LARGEST:
         raise ModelError(f"these files hold over {LARGEST // 1_000_000} MB; choose the latest of them")
     base = Knowledge.of(clinic, model=lm)
-    documents = dict.fromkeys(tuple(read_lines(file)) for file in files)  # a copy would be tested on itself
+    documents = dict.fromkeys(
+        tuple(read_lines(file)) for file in files
+    )  # duplicates would leak into the test
     lines = [line for document in documents for line in document]
     with clinic.locked(), steps("Learning", FOLDS) as step:
         old = Profile.load(path) if path.exists() else None

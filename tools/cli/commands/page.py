@@ -27,7 +27,7 @@ and trust it:
 
 page_commands = typer.Typer(help="Set up the doctor's web page, and manage paired browsers.")
 Root = Annotated[
-    Path, typer.Option(metavar="DIR", envvar="TELECAPTION_ROOT", help="The DIR of `tools/install --root`.")
+    Path, typer.Option(metavar="DIR", envvar="TELECAPTION_ROOT", help="Act on the image in this folder.")
 ]
 
 
@@ -42,17 +42,18 @@ def enable(
     ] = None,
     client: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="ADDRESS[/BITS]", help="Admit this one, not the box's whole subnet. Repeat it for more."
-        ),
+        typer.Option(metavar="ADDRESS[/BITS]", help="Admit only this client or subnet. Repeat it for more."),
     ] = None,
     certificate: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The clinic's own, in PEM, instead of making one.")
+        Path | None, typer.Option(metavar="FILE", help="The clinic's PEM certificate, instead of a new one.")
     ] = None,
     key: Annotated[Path | None, typer.Option(metavar="FILE", help="That certificate's private key.")] = None,
     root: Root = Path("/"),
 ) -> None:
-    """Serve the page at one address, open the room's network limits that far, and restart the room."""
+    """Serve the page at one address, and restart the room.
+
+    The room's network access is opened only to that port and those clients.
+    """
     if (certificate is None) != (key is None):
         raise ConfigError("give both --certificate and --key, or neither")
     address, port = network.endpoint(where)
@@ -106,8 +107,8 @@ def list_pairings(root: Root = Path("/")) -> None:
 
 @page_commands.command()
 def revoke(
-    name: Annotated[str | None, typer.Argument(help="As `page list` gives it.", show_default=False)] = None,
-    everyone: Annotated[bool, typer.Option("--all", help="Every browser.")] = False,
+    name: Annotated[str | None, typer.Argument(help="A name from `page list`.", show_default=False)] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Revoke every browser.")] = False,
     root: Root = Path("/"),
 ) -> None:
     """End a browser's pairing. If its page is open, it is closed at once."""

@@ -26,13 +26,15 @@ def replay(
         Path, typer.Argument(help="WAV, FLAC or MP3: the lapel on the left, the line on the right.")
     ],
     realtime: Annotated[
-        bool, typer.Option("--realtime", help="Pace it, count compute time, and use any --config's devices.")
+        bool, typer.Option("--realtime", help="Play at real speed, on the devices of any --config.")
     ] = False,
     output: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Also write captions: .scc, .srt, .vtt, .txt or .mp4. May repeat."),
     ] = None,
-    video: Annotated[Path | None, typer.Option(metavar="IN", help="The picture for an .mp4.")] = None,
+    video: Annotated[
+        Path | None, typer.Option(metavar="IN", help="The video to caption, for an .mp4.")
+    ] = None,
     shade: options.Shading = False,
     config_file: options.ConfigFile = None,
     events: options.EventsFile = None,

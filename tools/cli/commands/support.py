@@ -30,7 +30,10 @@ def support(
     config: Annotated[Path, typer.Option(metavar="FILE", help="The box's config.")] = INSTALLED,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Gather the status, settings, journal and versions into a file that holds no speech."""
+    """Collect diagnostics into a .zip file that holds no speech.
+
+    It has the status, settings, journal and versions.
+    """
 
     def status() -> str:
         with closing(ControlClient(control)) as box:
@@ -38,7 +41,7 @@ def support(
 
     parts: dict[str, Callable[[], str]] = {
         "status.json": status,
-        "config.json": lambda: load_config(config).model_dump_json(indent=2),  # less anyone's comments
+        "config.json": lambda: load_config(config).model_dump_json(indent=2),  # drops the file's comments
         "journal.txt": _journal,
         "versions.txt": lambda: "\n".join(
             [platform.platform(), *sorted(f"{each.name} {each.version}" for each in distributions())]
@@ -60,14 +63,14 @@ def support(
 
 
 def is_safe(entry: dict[str, Any]) -> bool:
-    """A unit of someone's own could have let captions into the journal, by way of standard output."""
+    """Whether a journal entry is free of speech. A custom unit could log captions from standard output."""
     return entry.get("_TRANSPORT") != "stdout" or str(entry.get("MESSAGE")).startswith("telecaption: ")
 
 
 def _journal() -> str:
     with closing(Reader()) as reader:
         for unit in UNITS:
-            for field in ("_SYSTEMD_UNIT", "UNIT"):  # what it said, and what systemd said of it
+            for field in ("_SYSTEMD_UNIT", "UNIT"):  # the unit's messages, and systemd's about it
                 reader.add_match(**{field: unit})
                 reader.add_disjunction()
         reader.seek_tail()

@@ -12,23 +12,23 @@ from hw.errors import DeviceError
 from tools.cli import options
 from tools.cli.commands.box import ControlSocket
 from tools.cli.common import ClinicDir, clinic_folder
-from tools.cli.technician.choosing import (
-    choose_devices,
-    choose_hold_button,
-    find_inputs,
-    listing,
-    settle_pausing,
-)
 from tools.cli.technician.config_draft import ConfigDraft
 from tools.cli.technician.dialogue import Dialogue
 from tools.cli.technician.discovery import Machine
 from tools.cli.technician.findings import Verdict
 from tools.cli.technician.inspection import CheckPart, Inspection
 from tools.cli.technician.matching import Input, capture_keys
-from tools.cli.technician.running_box import borrowed
+from tools.cli.technician.questions import (
+    choose_devices,
+    choose_hold_button,
+    find_inputs,
+    listing,
+    settle_pausing,
+)
+from tools.cli.technician.running_box import box_in_test_mode
 
-RoomConfig = Annotated[Path, typer.Option(metavar="FILE", help="The room's devices and settings.")]
-Seconds = Annotated[int, typer.Option(min=5, max=60, help="How long each end speaks.")]
+RoomConfig = Annotated[Path, typer.Option(metavar="FILE", help="The room's config file.")]
+Seconds = Annotated[int, typer.Option(min=5, max=60, help="How long the doctor and the far end each speak.")]
 Root = Annotated[Path, typer.Option(metavar="DIR", help="Look for /dev, /proc and /sys under this folder.")]
 
 
@@ -71,7 +71,7 @@ def setup(
     seconds: Seconds = 6,
     root: Root = Path("/"),
 ) -> None:
-    """Find the room's devices, work out which input is which, and write the config."""
+    """Find the room's devices and inputs, and write the config."""
     machine, dialogue = Machine(root), Dialogue()
     if only_list:
         typer.echo(listing(machine))
@@ -88,7 +88,7 @@ def setup(
     if not (inputs or keep_sound):
         if not (cards := card or list(machine.sound_cards())):
             raise DeviceError("this machine has no sound card; plug one in, or name one with --card")
-        with borrowed(control):
+        with box_in_test_mode(control):
             inputs = find_inputs(cards, seconds, dialogue)
     if inputs:
         draft.set("capture", capture_keys(*inputs))
@@ -103,18 +103,23 @@ def setup(
 def check(
     config: RoomConfig = INSTALLED,
     control: ControlSocket = USUAL_PATH,
-    skip: Annotated[list[CheckPart] | None, typer.Option(help="Leave this out. Repeat it for more.")] = None,
+    skip: Annotated[list[CheckPart] | None, typer.Option(help="Skip this test. Repeat it for more.")] = None,
     ask: Annotated[
         bool,
-        typer.Option("--ask", help="Read the answers on the light and the code from a pipe, a line each."),
+        typer.Option("--ask", help="Read the light and caption tests' answers from standard input."),
     ] = False,
     seconds: Seconds = 10,
-    user: Annotated[str, typer.Option(metavar="NAME", help="The service's user.")] = "telecaption",
+    user: Annotated[
+        str, typer.Option(metavar="NAME", help="The user that the services run as.")
+    ] = "telecaption",
     clinic_dir: ClinicDir = None,
     model_dir: options.ModelDir = None,
     root: Root = Path("/"),
 ) -> None:
-    """Test the whole installation, during a call to a colleague, and say what to do about each failure."""
+    """Test the installation, and say how to fix each failure.
+
+    Run it during a video call to a colleague, who speaks and reads the captions at the far end.
+    """
     store, clinic = options.model_store(model_dir), clinic_folder(clinic_dir)
     dialogue = Dialogue(is_scripted=ask)
     verdicts = []

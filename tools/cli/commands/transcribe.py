@@ -26,12 +26,12 @@ from hw.errors import DeviceError
 from hw.text.folding import harmless
 from tools.cli import options
 from tools.cli.common import ClinicDir, refuse_to_overwrite, say, steps
-from tools.cli.transcript_files import Destination, make_room_for, recordings_in, write_new
+from tools.cli.transcript_files import Destination, prepare_folder, recordings_in, write_new
 
 MANY_QUESTIONS, FAR_MORE = 5, 2
 
 Channel = Annotated[
-    int | None, typer.Option(min=0, max=63, help="0 is left, 1 right. The doctor's is usually 0.")
+    int | None, typer.Option(min=0, max=63, help="That speaker's channel: 0 is left, 1 right.")
 ]
 
 
@@ -60,17 +60,17 @@ def transcribe(
         typer.Option(
             show_default="found from the sound",
             case_sensitive=False,
-            help="The lapel and the call's line, a microphone on each person, or one microphone.",
+            help="What was recorded: lapel and line, a microphone on each person, or one microphone.",
         ),
     ] = None,
     doctor_channel: Channel = None,
     patient_channel: Channel = None,
     speaker: Annotated[
-        Literal["doctor", "patient"] | None, typer.Option(help="The only one to speak in a mono recording.")
+        Literal["doctor", "patient"] | None, typer.Option(help="The only speaker in a mono recording.")
     ] = None,
     gate: Annotated[bool, typer.Option(help="Keep each voice out of the other's channel.")] = True,
     report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Also write who spoke when, and how fast.")
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a report of who spoke when.")
     ] = None,
     profile: options.ProfileName = None,
     clinic_dir: ClinicDir = None,
@@ -78,7 +78,10 @@ def transcribe(
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
 ) -> None:
-    """Write down what both speakers said. It never overwrites a transcript."""
+    """Transcribe both speakers of a recorded visit.
+
+    An existing transcript is never overwritten.
+    """
     channels = _channels(doctor_channel, patient_channel)
     pair = None if speaker else _pair(files, wiring, channels)
     paths = files[:1] if pair else list(dict.fromkeys(each for file in files for each in recordings_in(file)))
@@ -102,7 +105,7 @@ def transcribe(
         try:
             setup = pair or setup_of(Recording(path), wiring, *channels)
             if target:
-                make_room_for(target)
+                prepare_folder(target)
             separators = setup.separators(gate=gate, alone=Speaker(speaker or Speaker.BOTH))
             made[str(path)] = transcript = _transcript(path, setup, separators, models)
             _deliver(destination.format.written(transcript), target)
@@ -128,7 +131,7 @@ def _channels(doctor: int | None, patient: int | None) -> tuple[int, int]:
 
 
 def _pair(files: Sequence[Path], wiring: SetupKind | None, channels: tuple[int, int]) -> Setup | None:
-    """If the files are the two sides of one visit."""
+    """The setup if the files are two mono sides of one visit, or else None."""
     if len(files) != 2 or wiring is SetupKind.MONO:
         return None
     try:
@@ -136,7 +139,7 @@ def _pair(files: Sequence[Path], wiring: SetupKind | None, channels: tuple[int, 
         if not (first.is_mono and (second := Recording(files[1])).is_mono):
             return None
     except (DeviceError, OSError):
-        return None  # each is then tried, and reported, by itself
+        return None  # each file is then tried, and its error reported, by itself
     if channels != (0, 1):
         raise DeviceError("mono files have no channels to choose; give the doctor's file first")
     return setup_of_pair(first, second, wiring)
@@ -192,7 +195,7 @@ def _check_report(report: Path, inputs: Sequence[Path | None]) -> None:
     if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
         raise DeviceError(f"--report {report} must be a file that ends in .html")
     refuse_to_overwrite(inputs, [report])
-    make_room_for(report)
+    prepare_folder(report)
 
 
 def _write_report(report: Path, made: dict[str, Transcript]) -> None:

@@ -21,16 +21,16 @@ FORMATS = {".txt": plain_text, ".html": large_print}
 
 transcripts_commands = typer.Typer(help="List, export or delete the saved transcripts of visits.")
 
-Name = Annotated[str, typer.Argument(help="As `transcripts list` gives it.")]
+Name = Annotated[str, typer.Argument(help="A name from `transcripts list`.")]
 Folder = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Where they are.", show_default="the box's, or else your own"),
+    typer.Option(metavar="DIR", help="The transcripts' folder.", show_default="the box's, or else your own"),
 ]
 
 
 @transcripts_commands.command("list")
 def list_transcripts(folder: Folder = None) -> None:
-    """Each one's name, length and last day, and none of its words."""
+    """Print each transcript's name, length and deletion date."""
     stored = _stored(folder)
     for name, path in stored.items():
         try:
@@ -76,8 +76,10 @@ def export(
 
 
 @transcripts_commands.command()
-def delete(names: Annotated[list[str], typer.Argument(help="One or more.")], folder: Folder = None) -> None:
-    """Delete transcripts before their time. One that is being saved stops."""
+def delete(
+    names: Annotated[list[str], typer.Argument(help="Names from `transcripts list`.")], folder: Folder = None
+) -> None:
+    """Delete transcripts now. If one is still being saved, saving stops."""
     for path in dict.fromkeys([_named(name, folder) for name in names]):
         try:
             path.unlink()

@@ -34,16 +34,16 @@ def add(
     word_class: Annotated[
         WordClass | None,
         typer.Option(
-            "--class", case_sensitive=False, help="For a word that no list has, medicine unless given."
+            "--class", case_sensitive=False, help="The kind of word. An unknown word is taken for a medicine."
         ),
     ] = None,
     sounds_like: Annotated[
         list[str] | None,
-        typer.Option(metavar="SPELLING", help='By ear, such as "zuh rel toe". May be repeated.'),
+        typer.Option(metavar="SPELLING", help='How it sounds, such as "zuh rel toe". May repeat.'),
     ] = None,
     clinic_dir: ClinicDir = None,
 ) -> None:
-    """Teach the box terms, typed as captions should show them."""
+    """Add terms, spelt as captions should show them."""
     if sounds_like and (file or len(texts or ()) != 1):
         raise typer.BadParameter("--sounds-like goes with exactly one term")
     if word_class is WordClass.NUMBER:
@@ -83,7 +83,7 @@ def add(
 
 @words_commands.command()
 def remove(texts: TermArguments = None, file: Formulary = None, clinic_dir: ClinicDir = None) -> None:
-    """Forget terms that were added."""
+    """Remove terms that were added."""
     clinic, ordinary = clinic_folder(clinic_dir), ordinary_words()
     entries, _ = _entries(texts, file, ordinary)
     with clinic.locked():
@@ -111,7 +111,7 @@ def list_words(clinic_dir: ClinicDir = None) -> None:
 def _entries(
     texts: list[str] | None, file: Path | None, ordinary: Collection[str]
 ) -> tuple[list[TermEntry], list[str]]:
-    """With what the file held besides."""
+    """The terms given, and the file's lines that were skipped as titles or notes."""
     if not texts and not file:
         raise typer.BadParameter("give a term, or --file")
     for text in texts or ():
@@ -127,13 +127,13 @@ def _entries(
 
 
 def _must_be_spelt(term: ClinicTerm) -> bool:
-    """Like ALL or HER2, whose letters said as a word would not be taken for it."""
+    """Whether a term, such as ALL or HER2, is recognised only when its letters are spelt out."""
     first = pieces_of(term.written)[0]
     return is_initialism(first) and all(form.split()[0] != first.lower() for form in term.spoken)
 
 
 def _keys_named(entry: TermEntry, words: Mapping[str, ClinicTerm], ordinary: Collection[str]) -> set[str]:
-    """The term as it stands, or else those that a formulary would have added for it."""
+    """The entry's own key, or else the keys that adding it from a formulary would have made."""
     if key_of(entry.text) in words:
         return {key_of(entry.text)}
     return set(map(key_of, TermEntry(entry.text).names(ordinary))) & words.keys()

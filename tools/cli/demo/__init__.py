@@ -1,1 +1,1 @@
-"""The demo's consultation and terminal room, and what makes the manual's pictures."""
+"""The demo's consultation, and the room that it draws on a terminal."""

@@ -1,4 +1,4 @@
-"""The patient's band, the doctor's display and the light, on a terminal. It is a device like any other."""
+"""A device that draws the patient's captions, the doctor's display and the light on a terminal."""
 
 import os
 import select
@@ -30,20 +30,20 @@ KEYS = "h: hold or send · i: ignore last line · r: replay · q: quit"
 
 
 class Keyboard:
-    """The room reads its buttons from it, and the demo then takes the same keys on another thread."""
+    """Single key presses. The room reads them as buttons, and the demo then takes them on its own thread."""
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
         self._untaken: deque[str] = deque()
 
     def read(self) -> str:
-        """It does not wait. A terminal that has closed gives q."""
+        """The keys pressed so far, without waiting. A closed terminal gives q."""
         if not select.select([self.descriptor], [], [], 0)[0]:
             return ""
         keys = "q"
         with suppress(OSError):
             keys = (os.read(self.descriptor, 64) or b"q").decode("latin-1")
-        keys = keys.partition("\x1b")[0].lower()  # the Home key, for one, ends in an H
+        keys = keys.partition("\x1b")[0].lower()  # drops escape sequences: Home's ends in H, the hold key
         self._untaken.extend(keys)
         return keys
 

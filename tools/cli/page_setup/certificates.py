@@ -15,7 +15,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from daemon.common.errors import ConfigError
 
-LONGEST_LIFE = timedelta(days=825)  # that iOS and macOS accept
+LONGEST_LIFE = timedelta(days=825)  # iOS and macOS refuse a longer one
 LIFE, CLOCK_SLACK = timedelta(days=820), timedelta(days=1)
 RENEW_WITHIN = timedelta(days=30)
 LARGEST_BYTES = 100_000
@@ -28,14 +28,16 @@ KEY_USES = (
 
 @dataclass(frozen=True)
 class Identity:
-    chain: Sequence[x509.Certificate]  # the page's own first
+    chain: Sequence[x509.Certificate]  # the page's own certificate comes first
     key: PrivateKeyTypes
-    authority: x509.Certificate | None = None  # for tablets to trust, if it was made here
+    authority: x509.Certificate | None = None  # tablets must trust this; None for the clinic's own chain
 
     @classmethod
     def made(cls, address: str, host_names: Sequence[str]) -> "Identity":
-        """A tablet can only be told to trust an authority. This one's key is dropped after one signature,
-        so nobody who takes the box can pose as another site to that tablet."""
+        """A new certificate, and an authority that signs it, since tablets can trust only an authority.
+
+        The authority's key is then discarded, so that a stolen box cannot pose as another site.
+        """
         signer, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
         issuer, start = _named(f"Telecaption at {address}"), datetime.now(UTC) - CLOCK_SLACK
         common = x509.CertificateBuilder(
@@ -97,7 +99,7 @@ def time_left(certificate: x509.Certificate) -> timedelta:
 
 
 def fault_of(certificate: x509.Certificate, address: str, host_names: Sequence[str]) -> str:
-    """Why any browser would refuse it, or "". With host names, it need not name the address."""
+    """Why a browser would refuse it, or "". A certificate must cover the names, or else the address."""
     if time_left(certificate) <= timedelta():
         return f"ended on {certificate.not_valid_after_utc:%Y-%m-%d}"
     if certificate.not_valid_before_utc > datetime.now(UTC):

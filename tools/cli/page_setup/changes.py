@@ -16,7 +16,7 @@ class Changes:
         self._undo = undo
 
     def remember(self, path: Path) -> None:
-        """Before something else changes it."""
+        """Note a file's present state, so that any later change to it can be undone."""
         if path.exists():
             old = path.stat()
             self._undo.callback(
@@ -46,9 +46,9 @@ class Changes:
 
 @contextmanager
 def all_or_nothing(restart: Callable[[], None]) -> Iterator[Changes]:
-    """Restarts once the block has made its changes. If that fails, it restarts again without them."""
+    """Restart after the block's changes. If that fails, undo them and restart again."""
     with ExitStack() as signals, ExitStack() as recovery, ExitStack() as undo:
-        for each in (signal.SIGHUP, signal.SIGTERM):  # as when SSH drops
+        for each in (signal.SIGHUP, signal.SIGTERM):  # a dropped SSH session must undo the changes too
             signals.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
         yield Changes(undo)
         recovery.callback(_try, restart)
@@ -58,12 +58,12 @@ def all_or_nothing(restart: Callable[[], None]) -> Iterator[Changes]:
 
 
 def _try(restart: Callable[[], None]) -> None:
-    with suppress(*REFUSALS):  # the first failure is the one to tell
+    with suppress(*REFUSALS):  # the user needs the first failure, not this one
         restart()
 
 
 def _put(path: Path, content: bytes, mode: int, user: int, group: int) -> None:
-    with written_whole(path) as draft:  # in a folder that only we can enter
+    with written_whole(path) as draft:  # the draft's folder is private, so a key is never exposed
         draft.write_bytes(content)
         os.chown(draft, user, group)
         draft.chmod(mode)

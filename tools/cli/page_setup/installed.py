@@ -61,7 +61,7 @@ class InstalledBox:
             )
             changes.let_group_write(self.at(CLINIC), may=True)
             changes.remember(self.at(INSTALLED).resolve())
-            draft.save()  # last, so that after a power cut the page is off or has all that it needs
+            draft.save()  # the config goes last, so that a power cut leaves the page off or complete
 
     def disable(self) -> None:
         draft, pairings = ConfigDraft(self.at(INSTALLED)), self.pairings()
@@ -74,7 +74,7 @@ class InstalledBox:
             changes.let_group_write(self.at(CLINIC), may=False)
         pairings.remove()
         for folder in (FOLDER, DROP_IN.parent):
-            with suppress(OSError):  # it holds the clinic's own files
+            with suppress(OSError):  # the folder stays if the clinic has other files in it
                 self.at(folder).rmdir()
 
     def require_installed(self) -> None:
@@ -89,7 +89,7 @@ class InstalledBox:
         return network.subnet_of(address)
 
     def identity_for(self, page: PageSettings) -> Identity:
-        """The one in use if it still serves, so that tablets need not trust another."""
+        """The certificate in use if it is still valid, so that tablets need not trust a new one."""
         is_ours = self.at(AUTHORITY).exists()
         if self.at(CERTIFICATE).exists() and not is_ours:
             kept = Identity.read(self.at(CERTIFICATE), self.at(KEY))
@@ -111,7 +111,7 @@ class InstalledBox:
 
     def pairings(self) -> PairingsFile:
         pages: Sequence[PageSettings] = ()
-        with suppress(*REFUSALS):  # a bad edit must not stand in the way of revoking
+        with suppress(*REFUSALS):  # a broken config must not prevent revoking
             pages = load_config(self.at(INSTALLED)).page
         return PairingsFile(self.at(next((each.state_dir for each in pages if each.state_dir), STATE)))
 
@@ -137,7 +137,7 @@ def has_display(config: Config) -> bool:
 
 @contextmanager
 def as_owner_of(folder: Path) -> Iterator[None]:
-    """So that the service can read what is written, and no link of its making can mislead root."""
+    """Act as the folder's owner, so that the service can read the files and its links cannot mislead root."""
     if os.geteuid() != 0:
         yield
         return

@@ -45,7 +45,7 @@ def client_network(text: str, address: str) -> Network:
 
 
 def subnet_of(address: str) -> Network:
-    """As this machine is on it now."""
+    """The subnet of this machine's interface that has `address`."""
     try:
         links = json.loads(subprocess.run(["ip", "-json", "address"], capture_output=True, check=True).stdout)
     except (OSError, subprocess.CalledProcessError):

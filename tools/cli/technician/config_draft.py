@@ -22,7 +22,7 @@ HEADER = re.compile(r"\s*\[\[?\s*[\"']?([\w-]+)")
 
 class ConfigDraft:
     def __init__(self, path: Path) -> None:
-        self._path = path.resolve()  # so that a link stays a link
+        self._path = path.resolve()  # saving then replaces a link's target, not the link
         if path.exists() and (not path.is_file() or path.stat().st_size > LARGEST_BYTES):
             raise ConfigError(f"{path} is not a config file of at most {LARGEST_BYTES:,} bytes")
         if not os.access(self._path.parent, os.W_OK):
@@ -33,11 +33,11 @@ class ConfigDraft:
             raise ConfigError(f"{path}: {error}; mend that line, or move the file away") from None
 
     def values(self, section: str, key: str) -> list[str]:
-        """One for each such section."""
+        """The key's value in each section of that name."""
         return [str(table.get(_as_typed(table, key), "its default")) for table in self._tables(section)]
 
     def set(self, section: str, values: Mapping[str, object], *, is_device: bool = False) -> None:
-        """In the first such section, which is added if need be. None removes a key."""
+        """Set keys in the first section of that name, adding it if need be. None removes a key."""
         if not self._tables(section):
             header = f"[[{section}]]" if is_device else f"[{section}]"
             self._reparse(f"{self._document.as_string().rstrip()}\n\n{header}\n")
@@ -54,10 +54,10 @@ class ConfigDraft:
                 self._reparse("".join(lines))
 
     def remove(self, section: str) -> None:
-        """By commenting it out."""
+        """Comment out every section of that name."""
         lines, own = self._lines_of(section)
         self._reparse("".join(f"# {line}" if n in own else line for n, line in enumerate(lines)))
-        self._document.pop(_as_typed(self._document, section), None)  # if it was written inline
+        self._document.pop(_as_typed(self._document, section), None)  # removes a section written inline
 
     def validated(self) -> Config:
         with tempfile.TemporaryDirectory() as folder:
@@ -81,7 +81,7 @@ class ConfigDraft:
             raise ConfigError(str(error).replace(str(draft), f"{self._path} is unchanged")) from None
 
     def _lines_of(self, section: str) -> tuple[list[str], list[int]]:
-        """Every line, and which are such sections' headers and keys.
+        """The file's lines, and the indices of the headers and keys of the sections of that name.
 
         To tomlkit, the comments above a section belong to the one before, so it would drop or split them.
         """

@@ -11,7 +11,7 @@ FAR = "Have the far end speak", "this room"
 
 
 class Dialogue:
-    """With no terminal it asks nothing, unless a script has offered to answer."""
+    """Asks on the terminal. With no terminal it asks nothing, unless `--ask` says that a script answers."""
 
     def __init__(self, *, is_scripted: bool = False) -> None:
         self._is_terminal = sys.stdin is not None and sys.stdin.isatty()

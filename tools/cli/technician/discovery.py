@@ -21,7 +21,7 @@ class Machine:
         return self._named("serial/by-id/*", "serial/by-path/*", "ttyACM*", "ttyUSB*")
 
     def cameras(self) -> list[str]:
-        """A camera's other nodes carry only metadata."""
+        """Each camera's first node. Its other nodes carry only metadata."""
         return self._named("v4l/by-id/*-video-index0", "v4l/by-path/*usb*-video-index0")
 
     def screens(self) -> list[str]:

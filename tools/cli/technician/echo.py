@@ -1,4 +1,4 @@
-"""Tries the box's own separation on the far end's voice, and says why it fails if it does."""
+"""Tests echo cancellation on the far end's voice, and diagnoses a failure."""
 
 import numpy as np
 
@@ -10,13 +10,13 @@ from daemon.asr.timing import RATE, WINDOW
 from daemon.protocol.events import Speaker
 from daemon.settings import Separation
 from tools.cli.technician.findings import Finding, failed, passed
-from tools.cli.technician.track import Channel, ChannelSample
+from tools.cli.technician.signal_analysis import Channel, ChannelSample
 
 ECHO = "echo"
-LEARNING_WINDOWS = 20  # after the far end's first word
-MOST_LEAKED = 0.05  # of windows taken for the doctor
+LEARNING_WINDOWS = 20  # the canceller may adapt for so long after the far end's first word
+MOST_LEAKED = 0.05  # the share of windows that may be taken for the doctor
 LEAST_CANCELLED_DB, HARMLESS_DB = 6, 15  # an echo this far under the doctor needs no cancelling
-LATEST_S = PARTITIONS * SLICE / RATE - 0.1  # the room's reverberation must fit too
+LATEST_S = PARTITIONS * SLICE / RATE - 0.1  # the filter must also cover the room's reverberation
 REVERBERATION_WINDOWS, MOST_STRAY_WINDOWS = 4, 5
 LACKING = (
     "the lapel hears a voice that the line does not carry. Tap the line from all that the loudspeaker "
@@ -24,7 +24,7 @@ LACKING = (
 )
 
 
-def judge_echo(lapel: Channel, line: Channel, separation: Separation) -> Finding:
+def check_echo(lapel: Channel, line: Channel, separation: Separation) -> Finding:
     if not lapel.far.has_voice:
         return passed(ECHO, "the lapel does not hear the loudspeaker")
     windows = _separated(lapel, line, separation)
@@ -42,7 +42,7 @@ def judge_echo(lapel: Channel, line: Channel, separation: Separation) -> Finding
 
 
 def _separated(lapel: Channel, line: Channel, separation: Separation) -> list[SeparatedWindow]:
-    """The far end's turn. The doctor's goes first, as in a visit, since it sets the thresholds."""
+    """Separate the far end's turn. The doctor's turn is fed in first, since it sets the thresholds."""
     separator = separator_for(separation)
 
     def through(*tracks: ChannelSample) -> list[SeparatedWindow]:

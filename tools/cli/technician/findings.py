@@ -15,7 +15,7 @@ class Verdict(StrEnum):
 class Finding:
     verdict: Verdict
     test: str
-    detail: str  # for a failure, what is wrong and then what to do
+    detail: str  # for a failure, this says what is wrong and then what to do
 
     @property
     def has_failed(self) -> bool:

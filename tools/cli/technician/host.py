@@ -17,7 +17,7 @@ UNITS = ("telecaption.service", "telecaption-room.service")
 
 
 def needs(config: Config, machine: Machine, store: ModelStore, clinic: ClinicFolder) -> dict[Path, int]:
-    """What the service must open, and how."""
+    """Each path that the service must open, and the access that it needs."""
     wanted: dict[Path, int] = {}
     for folder in (store.folder, clinic.path):
         wanted |= {folder: READ | ENTER} | dict.fromkeys(folder.glob("[!.]*"), READ)
@@ -33,8 +33,8 @@ def needs(config: Config, machine: Machine, store: ModelStore, clinic: ClinicFol
     return wanted | {Path(each): READ_WRITE for each in map(str, paths) if each.startswith("/")}
 
 
-def judge_permissions(user: str, wanted: dict[Path, int]) -> tuple[Finding, list[Path]]:
-    """Also returns the paths that are denied. It goes by owners and modes, so it needs no root."""
+def check_permissions(user: str, wanted: dict[Path, int]) -> tuple[Finding, list[Path]]:
+    """The finding, and the denied paths. It reads only owners and modes, so it does not need root."""
     try:
         account = pwd.getpwnam(user)
     except KeyError:
@@ -44,7 +44,7 @@ def judge_permissions(user: str, wanted: dict[Path, int]) -> tuple[Finding, list
     def obstacles(path: Path, access: int) -> Iterator[Path]:
         real = Path(os.path.realpath(path))
         for each, bits in [*((folder, ENTER) for folder in reversed(real.parents)), (real, access)]:
-            if not os.path.exists(each):  # noqa: PTH110 - another test names what is absent
+            if not os.path.exists(each):  # noqa: PTH110 - another test reports a missing path
                 return
             found = each.stat()
             shift = 6 if found.st_uid == account.pw_uid else 3 if found.st_gid in groups else 0
@@ -66,8 +66,8 @@ def _remedy(user: str, path: Path) -> str:
     return f"{path}: give it to the group {user} in a udev rule"
 
 
-def judge_swap(root: Path) -> Finding:
-    """Core dumps need no test: each process makes itself undumpable, which binds any handler."""
+def check_swap(root: Path) -> Finding:
+    """Test that speech cannot be swapped to disk. Core dumps need no test: each process forbids its own."""
     swaps = root / "proc/swaps"
     areas = [line.split()[0] for line in swaps.read_text().splitlines()[1:]] if swaps.exists() else []
     if not (on_disk := [each for each in areas if not each.startswith("/dev/zram")]):

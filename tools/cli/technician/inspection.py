@@ -18,23 +18,23 @@ from models.clinic.folder import ClinicFolder
 from tools.cli.page_setup.certificates import RENEW_WITHIN, fault_of, read_chain, time_left
 from tools.cli.page_setup.installed import NO_DISPLAY, has_display
 from tools.cli.technician import host
-from tools.cli.technician.choosing import has_hold_button
 from tools.cli.technician.dialogue import FAR, NEAR, Dialogue
 from tools.cli.technician.discovery import Machine
 from tools.cli.technician.findings import Finding, Verdict, failed, passed, skipped
-from tools.cli.technician.listening import record_inputs
-from tools.cli.technician.recognition import MODEL, PROCESSOR, judge_recognition
+from tools.cli.technician.questions import has_hold_button
+from tools.cli.technician.recognition import MODEL, PROCESSOR, check_recognition
+from tools.cli.technician.recording import record_inputs
 from tools.cli.technician.running_box import (
     CAPTION,
     LIGHT,
     NO_BOX,
-    borrowed,
-    judge_caption,
-    judge_devices,
-    judge_light,
+    box_in_test_mode,
+    check_caption,
+    check_devices,
+    check_light,
 )
-from tools.cli.technician.sound import SOUND_TESTS, judge_sound
-from tools.cli.technician.track import channels_of
+from tools.cli.technician.signal_analysis import channels_of
+from tools.cli.technician.sound import SOUND_TESTS, check_sound
 
 CONFIG, CARD, SERVICE = "config", "sound card", "service"
 AS_ASKED = "as asked"
@@ -44,7 +44,7 @@ RENEW = "Run telecaption page enable again"
 
 
 class CheckPart(StrEnum):
-    """What can be skipped."""
+    """The tests that `--skip` can name."""
 
     SOUND = "sound"
     LIGHT = "light"
@@ -66,16 +66,16 @@ class Inspection:
     dialogue: Dialogue
 
     def findings(self) -> Iterator[Finding]:
-        with borrowed(self.control) as running:
+        with box_in_test_mode(self.control) as running:
             box, before = running or (None, None)
             causes = []
-            for finding in self._of_the_parts(box):
+            for finding in self._check_parts(box):
                 if finding.has_failed and finding.test in (CONFIG, host.PERMISSIONS, CARD, MODEL):
                     causes.append(finding.test)
                 yield finding
         yield self._service(before, causes)
 
-    def _of_the_parts(self, box: ControlClient | None) -> Iterator[Finding]:
+    def _check_parts(self, box: ControlClient | None) -> Iterator[Finding]:
         config = None
         try:
             config = load_config(self.config_file)
@@ -86,28 +86,26 @@ class Inspection:
         except OSError as error:
             yield failed(CONFIG, f"{self.config_file}: {error.strerror}. Run setup")
         wanted = host.needs(config or Config(), Machine(self.root), self.store, self.clinic)
-        permissions, denied = host.judge_permissions(self.user, {self.config_file: host.READ} | wanted)
+        permissions, denied = host.check_permissions(self.user, {self.config_file: host.READ} | wanted)
         yield permissions
-        yield host.judge_swap(self.root)
+        yield host.check_swap(self.root)
         if config:
-            yield from self._of_the_room(config, box, denied)
+            yield from self._check_room(config, box, denied)
         else:
             yield skipped("sound, devices, light and caption", f'"{CONFIG}" must pass first')
         if CheckPart.MODEL in self.skip:
             yield from (skipped(test, AS_ASKED) for test in (MODEL, PROCESSOR))
         else:
             timed = CheckPart.PROCESSOR not in self.skip
-            yield from judge_recognition(self.store, self.clinic, self.root, timed=timed)
+            yield from check_recognition(self.store, self.clinic, self.root, timed=timed)
 
-    def _of_the_room(
-        self, config: Config, box: ControlClient | None, denied: list[Path]
-    ) -> Iterator[Finding]:
-        yield from self._of_the_sound(config.capture)
-        devices = list(judge_devices(config, box.ask(ControlRequest("status")) if box else None, denied))
+    def _check_room(self, config: Config, box: ControlClient | None, denied: list[Path]) -> Iterator[Finding]:
+        yield from self._check_sound(config.capture)
+        devices = list(check_devices(config, box.ask(ControlRequest("status")) if box else None, denied))
         yield from devices
         if (config.board or config.keypad) and not has_hold_button(config):
             yield skipped("hold button", "the config has none. Setup adds one, with --hold-pin or --hold-key")
-        yield from judge_pages(config)
+        yield from check_pages(config)
         down = [
             settings
             for (_, settings), finding in zip(config.devices(), devices, strict=True)
@@ -115,15 +113,15 @@ class Inspection:
         ]
         lights = [*config.tower_light, *config.board]
         outputs = [settings for _, settings in config.devices() if settings.layout()]
-        for test, judge, needed in ((LIGHT, judge_light, lights), (CAPTION, judge_caption, outputs)):
+        for test, check, needed in ((LIGHT, check_light, lights), (CAPTION, check_caption, outputs)):
             if test in self.skip or box is None:
                 yield skipped(test, AS_ASKED if box else NO_BOX)
             elif needed and all(each in down for each in needed):
                 yield skipped(test, "its device must pass first")
             else:
-                yield judge(box, config, self.dialogue)
+                yield check(box, config, self.dialogue)
 
-    def _of_the_sound(self, capture: CaptureSettings) -> list[Finding]:
+    def _check_sound(self, capture: CaptureSettings) -> list[Finding]:
         if CheckPart.SOUND in self.skip:
             return [skipped(test, AS_ASKED) for test in (CARD, *SOUND_TESTS)]
         takes = []
@@ -137,7 +135,7 @@ class Inspection:
             rest = [skipped(test, f'"{CARD}" must pass first') for test in SOUND_TESTS]
             return [failed(CARD, f"{error}. Check its cable, or run setup again"), *rest]
         lapel, line = channels_of(*takes)
-        return [passed(CARD, capture.device), *judge_sound(lapel, line, capture)]
+        return [passed(CARD, capture.device), *check_sound(lapel, line, capture)]
 
     def _service(self, status: BoxStatus | None, causes: list[str]) -> Finding:
         if status is None:
@@ -153,7 +151,7 @@ class Inspection:
         )
 
 
-def judge_pages(config: Config) -> Iterator[Finding]:
+def check_pages(config: Config) -> Iterator[Finding]:
     if config.page and not has_display(config):
         yield failed(PAIRING, NO_DISPLAY)
     for page in config.page:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hw.errors import DeviceError
-from tools.cli.technician.track import CLEAR_CONTRAST_DB, Channel
+from tools.cli.technician.signal_analysis import CLEAR_CONTRAST_DB, Channel
 
 TIE_DB, SAME_CARD_DB = 1, 20
 
@@ -25,12 +25,12 @@ class Input(NamedTuple):
 
 
 def lapel_and_line(heard: Mapping[Input, Channel]) -> tuple[Input, Input]:
-    """A camera's microphone hears both voices too, but favours the doctor less than the lapel does."""
+    """The lapel favours the doctor more than any other input does. The line carries only the far end."""
     lapels = {place: each for place, each in heard.items() if each.near.has_voice}
     if not lapels:
         raise DeviceError("no input heard the lapel; check its battery, mute switch and cable, and alsamixer")
     nearest = max(each.nearness for each in lapels.values())
-    # Of copies, as crosstalk between inputs makes, the loudest is the source.
+    # Crosstalk copies one input into others. The loudest of them is the source.
     lapel = max(
         (place for place, each in lapels.items() if each.nearness > nearest - TIE_DB),
         key=lambda place: lapels[place].near.level,
@@ -42,7 +42,7 @@ def lapel_and_line(heard: Mapping[Input, Channel]) -> tuple[Input, Input]:
             f"the lapel seems to be {lapel}, but no input carried the far end alone; "
             "check the line's cable, that the card has two separate inputs, and that sidetone is off"
         )
-    # An input beside the lapel shares its clock, so it is the better one.
+    # An input on the lapel's card shares its clock, so it is preferred.
     return lapel, max(
         lines, key=lambda place: lines[place].far.level + SAME_CARD_DB * (place.card == lapel.card)
     )

@@ -21,18 +21,18 @@ from tools.cli.technician.findings import Finding, failed, passed, skipped
 
 MODEL, PROCESSOR = "model", "processor"
 MEMORY_NEEDED_KB = 1_100_000
-DOCTORS_TURN = slice(30 * RATE, 36 * RATE)  # of the demo; unbroken speech is the costliest
+DOCTORS_TURN = slice(30 * RATE, 36 * RATE)  # unbroken speech in the demo, which costs the most
 TRIES = 3  # another program may have had the processor for a moment
 
 
-def judge_recognition(
+def check_recognition(
     store: ModelStore, clinic: ClinicFolder, root: Path, *, timed: bool
 ) -> Iterator[Finding]:
     try:
         store.pieces()
         if not store.is_intact():
             raise ModelError(f"the acoustic model in {store.folder} is damaged; {FETCH_AGAIN}")
-        if _is_memory_short(root):  # a second copy could get the running one killed
+        if _is_memory_short(root):  # loading a second model could get the service killed
             reason = "too little memory is free to load it; stop telecaption.service, and check again"
             yield skipped(MODEL, f"its hash is right, but {reason}")
             yield skipped(PROCESSOR, '"model" must pass first')
@@ -43,10 +43,10 @@ def judge_recognition(
         yield skipped(PROCESSOR, '"model" must pass first')
         return
     yield passed(MODEL, "its hash is right, and it recognises a known clip")
-    yield judge_speed(_cost(models) for _ in range(TRIES)) if timed else skipped(PROCESSOR, "as asked")
+    yield check_speed(_cost(models) for _ in range(TRIES)) if timed else skipped(PROCESSOR, "as asked")
 
 
-def judge_speed(costs: Iterable[float]) -> Finding:
+def check_speed(costs: Iterable[float]) -> Finding:
     """Each cost is the seconds taken for a second of speech. One good try is enough."""
     best = math.inf
     for cost in costs:

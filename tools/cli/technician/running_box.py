@@ -21,8 +21,8 @@ COLOURS, COLOUR_S = (Signal.EASY, Signal.BRISK, Signal.TOO_FAST), 1.5
 
 
 @contextmanager
-def borrowed(control: Path) -> Iterator[tuple[ControlClient, BoxStatus] | None]:
-    """The box, paused and without its sound card, and its status before that. None if none is running."""
+def box_in_test_mode(control: Path) -> Iterator[tuple[ControlClient, BoxStatus] | None]:
+    """Pause a running box and free its sound card. Yield it with its earlier status, or None if none runs."""
     try:
         box = ControlClient(control)
     except NotRunningError:
@@ -38,11 +38,11 @@ def borrowed(control: Path) -> Iterator[tuple[ControlClient, BoxStatus] | None]:
             yield box, before
 
 
-def judge_devices(config: Config, status: BoxStatus | None, denied: Collection[Path]) -> Iterator[Finding]:
+def check_devices(config: Config, status: BoxStatus | None, denied: Collection[Path]) -> Iterator[Finding]:
     problems = {each.path: each.problem for each in status.devices} if status else {}
     for name, settings in config.devices():
         path = settings.path
-        if path.startswith("/") and not os.path.exists(path):  # noqa: PTH110 - Path's raises if it is denied
+        if path.startswith("/") and not os.path.exists(path):  # noqa: PTH110 - Path.exists can raise
             yield failed(name, f"{path} is absent. Plug it in, or run setup again")
         elif status is None:
             yield skipped(name, f"{path} is named, but {NO_BOX} to try it")
@@ -56,7 +56,7 @@ def judge_devices(config: Config, status: BoxStatus | None, denied: Collection[P
             yield failed(name, problems[path])
 
 
-def judge_light(box: ControlClient, config: Config, dialogue: Dialogue) -> Finding:
+def check_light(box: ControlClient, config: Config, dialogue: Dialogue) -> Finding:
     if not (config.tower_light or any(each.light != "none" for each in config.board)):
         return skipped(LIGHT, "the config has none")
     answer = "a"
@@ -73,8 +73,8 @@ def judge_light(box: ControlClient, config: Config, dialogue: Dialogue) -> Findi
     return passed(LIGHT, "green, amber and red were seen") if answer == "y" else skipped(LIGHT, NO_ANSWER)
 
 
-def judge_caption(box: ControlClient, config: Config, dialogue: Dialogue) -> Finding:
-    """The code is shown nowhere else, so a right answer proves the whole way to the far end's screen."""
+def check_caption(box: ControlClient, config: Config, dialogue: Dialogue) -> Finding:
+    """Show a random code only in the captions. If the far end reads it out, the whole video path works."""
     if not any(settings.layout() for _, settings in config.devices()):
         return failed(CAPTION, "the config has no output for the patient. Run setup, and name one")
     if not dialogue.can_ask:

@@ -1,25 +1,25 @@
-"""Judges the two inputs. A test that an earlier fault would mislead is skipped, so each is named once."""
+"""Tests the two inputs. A test that an earlier fault would mislead is skipped, so a fault is named once."""
 
 import numpy as np
 
 from daemon.asr.frontend.separation import LINE_SPEECH_DB
 from daemon.protocol.recogniser import DEAD_DB
 from daemon.settings import CaptureSettings
-from tools.cli.technician.echo import ECHO, judge_echo
+from tools.cli.technician.echo import ECHO, check_echo
 from tools.cli.technician.findings import Finding, failed, passed, skipped
-from tools.cli.technician.track import CLEAR_CONTRAST_DB, Channel, ChannelSample
+from tools.cli.technician.signal_analysis import CLEAR_CONTRAST_DB, Channel, ChannelSample
 
 CHANNELS, MICROPHONE, LINE, HUM, SIDETONE = "channels", "microphone", "line", "hum", "doctor on the line"
 SOUND_TESTS = (CHANNELS, HUM, MICROPHONE, LINE, SIDETONE, ECHO)
-SAME = 0.98  # a correlation
+SAME = 0.98  # channels that correlate above this carry the same sound
 MOST_CLIPPED = 0.06  # clean speech stays under 0.03
 HUM_UNDER_VOICE_DB, FAINTEST_HUM_DB = 20, -60
-CROSSTALK_DB = 30  # under the far end's voice, and so under the line's threshold
+CROSSTALK_DB = 30  # sidetone this far under the far end's voice is below the line's threshold
 # The doctor's voice cannot reach the line before the lapel, but a second card is read a little early.
 EARLIEST_S, EARLIEST_ON_TWO_CARDS_S = -0.001, -0.03
 
 
-def judge_sound(lapel: Channel, line: Channel, capture: CaptureSettings) -> list[Finding]:
+def check_sound(lapel: Channel, line: Channel, capture: CaptureSettings) -> list[Finding]:
     findings = [_channels(lapel, line)]
     if not findings[-1].has_failed:
         findings.append(_hum(lapel, line))
@@ -28,7 +28,7 @@ def judge_sound(lapel: Channel, line: Channel, capture: CaptureSettings) -> list
     if not any(each.has_failed for each in findings):
         findings.append(_sidetone(lapel, line, capture))
         if not findings[-1].has_failed:
-            findings.append(judge_echo(lapel, line, capture.separation))
+            findings.append(check_echo(lapel, line, capture.separation))
     if not (lapel.near.has_voice or line.far.has_voice or findings[0].has_failed):
         findings[0] = skipped(CHANNELS, "no voice was heard to tell them by")
     cause = next((each.test for each in findings if each.has_failed), "")

@@ -31,7 +31,7 @@ LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "A wrong sentenc
 UNSENT = "The doctor said more here, which was not sent to you. <b>It may change what came before.</b>"
 UNFINISHED = "[not finished]"
 DOUBT_MARK, CORRECTED_MARK = '<span class="doubt">{} [?]</span>', "{} <i>(corrected)</i>"
-KEY = {  # by what the text must hold for it to be explained
+KEY = {  # each explanation is printed only if the text contains its key
     'class="doubt"': DOUBT_MARK.format("Boxed") + " words may be wrong. <b>Ask before you act on them.</b>",
     "<i>(corrected)": "<i>(corrected)</i> follows words that the doctor put right.",
     MISSING: f"{MISSING} means that some speech was lost. The rest of that sentence may mislead.",
@@ -79,7 +79,7 @@ def large_print(transcript: SavedVisit) -> str:
 
 
 def _paragraphs(transcript: SavedVisit) -> Iterator[str]:
-    """A sentence each. A pause after the last one is only how the visit ended."""
+    """One paragraph for each of the doctor's sentences, and notes of gaps. A final pause is no gap."""
     is_left_out = False
     for passage in passages(transcript.records):
         if isinstance(passage, SavedEvent):
@@ -98,7 +98,7 @@ def _paragraph(said: SavedUtterance) -> str:
     if said.fate is Fate.WITHDRAWN:
         return f'<p class="note">{TAKEN_BACK}</p>'
     parts = [part for part in said.parts if part.text]
-    if not parts and said.fate is Fate.HELD:  # it may be "Sorry, 40 mg"
+    if not parts and said.fate is Fate.HELD:  # the held text may be a correction
         return f'<p class="note">{UNSENT}</p>'
     if not parts or said.fate is Fate.DROPPED:
         return ""
@@ -107,14 +107,14 @@ def _paragraph(said: SavedUtterance) -> str:
 
 
 def _is_unfinished(said: SavedUtterance) -> bool:
-    """Its rest is held, or never came, as when the visit ends after "Take 40 mg if"."""
+    """Whether a sentence's end is held or never came, as when the visit ends after "Take 40 mg if"."""
     return said.fate is Fate.HELD or not (
         said.is_typed or said.parts[-1].text.endswith((*SENTENCE_ENDS, MISSING))
     )
 
 
 def _part(part: SavedWord) -> str:
-    """A "not" is as bold as a dose, or a reader who skims would get the opposite."""
+    """A word as HTML. A "not" is as bold as a dose, or a reader who skims would get the opposite."""
     text = escape(harmless(part.text))
     if re.search(r"\d", part.text):
         text = f'<strong class="dose">{text}</strong>'

@@ -1,4 +1,4 @@
-"""A visit as plain text, a line a turn. All that was not said is in square brackets, which readers skip."""
+"""A visit as plain text, one line for each turn. Notes are in square brackets, which `score` skips."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -59,7 +59,7 @@ def passages(records: Sequence[Record]) -> list[SavedEvent | list[SavedUtterance
             follows_fault = (
                 found and isinstance(last := found[-1], SavedEvent) and last.what is SaveState.FAULT
             )
-            if not (follows_fault and record.what is SaveState.RESUMED):  # it listens again only later
+            if not (follows_fault and record.what is SaveState.RESUMED):  # the fault's note covers this
                 found.append(record)
         elif found and isinstance(turn := found[-1], list) and _goes_on(turn[-1], record):
             turn.append(record)
@@ -69,7 +69,7 @@ def passages(records: Sequence[Record]) -> list[SavedEvent | list[SavedUtterance
 
 
 def spaced(parts: Sequence[SavedWord]) -> Iterator[tuple[str, SavedWord]]:
-    """Each with the space that goes before it. A line of a page may break at any of them."""
+    """Each word with the space that goes before it. A printed line may break at any of those spaces."""
     for n, part in enumerate(parts):
         if part.text == COMMA and n:
             following = "".join(each.text for each in parts[n + 1 : n + 2])

@@ -2,7 +2,7 @@
 
 import os
 
-# Read as each library loads, here and in the processes that are measured.
+# Each library reads these as it loads, here and in the processes that are measured.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
@@ -62,7 +62,7 @@ def benchmark(
 
 
 def _command(recordings: list[Path], seconds: int | None, only: list[ContenderRole], jobs: int) -> str:
-    """With only the options that bear on the figures."""
+    """The command line to print, with only the options that affect the figures."""
     words = ["python", "-m", "tools.lab.benchmark", *(os.path.relpath(path, PROJECT) for path in recordings)]
     words += [f"--seconds={seconds}"] if seconds else []
     words += [f"--only={part}" for part in only]

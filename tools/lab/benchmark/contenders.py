@@ -1,4 +1,4 @@
-"""Who takes part."""
+"""The recognisers that the benchmark compares."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

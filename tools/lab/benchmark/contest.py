@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from tools.lab.benchmark.contenders import Contender, ContenderRole
-from tools.lab.benchmark.trial import Cost, NoResultError, apart, run_trial
+from tools.lab.benchmark.trial import Cost, NoResultError, in_new_process, run_trial
 from tools.lab.measure import yardstick
 
 
@@ -27,26 +27,26 @@ class Result:
 class Standings:
     entered: Mapping[ContenderRole, Contender]
     results: Mapping[ContenderRole, Result]
-    excuses: Mapping[ContenderRole, str]  # for the rest
+    failures: Mapping[ContenderRole, str]  # why each of the others has no result
 
 
 def compete(
     entered: Mapping[ContenderRole, Contender], wavs: list[Path], jobs: int, say: Callable[[str], None]
 ) -> Standings:
     costs: dict[ContenderRole, list[Cost]] = {part: [] for part in entered}
-    excuses: dict[ContenderRole, str] = {}
+    failures: dict[ContenderRole, str] = {}
 
-    def excuse(part: ContenderRole, error: NoResultError) -> None:
-        excuses[part] = str(error)
+    def record_failure(part: ContenderRole, error: NoResultError) -> None:
+        failures[part] = str(error)
         say(f"{entered[part].name} has no result: {error}")
 
     def attempt(wav: Path, part: ContenderRole) -> None:
-        if part in excuses:
+        if part in failures:
             return
         try:
             cost = run_trial(entered[part].caption, wav, wav.with_suffix(f".{part}"))
         except NoResultError as error:
-            excuse(part, error)
+            record_failure(part, error)
         else:
             costs[part].append(cost)
             say(f"{wav.stem}, {entered[part].name}: {cost.processor_s:.1f} s, {cost.peak_gb:.2f} GB")
@@ -56,12 +56,12 @@ def compete(
         try:
             _prepare(contender)
         except NoResultError as error:
-            excuse(part, error)
+            record_failure(part, error)
     with ThreadPoolExecutor(jobs) as pool:
-        # They take turns, so that a slow spell of the machine's falls on all alike.
+        # The contenders alternate, so that a slow spell of the machine affects them all alike.
         list(pool.map(lambda pair: attempt(*pair), product(wavs, entered)))
-    results = {part: _result(wavs, part, costs[part]) for part in entered if part not in excuses}
-    return Standings(entered, results, excuses)
+    results = {part: _result(wavs, part, costs[part]) for part in entered if part not in failures}
+    return Standings(entered, results, failures)
 
 
 def search_alone(wavs: list[Path], folder: Path, say: Callable[[str], None]) -> str:
@@ -69,7 +69,7 @@ def search_alone(wavs: list[Path], folder: Path, say: Callable[[str], None]) -> 
     say("Measuring search alone")
     folder.mkdir(exist_ok=True)
     try:
-        return apart(partial(_search_section, wavs, folder))
+        return in_new_process(partial(_search_section, wavs, folder))
     except NoResultError as error:
         say(f"Search alone has no result: {error}")
         return f"## Search alone\n\nNo result: {error}"
@@ -88,7 +88,7 @@ def _prepare(contender: Contender) -> None:
         except PackageNotFoundError:
             raise NoResultError(f"{package} is not installed") from None
     if contender.prepare:
-        apart(contender.prepare)
+        in_new_process(contender.prepare)
 
 
 def _result(wavs: list[Path], part: ContenderRole, costs: list[Cost]) -> Result:

@@ -52,8 +52,8 @@ def processor(cpuinfo: str) -> str:
 
 def _row(part: ContenderRole, standings: Standings, seconds: float) -> list[str]:
     contender = standings.entered[part]
-    if part in standings.excuses:
-        return [contender.name, f"No result: {standings.excuses[part].replace('|', '/')}", *[""] * 7]
+    if part in standings.failures:
+        return [contender.name, f"No result: {standings.failures[part].replace('|', '/')}", *[""] * 7]
     result = standings.results[part]
     figures = (
         (result.wer, ".2f"),

@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator
 from tools.lab.benchmark.contenders import ContenderRole
 from tools.lab.benchmark.contest import Standings
 
-# Shapes as well as colours, for print and for colour-blind readers.
+# Marks differ in shape as well as colour, for print and for colour-blind readers.
 LOOKS = {
     ContenderRole.TELECAPTION: ("*", "#0072b2", 22),
     ContenderRole.SPIKE: ("o", "#555555", 10),
@@ -19,7 +19,7 @@ LOOKS = {
     ContenderRole.POCKETSPHINX: ("^", "#009e73", 11),
 }
 TICKS = (0, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
-ROOM = 1.5  # beyond the furthest mark
+ROOM = 1.5  # each axis runs to this multiple of its furthest mark
 
 
 def draw(standings: Standings) -> Figure:
@@ -38,7 +38,7 @@ def draw(standings: Standings) -> Figure:
         )
         slowest, worst = max(slowest, result.delay_p95), max(worst, result.wer)
 
-    # Logarithmic, so that the best are not crowded into a corner, but with a zero.
+    # The axes are logarithmic except near zero, so that the best are not crowded into a corner.
     axes.set_xscale("symlog", linthresh=0.5, linscale=0.3)
     axes.set_yscale("symlog", linthresh=2, linscale=0.3)
     axes.set_xticks(TICKS, [f"{tick:g} s" for tick in TICKS])

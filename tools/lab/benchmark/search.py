@@ -1,4 +1,4 @@
-"""The benchmark's section on search alone, and on OPCP."""
+"""The benchmark's section on search alone, and on OPCP, its language-model look-ahead."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +21,7 @@ from models.language.trigram import Trigram, numbered
 from tools.lab.benchmark.search_emissions import (
     LIVE_S,
     StoredEmissions,
-    live_records,
+    live_segments,
     visits_of,
     word_error_rate,
 )
@@ -46,7 +46,7 @@ def search_section(wavs: list[Path], folder: Path) -> str:
     pieces, mixture = store.pieces(), knowledge.mixture
     words = DecoderModels.of(knowledge, pieces)
     graph, visits = words.graph, visits_of(wavs, folder, store, words)
-    turns, records = [visit.turns for visit in visits], live_records(wavs[0], folder)
+    turns, records = [visit.turns for visit in visits], live_segments(wavs[0], folder)
     if not records or not any(turns):
         raise ValueError("the doctor says too little in this audio to time search")
     trigram = merged(mixture, mixture.lexicon(knowledge.terms), graph.tables)
@@ -110,12 +110,12 @@ def _record_decoder(pieces: list[str], graph: Graph) -> Decode:
 def _perplexities(
     language: LanguageScorer, trigram: Trigram, visits: list[StoredEmissions]
 ) -> tuple[float, float]:
-    """Of the mixture and of the trigram, on the doctors' words."""
+    """The perplexities of the mixture and of the trigram, on the doctors' words."""
     said = [
         spoken_words(" ".join(w.text for w in visit.reference if w.speaker == "doctor")) for visit in visits
     ]
     text, count = numbered(said, trigram.words), sum(map(len, said))
-    at = np.flatnonzero(text <= len(trigram.words))  # no start or end
+    at = np.flatnonzero(text <= len(trigram.words))  # leaves out the sentence markers
     ours = sum(language.score(words, after=[]) for words in said)
     theirs = trigram.log_probs(text[at - 2], text[at - 1], text[at]).sum()
     return float(np.exp(-ours / count)), float(np.exp(-theirs / count))

@@ -32,16 +32,16 @@ class StoredEmissions:
 def visits_of(
     wavs: list[Path], folder: Path, store: ModelStore, words: DecoderModels
 ) -> list[StoredEmissions]:
-    """One pass of each of the doctor's true turns. A recording that `folder` holds is not heard again."""
+    """The emissions of each of the doctor's true turns, cached in `folder`."""
     network = cache(lambda: AcousticModel(store, threads=1))
     folder.mkdir(parents=True, exist_ok=True)
     visits = []
     for wav in wavs:
         staged, path = Staged.read(wav), folder / f"{wav.stem}-{sha256_of(wav)[:12]}-{store.folder.name}.npz"
         if not path.exists():
-            scribe, lapel = OfflineRecogniser(network(), words), staged.sound[:, 0].astype(np.float32)
+            recogniser, lapel = OfflineRecogniser(network(), words), staged.sound[:, 0].astype(np.float32)
             heard = (
-                scribe.encode(lapel[int(start * RATE) : int(end * RATE)]).log_probs
+                recogniser.encode(lapel[int(start * RATE) : int(end * RATE)]).log_probs
                 for start, end in doctors_turns(wav)
             )
             save_arrays(path, FORMAT, {f"turn_{n}": turn for n, turn in enumerate(heard)})
@@ -51,22 +51,22 @@ def visits_of(
     return visits
 
 
-def live_records(wav: Path, folder: Path) -> list[list[EncoderPass]]:
-    """The passes of each record, as captioning runs them on a recording's first LIVE_S seconds."""
+def live_segments(wav: Path, folder: Path) -> list[list[EncoderPass]]:
+    """Each segment's encoder passes, as live captioning runs them on a recording's first LIVE_S seconds."""
     start = folder / "live.wav"
     Staged.read(wav).first(LIVE_S).write(start)
-    make_passes(start)  # anew each time, since the hops are the product's to change
-    records: list[list[EncoderPass]] = [[]]
+    make_passes(start)  # never cached, since the product's hops may change
+    segments: list[list[EncoderPass]] = [[]]
     for heard in pickle.loads(start.with_suffix(PASSES).read_bytes()):
         if heard.new_pass:
-            records[-1].append(heard.new_pass)
+            segments[-1].append(heard.new_pass)
         if heard.ends_segment:
-            records.append([])
-    return [record for record in records if record]
+            segments.append([])
+    return [segment for segment in segments if segment]
 
 
 def word_error_rate(visits: Sequence[StoredEmissions], texts: Sequence[Sequence[str]]) -> float:
-    """The yardstick's, given the words found in each visit."""
+    """The yardstick's word error rate, given the words found in each visit."""
     references = ([word._asdict() for word in visit.reference] for visit in visits)
     untimed = {"type": "word", "start": 0, "end": 0, "shown": 0}
     events = ([{**untimed, "text": text} for text in each] for each in texts)

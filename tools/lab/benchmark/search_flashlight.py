@@ -19,12 +19,12 @@ class Options(NamedTuple):
     beam: int
     token_beam: int
     threshold: float
-    lm_weight: float  # of base-10 logarithms
+    lm_weight: float  # the weight of base-10 log-probabilities
     word_score: float
     unknown_score: float
     log_add: bool
-    holds_last_piece: bool  # by a second spelling; otherwise a word's last piece cannot last two frames
-    smears_unigrams: bool  # as its look-ahead, instead of each word's score at a sentence's start
+    holds_last_piece: bool  # adds a second spelling, so that a word's last piece can last two frames
+    smears_unigrams: bool  # look-ahead uses unigrams, not each word's score at a sentence's start
 
 
 # Tuned on train/ by search_tuning.py.
@@ -70,7 +70,7 @@ class Flashlight:
         trie = flashlight.Trie(len(self._pieces) + 1, len(self._pieces))
         for n, word in enumerate(self._words[:-1]):
             if all(letter in number for letter in word):
-                cut, (_, score) = cut_of(WORD_START + word, number), self._lm.score(start, n)
+                cut, (_, score) = tokenise(WORD_START + word, number), self._lm.score(start, n)
                 trie.insert(cut, n, score)
                 if holds_last_piece:
                     trie.insert([*cut, cut[-1]], n, score)
@@ -78,8 +78,8 @@ class Flashlight:
         return trie
 
 
-def cut_of(text: str, number: Mapping[str, int]) -> list[int]:
-    """As the model learned it, by byte-pair encoding: a piece's number is its rank among the merges."""
+def tokenise(text: str, number: Mapping[str, int]) -> list[int]:
+    """Tokenise by byte-pair encoding, as the model did. A piece's number is its rank among the merges."""
     parts = list(text)
     while merges := [(number[a + b], at) for at, (a, b) in enumerate(pairwise(parts)) if a + b in number]:
         _, at = min(merges)

@@ -1,4 +1,4 @@
-"""Times OPCP: inside the search, and alone against a hash probe a word."""
+"""Times the search's look-ahead (OPCP): inside the search, and alone against a hash probe for each word."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,11 +24,11 @@ class OpcpTimes:
     in_search_s: float  # what search saves when it is handed the answers
     alone_s: float
     probing_s: float
-    differing: int  # scores that either way gives otherwise than search had them
+    differing: int  # the count of scores on which either method disagrees with the search
 
     @property
     def share(self) -> float:
-        """By whichever measure is the less kind."""
+        """OPCP's share of the search's time, by the larger of the two measures."""
         return max(self.in_search_s, self.alone_s) / self.search_s
 
 

@@ -33,7 +33,7 @@ def hashed(tables: Tables) -> Hashed:
 
 @inlined_afresh
 def probed_look_ahead(tables: Tables, ngrams: Hashed, history: int, span: int) -> float:
-    """It has OPCP's caches, of scores and of histories, and its short cut for classes and unknown words."""
+    """Look-ahead by hash probes, with OPCP's caches and its short cut for classes and unknown words."""
     if len(tables.shares) - TAIL <= span < len(tables.shares):
         return look_ahead(tables, history, span)
     key = history * len(tables.best_unigrams) + span

@@ -24,7 +24,7 @@ HEAD = np.dtype([("position", np.int64), ("is_playing", np.bool_)])
 
 
 class Tape(NamedTuple):
-    """While it plays, each answer is read in turn from the recording, and search does no OPCP at all."""
+    """A recording of look-ahead requests and answers. During playback, search does no look-ahead itself."""
 
     tables: Tables
     requests: np.ndarray
@@ -82,6 +82,6 @@ def _either(name: str) -> Callable[..., Any]:
 
 @contextmanager
 def taping() -> Iterator[None]:
-    """Within this, a TreeDecoder's graph may have a Tape for its tables."""
+    """Within this block, a TreeDecoder's graph may have a Tape for its tables."""
     with patch.multiple(search, advance=_either("advance"), best_path=_either("best_path")):
         yield

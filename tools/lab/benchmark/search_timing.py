@@ -20,7 +20,7 @@ class Run(NamedTuple):
 
 
 def race(entrants: Sequence[Entrant], visits: Sequence[Sequence[Any]], rounds: int) -> list[Run]:
-    """They take each visit in order. A turn counts for its least processor time, so compiling does not."""
+    """Time each entrant on each visit. A turn counts its fastest round, which leaves out compiling."""
     seconds = [np.zeros((len(entrants), rounds, len(turns))) for turns in visits]
     answers: list[list[list[Any]]] = [[[None] * len(turns) for turns in visits] for _ in entrants]
     for lap, visit, entrant in np.ndindex(rounds, len(visits), len(entrants)):

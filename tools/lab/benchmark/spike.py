@@ -37,19 +37,19 @@ def prepare(graphs: Path, checkpoint_folder: Path | None) -> None:
         checkpoint.verify()
         draft.mkdir()
         _run("build_onnx.py", checkpoint.folder, draft)
-        shutil.copy(checkpoint.folder / TOKENIZER, draft)  # all that streaming reads of the checkpoint
+        shutil.copy(checkpoint.folder / TOKENIZER, draft)  # streaming needs no other part of the checkpoint
 
 
 def caption(graphs: Path, wav: Path, clock: Clock) -> list[Shown]:
     with redirect_stdout(_StampedOutput()) as output, redirect_stderr(StringIO()):
-        began = _run("stream.py", graphs, graphs, wav)["began"]  # its own mark for the end of loading
+        began = _run("stream.py", graphs, graphs, wav)["began"]  # the time at which it finished loading
     total_s = time.process_time() - began
     printed = [
         (Shown(*(event[name] for name in Shown._fields)), stamp - began)
         for event, stamp in zip(map(json.loads, output.getvalue().splitlines()), output.stamps, strict=True)
     ]
     words = with_compute(printed, doctors_turns(wav), clock)
-    clock.work(clock.now, total_s - clock.processor_s)  # after its last word
+    clock.work(clock.now, total_s - clock.processor_s)  # counts the work after its last word
     return words
 
 
@@ -79,8 +79,8 @@ class _StampedOutput(StringIO):
 
 
 def _run(program: str, *arguments: Path) -> dict[str, Any]:
-    """As `python PROGRAM ARGUMENTS` would, but in this process, which must be one to spare."""
+    """Run a program of the prototype's in this process. It changes sys.argv and sys.path for good."""
     sys.argv[1:] = map(str, arguments)
     sys.path.insert(0, str(PROGRAMS))
-    sys.dont_write_bytecode = True  # the folder is not ours
+    sys.dont_write_bytecode = True  # the shared folder must stay unchanged
     return runpy.run_path(str(PROGRAMS / program), run_name="__main__")

@@ -24,7 +24,7 @@ class Cost(NamedTuple):
     peak_gb: float
 
 
-def apart(work: Callable[[], Answer]) -> Answer:
+def in_new_process(work: Callable[[], Answer]) -> Answer:
     """Do `work` in a new process, so that it inherits no memory and its crash loses no other result."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         outcome = process.submit(work)
@@ -34,7 +34,7 @@ def apart(work: Callable[[], Answer]) -> Answer:
 
 
 def run_trial(caption: Caption, wav: Path, events: Path) -> Cost:
-    return apart(partial(_trial, caption, wav, events))
+    return in_new_process(partial(_trial, caption, wav, events))
 
 
 def _trial(caption: Caption, wav: Path, events: Path) -> Cost:

@@ -35,8 +35,8 @@ def caption(converted: Path, beam: int, wav: Path, clock: Clock) -> list[Shown]:
             lapel,
             language="en",
             beam_size=beam,
-            without_timestamps=len(lapel)
-            <= WINDOW_S * RATE,  # a longer turn needs them, to cut between words
+            # A turn over one window needs timestamps, so that it is cut between words.
+            without_timestamps=len(lapel) <= WINDOW_S * RATE,
             log_prob_threshold=None,  # so it decodes again only if it loops
             no_speech_threshold=None,  # a true turn holds speech
         )

@@ -51,7 +51,7 @@ class EmulatedSsd1306:
     def picture(self) -> Image.Image:
         pages = np.frombuffer(bytes(self._memory), np.uint8).reshape(8, 128)
         pixels = np.unpackbits(pages, axis=0, bitorder="little")[: self._registers[0xA8][0] + 1]
-        is_lit = self.is_on and self._registers[0x8D] == [0x14]  # the charge pump
+        is_lit = self.is_on and self._registers[0x8D] == [0x14]  # the charge pump is on
         pixels = pixels[:: -1 if self._is_flipped else 1, :: -1 if self._is_mirrored else 1]
         return Image.fromarray(pixels.astype(bool) & is_lit)
 
@@ -135,7 +135,7 @@ class EmulatedBoard:
 
     @property
     def picture(self) -> Image.Image:
-        """In mode "1", and black while the display is off."""
+        """The display's picture, in mode "1". It is black while the display is off."""
         with self._lock:
             return self.display.picture
 
@@ -146,17 +146,17 @@ class EmulatedBoard:
                 self._report_port(pin // 8)
 
     def press(self, pin: int, bounces: int = 2) -> None:
-        """Down and up at once. Like a bounce, another press within 50 ms will not count."""
+        """Press and release a switch. Another press within 50 ms is taken for a bounce."""
         self.set_contact(pin, True, bounces)
         self.set_contact(pin, False, bounces)
 
     def reboot(self) -> None:
-        """As by its reset button: the display keeps its power, and its picture."""
+        """Reboot as the reset button does. The display keeps its power and its picture."""
         with self._lock:
             self._reset(boots_at=time.monotonic() + self._boot_s)
 
     def hang(self) -> None:
-        """Until it is rebooted, or reset by an open."""
+        """Stop responding, until a reboot or until the port is opened again."""
         with self._lock:
             self._is_running = False
 
@@ -283,7 +283,7 @@ class EmulatedBoard:
         if changes and changes[-1].colour == colour:
             return
         change = LightChange(at, colour, self.bytes_received)
-        if changes and at - changes[-1].at < 7 * BYTE_S:  # the three legs of one change
+        if changes and at - changes[-1].at < 7 * BYTE_S:  # the three pins of one colour change
             changes[-1] = change
         else:
             changes.append(change)

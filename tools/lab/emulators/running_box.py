@@ -1,4 +1,4 @@
-"""The two processes of an installed box, run from a folder, with this in the place of systemd."""
+"""The two processes of an installed box, run from a folder, under a stand-in for systemd."""
 
 import os
 import signal
@@ -27,7 +27,7 @@ def seconds_until(condition: Callable[[], object]) -> float:
 
 
 class Unit:
-    """Its standard error goes to `journal`, and what it tells systemd to `notices`."""
+    """One service. Its standard error goes to `journal`, and its notifications to `notices`."""
 
     process: subprocess.Popen[bytes]
 

@@ -11,7 +11,7 @@ SINK = "module-null-sink sink_name=room format=s16le rate=16000 channels=2 norew
 
 
 class VirtualCard:
-    """`folder` must have a short path, as a socket must. A program needs `environment` to use it."""
+    """A program uses the card through `environment`. `folder` holds a socket, so its path must be short."""
 
     server: subprocess.Popen[bytes]
 

@@ -58,7 +58,7 @@ def likeness_of_visits(topics: Topics, folder: Path, same_complaint: bool) -> li
     """Of each two. A file's name starts with its kind of complaint, such as RES for respiratory."""
     visits = [(path.name[:3], Counter(words_in(path))) for path in sorted(folder.glob("*.tsv"))]
     return [
-        topics.likeness(ours, theirs) or 0.0
+        topics.similarity(ours, theirs) or 0.0
         for (one, ours), (other, theirs) in combinations(visits, 2)
         if (one == other) == same_complaint
     ]

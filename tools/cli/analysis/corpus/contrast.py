@@ -1,4 +1,4 @@
-"""Two bodies of text set side by side, with what chance alone would make of them."""
+"""Compares two corpora, and estimates the divergence that chance alone would give."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from tools.cli.analysis.corpus.jackknife import FOLDS, chunk_perplexities
 from tools.cli.analysis.corpus.sampling import Sampler
 from tools.cli.analysis.corpus.texts import Body
 
-DRAWS = 4  # as in the thesis
+DRAWS = 4  # random texts for each estimate, as in Gur's thesis
 STEPS = 2 * (DRAWS + FOLDS) + DRAWS
 
 
@@ -20,7 +20,7 @@ class CorpusSide:
     name: str
     words: int
     sentences: int
-    sampled_kl: list[float]  # from its model to those of texts of as many sentences, drawn from that model
+    sampled_kl: list[float]  # divergences from its model to models of equally long texts sampled from it
     chunk_perplexities: list[float]
 
     @property
@@ -33,7 +33,7 @@ class Contrast:
     sides: tuple[CorpusSide, ...]
     vocabulary: int
     kl: float
-    shuffled_kl: list[float]  # with the chunks of both dealt at random into two texts of the same sizes
+    shuffled_kl: list[float]  # divergences after shuffling both corpora's chunks into two of the same sizes
 
     @property
     def chance(self) -> float:
@@ -41,13 +41,13 @@ class Contrast:
 
     @property
     def times_chance(self) -> float:
-        return self.kl / max(self.chance, 0.01)  # one sentence over and over leaves nothing to chance
+        return self.kl / max(self.chance, 0.01)  # chance is 0 if every sentence is the same
 
 
 def contrast(
     words: Sequence[str], bodies: Sequence[Body], seed: int = 0, on_step: Callable[[], None] = lambda: None
 ) -> Contrast:
-    """Of two bodies, numbered by `words`. Takes STEPS steps."""
+    """Compare two corpora whose tokens index `words`. It calls `on_step` STEPS times."""
     vocabulary, rng = dict.fromkeys(words, 1.0), np.random.default_rng(seed)
     models = [Modelled.of(body.tokens, vocabulary) for body in bodies]
     sides = []

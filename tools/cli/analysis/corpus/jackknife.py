@@ -20,7 +20,7 @@ FOLDS = 10
 def chunk_perplexities(
     body: Body, vocabulary: Mapping[str, float], on_fold: Callable[[], None]
 ) -> list[float]:
-    """Over words and sentence ends, in the order of the text."""
+    """Each chunk's perplexity over its words and sentence ends, in the order of the text."""
     chunks = body.chunks()
     perplexities = [0.0] * len(chunks)
     for fold in range(FOLDS):
@@ -46,7 +46,7 @@ def _needed_for(text: np.ndarray, model: Trigram) -> Trigram:
     """Only the n-grams that scoring `text` can meet: the scores are the same, and the ARPA is far shorter."""
     base, orders = token_count(model), [model.orders[0]]
     for length, order in enumerate(model.orders[1:], 2):
-        wanted, _ = np.unique(codes_in(text, length, base), return_counts=True)  # sorting beats hashing
+        wanted, _ = np.unique(codes_in(text, length, base), return_counts=True)  # counts force a faster sort
         _, rows = find(codes_of(order, base), wanted)
         orders.append(Order(order.grams[rows], order.log_probs[rows], order.backoffs[rows]))
     return replace(model, orders=tuple(orders))

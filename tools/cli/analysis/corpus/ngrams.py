@@ -9,7 +9,7 @@ from models.language.trigram import MARKERS, Order, Trigram
 
 
 def trigram_of(text: np.ndarray, vocabulary: Mapping[str, float]) -> Trigram:
-    """As in the thesis. Three discounts jump about on a short text, and can double a divergence."""
+    """A trigram with one discount, as in Gur's thesis. Three discounts are unstable on a short text."""
     return estimate_numbered(text, vocabulary, one_discount)
 
 
@@ -19,12 +19,12 @@ def token_count(model: Trigram) -> int:
 
 
 def codes_of(order: Order, base: int) -> np.ndarray:
-    """They are sorted, because the n-grams are."""
+    """The code of each n-gram of an order. The codes are sorted, because the n-grams are."""
     return np.ravel_multi_index(tuple(order.grams.T), (base,) * order.grams.shape[1])
 
 
 def codes_in(text: np.ndarray, length: int, base: int) -> np.ndarray:
-    """Of every run of `length` tokens in a numbered text."""
+    """The code of every run of `length` tokens in a numbered text."""
     runs = np.lib.stride_tricks.sliding_window_view(text, length)
     return np.ravel_multi_index(tuple(runs.T), (base,) * length)
 

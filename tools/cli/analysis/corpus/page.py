@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
-from tools.cli.analysis.corpus import meaning
+from tools.cli.analysis.corpus import interpretation
 from tools.cli.analysis.corpus.contrast import Contrast
 from tools.cli.analysis.corpus.texts import CHUNK
 from tools.cli.analysis.report import (
@@ -44,7 +44,7 @@ def write_page(found: Contrast, path: Path) -> None:
     sections = [
         Section(
             "Is a profile worth making?",
-            [tiles, meaning.verdict(found), sizes, Notice(meaning.caution(found))],
+            [tiles, interpretation.verdict(found), sizes, Notice(interpretation.caution(found))],
         ),
         Section("How far apart are they?", [_divergence_plot(found)]),
         Section("How hard is each to predict?", [_perplexity_plot(found)]),
@@ -54,7 +54,7 @@ def write_page(found: Contrast, path: Path) -> None:
 
 def _divergence_plot(found: Contrast) -> Plot:
     figure, axes = canvas(2.4)
-    labels, figures = zip(*meaning.divergences(found), strict=True)
+    labels, figures = zip(*interpretation.divergences(found), strict=True)
     lengths = [found.kl, found.chance, *(fmean(side.sampled_kl) for side in found.sides)]
     axes.bar_label(axes.barh(labels, lengths, color=[RED, INK, GREY, GREY]), figures, padding=4)
     axes.invert_yaxis()
@@ -64,7 +64,7 @@ def _divergence_plot(found: Contrast) -> Plot:
         figure,
         "The top bar is how differently the two texts choose their words. The second is what chance gives, "
         "with the same sentences dealt into two piles at random. The texts differ if the top bar is over "
-        f"{meaning.DIFFERENT} times the second. The grey bars set each text against an imitation of itself.",
+        f"{interpretation.DIFFERENT} times the second. The grey bars set each text against an imitation of itself.",
     )
 
 

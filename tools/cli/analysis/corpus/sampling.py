@@ -23,7 +23,7 @@ class Sampler:
         self._running = [np.append(0, each.clip(0).cumsum()) for each in own]
 
     def text(self, sentences: int, rng: np.random.Generator) -> np.ndarray:
-        """Numbered, as the estimator takes it."""
+        """Sampled sentences as token ids, in the form that `trigram_of` takes."""
         end, start = self._base - 2, self._base - 1
         going, histories = np.arange(sentences), np.full(sentences, end * self._base + start)
         owners, tokens = [going], [np.full(sentences, start)]

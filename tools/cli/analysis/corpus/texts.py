@@ -16,7 +16,7 @@ from models.language.trigram import END, MARKERS, START
 CHUNK = 50  # sentences
 FEWEST_CHUNKS = 4
 LARGEST = 100_000_000  # bytes of a body
-MOST_WORDS = 2_000_000  # different ones; with more, a trigram's code would not fit 64 bits
+MOST_WORDS = 2_000_000  # distinct words; with more, a trigram's code would not fit 64 bits
 SENTENCE_BREAK = re.compile(r"(?<=[.?!])(?<!\b[dm][rs]\.)(?<!\bmrs\.)(?<!\.[a-z]\.)\s+", re.IGNORECASE)
 
 Sentences = Iterable[Sequence[str]]
@@ -40,7 +40,7 @@ class Body:
         return len(self.tokens) - 2 * self.sentences
 
     def chunks(self) -> list[np.ndarray]:
-        """The last one also takes the sentences that are too few for another."""
+        """Split the text into chunks of CHUNK sentences. The last chunk also takes the remainder."""
         return np.split(self.tokens, self.starts[CHUNK : self.sentences - CHUNK + 1 : CHUNK])
 
 
@@ -52,11 +52,11 @@ def files_of(path: Path) -> list[Path]:
 
 
 def read_sentences(files: Iterable[Path], speaker: str | None = None) -> Iterator[list[str]]:
-    """Of the "doctor", of the "patient", or of both. A note is the doctor's."""
+    """The sentences of the "doctor", the "patient" or both. A note counts as the doctor's."""
     seen = set()
     for file in files:
         lines = tuple(read_lines(file, needs_doctor=speaker is not None))
-        if (fingerprint := hash(lines)) in seen:  # a copy would be predicted from itself
+        if (fingerprint := hash(lines)) in seen:  # a duplicate file would leak into the held-out text
             continue
         seen.add(fingerprint)
         for line in lines:
@@ -65,7 +65,7 @@ def read_sentences(files: Iterable[Path], speaker: str | None = None) -> Iterato
 
 
 def in_one_vocabulary(texts: Iterable[tuple[str, Sentences]]) -> tuple[list[str], list[Body]]:
-    """Number named texts as the estimator does, in one pass that keeps no word twice."""
+    """Turn named texts into token ids over one sorted vocabulary, in a single pass."""
     met = {marker: n for n, marker in enumerate(MARKERS)}
     as_met = []
     for name, sentences in texts:

@@ -11,9 +11,9 @@ from daemon.asr.timing import RATE
 FLOOR_SHARE, OVER_FLOOR_DB, FAINTEST_VOICE_DB = 0.05, 9, -70
 SHORTEST_VOICE_S = 0.8  # more than a knock or a cough
 HUM_SPAN, HUM_HARMONICS, HUM_PROMINENCE = RATE // 2, 20, 10
-CLEAR_CONTRAST_DB = 10  # in nearness
+CLEAR_CONTRAST_DB = 10  # a difference in `Channel.nearness` that tells a lapel from a line
 LONGEST_DELAY = 2 * RATE
-CHANCE_LIKENESS = 12  # in standard deviations; two unrelated voices reach about half of it
+CHANCE_CORRELATION = 12  # in standard deviations; two unrelated voices reach about half of it
 
 
 class ChannelSample:
@@ -23,11 +23,11 @@ class ChannelSample:
         floor = np.quantile(np.append(levels[levels > SILENCE_DB], 0), FLOOR_SHARE)
         voiced = levels > max(floor + OVER_FLOOR_DB, FAINTEST_VOICE_DB)
         self.has_voice = bool(voiced.sum() * SLICE / RATE >= SHORTEST_VOICE_S)
-        # Of the loudest second, so that it does not depend on how much was said.
+        # The level is that of the loudest second, so that it does not depend on how much was said.
         self.level = max(float(np.median(np.sort(levels)[-RATE // SLICE :])), SILENCE_DB)
 
     def clipped_share(self) -> float:
-        """Of the loud samples, those at the peak. A receiver can clip well under the card's full scale."""
+        """The share of loud samples that are at the peak. A receiver can clip well under full scale."""
         size = np.abs(self.sound)
         peak = np.quantile(size, 0.9999)
         return float(np.mean(size[size >= 0.2 * peak] >= 0.85 * peak))
@@ -50,12 +50,12 @@ class ChannelSample:
     def delay_after(self, source: "ChannelSample") -> float | None:
         """Seconds by which this repeats `source`, negative if it comes first, or None if it does not."""
         size = 1 << (len(self.sound) + LONGEST_DELAY).bit_length()
-        taper = np.minimum(1, 20 * np.hanning(len(self.sound)))  # or the two would be alike at their ends
+        taper = np.minimum(1, 20 * np.hanning(len(self.sound)))  # abrupt ends would correlate
         own, other = (np.fft.rfft(each.sound * taper, size)[: size // 4] for each in (self, source))
         lags = np.arange(-LONGEST_DELAY, LONGEST_DELAY)
-        likeness = np.abs(np.fft.irfft(np.sign(own * other.conj()), size)[lags])
-        is_alike = likeness.max() > CHANCE_LIKENESS * np.sqrt(np.mean(likeness**2))
-        return float(lags[likeness.argmax()] / RATE) if is_alike else None
+        correlation = np.abs(np.fft.irfft(np.sign(own * other.conj()), size)[lags])
+        is_alike = correlation.max() > CHANCE_CORRELATION * np.sqrt(np.mean(correlation**2))
+        return float(lags[correlation.argmax()] / RATE) if is_alike else None
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Channel:
 
     @property
     def nearness(self) -> float:
-        """A lapel hears the loudspeaker too, so only this contrast tells it from a line, at any gain."""
+        """The near voice's level over the far one's. It tells a lapel from a line, whatever their gains."""
         return self.near.level - self.far.level
 
 

@@ -1,4 +1,4 @@
-"""Takes a few seconds of sound from the cards, into memory only."""
+"""Records a few seconds of sound from the cards, into memory only."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -20,8 +20,8 @@ MOST_CHANNELS = 8  # a card grants the nearest count that it has, but a plugin w
 
 
 def record_inputs(capture: CaptureSettings, seconds: int, on_start: Callable[[], None]) -> np.ndarray:
-    """(lapel, line), as the box would hear them."""
-    with closing(_once_freed(lambda: open_inputs(capture))) as inputs:
+    """Record the lapel and the line as two columns, through the box's own capture."""
+    with closing(_retry_open(lambda: open_inputs(capture))) as inputs:
         on_start()
         blocks: list[np.ndarray] = []
         deadline = time.monotonic() + 3 * seconds + PATIENCE_S
@@ -33,7 +33,7 @@ def record_inputs(capture: CaptureSettings, seconds: int, on_start: Callable[[],
 
 
 def open_card(name: str) -> ReconnectingCard:
-    """With every channel that it has. Returns once it gives sound."""
+    """Open a card with all its channels, and wait for its first sound."""
 
     def attempt() -> ReconnectingCard:
         with ExitStack() as opened:
@@ -44,13 +44,13 @@ def open_card(name: str) -> ReconnectingCard:
             opened.pop_all()
         return card
 
-    return _once_freed(attempt)
+    return _retry_open(attempt)
 
 
 def record_cards(cards: Sequence[ReconnectingCard], seconds: int) -> list[np.ndarray]:
-    """Frames by channels for each, at 16 kHz. They are only roughly in step."""
+    """Record each card as frames by channels, at 16 kHz. The cards are only roughly in step."""
     for card in cards:
-        _waiting(card)  # from before the technician was asked to speak
+        _waiting(card)  # discards sound from before the technician was asked to speak
     heard: list[list[AudioBlock]] = [[] for _ in cards]
     while any(sum(len(each.sound) / each.rate for each in blocks) < seconds for blocks in heard):
         time.sleep(POLL_S)
@@ -68,8 +68,8 @@ def _waiting(card: ReconnectingCard) -> list[AudioBlock]:
     return blocks
 
 
-def _once_freed(attempt: Callable[[], Opened]) -> Opened:
-    """A running box takes a moment to let go of its card."""
+def _retry_open(attempt: Callable[[], Opened]) -> Opened:
+    """Retry opening a card, since a running box takes a moment to release it."""
     deadline = time.monotonic() + FREED_WITHIN_S
     while True:
         try:

@@ -10,18 +10,18 @@ def percent(part: int, whole: int) -> float | None:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ErrorCounts:
     correct: int = 0
     substituted: int = 0
     deleted: int = 0
     inserted: int = 0
 
     @classmethod
-    def of(cls, steps: np.ndarray) -> "Tally":
+    def of(cls, steps: np.ndarray) -> "ErrorCounts":
         return cls(*np.bincount(steps, minlength=4).tolist())
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(
+    def __add__(self, other: "ErrorCounts") -> "ErrorCounts":
+        return ErrorCounts(
             *(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
         )
 

@@ -1,11 +1,11 @@
-"""What a contrast means for a clinic, in the words of the terminal and of the report."""
+"""Explains a comparison of corpora to a clinic, for the terminal and for the report."""
 
 import textwrap
 
 from tools.cli.analysis.corpus.contrast import Contrast
 
-# Times the shuffled divergence. Two draws of visits from one source come a little above 1, since a
-# visit's chunks share a topic.
+# Texts differ if their divergence is this many times the shuffled one. Two samples of one source come
+# a little above 1, since a visit's chunks share a topic.
 DIFFERENT = 1.2
 UNEVEN = 1.5  # times the other text's words
 LITTLE = 10_000  # words

@@ -13,9 +13,9 @@ from tools.cli.common import say
 from tools.cli.technician.config_draft import ConfigDraft
 from tools.cli.technician.dialogue import FAR, NEAR, Dialogue
 from tools.cli.technician.discovery import Machine
-from tools.cli.technician.listening import open_card, record_cards
 from tools.cli.technician.matching import Input, lapel_and_line
-from tools.cli.technician.track import channels_of
+from tools.cli.technician.recording import open_card, record_cards
+from tools.cli.technician.signal_analysis import channels_of
 
 NONE = "none"
 
@@ -51,13 +51,13 @@ def listing(machine: Machine) -> str:
 def choose_devices(
     draft: ConfigDraft, named: Mapping[str, str | None], machine: Machine, dialogue: Dialogue
 ) -> None:
-    """`named` has the flags, by section. A device that is neither named nor chosen stays as it is."""
+    """Set each device from its flag in `named`, or else by asking. With no answer, it stays as it is."""
     taken = set(named.values())
     for section, kind in KINDS.items():
         path, present = named[section], draft.values(section, kind.key)
         free = [each for each in kind.find(machine) if each not in taken]
         if section == "framebuffer" and draft.values("burn_in", "camera"):
-            free = []  # burn-in has the screen
+            free = []  # burn-in already uses the screen
         if path is None and dialogue.can_ask and (free or present):
             path = dialogue.choose(f"Which is {kind.title}?", [*free, NONE], ", ".join(present) or NONE)
         if path is not None and path.lower() == NONE:
@@ -68,7 +68,7 @@ def choose_devices(
 
 
 def choose_hold_button(draft: ConfigDraft, pin: str | None, key: str | None, dialogue: Dialogue) -> None:
-    """None is assumed, since text that waits for a button that is not there would never be sent."""
+    """No hold button is assumed: text held for a button that does not exist would never be sent."""
     has_board = bool(draft.values("board", "port"))
     if pin is not None and not has_board:
         raise ConfigError("--hold-pin needs a --board")
@@ -87,7 +87,7 @@ def has_hold_button(config: Config) -> bool:
 
 
 def settle_pausing(draft: ConfigDraft, dialogue: Dialogue, *, start_live: bool) -> None:
-    """The room refuses a config in which nothing could end a pause."""
+    """Make sure that the room has a pause button or starts live. Otherwise it could never caption."""
     config = draft.validated()
     has_button = any(Control.PAUSE in settings.controls for _, settings in config.devices())
     if config.visit.start_paused and not (start_live or has_button):
