@@ -68,11 +68,8 @@ def test_captioning_with_the_profile(files):
 
 @opens("profile-source.txt", "clinic/dr lee.profile")
 def test_the_profile_still_knows_its_text(files):
-    def perplexity_before(name):
-        report = output("profile", name, "profile-source.txt", "--clinic-dir", "clinic")
-        return float(report.split(": ")[1].split()[0])
-
-    assert perplexity_before("Dr Lee") < perplexity_before("Dr New")
+    again = telecaption("profile", "Dr Lee", "profile-source.txt", "--clinic-dir", "clinic")
+    assert "has learned every line of these files already" in again.stderr
 
 
 @opens("tiny-lm.npz", "clip.flac")

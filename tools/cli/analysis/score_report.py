@@ -48,7 +48,7 @@ def score_report(scores: Scores, misses: dict[str, Misses], subtitle: str, notes
         Table(*tables.speaker_table(scores)),
     ]
     topics = (
-        f"Topics shows if the transcript is about the same things as the visit. {tables.likeness_scale()} "
+        f"Topics shows if the transcript is about the same things as the visit. {tables.similarity_scale()} "
         "It cannot see a wrong dose or a lost “not”."
     )
     sections = [

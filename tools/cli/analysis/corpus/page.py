@@ -64,7 +64,8 @@ def _divergence_plot(found: Contrast) -> Plot:
         figure,
         "The top bar is how differently the two texts choose their words. The second is what chance gives, "
         "with the same sentences dealt into two piles at random. The texts differ if the top bar is over "
-        f"{interpretation.DIFFERENT} times the second. The grey bars set each text against an imitation of itself.",
+        f"{interpretation.DIFFERENT} times the second. "
+        "The grey bars set each text against an imitation of itself.",
     )
 
 
