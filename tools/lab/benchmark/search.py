@@ -46,8 +46,8 @@ def search_section(wavs: list[Path], folder: Path) -> str:
     pieces, mixture = store.pieces(), knowledge.mixture
     words = DecoderModels.of(knowledge, pieces)
     graph, visits = words.graph, visits_of(wavs, folder, store, words)
-    turns, records = [visit.turns for visit in visits], live_segments(wavs[0], folder)
-    if not records or not any(turns):
+    turns, segments = [visit.turns for visit in visits], live_segments(wavs[0], folder)
+    if not segments or not any(turns):
         raise ValueError("the doctor says too little in this audio to time search")
     trigram = merged(mixture, mixture.lexicon(knowledge.terms), graph.tables)
     peer, ngrams = Flashlight(trigram, pieces, folder), hashed(graph.tables)
@@ -62,7 +62,7 @@ def search_section(wavs: list[Path], folder: Path) -> str:
     return template.render(
         standings=_standings(entrants, visits),
         frames=sum(map(len, chain(*turns))),
-        live=time_opcp(graph, ngrams, partial(_record_decoder, pieces), [records]),
+        live=time_opcp(graph, ngrams, partial(_segment_decoder, pieces), [segments]),
         offline=time_opcp(graph, ngrams, by_turns, turns),
         live_s=LIVE_S,
         perplexities=_perplexities(words.matcher.language, trigram, visits),
@@ -94,7 +94,7 @@ def _turn_decoder(pieces: list[str], longest: int, graph: Graph) -> Decode:
     return decode
 
 
-def _record_decoder(pieces: list[str], graph: Graph) -> Decode:
+def _segment_decoder(pieces: list[str], graph: Graph) -> Decode:
     decoder = TreeDecoder(graph, pieces)
 
     def decode(passes: list[EncoderPass]) -> list[str]:
