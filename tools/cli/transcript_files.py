@@ -57,12 +57,9 @@ class Destination:
     def refuse_clashes(self, recordings: Sequence[Path]) -> None:
         owners: dict[Path, Path] = {}
         for recording in recordings:
-            if (path := self.path_for(recording)) and owners.setdefault(
-                path.resolve(), recording
-            ) != recording:
-                raise DeviceError(
-                    f"{owners[path.resolve()]} and {recording} would both make {path}; rename one"
-                )
+            path = self.path_for(recording)
+            if path and (owner := owners.setdefault(path.resolve(), recording)) != recording:
+                raise DeviceError(f"{owner} and {recording} would both make {path}; rename one")
 
 
 def prepare_folder(path: Path) -> None:

@@ -81,10 +81,7 @@ SPOKEN = _rules(
     (rf" ({ONE_TO_NINE}|{TEEN}) (?:oh|o) (?={ONE_TO_NINE} )", r" \1 hundred "),
     (rf" ({TEN} {ONE_TO_NINE}|{TEEN}) hundred(?= )", lambda n: f" {_cardinal(100 * _value(n[1]))}"),
     # "Two fifty milligram tablets" are two tablets.
-    (
-        rf"(?<! point) ({ONE_TO_NINE}) (?={TWO_FIGURES} (?:{ONE_TO_NINE} )?\w*grams {FORM} )",
-        rf" \1 {APART} ",
-    ),
+    (rf"(?<! point) ({ONE_TO_NINE}) (?={TWO_FIGURES} (?:{ONE_TO_NINE} )?\w*grams {FORM} )", rf" \1 {APART} "),
     (rf" ({ONE_TO_NINE}) hundred (?={TWO_FIGURES} )", r" \1 "),  # as in "one fifty over ninety"
     (rf" one thousand nine (?={TWO_FIGURES} )", " nineteen "),
     (rf" two thousand (?={TWO_FIGURES} )", " twenty "),

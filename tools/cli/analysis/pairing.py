@@ -5,16 +5,8 @@ from pathlib import Path
 
 from models.files import ModelError
 
-SUFFIXES = (
-    ".txt",
-    ".tsv",
-    ".csv",
-    ".json",
-    ".vtt",
-    ".srt",
-    ".jsonl",
-    ".ev",
-)  # of files with one name, that with the earliest suffix is read
+# Of several files with one name, that with the earliest of these suffixes is read.
+SUFFIXES = (".txt", ".tsv", ".csv", ".json", ".vtt", ".srt", ".jsonl", ".ev")
 SOUND = (".wav", ".mp3", ".flac", ".ogg", ".opus", ".m4a", ".mp4")
 
 

@@ -49,17 +49,13 @@ def bootstrap_interval(
     a: Sequence[ErrorCounts], b: Sequence[ErrorCounts], is_paired: bool
 ) -> tuple[float, float]:
     """An interval for the difference in pooled WER. It resamples whole files, whose errors are correlated."""
-    counts = [np.array([(file.errors, file.words) for file in files]).T for files in (a, b)]
-    rng = np.random.default_rng(0)
-    differences = np.empty(RESAMPLES)
-    for n in range(RESAMPLES):
-        first = rng.integers(len(a), size=len(a))
-        second = first if is_paired else rng.integers(len(b), size=len(b))
-        differences[n] = _pooled(counts[1], second) - _pooled(counts[0], first)
-    low, high = np.quantile(differences, [LEVEL / 2, 1 - LEVEL / 2])
+    counts = [np.array([(file.errors, file.words) for file in files]) for files in (a, b)]
+
+    def difference(*drawn: np.ndarray) -> float:
+        first, second = (each[rows].sum(axis=0) for each, rows in zip(counts, drawn, strict=True))
+        return 100 * (second[0] / second[1] - first[0] / first[1])
+
+    rows = np.arange(len(a)), np.arange(len(b))
+    how = {"method": "percentile", "confidence_level": 1 - LEVEL, "n_resamples": RESAMPLES, "batch": 100}
+    low, high = stats.bootstrap(rows, difference, paired=is_paired, random_state=0, **how).confidence_interval
     return float(low), float(high)
-
-
-def _pooled(counts: np.ndarray, drawn: np.ndarray) -> float:
-    errors, words = counts
-    return 100 * errors[drawn].sum() / words[drawn].sum()

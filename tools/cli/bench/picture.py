@@ -152,10 +152,8 @@ class Camera(threading.Thread):
 @contextmanager
 def running_burn_in(coding: Coding, size: Size) -> Iterator[tuple[Device, Camera, Monitor]]:
     with ExitStack() as stack:
-        camera, monitor = (
-            stack.enter_context(closing(Camera(coding, size))),
-            stack.enter_context(closing(Monitor())),
-        )
+        camera = stack.enter_context(closing(Camera(coding, size)))
+        monitor = stack.enter_context(closing(Monitor()))
         settings = BurnInSettings(camera=camera.source, output=monitor.sink, width=size[0], height=size[1])
         device = stack.enter_context(closing(settings.open(lambda control: None)))
         for _ in range(10):  # waits for the camera to start and its backlog to drain

@@ -130,13 +130,7 @@ def _bench_room(recognition: list[str]) -> None:
         figures["rate to light"] = rate_to_light()
         figures["video through burn-in, raw"] = video_figures("raw")
         figures["video through burn-in, MJPEG"] = video_figures("mjpeg")
-    columns = {
-        "median_ms": ".0f",
-        "p95_ms": ".0f",
-        "worst_ms": ".0f",
-        "fps": ".1f",
-        "cores": ".2f",
-    }
+    columns = {"median_ms": ".0f", "p95_ms": ".0f", "worst_ms": ".0f", "fps": ".1f", "cores": ".2f"}
     table = Table("", *(Column(key.replace("_", " "), justify="right") for key in columns), box=None)
     for name, found in figures.items():
         table.add_row(

@@ -50,16 +50,11 @@ def monitor(
 
     if words and not sys.stdout.isatty():
         raise DeviceError("--words needs a terminal, so that speech reaches no file")
-    with (
-        closing(ControlClient(control)) as box,
-        Live(screen=True, auto_refresh=False) as screen,
-    ):  # the alternate screen leaves no words in the scrollback
+    # The alternate screen leaves no words in the scrollback.
+    with closing(ControlClient(control)) as box, Live(screen=True, auto_refresh=False) as screen:
         while True:
             now, table = box.ask(ControlRequest("words" if words else "status")), Table.grid(padding=(0, 2))
-            for key, value in [
-                *_rows(now),
-                *([("Caption", now.caption[-CAPTION_LETTERS:])] if words else []),
-            ]:
+            for key, value in _rows(now) + ([("Caption", now.caption[-CAPTION_LETTERS:])] if words else []):
                 table.add_row(key, Text(value))
             screen.update(table, refresh=True)
             if not screen.console.is_terminal:

@@ -73,10 +73,8 @@ def build(
     best = min(trials, key=lambda trial: trial.perplexity)
     typer.echo(f"Weights of {best.kind} by {best.method}")
     for source, weight in zip(sources, best.weights, strict=False):
-        kind, words = (
-            "class" if best.kind.has_classes_for(source) else "word",
-            sum(map(len, source.sentences)),
-        )
+        kind = "class" if best.kind.has_classes_for(source) else "word"
+        words = sum(map(len, source.sentences))
         typer.echo(f"  {weight:.3f}  {source.name}: {kind} trigram of {words:,} words")
     typer.echo(f"  {best.weights[-1]:.3f}  general English: word trigram")
     builder.mixture(best).save(output)

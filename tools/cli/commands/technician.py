@@ -105,8 +105,7 @@ def check(
     control: ControlSocket = USUAL_PATH,
     skip: Annotated[list[CheckPart] | None, typer.Option(help="Skip this test. Repeat it for more.")] = None,
     ask: Annotated[
-        bool,
-        typer.Option("--ask", help="Read the light and caption tests' answers from standard input."),
+        bool, typer.Option("--ask", help="Read the light and caption tests' answers from standard input.")
     ] = False,
     seconds: Seconds = 10,
     user: Annotated[

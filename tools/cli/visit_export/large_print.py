@@ -6,14 +6,7 @@ from html import escape
 
 from daemon.common.clock import date_text
 from daemon.protocol.events import SENTENCE_ENDS, Speaker
-from daemon.room.archive.file_format import (
-    Fate,
-    SavedEvent,
-    SavedUtterance,
-    SavedVisit,
-    SavedWord,
-    SaveState,
-)
+from daemon.room.archive.file_format import Fate, SavedEvent, SavedUtterance, SavedVisit, SavedWord, SaveState
 from daemon.text.negations import is_negation
 from daemon.text.phrases import ANOTHER_LANGUAGE, CORRECTION_START, MISSING, UNCLEAR
 from hw.text.folding import harmless
