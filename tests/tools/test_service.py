@@ -275,14 +275,14 @@ def test_a_recognition_thread_that_dies_or_hangs_stops_feeding_the_watchdog(unst
         unstarted,
         f"""
 import os, time
-from daemon.recogniser.loop import Recognition
+from daemon.recogniser.loop import RecognitionLoop
 from tools.cli.main import main
-hear = Recognition._hear
+accept = RecognitionLoop._accept
 def failing(*arguments):
     if os.path.exists("{unstarted.folder}/fail"):
         {failure}
-    return hear(*arguments)
-Recognition._hear = failing
+    return accept(*arguments)
+RecognitionLoop._accept = failing
 main()""",
     )
     box.recognition.command[:1] = [sys.executable, "-c", program]

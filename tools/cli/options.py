@@ -1,6 +1,5 @@
-"""The options that several subcommands share, and what they turn into."""
+"""The options of the commands that recognise speech, and the models and settings that they load."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -16,20 +15,17 @@ from models.acoustic.store import ModelStore, default_home
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from models.files import ModelError
+from tools.cli.common import clinic_folder, say
 
-ConfigFile = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="The room's devices and settings.")
-]
-ControlSocket = Annotated[
-    Path,
-    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The running box's socket."),
-]
+ConfigFile = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The room's config file.")]
 LapelChannel = Annotated[
     int | None,
-    typer.Option(min=0, max=63, show_default="0", help="The doctor's microphone: 0 is left, 1 right."),
+    typer.Option(
+        min=0, max=63, show_default="0", help="The channel of the doctor's microphone: 0 is left, 1 right."
+    ),
 ]
 LineChannel = Annotated[
-    int | None, typer.Option(min=0, max=63, show_default="1", help="The call's line-out.")
+    int | None, typer.Option(min=0, max=63, show_default="1", help="The channel of the call's line-out.")
 ]
 SeparationRule = Annotated[
     Separation | None,
@@ -49,32 +45,22 @@ ModelDir = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="The acoustic model's home, instead of $TELECAPTION_MODEL_DIR or ~/.local/share/telecaption.",
+        help="The acoustic model's folder, instead of $TELECAPTION_MODEL_DIR or ~/.local/share/telecaption.",
     ),
 ]
 LanguageModel = Annotated[
     Path | None,
-    typer.Option("--lm", metavar="FILE", help="A model from `lm build`, instead of the shipped one."),
-]
-ClinicDir = Annotated[
-    Path | None,
     typer.Option(
-        metavar="DIR",
-        help="The clinic's words and profiles, instead of $TELECAPTION_CLINIC_DIR or the usual folder.",
+        "--lm", metavar="FILE", help="A language model from `lm build`, instead of the shipped one."
     ),
 ]
 ProfileName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A doctor's, from `telecaption profile`.")
+    str | None, typer.Option(metavar="NAME", help="A doctor's profile, made by `telecaption profile`.")
 ]
 Threads = Annotated[
     int | None,
-    typer.Option(min=1, max=64, help="For the acoustic model, instead of one a core up to four."),
+    typer.Option(min=1, max=64, help="Threads for the acoustic model. Default: one a core, up to four."),
 ]
-
-
-def say(message: str) -> None:
-    """Tell the user something that is not a caption."""
-    typer.echo(message, err=True)
 
 
 def config_from(path: Path | None) -> Config:
@@ -83,10 +69,6 @@ def config_from(path: Path | None) -> Config:
 
 def model_store(model_dir: Path | None) -> ModelStore:
     return ModelStore(model_dir or default_home())
-
-
-def clinic_folder(clinic_dir: Path | None) -> ClinicFolder:
-    return ClinicFolder(clinic_dir) if clinic_dir else ClinicFolder.default()
 
 
 def existing_clinic(clinic_dir: Path | None) -> ClinicFolder:
@@ -118,13 +100,3 @@ def wire_recording(recording: Recording, lapel: int = 0, line: int = 1) -> Chann
         has = f"{recording.path} has only channels 0 to {recording.channels - 1}"
         raise DeviceError(f"{has}, but the lapel is set to {lapel} and the line to {line}")
     return ChannelMap(lapel, line)
-
-
-def refuse_to_overwrite(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
-    taken = list(filter(None, inputs))
-    for output in filter(None, outputs):
-        for other in taken:
-            is_linked = output.exists() and other.exists() and output.samefile(other)
-            if is_linked or output.resolve() == other.resolve():
-                raise DeviceError(f"writing {output} would overwrite {other}; give it another name")
-        taken.append(output)

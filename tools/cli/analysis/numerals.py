@@ -22,7 +22,7 @@ FORM = f"(?:{'|'.join(sorted(DOSE_FORMS))})"
 FIGURE = re.compile(
     r"([1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:[.,](\d+))?((?:st|nd|rd|th|'?s)\b)?"
 )
-NEIGHBOURS = re.compile(  # a space parts figures, but words need a mark
+NEIGHBOURS = re.compile(  # two numbers in a row: figures parted by a space, or words by punctuation
     rf"(?<![\d.,:])(?<!point )\b(\d+|{TEN}[ -]{ONE_TO_NINE}|{ANY})"
     rf"(?:[.,;:?!]* +(?=(\d+))|[.,;:?!]+ +(?=({ANY})\b))"
 )
@@ -81,10 +81,7 @@ SPOKEN = _rules(
     (rf" ({ONE_TO_NINE}|{TEEN}) (?:oh|o) (?={ONE_TO_NINE} )", r" \1 hundred "),
     (rf" ({TEN} {ONE_TO_NINE}|{TEEN}) hundred(?= )", lambda n: f" {_cardinal(100 * _value(n[1]))}"),
     # "Two fifty milligram tablets" are two tablets.
-    (
-        rf"(?<! point) ({ONE_TO_NINE}) (?={TWO_FIGURES} (?:{ONE_TO_NINE} )?\w*grams {FORM} )",
-        rf" \1 {APART} ",
-    ),
+    (rf"(?<! point) ({ONE_TO_NINE}) (?={TWO_FIGURES} (?:{ONE_TO_NINE} )?\w*grams {FORM} )", rf" \1 {APART} "),
     (rf" ({ONE_TO_NINE}) hundred (?={TWO_FIGURES} )", r" \1 "),  # as in "one fifty over ninety"
     (rf" one thousand nine (?={TWO_FIGURES} )", " nineteen "),
     (rf" two thousand (?={TWO_FIGURES} )", " twenty "),
@@ -97,7 +94,7 @@ def spell_figures(text: str) -> str:
 
 
 def in_one_form(words: list[str]) -> list[str]:
-    """Of the ways to say each number among these words, always the same one."""
+    """Rewrite each spoken number in its canonical form."""
     return _rewritten(f" {' '.join(words)} ", SPOKEN).split()
 
 

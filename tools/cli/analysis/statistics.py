@@ -1,16 +1,17 @@
-"""Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B less A."""
+"""Whether two sets of error rates differ by more than chance (Gur, 5). Differences are B minus A."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
 
-from tools.cli.analysis.tally import Tally
+from tools.cli.analysis.error_counts import ErrorCounts
 
 LEVEL = 0.05
 RESAMPLES = 10_000
-NO_SPREAD = 1e-9  # points
+NO_SPREAD = 1e-9  # percentage points
 
 
 @dataclass(frozen=True)
@@ -21,27 +22,22 @@ class TTest:
     interval: tuple[float, float]  # of the mean difference
 
 
-def rates_of(files: Sequence[Tally]) -> np.ndarray:
+def rates_of(files: Sequence[ErrorCounts]) -> np.ndarray:
     return np.array([file.wer for file in files])
 
 
 def paired_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
-    """None if the files show no spread to judge by."""
+    """The paired t-test, or None if the differences have no variance."""
     if len(a) < 2 or np.ptp(b - a) < NO_SPREAD:
         return None
-    return _of(stats.ttest_1samp(b - a, 0.0))
+    return _of(stats.ttest_rel(b, a))
 
 
 def welch_test(a: np.ndarray, b: np.ndarray) -> TTest | None:
     if min(len(a), len(b)) < 2 or max(np.ptp(a), np.ptp(b)) < NO_SPREAD:
         return None
-    # Written out, since ttest_ind warns of lost precision where one group's rates are all the same.
-    spreads = [each.var(ddof=1) / len(each) for each in (a, b)]
-    df = sum(spreads) ** 2 / (spreads[0] ** 2 / (len(a) - 1) + spreads[1] ** 2 / (len(b) - 1))
-    difference, error = b.mean() - a.mean(), np.sqrt(sum(spreads))
-    low, high = stats.t.interval(1 - LEVEL, df, difference, error)
-    t = difference / error
-    return TTest(float(t), float(df), float(2 * stats.t.sf(abs(t), df)), (float(low), float(high)))
+    with warnings.catch_warnings(action="ignore"):  # scipy warns if one group's rates are all the same
+        return _of(stats.ttest_ind(b, a, equal_var=False))
 
 
 def _of(result: "stats._stats_py.TtestResult") -> TTest:
@@ -49,19 +45,17 @@ def _of(result: "stats._stats_py.TtestResult") -> TTest:
     return TTest(float(result.statistic), float(result.df), float(result.pvalue), (float(low), float(high)))
 
 
-def bootstrap_interval(a: Sequence[Tally], b: Sequence[Tally], is_paired: bool) -> tuple[float, float]:
-    """Of the difference in pooled error rate. Whole files are drawn, since errors within one go together."""
-    counts = [np.array([(file.errors, file.words) for file in files]).T for files in (a, b)]
-    rng = np.random.default_rng(0)
-    differences = np.empty(RESAMPLES)
-    for n in range(RESAMPLES):
-        first = rng.integers(len(a), size=len(a))
-        second = first if is_paired else rng.integers(len(b), size=len(b))
-        differences[n] = _pooled(counts[1], second) - _pooled(counts[0], first)
-    low, high = np.quantile(differences, [LEVEL / 2, 1 - LEVEL / 2])
+def bootstrap_interval(
+    a: Sequence[ErrorCounts], b: Sequence[ErrorCounts], is_paired: bool
+) -> tuple[float, float]:
+    """An interval for the difference in pooled WER. It resamples whole files, whose errors are correlated."""
+    counts = [np.array([(file.errors, file.words) for file in files]) for files in (a, b)]
+
+    def difference(*drawn: np.ndarray) -> float:
+        first, second = (each[rows].sum(axis=0) for each, rows in zip(counts, drawn, strict=True))
+        return 100 * (second[0] / second[1] - first[0] / first[1])
+
+    rows = np.arange(len(a)), np.arange(len(b))
+    how = {"method": "percentile", "confidence_level": 1 - LEVEL, "n_resamples": RESAMPLES, "batch": 100}
+    low, high = stats.bootstrap(rows, difference, paired=is_paired, random_state=0, **how).confidence_interval
     return float(low), float(high)
-
-
-def _pooled(counts: np.ndarray, drawn: np.ndarray) -> float:
-    errors, words = counts
-    return 100 * errors[drawn].sum() / words[drawn].sum()

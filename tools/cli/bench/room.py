@@ -1,13 +1,14 @@
-"""How long the room takes, from recognition's end of the socket to pixels and to the light."""
+"""Times the room, from the recogniser's socket to the picture and to the light."""
 
+import os
+import select
 import subprocess
+import termios
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from pydantic import InstanceOf
@@ -18,11 +19,10 @@ from daemon.protocol.recogniser import RecogniserUpdate
 from daemon.room.devices import Devices
 from daemon.room.main import room_in_this_process
 from hw.device import Device, DeviceSettings, Report, Wait
-from hw.panel.light import GREEN, RED, duty_cycles
+from hw.panel.tower_light import ON, Lamps
 from hw.video.band import Look
 from hw.views import Layout, View
-from tools.cli.bench.picture import Watched, spread_ms
-from tools.lab.emulators.board import EmulatedBoard
+from tools.cli.bench.picture import PATIENCE_S, Watched, spread_ms
 
 SPEECH = "Take|25 mg|of|metoprolol|twice|a|day|with|food|Call|us|if|you|feel|dizzy|or|faint".split("|")
 LAST_WORDS = "food", "faint"
@@ -31,7 +31,7 @@ SETTLING_S = 1.5
 Say = Callable[..., float]  # sends events, and gives the time at which it did
 
 
-class _Lent(DeviceSettings):
+class _OpenDevice(DeviceSettings):
     """Puts a device that is already open into the room."""
 
     watched: InstanceOf[Watched]
@@ -50,7 +50,7 @@ class _Lent(DeviceSettings):
         return self.watched.device.update(view)
 
     def close(self) -> None:
-        """That is for the lender."""
+        """The device's owner closes it."""
 
 
 @contextmanager
@@ -58,10 +58,9 @@ def _room(config: Config, devices: Devices = ()) -> Iterator[Say]:
     with room_in_this_process(config.starting_live(), devices) as link:
 
         def say(*events: Event) -> float:
-            level = np.random.default_rng().uniform(-40, -10)  # keeps the display's line busy
             link.send(
                 RecogniserUpdate(
-                    link.recogniser_control().stream, sent := time.monotonic(), lapel_db=level, events=events
+                    link.recogniser_control().stream, sent := time.monotonic(), lapel_db=-20, events=events
                 )
             )
             return sent
@@ -77,9 +76,9 @@ def _keep_silent(say: Say, seconds: float) -> None:
 
 
 def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
-    """At 150 words a minute, with a full band and a pinned dose."""
+    """The delay from a word to its pixels, at 150 words a minute, with a full band and a pinned dose."""
     delays, pauses = [], np.random.default_rng(0).uniform(0.3, 0.5, words)
-    with _room(Config(), [("picture", _Lent(watched=watched))]) as say:
+    with _room(Config(), [("picture", _OpenDevice(watched=watched))]) as say:
         for text, pause in zip(islice(cycle(SPEECH), words), pauses, strict=True):
             sent = say(*(Word(each, 0, 0, 0) for each in ([text, "."] if text in LAST_WORDS else [text])))
             while (changed := watched.next_change()) < sent:
@@ -90,26 +89,34 @@ def word_to_picture(watched: Watched, words: int = 60) -> dict[str, float]:
 
 
 def rate_to_light(changes: int = 20) -> dict[str, float]:
-    """Through an emulated board at its true baud rate, while words and the level fill the same line."""
+    """The delay from a new speech rate to its lamp's command, with a pseudo-terminal for a tower light."""
     delays, words = [], cycle(SPEECH)
+    light, port = os.openpty()
     with (
-        TemporaryDirectory() as folder,
-        EmulatedBoard(Path(folder) / "board") as board,
-        _room(Config.model_validate({"board": {"port": str(board.port)}})) as say,
+        os.fdopen(light, "rb", buffering=0) as commands,
+        os.fdopen(port, "rb"),
+        _room(Config.model_validate({"tower_light": {"port": os.ttyname(port)}})) as say,
     ):
-        for rate, colour in islice(cycle([(240, RED), (100, GREEN)]), changes):
-            sent = say(Word(next(words), 0, 0, 0), Rate(rate, 0))
+        for rate, lamp in islice(cycle([(240, Lamps.RED), (100, Lamps.GREEN)]), changes):
+            termios.tcflush(light, termios.TCIFLUSH)
+            sent, received = say(Word(next(words), 0, 0, 0), Rate(rate, 0)), b""
+            while ON + lamp not in received:
+                if time.monotonic() > sent + PATIENCE_S:
+                    raise TimeoutError("the light did not change")
+                if select.select([light], [], [], 0.1)[0]:
+                    received = commands.read(64)
+                else:
+                    say()
+            delays.append(time.monotonic() - sent)
             for _ in range(4):
                 _keep_silent(say, 0.3)
                 say(Word(next(words), 0, 0, 0), Rate(rate, 0))
-            lit = (each.at for each in board.light_changes if each.colour == duty_cycles(colour))
-            delays.append(next(at for at in lit if at > sent) - sent)
     return spread_ms(delays)
 
 
 @contextmanager
-def beside(command: list[str]) -> Iterator[None]:
-    """Runs a command over and over, as recognition would share the machine."""
+def running_in_background(command: list[str]) -> Iterator[None]:
+    """Run a command repeatedly during the block, to load the machine as recognition would."""
     stop = threading.Event()
 
     def repeat() -> None:

@@ -1,3 +1,5 @@
+"""The `bench` command."""
+
 import resource
 import sys
 import time
@@ -20,8 +22,9 @@ from daemon.settings import Separation
 from hw.audio.recording import Recording
 from tools.cli import options
 from tools.cli.bench.picture import FULL_HD, HD, video_figures, watched_burn_in, watched_framebuffer
-from tools.cli.bench.room import beside, rate_to_light, word_to_picture
+from tools.cli.bench.room import rate_to_light, running_in_background, word_to_picture
 from tools.cli.commands.demo import CONSULTATION
+from tools.cli.common import say
 
 Part = TypeVar("Part")
 STAGES = (
@@ -75,7 +78,7 @@ class Stopwatch:
 def bench(
     file: Annotated[Path | None, typer.Argument(help="A recording to use instead of the demo's.")] = None,
     room: Annotated[
-        bool, typer.Option("--room", help="Time the picture, the light and burn-in instead, for 3 minutes.")
+        bool, typer.Option("--room", help="Time the picture and the light instead. Takes 3 minutes.")
     ] = False,
     separation: options.SeparationRule = None,
     lm: options.LanguageModel = None,
@@ -83,7 +86,7 @@ def bench(
     threads: options.Threads = None,
 ) -> None:
     """Print what each stage costs for a second of audio."""
-    recording = Recording(file or CONSULTATION, options.say)
+    recording = Recording(file or CONSULTATION, say)
     if room:
         options.model_store(model_dir).pieces()  # fails now if there is no model to share the machine with
         more = ["--model-dir", str(model_dir)] if model_dir else []
@@ -117,7 +120,7 @@ def bench(
 
 def _bench_room(recognition: list[str]) -> None:
     figures = {}
-    with beside(recognition):
+    with running_in_background(recognition):
         for name, watching in {
             "word to framebuffer, 720p": watched_framebuffer(HD),
             "word to framebuffer, 1080p": watched_framebuffer(FULL_HD),
@@ -128,13 +131,7 @@ def _bench_room(recognition: list[str]) -> None:
         figures["rate to light"] = rate_to_light()
         figures["video through burn-in, raw"] = video_figures("raw")
         figures["video through burn-in, MJPEG"] = video_figures("mjpeg")
-    columns = {
-        "median_ms": ".0f",
-        "p95_ms": ".0f",
-        "worst_ms": ".0f",
-        "fps": ".1f",
-        "cores": ".2f",
-    }
+    columns = {"median_ms": ".0f", "p95_ms": ".0f", "worst_ms": ".0f", "fps": ".1f", "cores": ".2f"}
     table = Table("", *(Column(key.replace("_", " "), justify="right") for key in columns), box=None)
     for name, found in figures.items():
         table.add_row(

@@ -1,60 +1,60 @@
-"""The commands that ask or tell a running box."""
+"""The commands that query or control a running box, through its control socket."""
 
 import json
 import sys
 import time
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.live import Live
-from rich.table import Table
-from rich.text import Text
 
 from daemon.protocol.control import USUAL_PATH, BoxStatus, ControlClient, ControlRequest
 from hw.errors import DeviceError
-from tools.cli.options import ControlSocket
 
-WORKING, WARNING, BROKEN = 0, 1, 2  # as monitoring systems read an exit status
+WORKING, WARNING, BROKEN = 0, 1, 2  # the exit statuses that monitoring systems expect
 CAPTION_LETTERS = 200
+ControlSocket = Annotated[
+    Path,
+    typer.Option("--control", metavar="PATH", envvar="TELECAPTION_CONTROL", help="The box's control socket."),
+]
 
 
 def status(
-    as_json: Annotated[bool, typer.Option("--json", help="For a monitoring system.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for a monitoring system.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Say how the box is. Exits with 0 if all works, 1 for a warning, and 2 if captions cannot be given."""
+    """Show whether the box is working.
+
+    The exit status is 0 if all works, 1 for a warning, and 2 if captions cannot be given.
+    """
     try:
         now = _ask(control, ControlRequest("status"))
     except DeviceError as error:
         typer.echo(json.dumps({"state": "down", "fault": str(error)}) if as_json else f"Fault: {error}")
         raise typer.Exit(BROKEN) from None
-    fields = {key: value for key, value in asdict(now).items() if key != "caption"}
-    typer.echo(json.dumps(fields) if as_json else "\n".join(f"{key}: {value}" for key, value in _rows(now)))
+    typer.echo(
+        json.dumps(now.as_json()) if as_json else "\n".join(f"{key}: {value}" for key, value in _rows(now))
+    )
     raise typer.Exit(BROKEN if now.fault else WARNING if now.warning else WORKING)
 
 
 def monitor(
-    words: Annotated[
-        bool, typer.Option("--words", help="Show the captions too. The journal notes it.")
-    ] = False,
+    words: Annotated[bool, typer.Option("--words", help="Show the captions too. This is logged.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
     """Watch levels, speaker, rate, lag and devices, until Ctrl-C."""
+    from rich.live import Live  # here, so that `status` starts without rich
+    from rich.table import Table
+    from rich.text import Text
+
     if words and not sys.stdout.isatty():
         raise DeviceError("--words needs a terminal, so that speech reaches no file")
-    with (
-        closing(ControlClient(control)) as box,
-        Live(screen=True, auto_refresh=False) as screen,
-    ):  # leaves no scrollback
+    # The alternate screen leaves no words in the scrollback.
+    with closing(ControlClient(control)) as box, Live(screen=True, auto_refresh=False) as screen:
         while True:
             now, table = box.ask(ControlRequest("words" if words else "status")), Table.grid(padding=(0, 2))
-            for key, value in [
-                *_rows(now),
-                *([("Caption", now.caption[-CAPTION_LETTERS:])] if words else []),
-            ]:
+            for key, value in _rows(now) + ([("Caption", now.caption[-CAPTION_LETTERS:])] if words else []):
                 table.add_row(key, Text(value))
             screen.update(table, refresh=True)
             if not screen.console.is_terminal:
@@ -78,11 +78,13 @@ def new_visit(control: ControlSocket = USUAL_PATH) -> None:
 
 
 def doctor(
-    name: Annotated[str | None, typer.Argument(help="A name from `telecaption profile`.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="A profile made by `telecaption profile`. Omit it to list them.")
+    ] = None,
     nobody: Annotated[bool, typer.Option("--none", help="Use no profile.")] = False,
     control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Choose the doctor's profile, or with no name, list them."""
+    """Choose the doctor's profile, or list the profiles."""
     if name and nobody:
         raise DeviceError("give a name or --none, and not both")
     if name or nobody:

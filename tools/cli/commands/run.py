@@ -18,6 +18,7 @@ from daemon.room.main import room_in_this_process
 from daemon.settings import CaptureSettings
 from hw.text.terminal import Terminal
 from tools.cli import options
+from tools.cli.common import ClinicDir, say
 from tools.cli.showing import logged, show
 
 
@@ -36,7 +37,7 @@ def run(
     line_channel: options.LineChannel = None,
     separation: options.SeparationRule = None,
     profile: options.ProfileName = None,
-    clinic_dir: options.ClinicDir = None,
+    clinic_dir: ClinicDir = None,
     lm: options.LanguageModel = None,
     model_dir: options.ModelDir = None,
     threads: options.Threads = None,
@@ -65,7 +66,7 @@ def _room(config_file: Path | None, socket: Path | None) -> AbstractContextManag
     if socket is None:
         return room_in_this_process(options.config_from(config_file))
     if not socket.is_socket():
-        options.say(f"No room is at {socket} yet. Captions are paused until one is.")
+        say(f"No room is at {socket} yet. Captions are paused until one is.")
     return closing(RoomLink(socket))
 
 
@@ -80,5 +81,5 @@ def _run_alone(
         closing(caption_live(pipeline, inputs.blocks(), stop_on_signal())) as captions,
     ):
         shown = logged(captions, events)
-        options.say(f"Ready: listening to {inputs.description}. Ctrl-C stops.")
+        say(f"Ready: listening to {inputs.description}. Ctrl-C stops.")
         show(shown, terminal)

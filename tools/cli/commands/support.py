@@ -1,9 +1,10 @@
+"""The `support` command."""
+
 import json
 import platform
 import zipfile
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +16,7 @@ from daemon.common.errors import REFUSALS
 from daemon.config import INSTALLED, load_config
 from daemon.protocol.control import USUAL_PATH, ControlClient, ControlRequest
 from hw.errors import DeviceError
-from tools.cli import options
+from tools.cli.commands.box import ControlSocket
 from tools.cli.technician.host import UNITS
 
 MOST_ENTRIES = 5000
@@ -26,17 +27,20 @@ STABLE_NAMES = ("serial/by-id", "serial/by-path", "v4l/by-id", "input/by-id", "s
 def support(
     output: Annotated[Path, typer.Argument(help="A new .zip file.")] = Path("telecaption-support.zip"),
     config: Annotated[Path, typer.Option(metavar="FILE", help="The box's config.")] = INSTALLED,
-    control: options.ControlSocket = USUAL_PATH,
+    control: ControlSocket = USUAL_PATH,
 ) -> None:
-    """Gather the status, settings, journal and versions into a file that holds no speech."""
+    """Collect diagnostics into a .zip file that holds no speech.
+
+    It has the status, settings, journal and versions.
+    """
 
     def status() -> str:
         with closing(ControlClient(control)) as box:
-            return json.dumps(asdict(box.ask(ControlRequest("status"))), indent=2)
+            return json.dumps(box.ask(ControlRequest("status")).as_json(), indent=2)
 
     parts: dict[str, Callable[[], str]] = {
         "status.json": status,
-        "config.json": lambda: load_config(config).model_dump_json(indent=2),  # less anyone's comments
+        "config.json": lambda: load_config(config).model_dump_json(indent=2),  # drops the file's comments
         "journal.txt": _journal,
         "versions.txt": lambda: "\n".join(
             [platform.platform(), *sorted(f"{each.name} {each.version}" for each in distributions())]
@@ -58,14 +62,14 @@ def support(
 
 
 def is_safe(entry: dict[str, Any]) -> bool:
-    """A unit of someone's own could have let captions into the journal, by way of standard output."""
+    """Whether a journal entry is free of speech. A custom unit could log captions from standard output."""
     return entry.get("_TRANSPORT") != "stdout" or str(entry.get("MESSAGE")).startswith("telecaption: ")
 
 
 def _journal() -> str:
     with closing(Reader()) as reader:
         for unit in UNITS:
-            for field in ("_SYSTEMD_UNIT", "UNIT"):  # what it said, and what systemd said of it
+            for field in ("_SYSTEMD_UNIT", "UNIT"):  # the unit's messages, and systemd's about it
                 reader.add_match(**{field: unit})
                 reader.add_disjunction()
         reader.seek_tail()

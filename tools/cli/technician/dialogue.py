@@ -4,14 +4,14 @@ import sys
 import termios
 from collections.abc import Sequence
 
-from tools.cli.options import say
+from tools.cli.common import say
 
 NEAR = "Speak at the lapel", "the far end"
 FAR = "Have the far end speak", "this room"
 
 
 class Dialogue:
-    """With no terminal it asks nothing, unless a script has offered to answer."""
+    """Asks on the terminal. With no terminal it asks nothing, unless `--ask` says that a script answers."""
 
     def __init__(self, *, is_scripted: bool = False) -> None:
         self._is_terminal = sys.stdin is not None and sys.stdin.isatty()

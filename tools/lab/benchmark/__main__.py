@@ -2,7 +2,7 @@
 
 import os
 
-# Read as each library loads, here and in the processes that are measured.
+# Each library reads these as it loads, here and in the processes that are measured.
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
@@ -14,12 +14,13 @@ from typing import Annotated
 import typer
 
 from daemon.common.errors import REFUSALS, ConfigError
-from tools.cli.options import say
+from tools.cli.common import say
 from tools.lab.benchmark.audio import stage_audio
 from tools.lab.benchmark.contenders import USUAL_PARTS, ContenderRole, contenders
 from tools.lab.benchmark.contest import compete, search_alone
 from tools.lab.benchmark.page import page
 from tools.lab.benchmark.plot import save_plot
+from tools.lab.benchmark.startup import startup_section
 
 PROJECT = Path(__file__).resolve().parents[3]
 
@@ -46,6 +47,7 @@ def benchmark(
     parts, plot = only or USUAL_PARTS, output.with_suffix(".png")
     audio = stage_audio(recordings, seconds, folder)
     entered = {part: each for part, each in contenders(folder, checkpoint).items() if part in parts}
+    startup = startup_section()  # first, so that its failure cannot lose an hour of results
     standings = compete(entered, audio.wavs, jobs, say)
     search = search_alone(audio.wavs, folder / "search", say) if ContenderRole.SEARCH in parts else ""
     if not entered:
@@ -54,14 +56,13 @@ def benchmark(
     if not standings.results:
         raise ConfigError(f"nothing was measured, so {output} is left as it was")
     save_plot(standings, plot)
-    output.write_text(
-        page(standings, audio, _command(recordings, seconds, only or [], jobs), plot.name, search)
-    )
+    command = _command(recordings, seconds, only or [], jobs)
+    output.write_text(page(standings, audio, command, plot.name, f"{search.strip()}\n\n{startup}"))
     say(f"Wrote {output} and {plot}")
 
 
 def _command(recordings: list[Path], seconds: int | None, only: list[ContenderRole], jobs: int) -> str:
-    """With only the options that bear on the figures."""
+    """The command line to print, with only the options that affect the figures."""
     words = ["python", "-m", "tools.lab.benchmark", *(os.path.relpath(path, PROJECT) for path in recordings)]
     words += [f"--seconds={seconds}"] if seconds else []
     words += [f"--only={part}" for part in only]
