@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.decoder.beam import BeamSettings, Graph
-from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import LanguageScorer
 from daemon.asr.decoder.search import Decoder, TreeDecoder, build_graph
 from daemon.asr.decoder.speech_gate import SpeechGate
 from daemon.asr.decoder.stabiliser import Stabiliser
@@ -96,31 +96,33 @@ class DecoderModels:
 @dataclass(frozen=True)
 class Models:
     network: AcousticModel
-    words: DecoderModels
+    decoding: DecoderModels
 
     def pipeline(self, separation: Separation = Separation.ECHO) -> Pipeline:
         return Pipeline(
-            AcousticFrontend(separator_for(separation), self.network), self.words.streaming_decoder
+            AcousticFrontend(separator_for(separation), self.network), self.decoding.streaming_decoder
         )
 
 
 def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
-    words = DecoderModels.of(knowledge, store.pieces())
+    decoding = DecoderModels.of(knowledge, store.pieces())
     del knowledge  # its arrays are laid out anew in the tables
-    models = verified(AcousticModel(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), words)
+    models = verified(
+        AcousticModel(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), decoding
+    )
     gc.collect()
     return_free_memory()
     gc.freeze()  # so that no later collection pauses to walk them
     return models
 
 
-def verified(network: AcousticModel, words: DecoderModels) -> Models:
+def verified(network: AcousticModel, decoding: DecoderModels) -> Models:
     """Returns only once they have recognised a known clip, which also compiles the kernels."""
-    models = Models(network, words)
+    models = Models(network, decoding)
     if _recognise_known_clip(models) != KNOWN_WORDS:
         # Damaged weights, or a kernel that is wrong for this processor, give blanks and no error.
         raise ModelError(f"the model fails to recognise a known clip; try without any --lm, or {FETCH_AGAIN}")
-    words.matcher.warm_up()
+    decoding.matcher.warm_up()
     return models
 
 

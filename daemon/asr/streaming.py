@@ -12,7 +12,7 @@ from daemon.asr.decoder.boundaries import BoundaryTracker
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.speech_gate import SpeechGate
-from daemon.asr.decoder.stabiliser import PUZZLED_WAIT, Stabiliser
+from daemon.asr.decoder.stabiliser import UNKNOWN_WAIT, Stabiliser
 from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.frontend.frontend import FrontendOutput
 from daemon.asr.itn.writer import SpokenWord, Writer
@@ -85,7 +85,7 @@ class StreamingDecoder:
             ready, self._unstable = self._stabiliser.commit(path, self._frames, self._gate.is_settled)
             events += self._write(ready, now)
             if not self._unstable:
-                events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
+                events += self._mark_unclear(self._frames - UNKNOWN_WAIT, now)
         return events
 
     def note_silence(self, now: float, *, is_paused: bool, is_answered: bool = False) -> list[Event]:
@@ -135,7 +135,7 @@ class StreamingDecoder:
         path = self._search.hypotheses(final=final)
         self._path = without_hesitations(path)
         self._estimator.features.accept_path(self._path)
-        return self._without_cut_number([each for each in self._gate.sift(path) if each in self._path], now)
+        return self._without_cut_number([each for each in self._gate.admit(path) if each in self._path], now)
 
     def _without_cut_number(self, path: list[WordHypothesis], now: float) -> list[WordHypothesis]:
         """Just after a gap in the sound, "hundred" may be the end of "five hundred"."""

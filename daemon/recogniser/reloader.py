@@ -44,10 +44,12 @@ class ModelReloader:
         wants_reload: threading.Event,
     ) -> None:
         self._room, self._options = room, options
-        self._network, self._words = models.network, models.words
+        self._network, self._words = models.network, models.decoding
         self._capture = options.read_capture()
         self._rule = SwitchableSeparator(self._capture.separation)
-        self.pipeline = Pipeline(AcousticFrontend(self._rule, models.network), models.words.streaming_decoder)
+        self.pipeline = Pipeline(
+            AcousticFrontend(self._rule, models.network), models.decoding.streaming_decoder
+        )
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
         self._has_failed = False

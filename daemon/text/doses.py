@@ -2,16 +2,16 @@
 
 import re
 
-from daemon.text.numbers import NUMBERS, NUMERAL
+from daemon.text.numbers import NUMBER_PARTS, NUMBERS, NUMERAL, ONES
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DOSE_UNITS, UNITS
 from daemon.text.word_lists import any_of
 
-NUMBER_WORD = any_of(" ".join(sorted(NUMBERS - {"once", "twice"})))
+NUMBER_WORD = any_of(" ".join(sorted(NUMBER_PARTS)))
 # A number word that the next belongs with: "twenty five" is one number, and "fifty twenty" is two.
 LEADS_ON = (
     rf"(?:{any_of('hundred thousand point')}"
     rf"|{NUMBER_WORD}(?= {any_of('hundred thousand million point half quarter')})"
-    rf"|\b\w+ty(?= {any_of('one two three four five six seven eight nine')}))"
+    rf"|\b\w+ty(?= {any_of(' '.join(ONES))}))"
 )
 STARTS_NUMERAL = r"(?<![\w.,/:-])"
 FIGURE = rf"(?:{STARTS_NUMERAL}\.?\d+(?:[.,/:-]\d+)*(?: \d/\d)?|(?:{LEADS_ON} )*{NUMBER_WORD})"

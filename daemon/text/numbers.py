@@ -29,11 +29,10 @@ ORDINALS = {
     )
 } | {"thirtieth": 30}
 
-NUMBERS = frozenset(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand million point half quarter once twice".split()
-)
+DECADES = {word.removesuffix("y") + "ies": value for word, value in TENS.items()}
+NUMBER_PARTS = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "point", "half", "quarter"})
+NUMBERS = NUMBER_PARTS | {"once", "twice"}
+COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})  # each names a whole number
 NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -66,6 +65,12 @@ def pair(run: Run) -> tuple[int, int] | None:
     if second and 10 <= second < 100 and run[0] in BELOW_HUNDRED:
         return BELOW_HUNDRED[run[0]], second
     return None
+
+
+def year_value(run: Run) -> int:
+    """The value of a run that is said as years are: "nineteen eighty", "two thousand five". 0 if none."""
+    halves = pair(run)
+    return 100 * halves[0] + halves[1] if halves else cardinal(run) or 0
 
 
 def digits(run: Run) -> str | None:

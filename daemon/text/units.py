@@ -2,23 +2,20 @@
 
 from daemon.text.word_lists import word_set
 
-DOSE_UNITS = frozenset(
-    unit + ending
-    for unit in (
-        "milligram mg microgram mcg gram unit milliliter millilitre ml cc teaspoon tablespoon "
-        "millimole milliequivalent"
-    ).split()
-    for ending in ("", "s")
+
+def _with_plurals(nouns: str) -> frozenset[str]:
+    return frozenset(noun + ending for noun in nouns.split() for ending in ("", "s"))
+
+
+DOSE_UNITS = _with_plurals(
+    "milligram mg microgram mcg gram unit milliliter millilitre ml cc teaspoon tablespoon "
+    "millimole milliequivalent"
 )
 CLOCK_UNITS = {
     **dict.fromkeys(("a m", "am"), "AM"),
     **dict.fromkeys(("p m", "pm"), "PM"),
     **dict.fromkeys(("o clock", "o'clock"), "o'clock"),
 }
-
-
-def _with_plurals(nouns: str) -> frozenset[str]:
-    return frozenset(noun + ending for noun in nouns.split() for ending in ("", "s"))
 
 
 UNITS = (

@@ -5,7 +5,7 @@ import pytest
 
 from daemon.asr.frontend.frontend import AcousticFrontend
 from daemon.asr.frontend.separation import EchoSeparator
-from daemon.asr.frontend.voicing_gate import PATIENCE
+from daemon.asr.frontend.voicing_gate import PASS_BUDGET
 from daemon.asr.pipeline import Pipeline
 from daemon.asr.timing import RATE
 from daemon.protocol.events import Gap, SegmentEnd, Unclear, Word
@@ -32,7 +32,7 @@ def network(models):
 
 @pytest.fixture
 def pipeline(models, network):
-    return Pipeline(AcousticFrontend(EchoSeparator(), network), models.words.streaming_decoder)
+    return Pipeline(AcousticFrontend(EchoSeparator(), network), models.decoding.streaming_decoder)
 
 
 def assert_captions(events, words):
@@ -81,7 +81,7 @@ def test_ten_minutes_of_quiet_run_no_pass_and_change_no_word(pipeline, network):
 
 def test_a_restless_room_soon_stops_running_the_model_and_the_first_word_wakes_it(pipeline, network):
     events = pipeline.feed(lapel_only(restless_room(60)))
-    assert PATIENCE <= network.passes < 2 * PATIENCE
+    assert PASS_BUDGET <= network.passes < 2 * PASS_BUDGET
     assert_captions(events + list(pipeline.replay([PROMPT_GREETING])), GREETING_WORDS)
 
 

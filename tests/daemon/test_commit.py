@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
-from daemon.asr.decoder.stabiliser import CAREFUL_WAIT, OVERDUE, PUZZLED_WAIT, Stabiliser
+from daemon.asr.decoder.stabiliser import CAREFUL_WAIT, OVERDUE, UNKNOWN_WAIT, Stabiliser
 
 
 def path(text, certainty=0.9):
@@ -85,7 +85,7 @@ def test_after_a_pause_a_word_that_could_open_a_sentence_waits_for_two_more():
 
 def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():
     stabiliser, hypotheses = Stabiliser(), [WordHypothesis("sildenel", 0, 0, 1.0, Rarity.UNKNOWN)]
-    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == PUZZLED_WAIT
+    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == UNKNOWN_WAIT
 
 
 def test_passes_that_never_agree_cannot_stall_the_captions():

@@ -134,9 +134,9 @@ def test_a_button_in_the_middle_of_a_dose_shows_a_gap_and_no_other_dose(models, 
 def test_a_new_visit_starts_as_if_nothing_had_been_said(models):
     pipeline = models.pipeline()
     pipeline.feed(DEMO[: int(11.5 * RATE)])  # to the middle of a sentence
-    assert (models.words.graph.tables.cache.histories >= 0).any()
+    assert (models.decoding.graph.tables.cache.histories >= 0).any()
     pipeline.forget()
-    assert not (models.words.graph.tables.cache.histories >= 0).any()
+    assert not (models.decoding.graph.tables.cache.histories >= 0).any()
     assert caption_of(pipeline.replay([GREETING])).startswith("Good morning")
 
 
@@ -149,7 +149,7 @@ def test_speech_that_the_model_makes_nothing_of_is_marked_unclear(models):
             log_probs[:, :-1], log_probs[:, -1] = -30, 0
             return log_probs
 
-    events = Pipeline(AcousticFrontend(EchoSeparator(), Deaf()), models.words.streaming_decoder).replay(
+    events = Pipeline(AcousticFrontend(EchoSeparator(), Deaf()), models.decoding.streaming_decoder).replay(
         [GREETING]
     )
     assert [event.type for event in events if isinstance(event, Unclear | Word)] == ["unclear"]

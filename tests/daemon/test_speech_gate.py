@@ -44,7 +44,7 @@ LULL = ("______", "_")
     ],
 )
 def test_only_english_is_shown_and_other_speech_leaves_a_mark(models, parts, caption):
-    assert read(models.words, *parts) == caption
+    assert read(models.decoding, *parts) == caption
 
 
 @pytest.mark.parametrize(
@@ -52,10 +52,10 @@ def test_only_english_is_shown_and_other_speech_leaves_a_mark(models, parts, cap
     [("oh shit that hurts", "oh shit that hurts"), ("a [shit] of paper", "a [unclear] of paper")],
 )
 def test_an_obscenity_is_shown_only_where_the_sound_leaves_no_doubt(models, heard, caption):
-    assert read(models.words, (heard, "e")) == caption
+    assert read(models.decoding, (heard, "e")) == caption
 
 
 def test_a_drug_said_alone_is_shown_however_faintly_it_was_spelt(models):
-    frames = spelt(models.words.matcher.pieces, "metformin")
+    frames = spelt(models.decoding.matcher.pieces, "metformin")
     frames[2] = {next(iter(frames[2])): 0.2, "": 0.15, "a": 0.15, "e": 0.15, "i": 0.15, "u": 0.2}
-    assert shown_for(models.words, frames)[0].text == "Metformin"
+    assert shown_for(models.decoding, frames)[0].text == "Metformin"

@@ -5,7 +5,7 @@ It finds any dose unlikely, and so gives weight to rivals that the sound has rul
 
 from collections import defaultdict
 
-from daemon.asr.confidence.confusion_network import NO_WORD, Slot
+from daemon.asr.confidence.confusion_network import NO_WORD, Slot, likeliest_first
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.zeros import is_zero
 from daemon.text.numbers import NUMBERS
@@ -18,8 +18,8 @@ def weighed_by_sound(slot: Slot, word: WordHypothesis) -> Slot:
     if word.no_word is not None:
         slot = _of_zero(slot, word.text, word.no_word)
     elif is_critical(word.text):
-        slot = _capped(_with_zeros_as_heard(slot, word), word)
-    return dict(sorted(slot.items(), key=lambda entry: -entry[1]))
+        slot = _capped(_with_acoustic_zeros(slot, word), word)
+    return likeliest_first(slot)
 
 
 def _of_zero(slot: Slot, zero: str, no_word: float) -> Slot:
@@ -28,7 +28,7 @@ def _of_zero(slot: Slot, zero: str, no_word: float) -> Slot:
     return digits | {zero: rest * (1 - no_word), NO_WORD: rest * no_word}
 
 
-def _with_zeros_as_heard(slot: Slot, word: WordHypothesis) -> Slot:
+def _with_acoustic_zeros(slot: Slot, word: WordHypothesis) -> Slot:
     if word.text not in NUMBERS or is_zero(word.text):
         return slot
     weighed = defaultdict(float, {NO_WORD: 0.0, f"oh {word.text}": word.missed_zero})

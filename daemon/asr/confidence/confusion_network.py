@@ -35,26 +35,30 @@ def confusion_network(
     # At each junction, the chance of passing it with each phrase that is still open in each slot.
     passing: dict[int, dict[tuple[int, str], float]] = defaultdict(lambda: defaultdict(float))
     passing[START][0, NO_WORD] = 1.0
-    for arc, chance in _chances(arcs):
+    for arc, probability in _arc_probabilities(arcs):
         own_place = _place_of(arc, path, borders)
         for (open_place, phrase), share in _likeliest(passing[arc.source]):
             place = max(min(own_place, len(path) - 1), open_place)
             if not arc.text or is_hesitation(arc.text, phrase) or (own_place == len(path) and not is_final):
-                passing[arc.target][open_place, phrase] += share * chance
+                passing[arc.target][open_place, phrase] += share * probability
             elif place == open_place:
-                passing[arc.target][place, f"{phrase} {arc.text}".lstrip()] += share * chance
+                passing[arc.target][place, f"{phrase} {arc.text}".lstrip()] += share * probability
             else:
-                slots[open_place][phrase] += share * chance
-                passing[arc.target][place, arc.text] += share * chance
+                slots[open_place][phrase] += share * probability
+                passing[arc.target][place, arc.text] += share * probability
     for (place, phrase), share in passing[END].items():
         slots[place][phrase] += share
     for slot in slots:
         slot[NO_WORD] += max(0.0, 1 - sum(slot.values()))
-    return [dict(sorted(slot.items(), key=lambda entry: -entry[1])) for slot in slots]
+    return [likeliest_first(slot) for slot in slots]
+
+
+def likeliest_first(slot: Slot) -> Slot:
+    return dict(sorted(slot.items(), key=lambda entry: -entry[1]))
 
 
 def posterior(slot: Slot, word: str) -> float:
-    return min(1.0, sum(chance for phrase, chance in slot.items() if word in phrase.split()))
+    return min(1.0, sum(probability for phrase, probability in slot.items() if word in phrase.split()))
 
 
 def _place_of(arc: Arc, path: Sequence[WordHypothesis], borders: Sequence[float]) -> int:
@@ -64,15 +68,15 @@ def _place_of(arc: Arc, path: Sequence[WordHypothesis], borders: Sequence[float]
     return next(same, place + (arc.first_frame > path[place].last_frame + SLACK))
 
 
-def _chances(arcs: Sequence[Arc]) -> Iterator[tuple[Arc, float]]:
+def _arc_probabilities(arcs: Sequence[Arc]) -> Iterator[tuple[Arc, float]]:
     """Each arc, with the chance that a path through its source takes it."""
-    onward: dict[int, float] = defaultdict(lambda: -inf, {END: 0.0})
+    backward: dict[int, float] = defaultdict(lambda: -inf, {END: 0.0})
     scores = []
     for arc in reversed(arcs):
-        scores.append(ACOUSTIC_SCALE * arc.acoustic + LANGUAGE_SCALE * arc.language + onward[arc.target])
-        onward[arc.source] = float(np.logaddexp(onward[arc.source], scores[-1]))
+        scores.append(ACOUSTIC_SCALE * arc.acoustic + LANGUAGE_SCALE * arc.language + backward[arc.target])
+        backward[arc.source] = float(np.logaddexp(backward[arc.source], scores[-1]))
     for arc, score in zip(arcs, reversed(scores), strict=True):
-        yield arc, exp(score - onward[arc.source])
+        yield arc, exp(score - backward[arc.source])
 
 
 def _likeliest(shares: dict[tuple[int, str], float]) -> list[tuple[tuple[int, str], float]]:

@@ -4,11 +4,11 @@ The forests have met few wrong doses and drugs, so these also have to beat their
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import exp, inf
 
-from daemon.asr.confidence.confusion_network import Slot, posterior
+from daemon.asr.confidence.confusion_network import Slot, likeliest_first, posterior
 from daemon.asr.confidence.features import WordInContext
-from daemon.asr.confidence.word_confidence import MOST_RIVALS, WordConfidence
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
 from daemon.asr.decoder.term_matcher import TermMatcher
 from daemon.protocol.events import Stake
@@ -37,6 +37,16 @@ LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
 TWIN_RISK = 0.1
 CLEARLY_SAID = 0.93  # a certainty
 DRUG_BEFORE, DRUG_AFTER = 5, 2  # words from a number to its drug
+
+MOST_RIVALS = 5
+
+
+@dataclass(frozen=True)
+class WordConfidence:
+    confidence: float = 1.0
+    stake: Stake | None = None
+    is_doubtful: bool = False
+    rivals: tuple[tuple[str, float], ...] = ()  # spoken phrases with their chances, likeliest first
 
 
 def word_confidence(
@@ -130,6 +140,4 @@ def _rivals(word: WordHypothesis, slot: Slot, matcher: TermMatcher) -> tuple[tup
         for phrase, each in chances.items()
         if each >= FAINTEST_RIVAL and not any(map(is_offensive, phrase.split()))
     }
-    return tuple(
-        sorted(chances.items(), key=lambda entry: -entry[1])[: MOST_RIVALS + 1]
-    )  # one may be no word
+    return tuple(likeliest_first(chances).items())[: MOST_RIVALS + 1]  # one of them may be NO_WORD

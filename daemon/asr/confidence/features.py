@@ -11,7 +11,7 @@ import numpy as np
 
 from daemon.asr.confidence.confusion_network import NO_WORD, Slot, posterior
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
-from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import LanguageScorer
 from daemon.asr.decoder.stabiliser import is_same
 from daemon.asr.decoder.term_matcher import TermMatcher
 from daemon.asr.frontend.encoder import EncoderPass

@@ -23,7 +23,7 @@ HYPOTHESIS = np.dtype(
     [
         ("acoustic", np.float64),
         ("language", np.float64),  # weighted; holds the word in progress only once it is OFF_TREE
-        ("promise", np.float64),  # the most that finishing the word in progress can add
+        ("look_ahead", np.float64),  # the most that finishing the word in progress can add
         ("history", np.int64),
         ("node", np.int64),
         ("symbol", np.int64),
@@ -56,14 +56,14 @@ class Graph(NamedTuple):
 
 
 @inlined
-def _priced(graph: Graph, log_prob: float) -> float:
+def _weighted(graph: Graph, log_prob: float) -> float:
     return graph.settings.language_weight * log_prob + graph.settings.word_bonus
 
 
 @inlined
 def _spelling_score(graph: Graph, history: int, letters: int) -> float:
     unknown = look_ahead(graph.tables, history, graph.tables.unknown_word)
-    return _priced(graph, unknown) + letters * graph.settings.letter_score
+    return _weighted(graph, unknown) + letters * graph.settings.letter_score
 
 
 @inlined
@@ -74,7 +74,7 @@ def close_word(graph: Graph, history: int, node: int) -> tuple[float, int]:
         return 0.0, history
     if node != OFF_TREE and tree.ends_word[node]:
         word = tree.first_word[node]
-        return _priced(graph, look_ahead(tables, history, word)), next_history(tables, history, word)
+        return _weighted(graph, look_ahead(tables, history, word)), next_history(tables, history, word)
     score = 0.0 if node == OFF_TREE else _spelling_score(graph, history, tree.depth[node])
     return score, next_history(tables, history, tables.unknown_word)
 
@@ -84,7 +84,7 @@ def _spell(graph: Graph, hypothesis: Hypothesis, piece: int) -> None:
     """Move `hypothesis` along the letters of `piece`, off the tree if no word goes that way."""
     tree, history, before = graph.tree, hypothesis["history"], hypothesis["node"]
     letters = graph.letters[graph.letter_starts[piece] : graph.letter_starts[piece + 1]]
-    hypothesis["promise"] = 0.0
+    hypothesis["look_ahead"] = 0.0
     if before == OFF_TREE:
         hypothesis["language"] += len(letters) * graph.settings.letter_score
         return
@@ -94,12 +94,12 @@ def _spell(graph: Graph, hypothesis: Hypothesis, piece: int) -> None:
         hypothesis["language"] += spelt
     elif node != ROOT:
         best = look_ahead(graph.tables, history, graph.tables.span_of[node])
-        hypothesis["promise"] = max(spelt, _priced(graph, best))
+        hypothesis["look_ahead"] = max(spelt, _weighted(graph, best))
 
 
 @inlined
-def _outlook(hypothesis: Hypothesis) -> float:
-    return hypothesis["acoustic"] + hypothesis["language"] + hypothesis["promise"]
+def _pruning_score(hypothesis: Hypothesis) -> float:
+    return hypothesis["acoustic"] + hypothesis["language"] + hypothesis["look_ahead"]
 
 
 @inlined
@@ -110,7 +110,7 @@ def _merge(candidates: np.ndarray, newest: int, places: np.ndarray) -> int:
     while places[slot] != FREE:
         old = candidates[places[slot]]
         if old["history"] == new["history"] and old["node"] == new["node"] and old["symbol"] == new["symbol"]:
-            if _outlook(new) > _outlook(old):
+            if _pruning_score(new) > _pruning_score(old):
                 candidates[places[slot]] = new
             return newest
         slot = (slot + 1) % len(places)
@@ -176,7 +176,7 @@ def _expand(
     for parent in range(len(beam)):
         old = beam[parent]
         for symbol in symbols:
-            if _outlook(old) + log_probs[symbol] + bonus < worst_kept:
+            if _pruning_score(old) + log_probs[symbol] + bonus < worst_kept:
                 break
             candidates[count] = old
             new = candidates[count]
@@ -187,12 +187,12 @@ def _expand(
                 if graph.starts_word[symbol]:
                     closing, new["history"] = close_word(graph, old["history"], old["node"])
                     new["language"] += closing
-                    new["node"], new["promise"] = ROOT, 0.0
-                if _outlook(new) + bonus * (new["node"] == ROOT) < worst_kept:
+                    new["node"], new["look_ahead"] = ROOT, 0.0
+                if _pruning_score(new) + bonus * (new["node"] == ROOT) < worst_kept:
                     continue
                 _spell(graph, new, symbol)
-            if not _outlook(new) < worst_kept:
-                worst_kept = max(worst_kept, _outlook(new) - graph.settings.beam)
+            if not _pruning_score(new) < worst_kept:
+                worst_kept = max(worst_kept, _pruning_score(new) - graph.settings.beam)
                 count = _merge(candidates, count, places)
     return count, worst_kept
 
@@ -206,7 +206,7 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
     settings = graph.settings
     symbols, ranking = np.empty(settings.most_pieces + 1, np.int64), np.empty(beams.shape[1], np.int64)
     most = len(ranking) * len(symbols)
-    candidates, outlooks, places = np.empty(most, beams.dtype), np.empty(most), np.empty(2 * most, np.int64)
+    candidates, scores, places = np.empty(most, beams.dtype), np.empty(most), np.empty(2 * most, np.int64)
     for frame in range(len(log_probs)):
         before, after = (done + frame) % len(beams), (done + frame + 1) % len(beams)
         beam, row = beams[before, : sizes[before]], log_probs[frame]
@@ -216,9 +216,9 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
         count, worst_kept = _expand(graph, beam, likely, row, candidates, free_places)
         kept = 0
         for n in range(count):
-            outlooks[n] = _outlook(candidates[n])
-            if not outlooks[n] < worst_kept:
-                kept = _rank(ranking, kept, outlooks, n)
+            scores[n] = _pruning_score(candidates[n])
+            if not scores[n] < worst_kept:
+                kept = _rank(ranking, kept, scores, n)
         sizes[after] = kept
         for place in range(kept):
             beams[after, place] = candidates[ranking[place]]
@@ -228,7 +228,7 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
 def ending_score(graph: Graph, last: Hypothesis, closing_blanks: int) -> float:
     """What its word in progress adds. It is scored as finished once `closing_blanks` blanks follow it."""
     if last["blanks"] < closing_blanks:
-        return last["promise"]
+        return last["look_ahead"]
     return close_word(graph, last["history"], last["node"])[0]
 
 

@@ -1,23 +1,28 @@
 """Measures the boundaries between shown words: their silence, and the encoder's states around them."""
 
 from collections import deque
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.frontend.recent_frames import RecentFrames, runs_of
-from daemon.asr.itn.boundary import Boundary
-from daemon.asr.timing import FRAME_S, MEL_STEP, RATE
+from daemon.asr.timing import FRAME_S, MEL_S
 from models.acoustic.shape import BOUNDARY_STATES, MELS_PER_FRAME, WIDTH
 
-MEL_S = MEL_STEP / RATE
 # Silence is no further above the room's noise than the first, or else as far below speech as the second.
 OVER_NOISE_DB, UNDER_SPEECH_DB = 5.0, 28.0
 SHORTEST_PAUSE_S = 0.1  # a shorter silence may be a consonant's
 LATEST_PIECE = 1.0  # frames into a silence. A word that the model puts later than this follows the silence
 GAP_FRAMES = 6  # of a long pause, only the start tells how the word ended
 REMEMBERED_PASSES = 40
+
+
+@dataclass(frozen=True)
+class Boundary:
+    silence_s: float = 0.0  # measured on the sound, since the model's word times hide pauses
+    states: np.ndarray | None = field(default=None, compare=False)  # the encoder's, around the boundary
 
 
 class BoundaryTracker:
@@ -27,16 +32,19 @@ class BoundaryTracker:
         self._extremes: deque[np.ndarray] = deque(maxlen=REMEMBERED_PASSES)  # of noise and of speech
         self._last: WordHypothesis | None = None  # in this segment
         self._ending = np.zeros((2, WIDTH), np.float32)  # the last word's state, and the gap's
-        self._silence_s, self._heard_until = 0.0, 0.0  # after the last word, in the segments that have ended
+        self._silence_s, self._decoded_until = (
+            0.0,
+            0.0,
+        )  # after the last word, in the segments that have ended
         self._levels = RecentFrames(MELS_PER_FRAME)
         self.begin()
 
     def begin(self) -> None:
         """Start a segment."""
         if self._levels.end:
-            self._silence_s, self._heard_until = self._silence_before(self._levels.end), self._end_s
+            self._silence_s, self._decoded_until = self._silence_before(self._levels.end), self._end_s
         self._levels, self._states = RecentFrames(MELS_PER_FRAME), RecentFrames(WIDTH)
-        self._last, self._start_s = None, self._heard_until
+        self._last, self._start_s = None, self._decoded_until
 
     def accept_pass(self, new: EncoderPass) -> None:
         self._start_s = new.segment_start
@@ -73,7 +81,7 @@ class BoundaryTracker:
 
     def _silence_before(self, frame: float) -> float:
         """Since the last word. Each silence goes to one boundary alone."""
-        earlier = 0.0 if self._last else self._silence_s + max(0.0, self._start_s - self._heard_until)
+        earlier = 0.0 if self._last else self._silence_s + max(0.0, self._start_s - self._decoded_until)
         if not self._levels.end:
             return earlier
         noise, speech = np.median(self._extremes, axis=0)

@@ -4,12 +4,16 @@ A *history* is the last two words, as one number. For a new one, a hash probe fi
 some component takes it for: most often there is just one. After that, its scores are read in sequence.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from numba import njit
 
 from daemon.asr.decoder.kernels import inlined, kernel
 from daemon.asr.decoder.ngrams import COMPONENT_BITS, COMPONENT_MASK, seek
 from daemon.asr.decoder.perfect_hash import ABSENT, find_slot, scatter
 from daemon.asr.decoder.tables import CLASSES, HISTORY_SLOTS, SCORE_SLOTS, TAIL, Tables
+from models.language.lexicon import Lexicon
 
 StandIn = tuple[int, int | np.int64]  # a token, and a bit for each component that reads it in a word's place
 
@@ -151,3 +155,28 @@ def _read_tails(tables: Tables, slot: int) -> None:
     for row in range(TAIL - 1):
         cache.tail_probs[slot, row] = _mixed(tables, slot, first + row, row)
     cache.tail_probs[slot, -1] = 0
+
+
+class LanguageScorer:
+    def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
+        self._tables = tables
+        self._number = {token: n for n, token in enumerate(lexicon.tokens)}
+
+    def knows(self, word: str) -> bool:
+        return word in self._number
+
+    def score(self, words: Sequence[str], after: Sequence[str]) -> float:
+        """log P(words | after), where `after` starts a segment if it is shorter than two words."""
+        tables, after = self._tables, after[-2:]
+        numbers = [self._number.get(word, tables.unknown_word) for word in (*after, *words)]
+        return _score(tables, np.array(numbers, np.int64), len(after))
+
+
+@njit(cache=True)
+def _score(tables: Tables, words: np.ndarray, given: int) -> float:
+    history, total = tables.first_history, 0.0
+    for n, word in enumerate(words):
+        if n >= given:
+            total += look_ahead(tables, history, word)
+        history = next_history(tables, history, word)
+    return total

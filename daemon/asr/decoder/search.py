@@ -55,7 +55,7 @@ class TreeDecoder:
         self.begin()
 
     def begin(self) -> None:
-        self._settled = self._heard = self._closing_blanks = 0
+        self._settled = self._frames = self._closing_blanks = 0
         self._beams[: np.count_nonzero(self._sizes)].view(np.int8).fill(0)  # they spell the last segment
         self._sizes[:], self._sizes[0] = 0, 1
         start = self._beams[0, 0]
@@ -67,17 +67,17 @@ class TreeDecoder:
 
     def decode_step(self, log_probs: np.ndarray, settles: int) -> None:
         advance(self._graph, self._beams, self._sizes, self._settled, log_probs)
-        self._heard = self._settled + len(log_probs)
+        self._frames = self._settled + len(log_probs)
         self._settled += settles
 
     def hypotheses(self, *, final: bool) -> list[WordHypothesis]:
         self._closing_blanks = 0 if final else CLOSING_BLANKS
-        path = best_path(self._graph, self._beams, self._sizes, self._heard, self._closing_blanks)
+        path = best_path(self._graph, self._beams, self._sizes, self._frames, self._closing_blanks)
         probabilities = np.exp(np.diff(path["acoustic"]))
-        return words_along(path["symbol"][1:], probabilities, self._pieces, self._heard - len(probabilities))
+        return words_along(path["symbol"][1:], probabilities, self._pieces, self._frames - len(probabilities))
 
     def lattice(self, since: int) -> list[Arc]:
-        found = read_lattice(self._graph, self._beams, self._sizes, self._heard, self._closing_blanks, since)
+        found = read_lattice(self._graph, self._beams, self._sizes, self._frames, self._closing_blanks, since)
         return arcs_of(found, self._pieces)
 
 

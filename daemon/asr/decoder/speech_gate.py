@@ -56,10 +56,10 @@ class SpeechGate:
         self._kinds.revise(self._classifier.chances(new.states), new.settles)
         self._levels.revise(new.levels.mean(axis=1), new.settles)
         self._blanks.revise(np.exp(new.log_probs[:, -1]), new.settles)
-        evidence = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
-        self._foreignness = _smoothed(evidence, self._prior)
+        margins = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
+        self._foreignness = _smoothed(margins, self._prior)
 
-    def sift(self, path: Sequence[WordHypothesis]) -> list[WordHypothesis]:
+    def admit(self, path: Sequence[WordHypothesis]) -> list[WordHypothesis]:
         """The words that may be shown, with any hesitations among them."""
         english = [each for each in path if self._foreignness_of(each) <= 0]
         spoken = [each for each in english if self._is_spoken(each)]
@@ -67,7 +67,7 @@ class SpeechGate:
         withheld = [each for each in spoken if self._is_drowned(each) or _may_wrongly_offend(each)]
         kept = [each for each in spoken if is_credible and each not in withheld]
         self._has_words |= is_credible
-        self._frames = self._accounts(kept, withheld)
+        self._frames = self._frame_uses(kept, withheld)
         return kept
 
     def is_settled(self, word: WordHypothesis) -> bool:
@@ -107,7 +107,9 @@ class SpeechGate:
         chances = self._kinds.rows[self._rows(word)].mean(axis=0)
         return bool(2 * chances[SoundKind.NOISE] > 1 - chances[SoundKind.SILENCE])
 
-    def _accounts(self, kept: Sequence[WordHypothesis], withheld: Sequence[WordHypothesis]) -> list[FrameUse]:
+    def _frame_uses(
+        self, kept: Sequence[WordHypothesis], withheld: Sequence[WordHypothesis]
+    ) -> list[FrameUse]:
         is_speech = self._is_speech
         frames = np.select(
             [~is_speech, self._foreignness > 0, self._blanks.rows < 1 - HINT],
@@ -144,7 +146,7 @@ def _may_wrongly_offend(word: WordHypothesis) -> bool:
     return is_offensive(word.text) and word.certainty < OFFENSIVE
 
 
-def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
+def _smoothed(margins: np.ndarray, prior: float) -> np.ndarray:
     """By how much the best course of languages with each frame foreign beats the best with it English."""
 
     def carried(steps: np.ndarray, start: float) -> list[float]:
@@ -153,4 +155,4 @@ def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
         )
         return list(totals)[:-1]
 
-    return evidence + carried(evidence, prior) + carried(evidence[::-1], 0.0)[::-1]
+    return margins + carried(margins, prior) + carried(margins[::-1], 0.0)[::-1]

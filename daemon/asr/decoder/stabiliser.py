@@ -15,7 +15,7 @@ from models.punctuation.network import AHEAD
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
-CAREFUL_WAIT, PUZZLED_WAIT = 11, 17  # frames
+CAREFUL_WAIT, UNKNOWN_WAIT = 11, 17  # frames
 PAUSE = 7  # frames from one word's last piece to the next one's first
 LANDMARKS = 4  # shown words by which the last of them is found again
 
@@ -29,7 +29,7 @@ class StabilityRule(NamedTuple):
     next_certainty: float = 0
 
 
-PUZZLED = (StabilityRule(certainty=0, age=PUZZLED_WAIT),)
+NEAR_UNKNOWN = (StabilityRule(certainty=0, age=UNKNOWN_WAIT),)
 CAREFUL = (StabilityRule(certainty=0, age=CAREFUL_WAIT),)
 AGREED = (*CAREFUL, StabilityRule(certainty=0.7, age=6), StabilityRule(certainty=0.9, age=4))
 PLAIN = (
@@ -117,7 +117,7 @@ def _rules_for(waiting: list[WordHypothesis], after: str) -> tuple[StabilityRule
     # "six" may yet become "sixty", "at" the start of "atorvastatin", and "can" "can't".
     hypothesis = waiting[0]
     if any(each.rarity is Rarity.UNKNOWN for each in waiting[:2]):
-        return PUZZLED
+        return NEAR_UNKNOWN
     is_zero_in_number = is_zero(hypothesis.text) and after in NUMBERS
     if (
         is_critical(hypothesis.text)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import exp, inf, log
 
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
-from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import LanguageScorer
 from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
 from models.medicines import medicines
@@ -21,7 +21,7 @@ OUT_OF_PLACE = -11.0  # a log-probability
 OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
 LEAST_FIT = 3.0  # however well it suits the sentence
 LOOSEST_FIT, LOOSEST_COMMON_FIT, WIDE_LEAD = 2.0, -1.0, 8.0
-LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
+LEAST_FIT_BESIDE_OOV = 12.0  # beside an unknown word, which may be the rest of a longer name
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class TermMatcher:
             return Rarity.UNKNOWN
         return Rarity.OUT_OF_PLACE if self.language.score([word], after) < OUT_OF_PLACE else Rarity.USUAL
 
-    def claim(self, path: list[WordHypothesis], run: range, fits: Mapping[str, float]) -> TermMatch | None:
+    def match(self, path: list[WordHypothesis], run: range, fits: Mapping[str, float]) -> TermMatch | None:
         """`fits` says how well the nearest terms suit the run's sound."""
         texts = [hypothesis.text for hypothesis in path]
         before, following = texts[: run.start], texts[run.stop : run.stop + 1]
@@ -63,12 +63,12 @@ class TermMatcher:
         gain = scores[term] - self._words_score(path[run.start : run.stop], before, following)
         if [term] == texts[run.start : run.stop] or gain < 0:
             return None
-        is_by_stranger = not all(map(self.language.knows, [*before[-1:], *following]))
+        is_beside_oov = not all(map(self.language.knows, [*before[-1:], *following]))
         fit, lead = fits[term], self.lead(term, fits)
-        beats_stranger = fit + self.language.score([term], before) > self._stranger_score(term, before)
-        is_plain = beats_stranger and fit > (LEAST_FIT_BY_STRANGER if is_by_stranger else LEAST_FIT)
+        beats_oov = fit + self.language.score([term], before) > self._oov_score(term, before)
+        is_plain = beats_oov and fit > (LEAST_FIT_BESIDE_OOV if is_beside_oov else LEAST_FIT)
         is_gibberish = any(each.rarity is Rarity.UNKNOWN for each in path[run.start : run.stop])
-        is_better = is_gibberish and not is_by_stranger and self._is_likely_drug(term, fit, lead)
+        is_better = is_gibberish and not is_beside_oov and self._is_likely_drug(term, fit, lead)
         return TermMatch(run, term, gain, (is_plain and lead > OVER_RIVAL) or is_better, fits)
 
     def lead(self, term: str, fits: Mapping[str, float]) -> float:
@@ -85,7 +85,7 @@ class TermMatcher:
         is_comparable = self.is_medicine(other) or not self.is_medicine(term)
         return is_comparable and sound_of(term) != sound_of(other)
 
-    def _stranger_score(self, term: str, before: list[str]) -> float:
+    def _oov_score(self, term: str, before: list[str]) -> float:
         any_word = exp(self.language.score([UNKNOWN], before))
         of_its_class = exp(self.language.score([self.terms[term].word_class.token], before))
         unlisted = UNLISTED_MEDICINE if self.is_medicine(term) else UNLISTED_OTHER

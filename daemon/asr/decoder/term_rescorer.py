@@ -26,12 +26,12 @@ LONGEST_RUN = 5  # words
 LONGEST_GAP = 6  # frames between two parts of one term
 MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
 DOUBTFUL, FAINT = 0.6, 0.15
-OVER_CLAIM = 2.0  # the log-odds by which a claim must beat one for a rival term on the same words
+OVER_MATCH = 2.0  # the log-odds by which a claim must beat one for a rival term on the same words
 EARLIER_PASSES = 2  # that have a say too, since the model spells a rare word differently in each
 
 Frames = tuple[int, int]
 
-MOST = 16
+MOST_PATHS = 16
 FAINTEST = 0.01  # a piece less likely than this in its frame is not tried
 
 
@@ -61,26 +61,26 @@ class TermRescorer:
 
     def hypotheses(self, *, final: bool) -> list[WordHypothesis]:
         found = with_zeros(self._decoder.hypotheses(final=final), self._spellings)
-        heard = [hypothesis for n in range(len(found)) for hypothesis in self._as_heard(found, n)]
-        texts = [hypothesis.text for hypothesis in heard]
+        respelt = [hypothesis for n in range(len(found)) for hypothesis in self._acoustic_spelling(found, n)]
+        texts = [hypothesis.text for hypothesis in respelt]
         path = [
-            replace(each, rarity=self._matcher.rarity(each.text, texts[:n])) for n, each in enumerate(heard)
+            replace(each, rarity=self._matcher.rarity(each.text, texts[:n])) for n, each in enumerate(respelt)
         ]
-        claims = sorted(self._strongest_claims(path), key=lambda claim: -claim.run.start)
+        matches = sorted(self._best_matches(path), key=lambda match: -match.run.start)
         for n, word in enumerate(path):
             if word.is_rare:
                 path[n] = replace(word, fits=self._fits(self._frames(path, range(n, n + 1))))
-        for claim in claims:
-            parts = [replace(path[n], fits=claim.fits) for n in claim.run]
-            path[claim.run.start : claim.run.stop] = (
-                [_joined(parts, claim.term)] if claim.is_settled else parts
+        for match in matches:
+            parts = [replace(path[n], fits=match.fits) for n in match.run]
+            path[match.run.start : match.run.stop] = (
+                [_joined(parts, match.term)] if match.is_settled else parts
             )
         return path
 
     def lattice(self, since: int) -> list[Arc]:
         return self._decoder.lattice(since)
 
-    def _as_heard(self, path: list[WordHypothesis], n: int) -> list[WordHypothesis]:
+    def _acoustic_spelling(self, path: list[WordHypothesis], n: int) -> list[WordHypothesis]:
         """Undo the language model's pull.
 
         It can run a number into an unknown word, drop letters, pick the commoner drug, or make up a "no".
@@ -97,17 +97,17 @@ class TermRescorer:
             replace(hypothesis, text=next(iter(self._spellings(frames))).replace(" ", "") or hypothesis.text)
         ]
 
-    def _strongest_claims(self, path: list[WordHypothesis]) -> Iterator[TermMatch]:
+    def _best_matches(self, path: list[WordHypothesis]) -> Iterator[TermMatch]:
         """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""
         runs = ((run, self._fits(self._frames(path, run))) for run in self._doubtful_runs(path))
-        made = (self._matcher.claim(path, run, fits) for run, fits in runs if fits)
-        claims = sorted(filter(None, made), key=lambda claim: claim.gain)
-        while claims:
-            best = claims.pop()
-            beaten = [claim for claim in claims if set(claim.run) & set(best.run)]
-            claims = [claim for claim in claims if claim not in beaten]
-            close = [claim for claim in beaten if claim.is_settled and claim.gain > best.gain - OVER_CLAIM]
-            is_contested = any(self._matcher.are_rivals(best.term, claim.term) for claim in close)
+        made = (self._matcher.match(path, run, fits) for run, fits in runs if fits)
+        matches = sorted(filter(None, made), key=lambda match: match.gain)
+        while matches:
+            best = matches.pop()
+            beaten = [match for match in matches if set(match.run) & set(best.run)]
+            matches = [match for match in matches if match not in beaten]
+            close = [match for match in beaten if match.is_settled and match.gain > best.gain - OVER_MATCH]
+            is_contested = any(self._matcher.are_rivals(best.term, match.term) for match in close)
             yield replace(best, is_settled=False) if is_contested else best
 
     def _doubtful_runs(self, path: list[WordHypothesis]) -> Iterator[range]:
@@ -144,25 +144,25 @@ class TermRescorer:
 
     def _fits(self, frames: Frames) -> dict[str, float]:
         if frames not in self._known_fits:
-            (start, stop), hearings = frames, [self._rows(frames)]
+            (start, stop), passes = frames, [self._rows(frames)]
             for first, rows in self._earlier:
                 if first <= start and stop + MARGIN <= first + len(rows):
-                    hearings.append(rows[start - first : stop - first])
-            distinct = {rows.tobytes(): rows for rows in hearings}  # settled rows are the same in each
+                    passes.append(rows[start - first : stop - first])
+            distinct = {rows.tobytes(): rows for rows in passes}  # settled rows are the same in each
             fits = {key: self._fits_of(rows) for key, rows in distinct.items()}
-            self._known_fits[frames] = _mean_odds([fits[rows.tobytes()] for rows in hearings])
+            self._known_fits[frames] = _mean_odds([fits[rows.tobytes()] for rows in passes])
         return self._known_fits[frames]
 
     def _fits_of(self, rows: np.ndarray) -> dict[str, float]:
         return self._matcher.sound_alikes.fits(likeliest_spellings(rows, self._matcher.pieces))
 
 
-def _mean_odds(hearings: list[dict[str, float]]) -> dict[str, float]:
+def _mean_odds(passes: list[dict[str, float]]) -> dict[str, float]:
     by_term = defaultdict(list)
-    for fits in hearings:
+    for fits in passes:
         for term, fit in fits.items():
             by_term[term].append(fit)
-    return {term: float(np.logaddexp.reduce(fits)) - log(len(hearings)) for term, fits in by_term.items()}
+    return {term: float(np.logaddexp.reduce(fits)) - log(len(passes)) for term, fits in by_term.items()}
 
 
 def _joined(parts: list[WordHypothesis], term: str) -> WordHypothesis:
@@ -188,7 +188,7 @@ def likeliest_spellings(log_probs: np.ndarray, pieces: Sequence[str]) -> dict[st
         for (text, last), so_far in paths.items():
             for symbol, prob in likely:
                 longer[text if symbol in (blank, last) else text + pieces[symbol], symbol] += so_far * prob
-        paths = dict(heapq.nlargest(MOST, longer.items(), key=itemgetter(1)))
+        paths = dict(heapq.nlargest(MOST_PATHS, longer.items(), key=itemgetter(1)))
     spellings: dict[str, float] = defaultdict(float)
     for (text, _), prob in paths.items():
         spellings[" ".join(text.replace(UNSPELLABLE, "").replace(WORD_START, " ").split())] += prob

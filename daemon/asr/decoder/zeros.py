@@ -14,7 +14,7 @@ from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.text.numbers import NUMBERS
 
 ZERO = re.compile(r"oh?|zer[aeiou]*")
-ZERO_BY_EAR = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|o[oh]*)\b")  # as mixed pieces spell one
+ZERO_SPELLING = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|o[oh]*)\b")  # as mixed pieces spell one
 LIKE_DIGITS = {"to": "two", "too": "two", "for": "four", "ate": "eight", "won": "one"}
 HESITATION_RISK = 0.1  # that a zero which search passed over, outside a decimal, was only an "uh"
 LONGEST_GAP = 16  # frames that are searched beside a number
@@ -64,5 +64,5 @@ def _chances_by_count(spellings: Mapping[str, float], *, has_zero: bool) -> dict
     """An "er" is the middle of "zero" where search has found one, and otherwise a hesitation."""
     chances: dict[int, float] = defaultdict(float)
     for spelling, chance in spellings.items():
-        chances[len(ZERO_BY_EAR.findall(spelling)) or int(has_zero and spelling == "er")] += chance
+        chances[len(ZERO_SPELLING.findall(spelling)) or int(has_zero and spelling == "er")] += chance
     return chances

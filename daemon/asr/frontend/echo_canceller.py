@@ -19,14 +19,14 @@ from daemon.asr.frontend.spectra import BINS, EMPHASIS, SLICE, FirstOrder
 
 UNDO_EMPHASIS = (np.abs(rfft([1, -EMPHASIS], 2 * SLICE)) ** -2).astype(np.float32)
 # Two filters race. The steady one cancels deeper; the nimble one follows a doctor who moves.
-STEADY, NIMBLE = 0, 1
-RESTLESSNESS = np.array([5e-4, 3e-2], np.float32)
-CLEAR_WIN = 0.6  # a filter whose error is this share of the other's is copied over it
+SLOW, FAST = 0, 1
+PROCESS_NOISE = np.array([5e-4, 3e-2], np.float32)
+COPY_RATIO = 0.6  # a filter whose error is this share of the other's is copied over it
 DIVERGED = 1.5  # a filter whose error is this many times the lapel itself starts again
-FIRST_DOUBT = 0.2
+INITIAL_COVARIANCE = 0.2
 TRIM_EVERY = 4
 # The share of each running sum that one more slice leaves: about 5 s and 0.25 s of memory.
-COUPLING_MEMORY, RACE_MEMORY = 0.995, 0.9
+COUPLING_MEMORY, ERROR_MEMORY = 0.995, 0.9
 FAINT = 1e-6  # about 20 dB under the line's usual speech
 
 
@@ -39,14 +39,14 @@ class Cancelled(NamedTuple):
 class EchoCanceller:
     def __init__(self) -> None:
         self._path = np.zeros((2, PARTITIONS, BINS), np.complex64)
-        self._doubt = np.full((2, PARTITIONS, BINS), FIRST_DOUBT, np.float32)
+        self._covariance = np.full((2, PARTITIONS, BINS), INITIAL_COVARIANCE, np.float32)
         self._near_power = np.zeros((2, BINS), np.float32)
         self._error_energy, self._lapel_energy = [0.0, 0.0], 0.0
         self._distortion = Distortion()
         self._emphasise, self._undo_emphasis = FirstOrder(zero=EMPHASIS), FirstOrder(pole=EMPHASIS)
 
         self._line = LineMemory()
-        self._unseen_line: deque[np.ndarray] = deque(maxlen=PARTITIONS // SLICES + 2)
+        self._pending_line: deque[np.ndarray] = deque(maxlen=PARTITIONS // SLICES + 2)
         self._slices_of_echo_left = 0
         self._slices_learned = 0
 
@@ -67,11 +67,11 @@ class EchoCanceller:
     def cancel(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> Cancelled:
         """Take one window of each."""
         sound = self._emphasise(lapel)
-        self._unseen_line.append(np.array(line, np.float32))
+        self._pending_line.append(np.array(line, np.float32))
         if not (line_speaks or self.has_echo_left):  # most of the day, so it must cost little
             return Cancelled(self._undo_emphasis(sound), None)
-        while self._unseen_line:
-            self._line.add(self._unseen_line.popleft())
+        while self._pending_line:
+            self._line.add(self._pending_line.popleft())
         powers = np.zeros((2, SLICES, BINS), np.float32)
         for number, each in enumerate(sound.reshape(SLICES, SLICE)):
             self._slices_of_echo_left = PARTITIONS if line_speaks else max(0, self._slices_of_echo_left - 1)
@@ -80,35 +80,37 @@ class EchoCanceller:
                 each[:], powers[:, number] = self._cancel_slice(each, spectra, power)
         return Cancelled(self._undo_emphasis(sound), powers * UNDO_EMPHASIS)
 
-    def doubt_more(self) -> None:
+    def inflate_covariance(self) -> None:
         """Learn faster, and claim less, because echo has been seen to get through."""
-        kalman.raise_doubt(self._doubt, 4.0, FIRST_DOUBT)
+        kalman.inflate_covariance(self._covariance, 4.0, INITIAL_COVARIANCE)
 
     def _compile(self) -> None:
         """Now, on copies, or captions would stall at the patient's first word."""
-        path, doubt, (line, power) = self._path.copy(), self._doubt.copy(), self._line.until(0)
+        path, covariance, (line, power) = self._path.copy(), self._covariance.copy(), self._line.until(0)
         kalman.echo_spectra(path, line)
-        kalman.echo_powers(path[0], doubt[0], power)
-        kalman.correct(path, doubt, self._near_power.copy(), line, 0.0, line[0], 1.0)
-        kalman.drift(path, doubt, RESTLESSNESS, 1.0)
-        kalman.raise_doubt(doubt, 1.0, FIRST_DOUBT)
+        kalman.echo_powers(path[0], covariance[0], power)
+        kalman.update(path, covariance, self._near_power.copy(), line, 0.0, line[0], 1.0)
+        kalman.predict(path, covariance, PROCESS_NOISE, 1.0)
+        kalman.inflate_covariance(covariance, 1.0, INITIAL_COVARIANCE)
 
     def _cancel_slice(
         self, lapel: np.ndarray, line: np.ndarray, line_power: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        energy, bend = float(lapel @ lapel), self._distortion.bend
+        energy, nonlinearity = float(lapel @ lapel), self._distortion.nonlinearity
         self._follow_coupling(energy, float(line_power.sum()) / (PARTITIONS * SLICE / 2))
         echoes = irfft(kalman.echo_spectra(self._path, line))[..., SLICE:]  # by overlap-save
         padded_errors = np.zeros((2, 2 * SLICE), np.float32)
-        errors = np.subtract(lapel, echoes[:, 0] + bend * echoes[:, 1], out=padded_errors[:, SLICE:])
-        best = self._race(lapel, energy, echoes, errors)
-        powers = kalman.echo_powers(self._path[best], self._doubt[STEADY], line_power)
+        errors = np.subtract(lapel, echoes[:, 0] + nonlinearity * echoes[:, 1], out=padded_errors[:, SLICE:])
+        best = self._choose_filter(lapel, energy, echoes, errors)
+        powers = kalman.echo_powers(self._path[best], self._covariance[SLOW], line_power)
         powers[1] *= self._coupling
 
         self._distortion.learn(lapel, echoes[best], errors[best])
         error_spectra = rfft(padded_errors)
-        kalman.correct(self._path, self._doubt, self._near_power, line, bend, error_spectra, self._coupling)
-        kalman.drift(self._path, self._doubt, RESTLESSNESS, self._coupling)
+        kalman.update(
+            self._path, self._covariance, self._near_power, line, nonlinearity, error_spectra, self._coupling
+        )
+        kalman.predict(self._path, self._covariance, PROCESS_NOISE, self._coupling)
         self._trim()
         return errors[best], powers
 
@@ -121,24 +123,26 @@ class EchoCanceller:
         self._line_by_line = COUPLING_MEMORY * self._line_by_line + line * line
         coupling = self._lapel_by_line / self._line_by_line
         if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not
-            kalman.raise_doubt(self._doubt, self._coupling / coupling, FIRST_DOUBT)
+            kalman.inflate_covariance(self._covariance, self._coupling / coupling, INITIAL_COVARIANCE)
         self._coupling = coupling
 
-    def _race(self, lapel: np.ndarray, lapel_energy: float, echoes: np.ndarray, errors: np.ndarray) -> int:
+    def _choose_filter(
+        self, lapel: np.ndarray, lapel_energy: float, echoes: np.ndarray, errors: np.ndarray
+    ) -> int:
         """Replace a filter that has gone wrong, and its `echoes` and `errors`. Returns the better filter."""
         energy = self._error_energy
-        self._lapel_energy = RACE_MEMORY * self._lapel_energy + lapel_energy
+        self._lapel_energy = ERROR_MEMORY * self._lapel_energy + lapel_energy
         for each, error in enumerate(errors):
-            energy[each] = RACE_MEMORY * energy[each] + float(error @ error)
+            energy[each] = ERROR_MEMORY * energy[each] + float(error @ error)
             if energy[each] > DIVERGED * self._lapel_energy:
-                self._path[each], self._doubt[each] = 0, FIRST_DOUBT
+                self._path[each], self._covariance[each] = 0, INITIAL_COVARIANCE
                 energy[each], echoes[each], errors[each] = self._lapel_energy, 0, lapel
 
-        best = NIMBLE if energy[NIMBLE] < energy[STEADY] else STEADY
+        best = FAST if energy[FAST] < energy[SLOW] else SLOW
         other = 1 - best
-        if energy[best] < CLEAR_WIN * energy[other]:
+        if energy[best] < COPY_RATIO * energy[other]:
             self._path[other], energy[other], errors[other] = self._path[best], energy[best], errors[best]
-            self._doubt[STEADY] = self._doubt[best]
+            self._covariance[SLOW] = self._covariance[best]
         return best
 
     def _trim(self) -> None:

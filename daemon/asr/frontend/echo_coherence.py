@@ -12,7 +12,7 @@ from daemon.asr.timing import WINDOW
 SPAN = 3200  # 0.2 s
 SPAN_TAPER = np.sqrt(np.hanning(SPAN)).astype(np.float32)
 LOW_BINS = SPAN // 2  # to 4 kHz
-ALIKE = 0.18  # two different voices peak near 0.12, an echo at 0.2 to 0.5
+COHERENT = 0.18  # two different voices peak near 0.12, an echo at 0.2 to 0.5
 STRIDE = 2 * SLICE
 # Row r holds the line as it was SPAN_AGES[r] samples ago; column c of its correlation adds LAGS[c].
 SPAN_AGES, LAGS = np.arange(PARTITIONS * SLICE, -1, -STRIDE), np.fft.fftfreq(2 * SPAN, 1 / (2 * SPAN))
@@ -42,8 +42,8 @@ class EchoCoherence:
             spans = np.lib.stride_tricks.sliding_window_view(np.concatenate(self._line), SPAN)[::STRIDE]
             self._line_phases = np.concatenate([self._line_phases[stale:], _phases(spans[-stale:]).conj()])
             self._stale_rows = 0
-        agreement = np.abs(irfft(_phases(np.concatenate(self._lapel)) * self._line_phases, 2 * SPAN))
-        return bool((agreement * IS_ECHO_DELAY).max() * SPAN / LOW_BINS > ALIKE)
+        coherence = np.abs(irfft(_phases(np.concatenate(self._lapel)) * self._line_phases, 2 * SPAN))
+        return bool((coherence * IS_ECHO_DELAY).max() * SPAN / LOW_BINS > COHERENT)
 
 
 def _silent_windows(samples: int) -> deque[np.ndarray]:

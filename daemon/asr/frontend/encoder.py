@@ -62,14 +62,14 @@ class StreamingEncoder:
         self.holds_speech = False  # in the latest pass
 
     @property
-    def unheard_frames(self) -> int:
+    def new_frames(self) -> int:
         return len(self._mels) // MELS_PER_FRAME - 1 - self._memory.open_frames
 
     def add(self, sound: np.ndarray) -> None:
         self._mels = np.concatenate([self._mels, self._mel_stream.add(sound)])
 
     def run(self) -> EncoderPass:
-        frames = self._memory.open_frames + self.unheard_frames
+        frames = self._memory.open_frames + self.new_frames
         mels = self._mels[: (1 + frames) * MELS_PER_FRAME]
         log_probs = self._network.run(self._normaliser.normalise(mels), self._memory)
         states, settles = self._memory.states(), self._memory.settle()

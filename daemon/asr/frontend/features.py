@@ -9,7 +9,7 @@ from models.acoustic.speech_statistics import SpeechStatistics
 SPAN, FFT_SIZE, PRE_EMPHASIS = 400, 512, 0.97
 
 REMEMBERED_MELS = 3000  # 30 s
-SHIPPED_WORTH = 200  # the shipped statistics count as 2 s of speech
+PRIOR_MELS = 200  # the shipped statistics count as 2 s of speech
 FLOOR = 1e-5  # of the mean power: where the model's own floor lies for speech at a usual level
 
 
@@ -60,8 +60,8 @@ class Normaliser:
     def normalise(self, power: np.ndarray) -> np.ndarray:
         """`power` counts too, since at the start of a visit there is nothing else to tell the level by."""
         logs = levelled_logs(np.concatenate([self._speech, power]))
-        heard = logs[logs.max(axis=1) > np.log(2 * FLOOR)]  # not the zeros of a muted microphone
-        count = len(heard) + SHIPPED_WORTH
-        mean = (heard.sum(axis=0) + SHIPPED_WORTH * self._shipped.mean) / count
-        variance = (((heard - mean) ** 2).sum(axis=0) + SHIPPED_WORTH * self._shipped.variance) / count
+        audible = logs[logs.max(axis=1) > np.log(2 * FLOOR)]  # not the zeros of a muted microphone
+        count = len(audible) + PRIOR_MELS
+        mean = (audible.sum(axis=0) + PRIOR_MELS * self._shipped.mean) / count
+        variance = (((audible - mean) ** 2).sum(axis=0) + PRIOR_MELS * self._shipped.variance) / count
         return (logs[len(self._speech) :] - mean) / np.sqrt(variance)

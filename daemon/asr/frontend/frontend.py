@@ -84,9 +84,9 @@ class AcousticFrontend:
         return FrontendOutput(speaker, new_pass, part.is_last, level_db, activity)
 
     def _is_pass_due(self, part: SegmentPart, backlog_s: float, cut: bool) -> bool:
-        unheard = self._encoder.unheard_frames
+        new_frames = self._encoder.new_frames
         if part.is_last:
-            return unheard >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
+            return new_frames >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
         if backlog_s * RATE >= HOP * FRAME:  # a longer hop costs less a second, so the backlog shrinks
-            return unheard >= LONGEST_HOP
-        return unheard >= self._hop
+            return new_frames >= LONGEST_HOP
+        return new_frames >= self._hop

@@ -7,7 +7,7 @@ from daemon.asr.frontend.echo_reference import SHAPES
 from daemon.asr.frontend.spectra import BINS
 
 NEAR_MEMORY = 0.8  # a slice, so about 0.1 s
-LEAST_DOUBT = 0.005
+COVARIANCE_FLOOR = 0.005
 SHARED_STRENGTH = 0.7  # how far a bin's doubt follows its whole partition's strength, not its own
 
 kernel = njit(cache=True, fastmath=True, error_model="numpy")
@@ -32,23 +32,23 @@ def echo_spectra(path: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def echo_powers(path: np.ndarray, doubt: np.ndarray, line_power: np.ndarray) -> np.ndarray:
+def echo_powers(path: np.ndarray, covariance: np.ndarray, line_power: np.ndarray) -> np.ndarray:
     """The line's power after one filter, whatever its phase, and after one filter's doubt."""
     powers = np.zeros((2, BINS), np.float32)
     for age in range(len(line_power)):
         for k in range(BINS):
             powers[0, k] += _power(path[age, k]) * line_power[age, k]
-            powers[1, k] += doubt[age, k] * line_power[age, k]
+            powers[1, k] += covariance[age, k] * line_power[age, k]
     return powers
 
 
 @kernel
-def correct(
+def update(
     path: np.ndarray,
-    doubt: np.ndarray,
+    covariance: np.ndarray,
     near_power: np.ndarray,
     line: np.ndarray,
-    bend: float,
+    nonlinearity: float,
     errors: np.ndarray,
     coupling: float,
 ) -> None:
@@ -56,43 +56,45 @@ def correct(
     played = np.empty(path.shape[1:], np.complex64)
     for age in range(len(line)):
         for k in range(BINS):
-            played[age, k] = line[age, 0, k] + single(bend) * line[age, 1, k]
-    expected, surprise = np.empty(BINS, np.float32), np.empty(BINS, np.complex64)
+            played[age, k] = line[age, 0, k] + single(nonlinearity) * line[age, 1, k]
+    error_power, innovation = np.empty(BINS, np.float32), np.empty(BINS, np.complex64)
     for each in range(len(path)):
         for k in range(BINS):
             near_power[each, k] += single(1 - NEAR_MEMORY) * (_power(errors[each, k]) - near_power[each, k])
-            expected[k] = near_power[each, k] * single(2 / coupling) + single(1e-20)
+            error_power[k] = near_power[each, k] * single(2 / coupling) + single(1e-20)
         for age in range(len(line)):
             for k in range(BINS):
-                expected[k] += doubt[each, age, k] * _power(played[age, k])
+                error_power[k] += covariance[each, age, k] * _power(played[age, k])
         for k in range(BINS):
-            surprise[k] = errors[each, k] * (single(1) / expected[k])
+            innovation[k] = errors[each, k] * (single(1) / error_power[k])
         for age in range(len(line)):
             for k in range(BINS):
-                unsure = doubt[each, age, k]
-                path[each, age, k] += unsure * played[age, k].conjugate() * surprise[k]
-                doubt[each, age, k] *= single(1) - unsure * _power(played[age, k]) / (single(2) * expected[k])
+                variance = covariance[each, age, k]
+                path[each, age, k] += variance * played[age, k].conjugate() * innovation[k]
+                covariance[each, age, k] *= single(1) - variance * _power(played[age, k]) / (
+                    single(2) * error_power[k]
+                )
 
 
 @kernel
-def drift(path: np.ndarray, doubt: np.ndarray, restlessness: np.ndarray, coupling: float) -> None:
+def predict(path: np.ndarray, covariance: np.ndarray, process_noise: np.ndarray, coupling: float) -> None:
     """Let each filter's doubt creep towards its path's strength, since a room never keeps still."""
     own_share = single((1 - SHARED_STRENGTH) / coupling)
     for each in range(len(path)):
-        pace = restlessness[each]
+        pace = process_noise[each]
         for age in range(path.shape[1]):
             total = single(0)
             for k in range(BINS):
                 total += _power(path[each, age, k])
-            shared = single(SHARED_STRENGTH * total / BINS / coupling + LEAST_DOUBT)
+            shared = single(SHARED_STRENGTH * total / BINS / coupling + COVARIANCE_FLOOR)
             for k in range(BINS):
                 strength = own_share * _power(path[each, age, k]) + shared
-                doubt[each, age, k] += pace * (strength - doubt[each, age, k])
+                covariance[each, age, k] += pace * (strength - covariance[each, age, k])
 
 
 @kernel
-def raise_doubt(doubt: np.ndarray, factor: float, ceiling: float) -> None:
+def inflate_covariance(covariance: np.ndarray, factor: float, ceiling: float) -> None:
     """Multiply in place, as far as `ceiling`. What is over it already stays."""
-    flat = doubt.reshape(-1)
+    flat = covariance.reshape(-1)
     for n in range(len(flat)):
         flat[n] = max(flat[n], min(flat[n] * single(factor), single(ceiling)))

@@ -18,10 +18,10 @@ from daemon.settings import Separation
 
 # To count, the doctor must top the *whole* echo somewhere in the spectrum, as if nothing were
 # cancelled. So a moved microphone or an unlearned room cannot pass for the doctor.
-ECHO_MARGIN, DOUBT_MARGIN = 1.0, 2.0
+ECHO_MARGIN, RESIDUAL_MARGIN = 1.0, 2.0
 # Where the doctor is not heard, what may be left of the echo is turned down. Where the doctor is,
 # that costs more words than it saves.
-ECHO_LEFT, DOUBT_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
+ECHO_LEFT, RESIDUAL_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
 # A new canceller takes all the lapel's sound for echo. So faint noises on the line, before the patient
 # has spoken, must not start it: it waits for this level, or for an echo that is plain to see.
 LINE_SPEECH_DB = -40
@@ -42,7 +42,7 @@ class EchoSeparator:
         self._pairs, self._overlap = SlicePairs(), np.zeros(SLICE, np.float32)
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
-        is_far = self._line_meter.hears_voice(line)
+        is_far = self._line_meter.detects_voice(line)
         self._expects_echo |= is_far and self._line_meter.level > LINE_SPEECH_DB
         sound, powers = self._canceller.cancel(self._remove_offset(lapel), line, self._may_echo(is_far))
         pairs = self._pairs(sound)
@@ -55,14 +55,16 @@ class EchoSeparator:
         if powers is None and level < threshold - PLAINLY_QUIET_DB:
             return SeparatedWindow(Activity.of(near=False, far=is_far), overlap_add(self._overlap, pairs))
 
-        power, (echo, doubt) = np.abs(spectra) ** 2, NO_ECHO if powers is None else powers
-        unexplained = smoothed((power - ECHO_MARGIN * echo - DOUBT_MARGIN * doubt).mean(0, keepdims=True))[0]
+        power, (echo, residual) = np.abs(spectra) ** 2, NO_ECHO if powers is None else powers
+        unexplained = smoothed(
+            (power - ECHO_MARGIN * echo - RESIDUAL_MARGIN * residual).mean(0, keepdims=True)
+        )[0]
         is_near = bool(decibels(np.maximum(unexplained, 0)) > threshold)
         if is_near and self._coherence.lapel_repeats_line():
-            self._canceller.doubt_more()
+            self._canceller.inflate_covariance()
             is_near, self._expects_echo = False, True
-        if not is_near and doubt.any():
-            echo_share = smoothed(ECHO_LEFT * echo + DOUBT_LEFT * doubt) / (smoothed(power) + 1e-20)
+        if not is_near and residual.any():
+            echo_share = smoothed(ECHO_LEFT * echo + RESIDUAL_LEFT * residual) / (smoothed(power) + 1e-20)
             pairs = irfft(spectra * np.sqrt(np.maximum(1 - echo_share, LEAST_GAIN**2)))
         return SeparatedWindow(Activity.of(near=is_near, far=is_far), overlap_add(self._overlap, pairs))
 
@@ -79,7 +81,7 @@ class EnergySeparator:
         self._lapel, self._line = VoiceActivityDetector(), VoiceActivityDetector(WORST_LINE_NOISE_DB)
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
-        is_near, is_far = self._lapel.hears_voice(lapel), self._line.hears_voice(line)
+        is_near, is_far = self._lapel.detects_voice(lapel), self._line.detects_voice(line)
         if is_far and self._line.level > self._lapel.level - CROSSTALK_DB:
             return SeparatedWindow(Activity.FAR, np.zeros_like(lapel))
         return SeparatedWindow(Activity.NEAR if is_near else Activity.NONE, lapel)

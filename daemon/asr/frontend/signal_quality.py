@@ -108,7 +108,7 @@ class SignalMonitor:
 
     @property
     def caution(self) -> Caution | None:
-        if self._stray_echo.is_heard:
+        if self._stray_echo.is_detected:
             return Caution.NO_LINE
         return Caution.CLIPPING if sum(self._clipped) >= CLIPPED_WINDOWS else None
 

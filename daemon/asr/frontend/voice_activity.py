@@ -84,7 +84,7 @@ class VoiceActivityDetector:
         self._levels.add(np.full(2, assumed_noise_db, float))  # outweighed within a second
         self.level: float = SILENCE_DB  # of the latest window
 
-    def hears_voice(self, window: np.ndarray) -> bool:
+    def detects_voice(self, window: np.ndarray) -> bool:
         levels, self.level = levels_of(self._spectra(window))
         self._levels.add(levels)
         return self.level > self._levels.threshold

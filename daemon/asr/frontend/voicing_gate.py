@@ -6,9 +6,9 @@ from daemon.asr.frontend.activity import Activity
 from daemon.asr.frontend.spectra import SLICE, SliceSpectra
 from daemon.asr.timing import RATE
 
-PATIENCE = 12.0  # passes that find no speech, about 5 s of noise
-PATIENCE_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
-AWAKE_WINDOWS = 15  # after a voice
+PASS_BUDGET = 12.0  # passes that find no speech, about 5 s of noise
+REFILL_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
+HANGOVER_WINDOWS = 15  # after a voice
 PITCH_LAGS = slice(RATE // 400, RATE // 70)
 HARMONICS = slice(4, 60)  # 80 to 1200 Hz
 ENVELOPE = np.full(15, 1 / 15)  # over 300 Hz
@@ -28,23 +28,23 @@ class VoicingGate:
     """Once noise has used up its patience, only a voiced sound counts as the doctor."""
 
     def __init__(self) -> None:
-        self._patience = PATIENCE
-        self._awake_for = 0
+        self._budget = PASS_BUDGET
+        self._hangover = 0
 
     @property
     def is_closed(self) -> bool:
-        return self._patience <= 0
+        return self._budget <= 0
 
     def ignores(self, activity: Activity, sound: np.ndarray) -> bool:
         """Take every window. Says whether its label of doctor is only noise."""
         in_call = Activity.FAR in activity
-        self._patience = PATIENCE if in_call else min(PATIENCE, self._patience + PATIENCE_A_WINDOW)
-        self._awake_for -= 1
+        self._budget = PASS_BUDGET if in_call else min(PASS_BUDGET, self._budget + REFILL_A_WINDOW)
+        self._hangover -= 1
         if not (self.is_closed and Activity.NEAR in activity):
             return False
         if has_voice(sound):
-            self._awake_for = AWAKE_WINDOWS
-        return self._awake_for <= 0
+            self._hangover = HANGOVER_WINDOWS
+        return self._hangover <= 0
 
     def count_pass(self, *, found_speech: bool) -> None:
-        self._patience = PATIENCE if found_speech else max(-PATIENCE, self._patience - 1)
+        self._budget = PASS_BUDGET if found_speech else max(-PASS_BUDGET, self._budget - 1)

@@ -1,9 +1,9 @@
 """Web and e-mail addresses: "heart dot org slash diet" is heart.org/diet."""
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING
 from daemon.asr.itn.spelling import FUNCTION_WORDS, is_letter
 from daemon.asr.itn.telephones import digits_at
+from daemon.text.numbers import COUNTING
 from daemon.text.word_lists import word_set
 
 DOMAINS = word_set("com org net gov edu info io us uk ca au nz ie eu")

@@ -8,9 +8,8 @@ from daemon.asr.itn.drugs import is_drug
 from daemon.asr.itn.measures import VERBS, unit_at, with_unit
 from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, MARKS, SENTENCE_ENDS, Stake
-from daemon.text.numbers import NUMERAL, ONES
+from daemon.text.numbers import COUNTING, NUMERAL, ONES
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_UNITS, DURATIONS, UNITS
 from daemon.text.word_lists import word_set
 

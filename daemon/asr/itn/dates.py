@@ -3,7 +3,7 @@
 import re
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.text.numbers import ORDINALS, TENS, Run, cardinal, pair
+from daemon.text.numbers import ORDINALS, TENS, Run, pair, year_value
 from daemon.text.word_lists import word_set
 
 MONTHS = word_set("january february march april may june july august september october november december")
@@ -81,8 +81,7 @@ def _ordinal(day: int) -> str:
 
 def year(run: Run, speech: Speech) -> str | None:
     """Without a cue, "twenty twenty" may be eyesight, "twenty thirty" a range and "two thousand" a dose."""
-    halves = pair(run)
-    value = 100 * halves[0] + halves[1] if halves else cardinal(run) or 0
+    halves, value = pair(run), year_value(run)
     if halves and 1930 <= value < 2000:
         return str(value)
     if not 1900 < value < 2040 or value == 2030:

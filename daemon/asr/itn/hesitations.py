@@ -7,11 +7,11 @@ from daemon.asr.itn.drugs import is_drug, medicine_before
 from daemon.asr.itn.neighbours import TREATMENTS, Rule, is_label
 from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING, FRACTIONS, last_run
+from daemon.asr.itn.runs import FRACTIONS, last_run
 from daemon.asr.itn.telephones import telephone
 from daemon.asr.itn.times import ONLY_BEFORE_TIME, clock
 from daemon.protocol.events import Stake
-from daemon.text.numbers import DIGITS, OH, SCALES, Run, amount
+from daemon.text.numbers import COUNTING, DIGITS, OH, SCALES, Run, amount
 from daemon.text.units import DOSE_FORMS
 from daemon.text.word_lists import word_set
 

@@ -4,9 +4,9 @@ from daemon.asr.itn.addresses import SIGNS
 from daemon.asr.itn.corrections import CUE_WORDS
 from daemon.asr.itn.notations import awaits_signed_score
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING, is_number_word
+from daemon.asr.itn.runs import is_number_word
 from daemon.asr.itn.spelling import is_letter, is_spelling
-from daemon.text.numbers import OH, ends_in_numeral
+from daemon.text.numbers import COUNTING, OH, ends_in_numeral
 from daemon.text.units import COUNTED, DURATIONS, UNITS
 
 # A mark may stand before these: "day one take six, day two take five".

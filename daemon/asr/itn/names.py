@@ -2,8 +2,8 @@
 
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING, is_number_word, run_end
-from daemon.text.numbers import SCALES, amount
+from daemon.asr.itn.runs import is_number_word, run_end
+from daemon.text.numbers import COUNTING, SCALES, amount
 from daemon.text.units import COUNTED, DURATIONS
 from daemon.text.word_lists import word_set
 

@@ -2,14 +2,22 @@
 
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING, run_end
-from daemon.text.numbers import ONES, TENS, Run, amount, cardinal, numeral, pair
+from daemon.asr.itn.runs import run_end
+from daemon.text.numbers import (
+    COUNTING,
+    DECADES,
+    ONES,
+    Run,
+    amount,
+    cardinal,
+    numeral,
+    year_value,
+)
 from daemon.text.units import COUNTED
 from daemon.text.word_lists import word_set
 
 GRADINGS = word_set("stage grade type class phase")
 AFTER_GRADE = word_set("kidney ckd chronic disease cancer lung breast colon melanoma and or which")
-DECADES = {word.removesuffix("y") + "ies": value for word, value in TENS.items()}
 BEFORE_BAND = word_set("the low mid high upper lower")
 TITRES = word_set("ana titer titre titers titres dilution rpr")
 SIGHT_CUES = word_set("vision eyesight sight acuity eye")
@@ -99,6 +107,5 @@ def _date_of_birth(speech: Speech) -> Written | None:
 
 
 def _year(run: Run) -> int | None:
-    halves = pair(run)
-    year = 100 * halves[0] + halves[1] if halves else cardinal(run) or 0
+    year = year_value(run)
     return year if 10 <= year < 100 or 1900 < year < 2100 else None

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.drugs import is_brand, is_drug
-from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, SENTENCE_ENDS
 from daemon.text.negations import PROHIBITION, THING_DENIED
+from daemon.text.numbers import COUNTING
 from daemon.text.units import DURATIONS
 from daemon.text.word_kinds import ATTACHING, is_critical
 from models.punctuation.context import PAUSE_S, Context

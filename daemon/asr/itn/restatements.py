@@ -11,9 +11,8 @@ from daemon.asr.itn.measures import VERBS, unit_at, with_unit
 from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.plausibility import MOST_COUNTED, TIES
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, MARKS, Stake
-from daemon.text.numbers import NUMERAL, amount, values_in
+from daemon.text.numbers import COUNTING, NUMERAL, amount, values_in
 from daemon.text.units import COUNTED, DOSE_FORMS, DOSE_UNITS
 from daemon.text.word_lists import word_set
 

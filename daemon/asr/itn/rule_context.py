@@ -4,12 +4,11 @@ A rule reads ahead as if the whole sentence were there. Asking for a word that h
 it, so no result can depend on such a word, and a rule that asks for less decides sooner.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
-from daemon.asr.itn.glossary import Glossary
 from daemon.protocol.events import COMMA, SENTENCE_ENDS, Stake
 from models.punctuation.context import PAUSE_S
 
@@ -42,6 +41,29 @@ class Written:
     replaces: str | None = None  # the shown text that the doctor took back
     is_aside: bool = False  # it stands between commas
     is_joined: bool = False  # it is one number across a pause, and its rival is the parts
+
+
+class Glossary:
+    """`texts` is keyed by the spoken words, in lower case with one space between them."""
+
+    def __init__(self, texts: Mapping[str, str] | None = None) -> None:
+        self.texts = texts or {}
+        phrases = [spoken.split() for spoken in self.texts if " " in spoken]
+        self._beginnings = {" ".join(words[:n]) for words in phrases for n in range(1, len(words))}
+
+    def begins(self, words: Sequence[str]) -> bool:
+        """Whether they are the start of a longer term."""
+        return " ".join(words) in self._beginnings
+
+    def matches(self, word_at: Callable[[int], str]) -> Iterator[tuple[str, int]]:
+        """Each term that the words begin with, and its length, shortest first. No needless word is read."""
+        spoken, length = word_at(0), 1
+        while True:
+            if spoken in self.texts:
+                yield self.texts[spoken], length
+            if spoken not in self._beginnings:
+                return
+            spoken, length = f"{spoken} {word_at(length)}", length + 1
 
 
 class NotYetSpokenError(Exception):

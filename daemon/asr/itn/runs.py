@@ -7,8 +7,10 @@ from daemon.asr.itn.rule_context import Speech
 from daemon.protocol.events import SENTENCE_ENDS
 from daemon.text.numbers import (
     BELOW_HUNDRED,
+    COUNTING,
+    DECADES,
     DIGITS,
-    NUMBERS,
+    NUMBER_PARTS,
     OH,
     ONES,
     ORDINALS,
@@ -20,12 +22,8 @@ from daemon.text.numbers import (
 from daemon.text.units import CLOCK_UNITS
 from daemon.text.word_lists import word_set
 
-COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})
 FRACTIONS = word_set("half halves quarter quarters third thirds fourth fourths fifths eighths tenths")
-ROUND_FIGURES = word_set(
-    "tens teens twenties thirties forties fifties sixties seventies eighties nineties hundreds thousands "
-    "hundredth hundredths thousandth"
-)
+ROUND_FIGURES = word_set("tens teens hundreds thousands hundredth hundredths thousandth").union(DECADES)
 # A numeral before one of these would be part of a number: "2 thirds", "20 first", "1 forties".
 ENDINGS = frozenset({*FRACTIONS, *ORDINALS, *ROUND_FIGURES})
 MAKES_POINT_A_NOUN = word_set(
@@ -39,7 +37,7 @@ MAY_OPEN_PHRASE = word_set("first second half")
 
 def is_number_word(word: str) -> bool:
     """Whether it can be a part of a number, as "point" and "half" can, and "twice" cannot."""
-    return word in COUNTING or (word in NUMBERS and word not in ("once", "twice"))
+    return word in COUNTING or word in NUMBER_PARTS
 
 
 def is_inside_number(word: str) -> bool:

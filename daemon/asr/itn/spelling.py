@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import SENTENCE_ENDS
+from daemon.text.numbers import COUNTING
 from daemon.text.word_lists import word_set
 
 CUES = word_set("spelled spelt spelling")

@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 
-from daemon.asr.confidence.word_confidence import MOST_RIVALS, WordConfidence
-from daemon.asr.itn.boundary import Boundary
-from daemon.asr.itn.glossary import Glossary
+from daemon.asr.confidence.critical_words import MOST_RIVALS, WordConfidence
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.marks import is_number_unfinished, is_often_paused, keeps_mark, may_lose_mark, needs_comma
 from daemon.asr.itn.punctuator import Punctuator
-from daemon.asr.itn.rivals import differ_tenfold, rival_texts
-from daemon.asr.itn.rule_context import Break, Speech, Written
+from daemon.asr.itn.rule_context import Break, Glossary, Speech, Written
 from daemon.asr.itn.runs import is_inside_number, is_number_word
 from daemon.asr.itn.spelling import SPELT
-from daemon.asr.itn.written_form import next_written
+from daemon.asr.itn.written_form import differ_tenfold, next_written, rival_texts
 from daemon.protocol.events import COMMA, MARKS, SENTENCE_ENDS, Stake, Word
 from daemon.text.numbers import NUMERAL
 

@@ -20,7 +20,7 @@ def transcribe(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator], models: Models
 ) -> list[Turn]:
     """The first separator is for the first channel's owner, and any second for the second's."""
-    recognisers = {speaker: OfflineRecogniser(models.network, models.words) for speaker in separators}
+    recognisers = {speaker: OfflineRecogniser(models.network, models.decoding) for speaker in separators}
     words: dict[Speaker, list[Word | Unclear]] = {speaker: [] for speaker in separators}
     for speaker, segment in segments_of(blocks, separators):
         recogniser = recognisers[speaker]

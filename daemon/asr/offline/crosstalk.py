@@ -6,10 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from daemon.asr.timing import MEL_STEP, RATE
+from daemon.asr.timing import MEL_S, MEL_STEP, RATE
 from daemon.protocol.health import SILENCE_DB
 
-STEP_S = MEL_STEP / RATE  # between levels
 SPAN = 2 * MEL_STEP
 SPEECH_BAND = slice(4, 80)  # 200 Hz to 4 kHz
 STRETCH, STRETCHES = 30 * RATE, 20  # the first ten minutes that are not silent are enough
@@ -17,7 +16,7 @@ OVER_NOISE_DB, UNDER_LOUD_DB = 12, 15
 SLOPE = 3  # steps over which a rise or fall is taken
 HALF_SECOND, LONGEST_DELAY, LONGEST_OFFSET = 50, 80, 12_000  # steps
 FEWEST_STEPS = 40  # of someone's speech, to say anything of it
-ALIKE, ALIKE_SIGMAS = 0.15, 7.0  # a correlation of slopes that two different voices do not reach
+CORRELATED, CORRELATED_SIGMAS = 0.15, 7.0  # a correlation of slopes that two different voices do not reach
 OFFSET_SIGMAS = 9.0
 APART_DB = 8  # how much the balance of the channels must change with the speaker
 
@@ -50,7 +49,7 @@ class Crosstalk:
             _leak(patients, doctors, is_loud[1] & ~favours_doctor),
             _leak(doctors, patients, is_loud[0] & favours_doctor),
         )
-        is_at_once = any(leak and leak.delay_s <= STEP_S for leak in leaks)
+        is_at_once = any(leak and leak.delay_s <= MEL_S for leak in leaks)
         return cls(*leaks, is_at_once and high - low < APART_DB and abs(high + low) < APART_DB)
 
 
@@ -74,10 +73,12 @@ def offset_of(levels: np.ndarray) -> float | None:
     size, reach = 2 * len(levels), min(LONGEST_OFFSET, len(levels) - 1)
     doctors, patients = (np.fft.rfft(_slopes(channel), size) for channel in levels.T)
     lags = np.arange(-reach, reach + 1)
-    likeness = np.fft.irfft(patients * doctors.conj(), size)[lags]
-    best = int(likeness.argmax())
+    correlation = np.fft.irfft(patients * doctors.conj(), size)[lags]
+    best = int(correlation.argmax())
     # Chance likeness is greatest where the two overlap most.
-    return float(lags[best] * STEP_S) if likeness[best] > OFFSET_SIGMAS * _spread(likeness, best) else None
+    return (
+        float(lags[best] * MEL_S) if correlation[best] > OFFSET_SIGMAS * _spread(correlation, best) else None
+    )
 
 
 def regrouped(blocks: Iterable[np.ndarray], length: int) -> Iterator[np.ndarray]:
@@ -117,8 +118,8 @@ def _slopes(levels: np.ndarray) -> np.ndarray:
     return np.pad(levels[SLOPE:] - levels[:-SLOPE], (SLOPE, 0)).clip(-12, 12)
 
 
-def _spread(likeness: np.ndarray, at: int) -> float:
-    return float(likeness[max(0, at - 1000) : at + 1000].std()) + 1e-9
+def _spread(correlation: np.ndarray, at: int) -> float:
+    return float(correlation[max(0, at - 1000) : at + 1000].std()) + 1e-9
 
 
 def _two_clusters(values: np.ndarray) -> tuple[float, float]:
@@ -138,11 +139,11 @@ def _leak(source: np.ndarray, other: np.ndarray, is_speaking: np.ndarray) -> Lea
         return None
     said, heard = _slopes(source)[steps], _slopes(other)
     said -= said.mean()
-    likeness = [
+    correlation = [
         said @ (later := heard[steps + delay]) / (np.linalg.norm(said) * np.linalg.norm(later) + 1e-9)
         for delay in range(LONGEST_DELAY)
     ]
-    delay = int(np.argmax(likeness))
-    if likeness[delay] < max(ALIKE, min(0.5, ALIKE_SIGMAS / np.sqrt(len(steps)))):
+    delay = int(np.argmax(correlation))
+    if correlation[delay] < max(CORRELATED, min(0.5, CORRELATED_SIGMAS / np.sqrt(len(steps)))):
         return None
-    return Leak(float(np.median(other[steps + delay] - source[steps])), delay * STEP_S)
+    return Leak(float(np.median(other[steps + delay] - source[steps])), delay * MEL_S)

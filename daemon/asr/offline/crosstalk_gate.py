@@ -37,16 +37,16 @@ class CrosstalkGate:
         self._on_its_way = deque([float(SILENCE_DB)] * int(leak.delay_s * RATE / SLICE) if leak else [])
         self._ringing = float(SILENCE_DB)
         self._waiting = SeparatedWindow(Activity.NONE, np.zeros(WINDOW, np.float32))
-        self._unheard_for = HELD_OPEN
+        self._owner_quiet_for = HELD_OPEN
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow:
         """`lapel` is the owner's channel, and `line` the other's."""
-        is_voice = self._meter.hears_voice(lapel)
+        is_voice = self._meter.detects_voice(lapel)
         is_leak = self._meter.level < self._expected_db(line) + self._margin_db
         activity = Activity.of(near=is_voice and not is_leak, far=is_voice and is_leak)
         window, self._waiting = self._waiting, SeparatedWindow(activity, lapel)
-        self._unheard_for = 0 if Activity.NEAR in window.activity else self._unheard_for + 1
-        is_open = self._unheard_for <= HELD_OPEN or Activity.NEAR in activity
+        self._owner_quiet_for = 0 if Activity.NEAR in window.activity else self._owner_quiet_for + 1
+        is_open = self._owner_quiet_for <= HELD_OPEN or Activity.NEAR in activity
         is_shut = window.activity is Activity.FAR and not is_open
         return SeparatedWindow(window.activity, np.zeros_like(window.sound)) if is_shut else window
 

@@ -24,9 +24,9 @@ SPOKEN_DB = 22  # a window this far under its segment's loudest is a pause
 class OfflineRecogniser:
     """Takes one speaker's segments in order. A segment's last number or mark may wait for the next."""
 
-    def __init__(self, network: AcousticModel, words: DecoderModels) -> None:
+    def __init__(self, network: AcousticModel, decoding: DecoderModels) -> None:
         self._encoder = OfflineEncoder(network)
-        self._decoder = words.streaming_decoder(new_stabiliser=OfflineStabiliser)
+        self._decoder = decoding.streaming_decoder(new_stabiliser=OfflineStabiliser)
         self._now = 0.0
 
     @property

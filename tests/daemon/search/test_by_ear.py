@@ -42,7 +42,7 @@ def captioned(words, heard, certainty=0.5, earlier=()):
     ],
 )
 def test_a_term_is_found_from_its_spelling_by_ear(models, heard, shown):
-    assert captioned(models.words, heard) == shown
+    assert captioned(models.decoding, heard) == shown
 
 
 @pytest.mark.parametrize(
@@ -56,26 +56,26 @@ def test_a_term_is_found_from_its_spelling_by_ear(models, heard, shown):
     ],
 )
 def test_what_the_sound_does_not_settle_stays_as_it_was_heard(models, heard):
-    assert captioned(models.words, heard) == heard.replace("[", "").replace("]", "")
+    assert captioned(models.decoding, heard) == heard.replace("[", "").replace("]", "")
 
 
 @pytest.mark.parametrize(("rival_fit", "is_settled"), [(5, True), (13, False), (16, False)])
 def test_the_commoner_drug_never_wins_on_commonness(models, rival_fit, is_settled):
     path = [WordHypothesis("take", 0, 0, 1), WordHypothesis("prednislone", 2, 9, 0.5)]
-    claim = models.words.matcher.claim(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
-    assert (claim.term, claim.is_settled) == ("prednisone", is_settled)
+    match = models.decoding.matcher.match(path, range(1, 2), {"prednisone": 15, "prednicarbate": rival_fit})
+    assert (match.term, match.is_settled) == ("prednisone", is_settled)
 
 
 def test_an_earlier_pass_that_spelt_a_drug_better_still_counts(models):
     better, worse = (
         f"we will start [{name}] today and see you again" for name in ("sertraleen", "surchoween")
     )
-    assert "sertraline" not in captioned(models.words, worse)
-    assert "sertraline" in captioned(models.words, worse, earlier=[better])
+    assert "sertraline" not in captioned(models.decoding, worse)
+    assert "sertraline" in captioned(models.decoding, worse, earlier=[better])
 
 
 def test_a_number_is_not_lost_inside_an_unknown_word(models):
-    pieces, decoder = models.network.pieces, models.words.decoder()
+    pieces, decoder = models.network.pieces, models.decoding.decoder()
     decoder.decode_step(
         frames_of(pieces, "▁take", "z", "▁k", "z", "▁", "z", {"▁t": 0.55, "t": 0.45}, "en"), settles=0
     )
@@ -90,7 +90,7 @@ def test_a_clinics_word_is_found_by_its_spelling_or_its_sound(models, knowledge)
     taught = DecoderModels.of(replace(knowledge, terms={**knowledge.terms, **own}), models.network.pieces)
     heard = "start [bellu] [mosudill] and take your sky wave at night"
     assert captioned(taught, heard) == "start belumosudil and take your xywvq at night"
-    assert "belumosudil" not in captioned(models.words, heard)
+    assert "belumosudil" not in captioned(models.decoding, heard)
 
 
 def test_spellings_sum_over_the_ways_to_write_them():

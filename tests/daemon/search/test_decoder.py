@@ -111,7 +111,7 @@ def test_dropping_candidates_early_keeps_the_same_beams(seed, bonus):
     beams, sizes = np.zeros((26, settings.most_hypotheses), HYPOTHESIS), np.ones(26, np.int64)
     beams[0]["history"], beams[0]["symbol"] = graph.tables.first_history, len(PIECES)
     advance(graph, beams, sizes, 0, log_probs)
-    outlooks = beams["acoustic"] + beams["language"] + beams["promise"]
+    outlooks = beams["acoustic"] + beams["language"] + beams["look_ahead"]
     for frame, expected in enumerate(plain_beams(graph, log_probs), 1):
         assert outlooks[frame, : sizes[frame]] == pytest.approx(expected)
 

@@ -3,8 +3,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from daemon.asr.decoder.language_scorer import LanguageScorer
-from daemon.asr.decoder.look_ahead import look_ahead
+from daemon.asr.decoder.look_ahead import LanguageScorer, look_ahead
 from daemon.asr.decoder.ngrams import COMPONENT_BITS, STRIDE, seek
 from daemon.asr.decoder.perfect_hash import ABSENT, build_hash, find_slot
 from daemon.asr.decoder.tables import build_tables

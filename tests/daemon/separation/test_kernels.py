@@ -46,7 +46,7 @@ def test_correct(rng, filters):
     expected = (doubt * np.abs(played) ** 2).sum(axis=1) + 2 * new_near / 0.3
     gain = doubt * played.conj() / expected[:, None]
     new_path, new_doubt = path + gain * errors[:, None], doubt * (1 - (gain * played).real / 2)
-    kalman.correct(path, doubt, near, line, -0.4, errors, 0.3)
+    kalman.update(path, doubt, near, line, -0.4, errors, 0.3)
     for found, plain in ((path, new_path), (doubt, new_doubt), (near, new_near)):
         np.testing.assert_allclose(found, plain, rtol=1e-4, atol=1e-6)
 
@@ -55,10 +55,10 @@ def test_drift_and_raise_doubt(filters):
     (path, doubt), pace = filters, np.float32([0.01, 0.2])
     strength = np.abs(path) ** 2 / 3
     strength += kalman.SHARED_STRENGTH * (strength.mean(axis=2, keepdims=True) - strength)
-    plain = doubt + pace[:, None, None] * (strength + kalman.LEAST_DOUBT - doubt)
-    kalman.drift(path, doubt, pace, 3.0)
+    plain = doubt + pace[:, None, None] * (strength + kalman.COVARIANCE_FLOOR - doubt)
+    kalman.predict(path, doubt, pace, 3.0)
     np.testing.assert_allclose(doubt, plain, rtol=1e-4)
-    kalman.raise_doubt(doubt, 4.0, 0.5)
+    kalman.inflate_covariance(doubt, 4.0, 0.5)
     np.testing.assert_allclose(doubt, np.where(plain > 0.5, plain, np.minimum(4 * plain, 0.5)), rtol=1e-4)
 
 

@@ -135,7 +135,7 @@ def test_both_speakers_keep_their_words_when_they_speak_at_once(recorded, models
 def test_a_record_longer_than_one_pass_loses_no_word(models):
     sound = np.tile(GREETING[:, 0], 8)
     assert len(sound) > LONGEST_PASS * FRAME
-    scribe = OfflineRecogniser(models.network, models.words)
+    scribe = OfflineRecogniser(models.network, models.decoding)
     assert scribe.write(sound[:100], 0) == scribe.write(np.zeros(RATE), 0) == []
     words = scribe.write(sound, 100) + scribe.close()
     assert texts(words) == GREETING_WORDS * 8

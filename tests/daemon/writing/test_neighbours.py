@@ -1,7 +1,7 @@
 import pytest
 
-from daemon.asr.confidence.word_confidence import WordConfidence
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.confidence.critical_words import WordConfidence
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.writer import SpokenWord, Writer
 from daemon.protocol.events import Stake
 from tests.daemon.writing.speaking import ScriptedSentences, events_of, read, table

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.punctuator import Punctuator
 from models.punctuation.model import Punctuation
 

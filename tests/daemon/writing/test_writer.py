@@ -3,8 +3,8 @@ import re
 import numpy as np
 import pytest
 
-from daemon.asr.confidence.word_confidence import WordConfidence
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.confidence.critical_words import WordConfidence
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.punctuator import Punctuator
 from daemon.asr.itn.writer import LONGEST_WAIT_S, MOST_HELD, SpokenWord, Writer
 from models.punctuation.model import Punctuation

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.decoder.boundaries import Boundary
 from models.files import ModelError
 from models.punctuation.context import Context
 from models.punctuation.model import OUTCOMES, Punctuation

@@ -99,11 +99,11 @@ def bench(
     frontend = AcousticFrontend(
         watch(separator_for(separation or Separation.ECHO), SEPARATION), watch(models.network, PASSES)
     )
-    search = watch(TreeDecoder(models.words.graph, models.network.pieces), SEARCH)
-    estimator = models.words.estimator()
+    search = watch(TreeDecoder(models.decoding.graph, models.network.pieces), SEARCH)
+    estimator = models.decoding.estimator()
     estimator.features = watch(estimator.features, CONFIDENCE)
-    streaming_decoder = models.words.streaming_decoder(
-        watch(TermRescorer(search, models.words.matcher), BY_EAR), watch(estimator, CONFIDENCE)
+    streaming_decoder = models.decoding.streaming_decoder(
+        watch(TermRescorer(search, models.decoding.matcher), BY_EAR), watch(estimator, CONFIDENCE)
     )
     for _ in Pipeline(watch(frontend, FEATURES), lambda: watch(streaming_decoder, COMMIT)).replay(blocks):
         pass

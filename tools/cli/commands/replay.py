@@ -61,7 +61,7 @@ def replay(
     models = options.ready_models(model_dir, lm, threads, clinic_dir, profile)
     pipeline, scribe = (
         models.pipeline(capture.separation),
-        partial(OfflineRecogniser, models.network, models.words),
+        partial(OfflineRecogniser, models.network, models.decoding),
     )
     with ExitStack() as opened:
         captions = pipeline.replay(blocks)

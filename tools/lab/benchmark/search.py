@@ -10,7 +10,7 @@ import numpy as np
 from jinja2 import StrictUndefined, Template
 
 from daemon.asr.decoder.beam import Graph
-from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import LanguageScorer
 from daemon.asr.decoder.search import TreeDecoder, greedy_words
 from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.loader import DecoderModels

@@ -1,10 +1,7 @@
 """python -m tools.lab.measure.confidence --help"""
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
-
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -23,14 +20,16 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from daemon.asr.confidence.confusion_network import posterior
+from daemon.asr.confidence.critical_words import WordConfidence
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.confidence.features import Features, WordInContext
-from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.loader import DecoderModels
 from daemon.protocol.events import Event, Unclear, Word
-from tools.lab.measure.yardstick import SHARED, Staged, align, scorer, stage, with_zeros_spelt
-from tools.lab.train.confidence import examples_in, lessons, training_visits
-from tools.lab.train.replays import STORED, replay, shipped_words, store_passes
+from tools.lab.measure.yardstick import SHARED, align, read_reference, scorer, stage, with_zeros_spelt
+from tools.lab.train.confidence import examples_in, training_table, training_visits
+from tools.lab.train.replays import STORED, replay, shipped_decoder_models, store_passes
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 Rater = Callable[[WordInContext], float]
 FALSE_ALARMS = 0.03  # of right words, as in the paper
@@ -38,18 +37,19 @@ SHUFFLES = 3
 
 
 class OtherEstimator(ConfidenceEstimator):
-    def __init__(self, words: DecoderModels, rate: Rater) -> None:
-        super().__init__(words.matcher, words.confidence)
+    def __init__(self, decoding: DecoderModels, rate: Rater) -> None:
+        super().__init__(decoding.matcher, decoding.confidence)
         self._rate = rate
 
     def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:
         return [WordConfidence(self._rate(context)) for context in contexts]
 
 
-def captions(wavs: list[Path], words: DecoderModels, rate: Rater | None = None) -> dict[Path, list[Word]]:
+def captions(wavs: list[Path], decoding: DecoderModels, rate: Rater | None = None) -> dict[Path, list[Word]]:
     """A stretch that is marked as unclear is a doubtful word with no text."""
     events = (
-        replay(wav, words.streaming_decoder(estimator=rate and OtherEstimator(words, rate))) for wav in wavs
+        replay(wav, decoding.streaming_decoder(estimator=rate and OtherEstimator(decoding, rate)))
+        for wav in wavs
     )
     return {wav: list(_words_of(each)) for wav, each in zip(wavs, events, strict=True)}
 
@@ -63,7 +63,7 @@ def _words_of(events: Iterable[Event]) -> Iterator[Word]:
 
 
 def rating_figures(shown: dict[Path, list[Word]]) -> dict[str, Any]:
-    references = ([word._asdict() for word in Staged.read(wav).words] for wav in shown)
+    references = ([word._asdict() for word in read_reference(wav)] for wav in shown)
     pairs = list(zip(references, ([asdict(word) for word in each] for each in shown.values()), strict=True))
     found = scorer()["score"](pairs)
     wrong = (found["sub"] + found["ins"]) / (100 - found["del"] + found["ins"])
@@ -77,7 +77,7 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
     counts: Counter[str] = Counter()
     spoken, vital = scorer()["spoken"], scorer()["NUMBER"] | scorer()["DRUGS"]
     for wav, words in shown.items():
-        alignment = align(with_zeros_spelt(Staged.read(wav).words), [word.text for word in words])
+        alignment = align(with_zeros_spelt(read_reference(wav)), [word.text for word in words])
         counts["alerts"] += sum(word.doubtful for word in words)
         for n, is_right in alignment.is_right.items():
             if is_right and vital.intersection(spoken(words[n].text)):
@@ -93,9 +93,9 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
     return {"minutes": round(sum(soundfile.info(wav).duration for wav in shown) / 60, 1), **counts}
 
 
-def other_raters(words: DecoderModels) -> dict[str, Rater]:
+def other_raters(decoding: DecoderModels) -> dict[str, Rater]:
     """Trained and calibrated on what the forest was."""
-    features, labels, folds = lessons(training_visits(SHARED / "corpus", words))
+    features, labels, folds = training_table(training_visits(SHARED / "corpus", decoding))
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
 
     def trained(classifier: Any, columns: slice = slice(None)) -> Rater:
@@ -114,17 +114,20 @@ def other_raters(words: DecoderModels) -> dict[str, Rater]:
     }
 
 
-def feature_worths(wavs: list[Path], words: DecoderModels) -> dict[str, tuple[float, float]]:
+def feature_worths(wavs: list[Path], decoding: DecoderModels) -> dict[str, tuple[float, float]]:
     """The AUC of each feature alone, and what the forest's loses when that feature is shuffled."""
-    examples = [each for wav in wavs for each in examples_in(wav, words)]
+    examples = [each for wav in wavs for each in examples_in(wav, decoding)]
     features, labels = np.array([each.features for each in examples]), [each.is_right for each in examples]
-    rng, whole = np.random.default_rng(0), roc_auc_score(labels, words.confidence.is_right.chances(features))
+    rng, whole = (
+        np.random.default_rng(0),
+        roc_auc_score(labels, decoding.confidence.is_right.chances(features)),
+    )
     worths = {}
     for n, name in enumerate(Features._fields):
         alone, shuffled, loss = roc_auc_score(labels, features[:, n]), features.copy(), 0.0
         for _ in range(SHUFFLES):
             rng.shuffle(shuffled[:, n])
-            loss += (whole - roc_auc_score(labels, words.confidence.is_right.chances(shuffled))) / SHUFFLES
+            loss += (whole - roc_auc_score(labels, decoding.confidence.is_right.chances(shuffled))) / SHUFFLES
         worths[name] = round(max(alone, 1 - alone), 3), round(loss, 4)
     return worths
 
@@ -135,13 +138,16 @@ def measure(
     compare: Annotated[bool, typer.Option("--compare", help="Add other raters, and each feature.")] = False,
 ) -> None:
     """Print how well confidence, alerts and rivals do."""
-    words, wavs = shipped_words(), store_passes([stage(scene, each, STORED / scene) for each in recordings])
-    shown = captions(wavs, words)
+    decoding, wavs = (
+        shipped_decoder_models(),
+        store_passes([stage(scene, each, STORED / scene) for each in recordings]),
+    )
+    shown = captions(wavs, decoding)
     print("forest", json.dumps(rating_figures(shown) | doubt_figures(shown)))
     if compare:
-        for name, rate in other_raters(words).items():
-            print(name, json.dumps(rating_figures(captions(wavs, words, rate))))
-        print("features", json.dumps(feature_worths(wavs, words)))
+        for name, rate in other_raters(decoding).items():
+            print(name, json.dumps(rating_figures(captions(wavs, decoding, rate))))
+        print("features", json.dumps(feature_worths(wavs, decoding)))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,7 @@
 """python -m tools.lab.measure.meaning --help"""
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
-
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -19,11 +16,14 @@ from daemon.asr.loader import DecoderModels
 from daemon.protocol.events import MARKS, Event, Unclear, Word, json_line
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
-from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, stage
+from tools.cli.analysis.corpus.meaning import verdict
+from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, stage
 from tools.lab.speech import debian_sounds
 from tools.lab.speech.clips import Clip, at_speech_level, in_turn, on_lapel, trimmed
 from tools.lab.speech.voices import MODELS, Voice
-from tools.lab.train.replays import replay, shipped_words, store_passes
+from tools.lab.train.replays import replay, shipped_decoder_models, store_passes
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 CORPUS, FOLDER = SHARED / "corpus", Path("staged/meaning")
 DRUGS_ALONE, SPANISH_PROMPTS = 100, 120
@@ -32,27 +32,24 @@ EARLY_S = 0.6  # that an event may start before its row
 Figures = dict[str, int]
 
 
-def traps(words: DecoderModels) -> Figures:
+def traps(decoding: DecoderModels) -> Figures:
     wavs = store_passes([stage("office", each, FOLDER) for each in sorted(CORPUS.glob("traps/*.mp3"))])
     for wav in wavs:
-        wav.with_suffix(".jsonl").write_text("".join(map(json_line, replay(wav, words.streaming_decoder()))))
+        wav.with_suffix(".jsonl").write_text(
+            "".join(map(json_line, replay(wav, decoding.streaming_decoder())))
+        )
     pairs = [wav.with_suffix(suffix) for wav in wavs for suffix in (".tsv", ".jsonl")]
-    scorer: list[str | Path] = [
-        sys.executable,
-        SHARED / "yardstick/traps.py",
-        SHARED / "yardstick/traps.tsv",
-        *pairs,
-    ]
-    *slips, figures = subprocess.check_output(scorer, text=True).splitlines()
+    command = [sys.executable, *(str(SHARED / "yardstick" / name) for name in ("traps.py", "traps.tsv"))]
+    *slips, figures = subprocess.check_output([*command, *pairs], text=True).splitlines()
     print(*slips, sep="\n")
     return json.loads(figures)
 
 
-def digits(words: DecoderModels) -> Figures:
-    return _said_alone(_on_lapel("digits"), words)
+def digits(decoding: DecoderModels) -> Figures:
+    return _said_alone(_on_lapel("digits"), decoding)
 
 
-def drugs_alone(words: DecoderModels) -> Figures:
+def drugs_alone(decoding: DecoderModels) -> Figures:
     drugs = (
         np.random.default_rng(100).choice(read_list(WordClass.MEDICINE), DRUGS_ALONE, replace=False).tolist()
     )
@@ -61,14 +58,14 @@ def drugs_alone(words: DecoderModels) -> Figures:
         voice = Voice(name)
         return (Clip(drug, voice.say(f"{drug}.")) for drug in drugs[part :: len(MODELS)])
 
-    return _said_alone([_kept(f"drugs-{name}", said(name, n)) for n, name in enumerate(MODELS)], words)
+    return _said_alone([_kept(f"drugs-{name}", said(name, n)) for n, name in enumerate(MODELS)], decoding)
 
 
-def sounds(words: DecoderModels) -> Figures:
-    return _shown(_on_lapel("sounds"), words)
+def sounds(decoding: DecoderModels) -> Figures:
+    return _shown(_on_lapel("sounds"), decoding)
 
 
-def spanish(words: DecoderModels) -> Figures:
+def spanish(decoding: DecoderModels) -> Figures:
     texts = debian_sounds.texts_of_prompts("es")
     prompts = debian_sounds.prompts("es", 1.0)
     chosen = prompts[:: len(prompts) // SPANISH_PROMPTS][:SPANISH_PROMPTS]
@@ -80,11 +77,11 @@ def spanish(words: DecoderModels) -> Figures:
         for n in range(4)
     ]
     said = sum(len(texts.get(each, "").split()) for each in chosen)
-    return _shown(wavs, words) | {"words_said": said}
+    return _shown(wavs, decoding) | {"words_said": said}
 
 
-def accents(words: DecoderModels) -> Figures:
-    return _shown(_on_lapel("accents/dev"), words)
+def accents(decoding: DecoderModels) -> Figures:
+    return _shown(_on_lapel("accents/dev"), decoding)
 
 
 def _on_lapel(folder: str) -> list[Path]:
@@ -102,12 +99,12 @@ def _kept(name: str, clips: Iterator[Clip]) -> Path:
 
 
 def events_by_row(
-    wavs: list[Path], words: DecoderModels
+    wavs: list[Path], decoding: DecoderModels
 ) -> Iterator[tuple[ReferenceWord, list[Word | Unclear]]]:
     """Each of the doctor's rows, with what was shown for it."""
     for wav in store_passes(wavs):
-        events: list[Event] = list(replay(wav, words.streaming_decoder()))
-        rows = [row for row in Staged.read(wav).words if row.speaker == "doctor"]
+        events: list[Event] = list(replay(wav, decoding.streaming_decoder()))
+        rows = [row for row in read_reference(wav) if row.speaker == "doctor"]
         for row, end in zip(rows, [*(each.start for each in rows[1:]), np.inf], strict=True):
             yield (
                 row,
@@ -115,22 +112,22 @@ def events_by_row(
             )
 
 
-def _said_alone(wavs: list[Path], words: DecoderModels) -> Figures:
+def _said_alone(wavs: list[Path], decoding: DecoderModels) -> Figures:
     counts = Counter(said=0, right=0, marked=0, wrong_unmarked=0, lost_unmarked=0)
-    for row, events in events_by_row(wavs, words):
+    for row, events in events_by_row(wavs, decoding):
         shown = [word for each in events if isinstance(each, Word) for word in spoken_words(each.text)]
         is_marked = any(isinstance(each, Unclear) or each.doubtful for each in events)
         fault = "marked" if is_marked else "wrong_unmarked" if shown else "lost_unmarked"
-        verdict = "right" if shown == spoken_words(row.text) else fault
-        counts.update(["said", verdict])
-        if verdict.endswith("unmarked"):
+        outcome = "right" if shown == spoken_words(row.text) else fault
+        counts.update(["said", outcome])
+        if outcome.endswith("unmarked"):
             print(f"{verdict:16}{row.text}  ->  {' '.join(shown)}")
     return counts
 
 
-def _shown(wavs: list[Path], words: DecoderModels) -> Figures:
+def _shown(wavs: list[Path], decoding: DecoderModels) -> Figures:
     counts = Counter(rows=0, words=0, drugs=0, unclear=0, another_language=0)
-    for _, events in events_by_row(wavs, words):
+    for _, events in events_by_row(wavs, decoding):
         shown = [
             word
             for e in events
@@ -138,7 +135,7 @@ def _shown(wavs: list[Path], words: DecoderModels) -> Figures:
             for word in spoken_words(e.text)
         ]
         marks = {each.another_language for each in events if isinstance(each, Unclear)}
-        counts.update(rows=1, words=len(shown), drugs=sum(map(words.matcher.is_medicine, shown)))
+        counts.update(rows=1, words=len(shown), drugs=sum(map(decoding.matcher.is_medicine, shown)))
         counts.update(unclear=int(False in marks), another_language=int(True in marks))
     return counts
 
@@ -155,9 +152,9 @@ def measure(
     if unknown := set(trials or ()).difference(TRIALS):
         raise typer.BadParameter(f"{min(unknown)} is none of {', '.join(TRIALS)}")
     FOLDER.mkdir(parents=True, exist_ok=True)
-    words = shipped_words()
+    decoding = shipped_decoder_models()
     for trial in trials or TRIALS:
-        print(trial, json.dumps(TRIALS[trial](words)), flush=True)
+        print(trial, json.dumps(TRIALS[trial](decoding)), flush=True)
 
 
 if __name__ == "__main__":

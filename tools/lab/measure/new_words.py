@@ -13,8 +13,8 @@ from pathlib import Path
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
 from tools.lab.emulators.running_box import TELECAPTION
-from tools.lab.measure import yardstick
-from tools.lab.speech.clips import Clip, in_turn
+from tools.lab.speech.clips import Clip
+from tools.lab.speech.dictation import staged_visit
 from tools.lab.speech.voices import MODELS, Voice
 
 DRUGS = """
@@ -29,15 +29,6 @@ SENTENCES = (
     "We will stop the {} for now.",
     "Your {} can cause some dizziness.",
 )
-PAUSE_S = 0.8
-
-
-def record_visit(sentences: list[str], voice: Voice, patient: Voice, wav: Path) -> Path:
-    """The doctor says each sentence and the patient answers, in a recording that the yardstick can stage."""
-    answer = Clip("All right.", patient.say("All right."), "patient")
-    turns = (each for sentence in sentences for each in (Clip(sentence, voice.say(sentence)), answer))
-    in_turn(turns, PAUSE_S).write(wav)
-    return wav
 
 
 def captioned(wav: Path, clinic: str) -> set[str]:
@@ -51,12 +42,11 @@ def main(folder: Path) -> None:
         sys.exit(f"The model now knows {', '.join(known)}; choose other drugs.")
     medicines = {word for word, term in shipped.terms.items() if term.word_class is WordClass.MEDICINE}
     sentences = [sentence.format(drug) for sentence, drug in zip(cycle(SENTENCES), DRUGS)]
-    folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as before, tempfile.TemporaryDirectory() as after:
         subprocess.run([TELECAPTION, "words", "add", *DRUGS, "--clinic-dir", after], check=True)
         for name in MODELS:
-            recording = record_visit(sentences, Voice(name), Voice("john"), folder / f"{name}.wav")
-            wav = yardstick.stage("office", recording, folder / "office")
+            voice = Voice(name)
+            wav = staged_visit((Clip(each, voice.say(each)) for each in sentences), folder / f"{name}.wav")
             for when, clinic in (("before", before), ("after", after)):
                 words = captioned(wav, clinic)
                 figures = {"right": len(words.intersection(DRUGS)), "other_drugs": sorted(words & medicines)}

@@ -1,6 +1,5 @@
 """How the captions' commas, full stops and question marks agree with the reference's."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from daemon.protocol.events import COMMA, SENTENCE_ENDS
 from daemon.text.word_kinds import is_hesitation
 from models.language.text import spoken_words
+from tools.lab.measure.yardstick import read_events, read_reference
 from tools.lab.train.sentences import phrases_in
 
 
@@ -22,10 +22,8 @@ def punctuation_figures(wavs: list[Path], events_suffix: str) -> dict[str, float
     """Counts, and percentages. A sentence whose end has no mark in the captions is not marked."""
     gaps: list[tuple[str, str]] = []
     for wav in wavs:
-        rows = [line.split("\t") for line in wav.with_suffix(".tsv").read_text().splitlines()[1:]]
-        events = map(json.loads, wav.with_suffix(events_suffix).read_text().splitlines())
-        said = marked_words(text for _, _, speaker, text in rows if speaker == "doctor")
-        shown = marked_words(event["text"] for event in events if event["type"] == "word")
+        said = marked_words(row.text for row in read_reference(wav) if row.speaker == "doctor")
+        shown = marked_words(event["text"] for event in read_events(wav.with_suffix(events_suffix), "word"))
         gaps += paired_marks(said, shown)
     return figures(gaps)
 

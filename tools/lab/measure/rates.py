@@ -1,6 +1,5 @@
 """The speech rate that the light follows, against the same sum over the true words and their times."""
 
-import json
 from bisect import bisect
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from daemon.asr.speech_rate import MOST_WORDS, words_a_minute
 from daemon.text.word_kinds import is_hesitation
-from tools.lab.measure.yardstick import ReferenceWord, Staged
+from tools.lab.measure.yardstick import ReferenceWord, read_events, read_reference
 
 MARKS = ".,?!"
 
@@ -26,7 +25,7 @@ def rate_figures(wavs: list[Path], events_suffix: str) -> dict[str, float]:
     """At each moment when a rate is given, so its lateness counts as error."""
     errors = []
     for wav in wavs:
-        events = map(json.loads, wav.with_suffix(events_suffix).read_text().splitlines())
-        moments = [(event["shown"], event["words_a_minute"]) for event in events if event["type"] == "rate"]
-        errors += rate_errors(Staged.read(wav).words, moments)
+        events = read_events(wav.with_suffix(events_suffix), "rate")
+        moments = [(event["shown"], event["words_a_minute"]) for event in events]
+        errors += rate_errors(read_reference(wav), moments)
     return {f"rate_error_p{n}": round(float(np.percentile(errors, n)), 1) for n in (50, 90) if errors}

@@ -4,7 +4,6 @@ Each differs from `plain` in one way, and is heard through the two responses tha
 unused. The same recording and length always give the same sound.
 """
 
-import runpy
 import subprocess
 import zlib
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from scipy.signal import butter, oaconvolve, sosfilt
 from daemon.asr.timing import RATE
 from daemon.recogniser.capture.drift import LINE
 from tools.lab.measure.trials import noises
-from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged
+from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, stager
 
 SPEECH = 0.05  # the yardstick's level for both speakers
 ECHO_DB, NOISE_DB, DELAY_S, INTERRUPTION_S = -6, -25, 0.1, 0.8
@@ -98,9 +97,8 @@ def moving_echo(line: np.ndarray, rng: Random) -> np.ndarray:
 @cache
 def voices_of(recording: Path) -> Staged:
     """The doctor alone on the lapel and the patient on the line, as the yardstick parts them."""
-    stager = runpy.run_path(str(SHARED / "yardstick/stage.py"))
-    no_room = stager["Scene"](echo_db=-np.inf, delay_s=0, snr_db=np.inf, overlap_s=INTERRUPTION_S)
-    sound, words = stager["stage"](recording, no_room)
+    no_room = stager()["Scene"](echo_db=-np.inf, delay_s=0, snr_db=np.inf, overlap_s=INTERRUPTION_S)
+    sound, words = stager()["stage"](recording, no_room)
     return Staged(sound.astype(np.float32), [ReferenceWord(**word) for word in words])
 
 

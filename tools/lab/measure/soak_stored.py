@@ -61,7 +61,7 @@ class Soak:
         self._windows = sound[: len(sound) - len(sound) % WINDOW].reshape(-1, WINDOW, 2).astype(np.float32)
         self._network, self._seconds = StoredNetwork(models.network, len(sound)), 3600 * hours
         self._pipeline = Pipeline(
-            AcousticFrontend(EchoSeparator(), self._network), models.words.streaming_decoder
+            AcousticFrontend(EchoSeparator(), self._network), models.decoding.streaming_decoder
         )
         self._screen, self._page, self._now = BurnInSettings(), CaptionFrame(), 0.0
         self._room = Room(Config().starting_live(), [self._screen], self._now)

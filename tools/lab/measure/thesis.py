@@ -1,11 +1,7 @@
 """python -m tools.lab.measure.thesis [PART]...    Tries the findings of Gur's thesis on the shared corpus."""
 
-import os
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
-
-import csv
 import json
+import os
 import random
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +16,6 @@ from scipy import stats
 
 from daemon.asr.loader import DecoderModels
 from daemon.protocol.events import json_line
-from models.acoustic.network import AcousticModel
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
 from tools.cli.analysis.corpus.contrast import contrast
@@ -28,8 +23,10 @@ from tools.cli.analysis.corpus.texts import files_of, in_one_vocabulary, read_se
 from tools.cli.commands.lm import build
 from tools.cli.commands.profile import profile
 from tools.cli.options import model_store
-from tools.lab.measure.yardstick import SHARED, scorer, stage
+from tools.lab.measure.yardstick import SHARED, read_reference, scorer, stage
 from tools.lab.train.replays import STORED, replay, store_passes
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 CORPUS = SHARED / "corpus"
 DIALOGUES = ["aci_dialogues", "mts_dialogues", "osce", "primock57"]
@@ -98,7 +95,7 @@ def compare_texts() -> None:
 
 
 def compare_adapted(wavs: list[Path], models: Path) -> None:
-    pieces = AcousticModel(model_store(None), threads=1).pieces
+    pieces = model_store(None).pieces()
     models.mkdir(parents=True, exist_ok=True)
     for name, without in LEFT_OUT.items():
         if not (model := models / f"{name}.npz").exists():
@@ -122,27 +119,23 @@ def compare_adapted(wavs: list[Path], models: Path) -> None:
         )
 
 
-def rows_of(tsv: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(tsv.read_text().splitlines(), delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
 def write_training_turns(path: Path) -> Path:
     path.write_text(
         "".join(
-            f"{speaker}: {' '.join(row['text'] for row in turn)}\n"
+            f"{speaker}: {' '.join(row.text for row in turn)}\n"
             for tsv in sorted(CORPUS.glob("train/*.tsv"))
-            for speaker, turn in groupby(rows_of(tsv), lambda row: row["speaker"])
+            for speaker, turn in groupby(read_reference(tsv), lambda row: row.speaker)
         )
     )
     return path
 
 
-def caption(wavs: list[Path], words: DecoderModels) -> list[tuple[list[Any], list[Any]]]:
+def caption(wavs: list[Path], decoding: DecoderModels) -> list[tuple[list[Any], list[Any]]]:
     """Each recording's reference and events, as the yardstick takes them."""
     return [
         (
-            rows_of(wav.with_suffix(".tsv")),
-            [json.loads(json_line(event)) for event in replay(wav, words.streaming_decoder())],
+            [row._asdict() for row in read_reference(wav)],
+            [json.loads(json_line(event)) for event in replay(wav, decoding.streaming_decoder())],
         )
         for wav in wavs
     ]

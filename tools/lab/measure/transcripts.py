@@ -6,19 +6,44 @@ import resource
 import subprocess
 import tempfile
 import time
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import soundfile
+from scipy.signal import oaconvolve
+
 from tools.lab.emulators.running_box import TELECAPTION
-from tools.lab.measure.two_microphones import stage_two_microphones
-from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, scorer, stage
+from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, scorer, stage, stager
 
 SPEAKERS = "doctor", "patient"
 NEAR_S = 0.3  # the reference's times are good to about half of this
 FIGURES = "words", "wer", "sub", "del", "ins", "auc"
 
 Row = dict[str, Any]
+
+SNR_DB, CROSSTALK_DB = 30, -15
+ROOMS = {"doctor": "office_az+30.wav", "patient": "office_az-60.wav"}  # from the other's mouth to this one
+
+
+def stage_two_microphones(recording: Path, wav: Path) -> Path:
+    """The doctor's on the left. The voices are parted, and levelled, by the yardstick's own staging."""
+    interview, rng = Staged.read(recording), np.random.default_rng(zlib.crc32(recording.stem.encode()))
+    words = [word._asdict() for word in interview.words]
+    voices, speech = stager()["split_speakers"](interview.sound, words, 0), stager()["SPEECH_RMS"]
+    channels = []
+    for owner, other in ("doctor", "patient"), ("patient", "doctor"):
+        length = len(voices[owner])
+        leak = oaconvolve(voices[other], soundfile.read(SHARED / "corpus/rooms" / ROOMS[owner])[0])[:length]
+        leak /= stager()["level"](leak, [word for word in words if word["speaker"] == other])
+        noise = stager()["room_noise"](length, rng)
+        channels.append(
+            voices[owner] + speech * (leak * 10 ** (CROSSTALK_DB / 20) + noise * 10 ** (-SNR_DB / 20))
+        )
+    Staged(np.stack(channels, axis=1), [ReferenceWord(**word) for word in words]).write(wav)
+    return wav
 
 
 def main() -> None:
@@ -56,7 +81,7 @@ def measure(wavs: Sequence[Path], folder: Path, flags: Sequence[str]) -> Row:
     took, used = time.monotonic() - began, _processor_seconds() - used
     transcripts = [json.loads((folder / f"{wav.stem}.json").read_text()) for wav in wavs]
     seconds = sum(each["seconds"] for each in transcripts)
-    return figures([(Staged.read(wav).words, each) for wav, each in zip(wavs, transcripts, strict=True)]) | {
+    return figures([(read_reference(wav), each) for wav, each in zip(wavs, transcripts, strict=True)]) | {
         "times_real_time": round(seconds / took, 1),
         "processor_s_a_second": round(used / seconds, 3),
     }
@@ -65,7 +90,7 @@ def measure(wavs: Sequence[Path], folder: Path, flags: Sequence[str]) -> Row:
 def figures(visits: Sequence[tuple[list[ReferenceWord], Row]]) -> Row:
     """Each is a reference and a transcript. The yardstick scores "doctor", so both take that name in turn."""
     result: Row = {}
-    judged: list[bool] = []
+    is_right: list[bool] = []
     for speaker in SPEAKERS:
         pairs = [
             (
@@ -77,12 +102,12 @@ def figures(visits: Sequence[tuple[list[ReferenceWord], Row]]) -> Row:
         scores = scorer()["score"](pairs)
         doubtful = sum(word["doubtful"] for _, transcript in visits for word in _words(transcript, speaker))
         result[speaker] = {name: scores.get(name) for name in FIGURES} | {"doubtful": doubtful}
-        judged += [
+        is_right += [
             is_rightly_given(word, speaker, reference)
             for reference, transcript in visits
             for word in _words(transcript, speaker)
         ]
-    return result | {"right_speaker": round(100 * sum(judged) / max(1, len(judged)), 2)}
+    return result | {"right_speaker": round(100 * sum(is_right) / max(1, len(is_right)), 2)}
 
 
 def is_rightly_given(word: Row, speaker: str, reference: Sequence[ReferenceWord]) -> bool:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from daemon.asr.itn.boundary import Boundary
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.writer import SpokenWord, Writer
 from daemon.protocol.events import Word
 
 TOKEN = re.compile(r"\((?P<pause>[\d.]+) s\)|(?P<word>\S+)")
 WORD_S = 0.3
-RECORD_END_S, TICK_S = 0.7, 0.1  # the silence that the listener calls a pause, and how often it then reports
-GUESSED = 2  # words ahead
+SEGMENT_END_S, TICK_S = 0.7, 0.1  # the silence that the listener calls a pause, and how often it then reports
+WORDS_AHEAD = 2  # words ahead
 
 
 def dictate(writer: Writer, speech: str) -> list[Word]:
@@ -24,7 +24,7 @@ def dictate(writer: Writer, speech: str) -> list[Word]:
             silence_s += float(token["pause"])
             continue
         start, now = now + silence_s, now + silence_s + WORD_S
-        ahead = [each[0] for each in tokens[n : n + GUESSED]]
+        ahead = [each[0] for each in tokens[n : n + WORDS_AHEAD]]
         coming = ahead[: next((at for at, text in enumerate(ahead) if text[0] in "(>"), None)]
         take = writer.correct if token[0].startswith(">") else writer.add
         words += take(SpokenWord(token[0].lstrip(">"), start, now, boundary=Boundary(silence_s)), coming, now)
@@ -33,7 +33,7 @@ def dictate(writer: Writer, speech: str) -> list[Word]:
 
 
 def _wait(writer: Writer, last_end: float, since_s: float, until_s: float) -> list[Word]:
-    words, silence_s = [], max(since_s, RECORD_END_S)
+    words, silence_s = [], max(since_s, SEGMENT_END_S)
     while silence_s < until_s:
         if writer.is_due(last_end + silence_s, is_paused=True):
             words += writer.end_in_silence(last_end + silence_s, Boundary(silence_s), is_answered=False)

@@ -31,6 +31,16 @@ class ReferenceWord(NamedTuple):
         return self._replace(start=self.start + seconds, end=self.end + seconds)
 
 
+def read_reference(recording: Path) -> list[ReferenceWord]:
+    """Reads the .tsv file beside a recording."""
+    rows = [line.split("\t") for line in recording.with_suffix(".tsv").read_text().splitlines()[1:]]
+    return [ReferenceWord(float(start), float(end), speaker, text) for start, end, speaker, text in rows]
+
+
+def read_events(path: Path, kind: str) -> list[dict[str, Any]]:
+    return [event for event in map(json.loads, path.read_text().splitlines()) if event["type"] == kind]
+
+
 @dataclass(frozen=True)
 class Staged:
     sound: np.ndarray  # samples by (lapel, line)
@@ -38,9 +48,7 @@ class Staged:
 
     @classmethod
     def read(cls, wav: Path) -> "Staged":
-        rows = [line.split("\t") for line in wav.with_suffix(".tsv").read_text().splitlines()[1:]]
-        words = [ReferenceWord(float(start), float(end), speaker, text) for start, end, speaker, text in rows]
-        return cls(soundfile.read(wav)[0], words)
+        return cls(soundfile.read(wav)[0], read_reference(wav))
 
     def write(self, wav: Path) -> None:
         soundfile.write(wav, self.sound.clip(-1, 1), RATE, "PCM_16")
@@ -82,6 +90,12 @@ class ScoredAlignment(NamedTuple):
 def scorer() -> dict[str, Any]:
     """The names in score.py."""
     return runpy.run_path(str(SHARED / "yardstick/score.py"))
+
+
+@cache
+def stager() -> dict[str, Any]:
+    """The globals of the yardstick's stage.py."""
+    return runpy.run_path(str(SHARED / "yardstick/stage.py"))
 
 
 def with_zeros_spelt(reference: Sequence[ReferenceWord]) -> list[ReferenceWord]:

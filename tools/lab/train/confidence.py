@@ -11,9 +11,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from daemon.asr.confidence.critical_words import WordConfidence
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.confidence.features import Features, WordInContext
-from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.zeros import is_zero
 from daemon.asr.loader import DecoderModels
@@ -28,11 +28,11 @@ from models.confidence.model import (
     log_odds,
     vote_odds,
 )
-from tools.lab.measure.yardstick import Staged, align, with_zeros_spelt
+from tools.lab.measure.yardstick import align, read_reference, with_zeros_spelt
 from tools.lab.train.export import forest_of, save_confidence
 from tools.lab.train.fitting import FOLDS
 from tools.lab.train.material import dictations, interviews, words_alone
-from tools.lab.train.replays import replay, shipped_words
+from tools.lab.train.replays import replay, shipped_decoder_models
 
 TREES = 500
 PRIOR_COUNT = 10  # at this count, the estimate for a word or a piece is half its own and half the average
@@ -53,8 +53,8 @@ Visit = list[ConfidenceExample]
 class ExampleCollector(ConfidenceEstimator):
     """Notes the evidence, and judges nothing."""
 
-    def __init__(self, words: DecoderModels) -> None:
-        super().__init__(words.matcher, words.confidence)
+    def __init__(self, decoding: DecoderModels) -> None:
+        super().__init__(decoding.matcher, decoding.confidence)
         self.notes: list[tuple[WordHypothesis, Features]] = []
 
     def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:
@@ -63,35 +63,36 @@ class ExampleCollector(ConfidenceEstimator):
 
 
 def train_confidence(corpus: Path) -> None:
-    save_confidence(learn(training_visits(corpus, shipped_words())), SHIPPED_CONFIDENCE)
+    save_confidence(learn(training_visits(corpus, shipped_decoder_models())), SHIPPED_CONFIDENCE)
 
 
-def training_visits(corpus: Path, words: DecoderModels) -> list[Visit]:
-    return [examples_in(wav, words) for wav in (*interviews(corpus), *dictations(), *words_alone(corpus))]
+def training_visits(corpus: Path, decoding: DecoderModels) -> list[Visit]:
+    return [examples_in(wav, decoding) for wav in (*interviews(corpus), *dictations(), *words_alone(corpus))]
 
 
-def examples_in(wav: Path, words: DecoderModels) -> Visit:
+def examples_in(wav: Path, decoding: DecoderModels) -> Visit:
     """Labelled as the yardstick would. It passes over stutters, so they are left out."""
-    clerk = ExampleCollector(words)
-    list(replay(wav, words.streaming_decoder(estimator=clerk)))
+    collector = ExampleCollector(decoding)
+    list(replay(wav, decoding.streaming_decoder(estimator=collector)))
     texts = [
-        "zero" if is_zero(word.text) and word.no_word is not None else word.text for word, _ in clerk.notes
+        "zero" if is_zero(word.text) and word.no_word is not None else word.text
+        for word, _ in collector.notes
     ]
-    alignment = align(with_zeros_spelt(Staged.read(wav).words), texts)
+    alignment = align(with_zeros_spelt(read_reference(wav)), texts)
     hiding = {
         n
         for slip in alignment.slips
-        if any(each in NUMBERS or words.matcher.is_medicine(each) for each in slip.said)
+        if any(each in NUMBERS or decoding.matcher.is_medicine(each) for each in slip.said)
         for _, n in slip.shown
     }
     return [
-        ConfidenceExample(*clerk.notes[n], is_right, n in hiding)
+        ConfidenceExample(*collector.notes[n], is_right, n in hiding)
         for n, is_right in alignment.is_right.items()
     ]
 
 
 def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
-    features, is_right, folds = lessons(visits)
+    features, is_right, folds = training_table(visits)
     hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
     return ConfidenceModel(
         _statistics(visits),
@@ -115,7 +116,7 @@ def new_forest(trees: int) -> Any:
     )
 
 
-def lessons(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def training_table(visits: Sequence[Visit]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Features, labels and folds. A visit's features rest on statistics that were learned without it."""
     rows = []
     for n, visit in enumerate(visits):

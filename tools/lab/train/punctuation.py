@@ -11,11 +11,10 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from daemon.asr.confidence.critical_words import WordConfidence
 from daemon.asr.confidence.estimator import ConfidenceEstimator
-from daemon.asr.confidence.word_confidence import WordConfidence
+from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.decoder.hypothesis import WordHypothesis
-from daemon.asr.decoder.search import Decoder
-from daemon.asr.itn.boundary import Boundary
 from daemon.asr.itn.punctuator import Punctuator
 from daemon.asr.itn.writer import LONGEST_WAIT_S
 from daemon.asr.loader import DecoderModels
@@ -23,19 +22,19 @@ from models.punctuation.context import Context, Cues
 from models.punctuation.model import OUTCOMES, SHIPPED_PUNCTUATION, Punctuation, Tagger, features_of
 from models.punctuation.network import TextModel
 from tools.lab.measure.punctuation import marked_words, marks_after
-from tools.lab.measure.yardstick import Staged
+from tools.lab.measure.yardstick import read_reference
 from tools.lab.train.export import save_punctuation
 from tools.lab.train.fitting import FOLDS, fit_perceptron, mean_perceptron
 from tools.lab.train.material import dictations, interviews, turns_in
 from tools.lab.train.punctuation_text import learn_text_model, read_texts
-from tools.lab.train.replays import replay, shipped_words
+from tools.lab.train.replays import replay, shipped_decoder_models
 
 AS_RECOGNISED = {"alright": "all right", "gonna": "going to", "wanna": "want to", "kinda": "kind of"}
 IN_ONE_WORD = re.compile("|".join(AS_RECOGNISED), re.IGNORECASE)
 SILENCE_STEP_S = 0.45  # between two samples of one silence
 RIDGE = 2000.0
 MEMBERS = 6  # perceptrons, since one alone turns much on its first weights
-UNHEARD_SHARE = 0.3  # of boundaries, which are also learned without their states
+STATELESS_SHARE = 0.3  # of boundaries, which are also learned without their states
 
 
 class Question(NamedTuple):
@@ -94,36 +93,31 @@ class QuestionLog(Punctuator):
 class NoConfidence(ConfidenceEstimator):
     """Confidence has no say in punctuation, and takes most of a replay's time."""
 
-    def confidences(
-        self,
-        words: Sequence[WordHypothesis],
-        path: Sequence[WordHypothesis],
-        decoder: Decoder,
-        *,
-        is_final: bool,
-    ) -> list[WordConfidence]:
+    def confidences(self, words: Sequence[WordHypothesis], *_: object, **__: object) -> list[WordConfidence]:
         return [WordConfidence()] * len(words)
 
 
 def train_punctuation(corpus: Path) -> None:
     """The text network has read neither the interviews nor the dictations, so it is no surer than live."""
     text_model = learn_text_model(read_texts(corpus / "text", turns_in("written.txt")))
-    words = shipped_words()
+    decoding = shipped_decoder_models()
     save_punctuation(
-        learn(text_model, [visit_in(wav, words) for wav in (*interviews(corpus), *dictations())]),
+        learn(text_model, [visit_in(wav, decoding) for wav in (*interviews(corpus), *dictations())]),
         SHIPPED_PUNCTUATION,
     )
 
 
-def visit_in(wav: Path, words: DecoderModels) -> list[ShownWord]:
+def visit_in(wav: Path, decoding: DecoderModels) -> list[ShownWord]:
     log = QuestionLog()
     list(
         replay(
             wav,
-            words.streaming_decoder(estimator=NoConfidence(words.matcher, words.confidence), punctuator=log),
+            decoding.streaming_decoder(
+                estimator=NoConfidence(decoding.matcher, decoding.confidence), punctuator=log
+            ),
         )
     )
-    return labelled(log.words[1:], [row.text for row in Staged.read(wav).words if row.speaker == "doctor"])
+    return labelled(log.words[1:], [row.text for row in read_reference(wav) if row.speaker == "doctor"])
 
 
 def labelled(shown: list[ShownWord], reference: list[str]) -> list[ShownWord]:
@@ -157,13 +151,13 @@ def examples_in(visit: list[ShownWord], text_model: TextModel, fold: int) -> Ite
 def fit_tagger(examples: Sequence[BoundaryExample]) -> Tagger:
     """The perceptron learns from what a probe says of visits that it has not heard."""
     cues, states, outcomes, folds = zip(*examples, strict=True)
-    heard, targets = np.array(states, np.float32), np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
-    heard /= (scales := heard.std(axis=0) + 1e-6)
-    scores = cross_val_predict(Ridge(RIDGE), heard, targets, cv=PredefinedSplit(folds))
-    probe = Ridge(RIDGE).fit(heard, targets)
-    unheard = np.flatnonzero(np.random.default_rng(0).random(len(cues)) < UNHEARD_SHARE)
-    features = [*map(features_of, cues, scores), *(features_of(cues[n], None) for n in unheard)]
-    labels = [*outcomes, *(outcomes[n] for n in unheard)]
+    scaled, targets = np.array(states, np.float32), np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
+    scaled /= (scales := scaled.std(axis=0) + 1e-6)
+    scores = cross_val_predict(Ridge(RIDGE), scaled, targets, cv=PredefinedSplit(folds))
+    probe = Ridge(RIDGE).fit(scaled, targets)
+    stateless = np.flatnonzero(np.random.default_rng(0).random(len(cues)) < STATELESS_SHARE)
+    features = [*map(features_of, cues, scores), *(features_of(cues[n], None) for n in stateless)]
+    labels = [*outcomes, *(outcomes[n] for n in stateless)]
     matrix = np.vstack([probe.coef_.T / scales[:, None], probe.intercept_], dtype=np.float32)
     fit = partial(fit_perceptron, np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
     return Tagger(matrix, mean_perceptron([fit(seed=seed) for seed in range(MEMBERS)]))

@@ -27,10 +27,10 @@ class FrontendRecorder(StreamingDecoder):
     """Stands in for a transcriber, and keeps what it is given."""
 
     def __init__(self) -> None:
-        self.heard: list[FrontendOutput] = []
+        self.outputs: list[FrontendOutput] = []
 
-    def decode_step(self, heard: FrontendOutput, now: float) -> list[Event]:
-        self.heard.append(heard)
+    def decode_step(self, output: FrontendOutput, now: float) -> list[Event]:
+        self.outputs.append(output)
         return []
 
     def finish(self, now: float) -> list[Event]:
@@ -39,7 +39,7 @@ class FrontendRecorder(StreamingDecoder):
     break_off = finish
 
 
-def shipped_words() -> DecoderModels:
+def shipped_decoder_models() -> DecoderModels:
     return DecoderModels.of(Knowledge.shipped(), ModelStore(default_home()).pieces())
 
 
@@ -56,21 +56,18 @@ def stored_windows(wav: Path) -> list[FrontendOutput]:
 
 def replay(wav: Path, streaming_decoder: StreamingDecoder) -> Iterator[Event]:
     windows = stored_windows(wav)
-    for taken, heard in enumerate(windows, 1):
-        yield from streaming_decoder.decode_step(heard, taken * WINDOW / RATE)
+    for taken, output in enumerate(windows, 1):
+        yield from streaming_decoder.decode_step(output, taken * WINDOW / RATE)
     yield from streaming_decoder.finish(len(windows) * WINDOW / RATE)
 
 
 def make_passes(wav: Path, separation: Separation = Separation.ECHO) -> None:
     """Run the model over `wav`, and keep the passes beside it."""
     wav.with_suffix(SOURCE).unlink(missing_ok=True)
-    network, notes = AcousticModel(ModelStore(default_home()), threads=1), FrontendRecorder()
-    list(
-        Pipeline(AcousticFrontend(separator_for(separation), network), lambda: notes).replay(
-            [Staged.read(wav).sound]
-        )
-    )
-    wav.with_suffix(PASSES).write_bytes(pickle.dumps(notes.heard))
+    network, recorder = AcousticModel(ModelStore(default_home()), threads=1), FrontendRecorder()
+    pipeline = Pipeline(AcousticFrontend(separator_for(separation), network), lambda: recorder)
+    list(pipeline.replay([Staged.read(wav).sound]))
+    wav.with_suffix(PASSES).write_bytes(pickle.dumps(recorder.outputs))
     wav.with_suffix(SOURCE).write_text(_source(wav, separation))
 
 

@@ -9,7 +9,7 @@ from daemon.asr.timing import FRAME_S
 from daemon.text.word_kinds import is_hesitation
 from models.language.text import spoken_words
 from models.sound_kinds import SHIPPED_SOUND_KINDS, SoundClassifier, SoundKind, features_of
-from tools.lab.measure.yardstick import ReferenceWord, Staged
+from tools.lab.measure.yardstick import ReferenceWord, read_reference
 from tools.lab.train.export import save_sound_kinds
 from tools.lab.train.fitting import fit_perceptron
 from tools.lab.train.material import FOREIGN, NOISE, dictations, interviews, lapel_sounds
@@ -45,15 +45,15 @@ def learn(recordings: Sequence[Frames]) -> SoundClassifier:
 
 def frames_in(wav: Path, share: float = 1.0) -> Frames:
     times, levels, states, settled = [], [], [], 0
-    for heard in stored_windows(wav):
-        if new := heard.new_pass:
+    for output in stored_windows(wav):
+        if new := output.new_pass:
             count = max(0, len(new.states) - YOUNGEST)
             times.append(new.segment_start + (settled + np.arange(count) + 0.5) * FRAME_S)
             levels.append(new.levels[:count].mean(axis=1))
             states.append(new.states[:count])
             settled += new.settles
-        settled = 0 if heard.ends_segment else settled
-    kinds = _kinds(Staged.read(wav).words, np.concatenate(times), np.concatenate(levels))
+        settled = 0 if output.ends_segment else settled
+    kinds = _kinds(read_reference(wav), np.concatenate(times), np.concatenate(levels))
     shares = np.array(
         [DRAWN[kind] * (1 if kind is SoundKind.HESITATION else share) for kind in SoundKind] + [0]
     )
