@@ -1,4 +1,4 @@
-"""Loads the models, builds pipelines from them, and proves that they work."""
+"""Loads the models, builds pipelines from them, and checks them on a known clip."""
 
 import gc
 import os
@@ -41,7 +41,7 @@ MOST_THREADS = 4  # a pass is too small to keep more busy
 
 @dataclass(frozen=True)
 class DecoderModels:
-    """All that it takes to turn acoustic passes into captions."""
+    """The models that turn encoder passes into captions: all but the acoustic model."""
 
     graph: Graph
     matcher: TermMatcher
@@ -117,7 +117,7 @@ def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = N
 
 
 def verified(network: AcousticModel, decoding: DecoderModels) -> Models:
-    """Returns only once they have recognised a known clip, which also compiles the kernels."""
+    """Checks that the models recognise a known clip, which also compiles the kernels."""
     models = Models(network, decoding)
     if _recognise_known_clip(models) != KNOWN_WORDS:
         # Damaged weights, or a kernel that is wrong for this processor, give blanks and no error.

@@ -1,4 +1,4 @@
-"""Blocks of sound in, events out. It reads no clock and touches no device, so a replay is repeatable."""
+"""The live pipeline: audio blocks in, events out, with pauses and gaps handled. It reads no clock."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -22,10 +22,10 @@ class Pipeline:
         self._frontend, self._new_decoder = frontend, new_decoder
         self._decoder = new_decoder()
         self._waiting = np.zeros((0, 2), np.float32)  # less than a window
-        self._taken = 0  # samples that have been through
+        self._taken = 0  # samples processed so far
         self._is_private = False
-        self._spoke_at = {False: -math.inf, True: -math.inf}  # by whether it was in private
-        self._owes_words = False  # of a segment that has ended
+        self._spoke_at = {False: -math.inf, True: -math.inf}  # the last speech, keyed by `is_private`
+        self._owes_words = False  # whether an ended segment still has words to show
         self._is_blanked = False  # whether the next window starts with silence that the lapel did not give
         self._activity = Activity.NONE  # in the last window
         self.monitor, self.speaker = SignalMonitor(), Speaker.PAUSE
@@ -65,7 +65,7 @@ class Pipeline:
         return self._drain() + self._decoder.finish(self.seconds)
 
     def mark_gap(self) -> list[Event]:
-        """Sound was lost before it could be fed."""
+        """Reports that audio was lost before it could be fed."""
         self.monitor.dropouts.skip()
         return self._mark_gap()
 
@@ -77,7 +77,7 @@ class Pipeline:
         self._spoke_at[False], self._owes_words = -math.inf, False
 
     def renew(self, new_decoder: Callable[[], StreamingDecoder]) -> None:
-        """Use other words, from the next segment on."""
+        """Switches to a new vocabulary, from the next segment on."""
         self._new_decoder = new_decoder
         self._decoder.take_vocabulary_of(new_decoder())
 
@@ -97,7 +97,7 @@ class Pipeline:
 
     @property
     def is_at_rest(self) -> bool:
-        """No word of the doctor's is on its way."""
+        """Whether all the doctor's speech so far has been shown."""
         return not (self._frontend.is_in_segment or self._owes_words)
 
     def _mark_gap(self) -> list[Event]:

@@ -1,4 +1,4 @@
-"""Words a minute over the last 2 s of the doctor's speech (Zhao, 3.6)."""
+"""The speaking rate, in words a minute over the last 2 s of the doctor's speech (Zhao, 3.6)."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -17,7 +17,7 @@ class Timed(Protocol):
 
 
 def words_a_minute(words: Sequence[Timed]) -> float | None:
-    """Up to the last word's end. One word is worth 30, so the oldest counts for its share of the window."""
+    """The rate at the last word's end. One word adds 30, so the oldest counts only in part."""
     count, seconds, until = 0.0, 0.0, words[-1].end if words else 0.0
     for word in reversed(words):
         length = max(0.0, min(until, word.end + LONGEST_PAUSE_S) - word.start)

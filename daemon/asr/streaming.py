@@ -1,4 +1,4 @@
-"""The decoding loop, for live and offline recognition alike: acoustic passes in, written words out.
+"""The decoding loop, for live and offline recognition alike: encoder passes in, written words out.
 
 Each pass goes through search, the speech gate, the stabiliser, confidence, and last the writer.
 """
@@ -70,7 +70,7 @@ class StreamingDecoder:
         self._estimator.features.accept_window(output.speaker, output.level_db, now)
 
     def accept_pass(self, new: EncoderPass | None, now: float, *, ends_segment: bool) -> list[Event]:
-        """The words that have become stable. A segment may end with no new pass."""
+        """Decodes a pass, and returns the words that have become stable. A segment may end with no pass."""
         events: list[Event] = []
         if new:
             self._advance(new.with_blank_penalty())
@@ -104,7 +104,7 @@ class StreamingDecoder:
         return [*self._writer.break_off(now), Gap(now), *self._segment_end(now)]
 
     def take_vocabulary_of(self, other: "StreamingDecoder") -> None:
-        """The open sentence goes on, and an open segment keeps the search that it began with."""
+        """Adopts another decoder's search from the next segment on, without ending the open sentence."""
         self._next_search, self._next_matcher = other._search, other._estimator.matcher
         self._writer.casing = other._writer.casing
 
@@ -125,7 +125,7 @@ class StreamingDecoder:
         self._settled += new.settles
 
     def _segment_end(self, now: float) -> list[Event]:
-        """The event waits for the sentence's mark, and lapses if the speaker goes on first."""
+        """Emits SegmentEnd once the sentence's mark is out. It is dropped if the speaker goes on first."""
         if not self._owes_segment_end or self._writer.is_waiting(now):
             return []
         self._owes_segment_end = False
@@ -138,7 +138,7 @@ class StreamingDecoder:
         return self._without_cut_number([each for each in self._gate.admit(path) if each in self._path], now)
 
     def _without_cut_number(self, path: list[WordHypothesis], now: float) -> list[WordHypothesis]:
-        """Just after a gap in the sound, "hundred" may be the end of "five hundred"."""
+        """Drops number words just after a gap in the audio: "hundred" may be the end of "five hundred"."""
         end, first = self._cut_at, 0
         for n, word in enumerate(self._timed(each, now) for each in path):
             if word.start > end + NUMBER_PAUSE_S or (word.text not in IN_NUMBERS and n):

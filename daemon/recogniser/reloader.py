@@ -111,7 +111,7 @@ class ModelReloader:
     def _take_up(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
-            self._words = loaded.result().words
+            self._words = loaded.result().decoding
             self.pipeline.renew(self._words.streaming_decoder)
         except REFUSALS as error:
             self._has_failed = True

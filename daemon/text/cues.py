@@ -1,4 +1,4 @@
-"""Captions for a file, which can appear as the words are spoken and not a moment after."""
+"""Groups events into subtitle cues, timed by when the words were spoken and not when they were shown."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ def lines_of(events: Iterable[Event]) -> list[str]:
 
 
 def _as_spoken(events: Iterable[Event]) -> Iterator[Cue]:
-    """A sentence each, or as much of it as fits."""
+    """Cues of one sentence each, or as much of it as fits."""
     cue = None
     for phrase in with_marks_joined(phrases_of(events)):
         if phrase.text == NEW_LINE:

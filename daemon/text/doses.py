@@ -50,7 +50,7 @@ def ends_in_number(text: str) -> bool:
 
 
 def belong_together(left: str, right: str) -> bool:
-    """Whether they are a number and its unit, or the parts of "half a tablet"."""
+    """Whether the two texts are a number and its unit, or the parts of "half a tablet"."""
     first = right.split(" ")[0].lower().rstrip("]).,;:!?")
     return ends_in_number(left) and (
         first in FOLLOW_NUMBERS or (first == "a" and left.lower().endswith("half"))

@@ -1,4 +1,4 @@
-"""The value of a run of number words. Each reader takes the whole run, or gives None."""
+"""Number words, and parsers for a run of them. Each parser takes the whole run, or returns None."""
 
 import re
 from decimal import Decimal
@@ -74,7 +74,7 @@ def year_value(run: Run) -> int:
 
 
 def digits(run: Run) -> str | None:
-    """Of a run said digit by digit."""
+    """The digits of a run that is said digit by digit."""
     if run and all(word in DIGITS for word in run):
         return "".join(str(DIGITS[word]) for word in run)
     return None
@@ -123,7 +123,7 @@ def _decimals(run: Run) -> Decimal | None:
 
 
 def numeral(value: Decimal) -> str:
-    """With a leading zero and no trailing one, since ".5" and "5.0" are misread tenfold."""
+    """Formats a value with a leading zero and no trailing one: ".5" and "5.0" are misread tenfold."""
     return f"{value.normalize():,f}"
 
 

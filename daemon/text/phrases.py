@@ -1,4 +1,4 @@
-"""Events as the text that a reader gets, in phrases that no line may break."""
+"""Turns events into the text that a reader sees, in phrases that no line may break."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ class Phrase:
         return self.closing in SENTENCE_ENDS
 
     def closed_by(self, mark: str) -> "Phrase":
-        """Two marks meet where a word is deleted. A comma then gives way."""
+        """Adds a closing mark. Where a deleted word leaves two marks, a comma gives way."""
         return self if self.ends_sentence else replace(self, closing=mark)
 
     def goes_with(self, following: "Phrase") -> bool:
@@ -48,7 +48,7 @@ class Phrase:
         return [Rating(each.start + offset, each.stop + offset, each.confidence) for each in self.ratings]
 
     def part(self, start: int, stop: int, hyphen: str = "") -> "Phrase":
-        """Each part of a doubtful phrase is marked, since one may be on screen without the other."""
+        """A slice of the phrase. It keeps any doubt mark, since it may be on screen without the rest."""
         ratings = tuple(
             Rating(max(each.start, 0), min(each.stop, stop - start), each.confidence)
             for each in self.ratings_from(-start)
@@ -59,7 +59,7 @@ class Phrase:
 
 
 def phrase_of(word: Word) -> Phrase:
-    """A correction must not read as a second dose, nor add a "not" that nobody said."""
+    """Brackets a correction, so that it reads as neither a second dose nor an extra "not"."""
     is_correction = word.corrects is not None or word.replaces is not None
     text = f"{CORRECTION_START}{word.text}]" if is_correction else word.text
     ratings = () if word.confidence is None or text in MARKS else (Rating(0, len(text), word.confidence),)
@@ -79,7 +79,7 @@ def is_another_language(event: Event) -> bool:
 
 
 def with_another_language_once(events: Iterable[Event]) -> Iterator[Event]:
-    """Until a word or another note comes between."""
+    """Drops repeats of [another language], until a word or another note comes between."""
     was_noted = False
     for event in events:
         if not (was_noted and is_another_language(event)):
@@ -91,7 +91,7 @@ def with_another_language_once(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def phrases_of(events: Iterable[Event]) -> list[Phrase]:
-    """A mark and NEW_LINE are phrases of their own."""
+    """Joins each number to its unit. A punctuation mark and NEW_LINE are phrases of their own."""
     phrases: list[Phrase] = []
     for event in with_another_language_once(events):
         match event:
@@ -109,7 +109,7 @@ def phrases_of(events: Iterable[Event]) -> list[Phrase]:
 
 
 def with_marks_joined(phrases: Iterable[Phrase]) -> list[Phrase]:
-    """For text that is laid out whole."""
+    """Attaches each punctuation mark to the phrase before it, for text that is laid out whole."""
     joined: list[Phrase] = []
     for phrase in phrases:
         if phrase.text not in MARKS:
@@ -122,7 +122,7 @@ def with_marks_joined(phrases: Iterable[Phrase]) -> list[Phrase]:
 
 
 def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
-    """For an output that can take nothing back: a doubtful number waits for its unit, and joins it."""
+    """Holds a doubtful number until its unit can join it, for outputs that cannot take text back."""
     number: Word | None = None
     for event in events:
         if number and isinstance(event, Word) and phrase_of(number).goes_with(phrase_of(event)):
@@ -139,13 +139,13 @@ def with_doubts_whole(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def ends_row(text: str) -> bool:
-    """On a small picture, "No, surgery" and "It should not. Take" are one dot from their opposites."""
+    """Whether a row must end here: "No, surgery" on one row is one dot from its opposite."""
     last = LAST_WORD_AND_MARK.search(text)
     return last is not None and is_negation(last[1].lower())
 
 
 def cut_to_fit(phrase: Phrase, layout: Layout) -> Iterator[Phrase]:
-    """A phrase wider than a row parts where that does least harm. A mark always has room to follow."""
+    """Splits a phrase that is wider than a row where that does least harm, leaving room for a mark."""
     text, length = phrase.text, len(phrase.text)
     if length <= 2 or (width := layout.width(phrase.written + (phrase.closing == "") * "?")) <= 1:
         yield phrase

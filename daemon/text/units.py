@@ -1,4 +1,4 @@
-"""What a number measures or counts."""
+"""Lists of what a number measures or counts: units, dose forms and durations."""
 
 from daemon.text.word_lists import word_set
 

@@ -17,7 +17,7 @@ ORDINARY = 2e-6  # a word at least this likely is everyday English, which needs 
 
 @cache
 def known_words() -> frozenset[str]:
-    """All that recognition can write with no teaching."""
+    """The words that recognition can write without the clinic adding them."""
     return frozenset(word for word, _ in _weighted_unigrams()).union(shipped_terms(), NUMBERS, NEGATIONS)
 
 

@@ -1,4 +1,4 @@
-"""The kinds of word that are treated with more care, or with less."""
+"""Classes of word that recognition treats specially: critical, hesitant or offensive."""
 
 import re
 
@@ -24,12 +24,12 @@ MURMUR_LETTERS = frozenset("ahmou")
 
 
 def is_critical(word: str) -> bool:
-    """Whether getting it wrong can change a dose or reverse an instruction."""
+    """Whether getting the word wrong can change a dose or reverse an instruction."""
     return word in NUMBERS or word in DOSE_UNITS or is_negation(word)
 
 
 def is_hesitation(word: str, after: str = "") -> bool:
-    """The model writes these for knocks and hums too. After a number, "mm" is a length."""
+    """Whether the word is a filler such as "um". After a number, "mm" is a length instead."""
     return HESITATION.fullmatch(word) is not None and not (word == "mm" and after in NUMBERS)
 
 

@@ -6,5 +6,5 @@ def word_set(words: str) -> frozenset[str]:
 
 
 def any_of(words: str) -> str:
-    """Words are parted by spaces, and those of one phrase by underscores."""
+    """A pattern for any of the space-separated `words`. Underscores join the words of a phrase."""
     return rf"\b(?:{'|'.join(words.split()).replace('_', ' ')})\b"

@@ -1,1 +1,1 @@
-"""How likely each word is to be right, what else it may have been, and whether that matters."""
+"""Confidence estimation: how likely each word is to be right, its alternatives, and whether to mark it."""

@@ -1,6 +1,6 @@
-"""Takes the language model's pull out of the rivals of a number or a negation.
+"""Reweights the confusion bin of a number or a negation towards the acoustic scores.
 
-It finds any dose unlikely, and so gives weight to rivals that the sound has ruled out.
+The language model finds any dose unlikely, and so gives weight to alternatives that the audio rules out.
 """
 
 from collections import defaultdict

@@ -1,6 +1,6 @@
 """Turns a lattice into a confusion network, in time linear in its arcs.
 
-Each word of the best path has a *slot*, and the slots divide the time between them. A path gives a slot the
+Each word of the best path has a *slot* (a confusion bin), which covers its time. A path gives a slot the
 words whose middles lie in it, and those in the gap before it: one, several or none. So a slot's entries sum
 to 1, and a rival can be "can not" for "cannot", or hold a "not" that the best path passed over.
 """
@@ -19,7 +19,7 @@ from daemon.asr.decoder.lattice import END, START, Arc
 from daemon.text.word_kinds import is_hesitation
 
 ACOUSTIC_SCALE, LANGUAGE_SCALE = 1.0, 1.0
-MOST_OPEN = 12  # phrases that are followed through a junction
+MOST_OPEN = 12  # the most partial phrases that are kept at a lattice node
 SLACK = 1  # frames after a word in which a rival may still begin
 NO_WORD = ""
 
@@ -29,10 +29,10 @@ Slot = dict[str, float]  # the posterior of each phrase, likeliest first
 def confusion_network(
     arcs: Sequence[Arc], path: Sequence[WordHypothesis], *, is_final: bool = True
 ) -> list[Slot]:
-    """Unless `is_final`, words that begin after the path's last are left for a later one to answer for."""
+    """A slot for each word of `path`. Unless `is_final`, arcs after its last word are left out."""
     borders = [(a.last_frame + b.first_frame) / 2 for a, b in pairwise(path)]
     slots: list[Slot] = [defaultdict(float) for _ in path]
-    # At each junction, the chance of passing it with each phrase that is still open in each slot.
+    # At each junction, the probability of passing it with each phrase that is still open in each slot.
     passing: dict[int, dict[tuple[int, str], float]] = defaultdict(lambda: defaultdict(float))
     passing[START][0, NO_WORD] = 1.0
     for arc, probability in _arc_probabilities(arcs):
@@ -62,14 +62,14 @@ def posterior(slot: Slot, word: str) -> float:
 
 
 def _place_of(arc: Arc, path: Sequence[WordHypothesis], borders: Sequence[float]) -> int:
-    """A word of the best path that another path only times otherwise is no rival to its neighbour."""
+    """The arc's slot. A best-path word with other timing stays in its own slot, not its neighbour's."""
     place = bisect(borders, (arc.first_frame + arc.last_frame) / 2)
     same = (n for n in (place, place + 1, place - 1) if 0 <= n < len(path) and path[n].text == arc.text)
     return next(same, place + (arc.first_frame > path[place].last_frame + SLACK))
 
 
 def _arc_probabilities(arcs: Sequence[Arc]) -> Iterator[tuple[Arc, float]]:
-    """Each arc, with the chance that a path through its source takes it."""
+    """Each arc, with the probability that a path through its source takes it."""
     backward: dict[int, float] = defaultdict(lambda: -inf, {END: 0.0})
     scores = []
     for arc in reversed(arcs):
@@ -80,7 +80,7 @@ def _arc_probabilities(arcs: Sequence[Arc]) -> Iterator[tuple[Arc, float]]:
 
 
 def _likeliest(shares: dict[tuple[int, str], float]) -> list[tuple[tuple[int, str], float]]:
-    """Those that are kept take the others' shares, so that none is lost."""
+    """Prunes to the MOST_OPEN likeliest, rescaled so that no probability is lost."""
     if len(shares) <= MOST_OPEN:
         return list(shares.items())
     kept = heapq.nlargest(MOST_OPEN, shares.items(), key=lambda entry: entry[1])

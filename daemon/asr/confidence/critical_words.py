@@ -1,6 +1,7 @@
-"""Whether a word could do harm if it were wrong, and whether it may well be.
+"""Decides which words to mark as doubtful, with stricter rules for numbers, negations and drugs.
 
-The forests have met few wrong doses and drugs, so these also have to beat their rivals.
+A word's `stake` says which of these it is, or may hide. The random forests were trained on few wrong doses
+and drugs, so such words must also beat their rivals in the confusion network.
 """
 
 from collections.abc import Sequence
@@ -19,13 +20,13 @@ from daemon.text.word_kinds import is_offensive
 from models.medicines import medicines
 
 FAINTEST_RIVAL, OFFERED_CHANCE = 0.015, 0.03  # the second is given to a rival that search did not find
-SURE_ENOUGH = 0.5  # the forest's confidence, in a word with a stake
-# The chance that its slot holds another number, or the opposite sense; and that it holds no number at all
+SURE_ENOUGH = 0.5  # the least confidence at which a critical word goes unmarked
+# The highest posteriors allowed for another number or the opposite sense, and for no number at all.
 WORST_RISKS, WORST_RISK_OF_NO_NUMBER = {Stake.NUMBER: 0.03, Stake.NEGATION: 0.05}, 0.1
-WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.1, Stake.NUMBER: 0.15}  # that an ordinary word's slot holds one
-WORST_HIDDEN_STAKE = 0.12  # the second forest's chance
+WORST_HIDDEN_RISKS = {Stake.NEGATION: 0.1, Stake.NUMBER: 0.15}  # the same, in an ordinary word's slot
+WORST_HIDDEN_STAKE = 0.12  # the highest probability allowed that a word hides a number or a drug
 SHAKY = 0.6  # a confidence. Above it, a word is more often only the neighbour of a misheard drug
-# As fits, from synthetic sayings of drugs that were on the list, and of others that were taken off it.
+# These fits were tuned on synthetic speech of listed drugs, and of drugs taken off the list.
 UNLISTED_DRUG_FIT, DRUG_LEAD, OFFERED_FIT = 8.5, 4.5, -2.0
 COMMON_DRUG_FIT = 4.5  # far fewer unlisted drugs are said than common ones
 DRUG_ODDS, DRUG_ODDS_A_MARGIN = 3.0, 0.5  # the log-odds of being right at no margin, and their slope
@@ -35,7 +36,7 @@ LIKE_TENS = dict(zip(list(TEENS)[3:], list(TENS)[1:], strict=True))  # from thir
 LIKE_NUMBERS = LIKE_TENS | {ten: teen for teen, ten in LIKE_TENS.items()}
 LIKE_UNITS = {"milligrams": "micrograms", "micrograms": "milligrams"}
 TWIN_RISK = 0.1
-CLEARLY_SAID = 0.93  # a certainty
+CLEARLY_SAID = 0.93  # the certainty above which a teen is trusted
 DRUG_BEFORE, DRUG_AFTER = 5, 2  # words from a number to its drug
 
 MOST_RIVALS = 5
@@ -52,14 +53,14 @@ class WordConfidence:
 def word_confidence(
     context: WordInContext, confidence: float, hides_stake: float, matcher: TermMatcher
 ) -> WordConfidence:
-    """`confidence` and `hides_stake` are the forests' chances."""
+    """Combines the two forests' probabilities with the rules for critical words."""
     word, slot = context.word, context.slot
     rivals = _rivals(word, slot, matcher)
     if matcher.is_medicine(word.text):
         is_plain = posterior(slot, word.text) > 0.5 and confidence >= SURE_ENOUGH
         margin = _drug_margin(word, matcher, is_plain=is_plain)
         chance = 1 / (1 + exp(-DRUG_ODDS - DRUG_ODDS_A_MARGIN * margin))
-        # Of a drug that was found by ear, the forest sees only how badly it was spelt.
+        # For a drug from the term rescorer, the forest sees only how badly it was spelt.
         return WordConfidence(min(chance, confidence) if is_plain else chance, Stake.DRUG, margin < 0, rivals)
     if word.no_word and word.no_word > WORST_RISKS[Stake.NUMBER]:
         return WordConfidence(min(confidence, 1 - word.no_word), Stake.NUMBER, True, rivals)
@@ -116,15 +117,15 @@ def _risk(word: str, slot: Slot, stake: Stake) -> float:
 
 
 def _drug_margin(word: WordHypothesis, matcher: TermMatcher, *, is_plain: bool) -> float:
-    """By how much more than is needed it beats other drugs and, unless it was plain, one that no list has."""
+    """The drug's spare log-odds over other drugs and, unless plainly decoded, over an unlisted one."""
     if (fit := word.fits.get(word.text)) is None:
-        return inf if is_plain else -DRUG_LEAD  # too short a name to be matched by ear
+        return inf if is_plain else -DRUG_LEAD  # the name is too short for the term matcher
     least_fit = COMMON_DRUG_FIT if word.text in medicines() and not word.was_words else UNLISTED_DRUG_FIT
     return min(matcher.lead(word.text, word.fits) - DRUG_LEAD, inf if is_plain else fit - least_fit)
 
 
 def _rivals(word: WordHypothesis, slot: Slot, matcher: TermMatcher) -> tuple[tuple[str, float], ...]:
-    """Real words only. The terms that it sounds like share the chance of spellings that are none."""
+    """The alternatives to offer. Similar terms share the posterior of spellings that are not words."""
     chances = {
         phrase: each for phrase, each in slot.items() if all(map(matcher.language.knows, phrase.split()))
     }

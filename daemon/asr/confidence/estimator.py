@@ -1,4 +1,4 @@
-"""Gives each word that is about to be shown its verdict."""
+"""Estimates the confidence of each word that is about to be shown, from the lattice and two forests."""
 
 from collections.abc import Sequence
 
@@ -13,12 +13,10 @@ from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.term_matcher import TermMatcher
 from models.confidence.model import ConfidenceModel
 
-CONTEXT = 3  # words before the first that is judged
+CONTEXT = 3  # words of lattice that are read before the first word to be scored
 
 
 class ConfidenceEstimator:
-    """For one visit."""
-
     def __init__(self, matcher: TermMatcher, model: ConfidenceModel) -> None:
         self.features, self.matcher, self._model = FeatureExtractor(model.statistics), matcher, model
 
@@ -30,7 +28,7 @@ class ConfidenceEstimator:
         *,
         is_final: bool,
     ) -> list[WordConfidence]:
-        """`words` are on `path`, which is the decoder's best."""
+        """Scores `words`, which lie on `path`, the decoder's best path."""
         return self.weigh(self._contexts(words, path, decoder, is_final)) if words else []
 
     def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:

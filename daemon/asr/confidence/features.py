@@ -1,4 +1,4 @@
-"""What is known of a word at the moment that it is shown."""
+"""Extracts the confidence model's features for a word, at the moment that it is shown."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from models.language.classes import WordClass
 from models.language.trigram import UNKNOWN
 
 KEPT_PASSES, KEPT_WINDOWS = 8, 100
-LIKELIEST = 2  # of a slot's phrases, as a history
+LIKELIEST = 2  # how many of a slot's phrases are tried as language model histories
 LONGEST_PAUSE, NO_NEIGHBOUR = 12, 99  # frames
 NEARBY = 4  # words
 NO_HISTORY = UNKNOWN, UNKNOWN
@@ -33,7 +33,7 @@ MARGIN = 2  # frames beside a word
 
 
 class Features(NamedTuple):
-    """The forest's features. Chances are in log-odds."""
+    """The forests' inputs, in the order that they were trained on. Probabilities are in log-odds."""
 
     # From the confusion network
     posterior: float
@@ -87,7 +87,7 @@ class WordInContext(NamedTuple):
 
 
 class FeatureExtractor:
-    """Follows the sound and the passes of one visit."""
+    """Keeps the recent levels, frame entropies and best paths that the features need."""
 
     def __init__(self, statistics: WordStatistics) -> None:
         self._statistics = statistics
@@ -112,7 +112,7 @@ class FeatureExtractor:
         self._segment_start = new.segment_start
 
     def accept_path(self, path: Sequence[WordHypothesis]) -> None:
-        """The latest pass's."""
+        """Stores the latest pass's best path."""
         if self._paths and self._paths[-1][0] == self._frames:
             self._paths.pop()
         self._paths.append((self._frames, path))
@@ -120,7 +120,7 @@ class FeatureExtractor:
     def extract(
         self, path: Sequence[WordHypothesis], slots: Sequence[Slot], n: int, matcher: TermMatcher
     ) -> Features:
-        """Of path[n]."""
+        """The features of path[n]."""
         word, slot, texts = path[n], slots[n], [each.text for each in path]
         before, after = path[n - 1] if n else None, path[n + 1] if n + 1 < len(path) else None
         certainties = self._certainties_by_pass(word)
@@ -179,12 +179,12 @@ class FeatureExtractor:
         )
 
     def _certainties_by_pass(self, word: WordHypothesis) -> list[float]:
-        """In each pass that had heard the word to its end, or 0 if it made out something else."""
+        """The word's certainty in each pass that reached its end, or 0 where the pass had another word."""
         paths = [path for frames, path in self._paths if frames > word.last_frame + 1] or [[word]]
         return [max((each.certainty for each in path if is_same(each, word)), default=0) for path in paths]
 
     def _sound_of(self, word: WordHypothesis) -> tuple[float, float]:
-        """The share of it in which the patient spoke, and its loudness."""
+        """The share of the word that was double talk, and its relative loudness."""
         frames = word.first_frame - 1, word.last_frame + MARGIN
         start, end = (self._segment_start + frame * FRAME_S for frame in frames)
         own = [(speaker, level) for at, speaker, level in self._windows if start <= at <= end]

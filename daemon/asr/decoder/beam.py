@@ -31,9 +31,9 @@ HYPOTHESIS = np.dtype(
         ("parent", np.int64),  # its place in the beam of the frame before
     ]
 )
-Hypothesis = Any  # one segment of that type
+Hypothesis = Any  # one element of a HYPOTHESIS array
 FREE = -1
-BLOCK = 64  # pieces that are passed over at once if none is likely
+BLOCK = 64  # pieces are skipped in blocks of this many, if none is likely
 
 
 class BeamSettings(NamedTuple):
@@ -104,7 +104,7 @@ def _pruning_score(hypothesis: Hypothesis) -> float:
 
 @inlined
 def _merge(candidates: np.ndarray, newest: int, places: np.ndarray) -> int:
-    """Keep the better of candidates[newest] and any twin before it. Returns the new count."""
+    """Recombination: keeps the better of candidates[newest] and any equal state. Returns the count."""
     new = candidates[newest]
     slot = scatter((new["history"] << 24) + new["node"], new["symbol"], len(places))
     while places[slot] != FREE:
@@ -133,7 +133,7 @@ def _rank(ranking: np.ndarray, count: int, scores: np.ndarray, newcomer: int) ->
 
 @inlined
 def _any_above(values: np.ndarray, least: np.float32) -> bool:
-    """With no early exit, so that it compiles to vector instructions."""
+    """Has no early exit, so that it compiles to vector instructions."""
     count = 0
     for n in range(len(values)):
         count += values[n] > least
@@ -168,7 +168,7 @@ def _expand(
 ) -> tuple[int, float]:
     """Fill `candidates` with each hypothesis followed by each symbol.
 
-    Returns their count, and the worst outlook to keep. A piece can raise an outlook only by a new word's
+    Returns their count, and the pruning threshold. A piece can raise a score only by a new word's
     bonus, so most that would be dropped are known before the language model is asked.
     """
     blank, bonus = len(log_probs) - 1, max(0.0, graph.settings.word_bonus)
@@ -226,7 +226,7 @@ def advance(graph: Graph, beams: np.ndarray, sizes: np.ndarray, done: int, log_p
 
 @kernel
 def ending_score(graph: Graph, last: Hypothesis, closing_blanks: int) -> float:
-    """What its word in progress adds. It is scored as finished once `closing_blanks` blanks follow it."""
+    """The score of the word in progress, which counts as finished after `closing_blanks` blanks."""
     if last["blanks"] < closing_blanks:
         return last["look_ahead"]
     return close_word(graph, last["history"], last["node"])[0]

@@ -1,4 +1,4 @@
-"""Measures the boundaries between shown words: their silence, and the encoder's states around them."""
+"""Word boundaries for punctuation: the silence between two words, and the encoder's states around it."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from daemon.asr.frontend.recent_frames import RecentFrames, runs_of
 from daemon.asr.timing import FRAME_S, MEL_S
 from models.acoustic.shape import BOUNDARY_STATES, MELS_PER_FRAME, WIDTH
 
-# Silence is no further above the room's noise than the first, or else as far below speech as the second.
+# A level is silence if it is this close to the noise floor, or this far below speech.
 OVER_NOISE_DB, UNDER_SPEECH_DB = 5.0, 28.0
 SHORTEST_PAUSE_S = 0.1  # a shorter silence may be a consonant's
 LATEST_PIECE = 1.0  # frames into a silence. A word that the model puts later than this follows the silence
@@ -22,15 +22,15 @@ REMEMBERED_PASSES = 40
 @dataclass(frozen=True)
 class Boundary:
     silence_s: float = 0.0  # measured on the sound, since the model's word times hide pauses
-    states: np.ndarray | None = field(default=None, compare=False)  # the encoder's, around the boundary
+    states: np.ndarray | None = field(default=None, compare=False)  # encoder states around the boundary
 
 
 class BoundaryTracker:
-    """For one speaker. A boundary may span the silence between two segments."""
+    """Measures one speaker's word boundaries. A boundary may span the silence between two segments."""
 
     def __init__(self) -> None:
-        self._extremes: deque[np.ndarray] = deque(maxlen=REMEMBERED_PASSES)  # of noise and of speech
-        self._last: WordHypothesis | None = None  # in this segment
+        self._extremes: deque[np.ndarray] = deque(maxlen=REMEMBERED_PASSES)  # noise and speech levels
+        self._last: WordHypothesis | None = None  # the last word shown in this segment
         self._ending = np.zeros((2, WIDTH), np.float32)  # the last word's state, and the gap's
         self._silence_s, self._decoded_until = (
             0.0,
@@ -54,7 +54,7 @@ class BoundaryTracker:
         self._note_ending(self._states.end)
 
     def before(self, word: WordHypothesis) -> Boundary:
-        """`word` is the next to be shown, and the next boundary follows it."""
+        """The boundary before `word`, which must be the next word to be shown."""
         self._note_ending(word.first_frame)
         states = np.stack([*self._ending, self._mean_state(word.first_frame, word.first_frame + 1)])
         boundary = Boundary(self._silence_before(_middle(word)), states)
@@ -63,7 +63,7 @@ class BoundaryTracker:
         return boundary
 
     def after_last(self, now: float) -> Boundary:
-        """No word has followed yet."""
+        """The boundary after the last word, while no word has followed it."""
         return Boundary(self._silence_before(self._levels.end) + max(0.0, now - self._end_s), self._ending)
 
     @property
@@ -80,7 +80,7 @@ class BoundaryTracker:
         return rows.sum(axis=0) / max(1, len(rows))
 
     def _silence_before(self, frame: float) -> float:
-        """Since the last word. Each silence goes to one boundary alone."""
+        """Seconds of silence between the last word and `frame`. No silence is counted twice."""
         earlier = 0.0 if self._last else self._silence_s + max(0.0, self._start_s - self._decoded_until)
         if not self._levels.end:
             return earlier

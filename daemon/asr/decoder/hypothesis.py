@@ -6,12 +6,12 @@ from enum import Enum, auto
 
 
 class Rarity(Enum):
-    """Later sound may well change any word but a usual one."""
+    """How unexpected a word is. More audio is likely to change any word that is not USUAL."""
 
     USUAL = auto()
     OUT_OF_PLACE = auto()  # like "docks" in "docks a cycline"
     UNKNOWN = auto()
-    TERM = auto()  # a medicine, or another listed term that was found by ear
+    TERM = auto()  # a medicine, or another listed term that the term rescorer matched
 
 
 @dataclass(frozen=True)
@@ -23,12 +23,12 @@ class WordHypothesis:
     last_frame: int
     certainty: float  # the probability of its least likely piece
     rarity: Rarity = Rarity.USUAL
-    corrects: str | None = None  # set by the commit rule: the shown word whose place this has taken
+    corrects: str | None = None  # set by the stabiliser: the shown word that this one replaces
     pieces: tuple[tuple[str, float], ...] = ()  # each with its probability at its peak
-    fits: Mapping[str, float] = field(default_factory=dict)  # the terms that it sounds like: see SoundAlikes
-    was_words: bool = False  # of a term that was found by ear: search had made real words of it
-    no_word: float | None = None  # of a zero in a number: the chance, by sound alone, that it was not said
-    missed_zero: float = 0.0  # the chance that one more was said before this word
+    fits: Mapping[str, float] = field(default_factory=dict)  # similar terms, with their log-odds
+    was_words: bool = False  # for a matched term: search had decoded it as known words
+    no_word: float | None = None  # for a zero in a number: the acoustic probability that it was not said
+    missed_zero: float = 0.0  # the probability that an undecoded zero came before this word
 
     @property
     def is_rare(self) -> bool:

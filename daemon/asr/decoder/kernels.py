@@ -1,7 +1,7 @@
-"""How search's inner loops are compiled.
+"""The numba decorators for the search's inner loops.
 
-numba counts the references to every array of a tuple each time that it is passed, which took most of
-search's time. These kernels count none, so they can neither make an array nor return one.
+numba counts the references to every array of a tuple each time that it is passed, which would take most of
+the search's time. These kernels count none, so they can neither make an array nor return one.
 """
 
 from collections.abc import Callable
@@ -18,10 +18,10 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For one so short that passing it a tuple of arrays would cost more than its work."""
+    """Compiles a kernel so short that passing it a tuple of arrays would cost more than its work."""
     return njit(cache=True, forceinline=True, **_OPTIONS)(function)
 
 
 def inlined_afresh(function: Function) -> Function:
-    """For one outside this package: numba's cache would miss an edit to a kernel that it calls."""
+    """Like `inlined` but uncached, for other packages: numba's cache misses edits to called kernels."""
     return njit(forceinline=True, **_OPTIONS)(function)

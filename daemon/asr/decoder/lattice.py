@@ -1,8 +1,8 @@
-"""The word lattice that the kept beams hold.
+"""Reads a word lattice out of the stored beams.
 
 A *junction* is a hypothesis that has just begun a word. Every hypothesis of the frame before that could have
-led to it ends an arc there, though only the best became its parent. So the rivals that merging seems to
-drop are read back at no cost to search.
+led to it ends an arc there, though only the best became its parent. So the alternatives that recombination
+seems to drop are recovered at no cost to the search.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ START, END = -1, -2
 
 
 class Arc(NamedTuple):
-    """An arc from START bears the scores of all that came before it, too."""
+    """One word of the lattice. An arc from START also carries the scores of all words before it."""
 
     source: int
     target: int
@@ -30,7 +30,7 @@ class Arc(NamedTuple):
 
 
 def arcs_of(found: list[tuple], pieces: Sequence[str]) -> list[Arc]:  # type: ignore[type-arg]
-    """Each comes after all that lead to it."""
+    """Converts the result of `read_lattice` to arcs in topological order."""
     return [
         Arc(source, target, "".join(spelling_of(pieces[n]) for n in reversed(spelt)), *rest)
         for source, target, spelt, *rest in reversed(found)
@@ -41,7 +41,7 @@ def arcs_of(found: list[tuple], pieces: Sequence[str]) -> list[Arc]:  # type: ig
 def _trace(
     graph: Graph, beams: np.ndarray, done: int, place: int, oldest: int
 ) -> tuple[int, int, list[int], int]:
-    """Back to where a hypothesis's word began: that beam and place, the pieces, and the last one's frame."""
+    """Traces back to a word's start. Returns that beam and place, the pieces, and the last one's frame."""
     spelt, last_frame = [], done - 1 - beams[done % len(beams), place]["blanks"]
     while done > oldest:
         this = beams[done % len(beams), place]

@@ -1,4 +1,4 @@
-"""Mixture scores and look-ahead, from the tables.
+"""Language model scores and look-ahead: kernels for the search, and `LanguageScorer` for other callers.
 
 A *history* is the last two words, as one number. For a new one, a hash probe finds each context that
 some component takes it for: most often there is just one. After that, its scores are read in sequence.
@@ -62,7 +62,7 @@ def _best_as_itself(tables: Tables, slot: int, span: int) -> float:
 
 @inlined
 def _mixed(tables: Tables, slot: int, span: int, row: int) -> float:
-    """Each best is exact, since an interpolated model never lists an n-gram below its backed-off score."""
+    """Mixes the components' maxima. They are exact: no listed n-gram is below its backed-off score."""
     backoffs, best_listed, total = tables.cache.backoffs, tables.cache.scratch, 0.0
     for component in range(len(tables.weights)):
         best = tables.best_unigrams[span, component]
@@ -74,7 +74,7 @@ def _mixed(tables: Tables, slot: int, span: int, row: int) -> float:
 
 @inlined
 def best_by_class(tables: Tables, slot: int, span: int) -> float:
-    """Classes are never expanded into their members."""
+    """The best probability that a word of the span gets through its class, such as medicines."""
     class_probs, fork = tables.cache.tail_probs, span - len(tables.shares)
     if fork < 0:
         return class_probs[slot, tables.class_of[span]] * tables.shares[span]
@@ -86,7 +86,7 @@ def best_by_class(tables: Tables, slot: int, span: int) -> float:
 
 @inlined
 def words_of(tables: Tables, span: int) -> tuple[int, int]:
-    """The first, and the one after the last."""
+    """The span's range of word numbers, as start and stop."""
     fork = span - len(tables.shares)
     return (span, span + 1) if fork < 0 else (tables.forks[fork, 0], tables.forks[fork, 1])
 
@@ -158,6 +158,8 @@ def _read_tails(tables: Tables, slot: int) -> None:
 
 
 class LanguageScorer:
+    """Scores words that are given as strings."""
+
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
         self._tables = tables
         self._number = {token: n for n, token in enumerate(lexicon.tokens)}

@@ -20,7 +20,7 @@ STRIDE = 16
 
 
 class Ngrams(NamedTuple):
-    """Probabilities, not logarithms, since a mixture adds them."""
+    """The n-gram tables. They hold probabilities, not logarithms, since a mixture adds them."""
 
     pairs: PerfectHash  # the context of a token is its number; that of a pair follows them, by its slot
     starts: np.ndarray  # context c's n-grams are grams[starts[c]:starts[c + 1]]
@@ -29,7 +29,7 @@ class Ngrams(NamedTuple):
 
 
 def lay_out(mixture: Mixture, is_listed: np.ndarray) -> Ngrams:
-    """`is_listed` is by component and token."""
+    """Builds the n-gram tables. `is_listed` is indexed by component and token."""
     size = is_listed.shape[1]
     parts = [
         part for n in range(len(is_listed)) for part in _entries(mixture, n, np.flatnonzero(is_listed[n]))

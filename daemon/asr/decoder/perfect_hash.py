@@ -13,12 +13,12 @@ KEYS_PER_BUCKET = 2
 
 class PerfectHash(NamedTuple):
     seeds: np.ndarray  # for each bucket, the seed that sends its keys to slots of their own
-    keys: np.ndarray  # the key in each slot, to tell a stranger from it
+    keys: np.ndarray  # the key in each slot, to detect keys that are absent
 
 
 @inlined
 def scatter(key: int, seed: int, size: int) -> int:
-    """An evenly spread number below `size`."""
+    """Hashes a key to a number below `size`."""
     mixed = (np.uint64(key) + np.uint64(seed) * np.uint64(0x9E3779B97F4A7C15)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0x94D049BB133111EB)
     return np.int64((mixed >> np.uint64(32)) * np.uint64(size) >> np.uint64(32))  # type: ignore[return-value]

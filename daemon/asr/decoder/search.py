@@ -1,4 +1,4 @@
-"""Search as the pipeline uses it: log-probabilities in, the best words so far out."""
+"""The `Decoder` interface and its beam search: CTC log-probabilities in, the best words so far out."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -23,13 +23,13 @@ class Decoder(Protocol):
         """Start a segment."""
 
     def decode_step(self, log_probs: np.ndarray, settles: int) -> None:
-        """Take all the unsettled frames anew. The first `settles` of them will not come again."""
+        """Decodes all the unsettled frames again. The first `settles` of them are now final."""
 
     def hypotheses(self, *, final: bool) -> list[WordHypothesis]:
         """The best words of the last KEPT_FRAMES frames. Unless `final`, the last may be unfinished."""
 
     def lattice(self, since: int) -> list[Arc]:
-        """Of the paths that the latest `guesses` chose among. Before frame `since`, only each one's best."""
+        """The lattice behind the latest `hypotheses`. Before frame `since`, paths do not branch."""
 
 
 def build_graph(mixture: Mixture, lexicon: Lexicon, pieces: Sequence[str], settings: BeamSettings) -> Graph:
@@ -56,7 +56,7 @@ class TreeDecoder:
 
     def begin(self) -> None:
         self._settled = self._frames = self._closing_blanks = 0
-        self._beams[: np.count_nonzero(self._sizes)].view(np.int8).fill(0)  # they spell the last segment
+        self._beams[: np.count_nonzero(self._sizes)].view(np.int8).fill(0)  # erase the last segment's words
         self._sizes[:], self._sizes[0] = 0, 1
         start = self._beams[0, 0]
         start["history"], start["node"], start["symbol"] = (
@@ -82,14 +82,14 @@ class TreeDecoder:
 
 
 def greedy_words(log_probs: np.ndarray, pieces: Sequence[str]) -> list[WordHypothesis]:
-    """As the model alone hears them."""
+    """Greedy CTC decoding, with no language model."""
     return words_along(log_probs.argmax(axis=1), np.exp(log_probs.max(axis=1)), pieces, 0)
 
 
 def words_along(
     symbols: np.ndarray, probabilities: np.ndarray, pieces: Sequence[str], first: int
 ) -> list[WordHypothesis]:
-    """The words that a symbol for each frame from `first` on spells, less one cut off at the start."""
+    """Collapses a CTC path that starts at frame `first` into words, less any cut off at its start."""
     if not len(symbols):
         return []
     starts = np.flatnonzero(np.append(True, symbols[1:] != symbols[:-1]))

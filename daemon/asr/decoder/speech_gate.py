@@ -1,4 +1,4 @@
-"""Lets through the words that were spoken in English, and accounts for the rest of the sound."""
+"""Rejects words decoded from noise or another language, and finds speech that gave no words."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,26 +14,26 @@ from daemon.protocol.events import Unclear
 from daemon.text.word_kinds import is_murmur, is_offensive
 from models.sound_kinds import SoundClassifier, SoundKind
 
-# Evidence of a language is counted in frames that are surely of it.
-SWITCH = 10.0  # what it takes to show that the language has changed
-AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # the evidence of another language with which a segment starts
-UNSURE = -6.0  # with more than this, a word waits for further sound
+# Language scores count frames: one that is surely foreign adds 1, and one surely English takes 1.
+SWITCH = 10.0  # the penalty for a change of language
+AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # a segment's prior score, by the last segment's language
+UNSURE = -6.0  # above this score, a word waits for more audio
 LONGEST_WAIT = 18  # frames
 
-LIKELY = 0.5  # the chance at which a frame is taken to be of a kind
-HINT = 0.22  # the chance of any piece, at which the model has begun to spell
+LIKELY = 0.5  # the probability at which a frame is taken to be of a kind
+HINT = 0.22  # the probability of any piece, at which the model has begun to spell
 
-# The certainty that a word needs
+# The certainty that a word needs in each of these cases.
 ALONE, WITHOUT_SPEECH, UNDER_NOISE, OFFENSIVE = 0.3, 0.5, 0.75, 0.8
 
-# In frames
+# These lengths are in frames.
 BEFORE_WORD, AFTER_WORD = 2, 4  # a word's sound reaches this far beyond its pieces
 NEARBY, FEWEST_NEARBY = 12, 4  # a word with this much speech so near it lies among others
 ADJOINING = 6  # a noise so near speech may have covered some
 
 
 class SpeechGate:
-    """For one speaker. For each pass of a segment: `hear`, `sift`, and then `marks_before`."""
+    """Gates one speaker. For each pass, call `accept_pass`, `admit` and then `marks_before`."""
 
     def __init__(self, classifier: SoundClassifier) -> None:
         self._classifier = classifier
@@ -71,11 +71,11 @@ class SpeechGate:
         return kept
 
     def is_settled(self, word: WordHypothesis) -> bool:
-        """Whether enough has been heard to be sure that it is English."""
+        """Whether enough audio has followed the word to be sure that it is English."""
         return self._foreignness_of(word) < UNSURE or self._kinds.end - word.last_frame > LONGEST_WAIT
 
     def marks_before(self, frame: int, now: float) -> list[Unclear]:
-        """No more words will come for the sound before `frame`."""
+        """The new [unclear] marks for the audio before `frame`, for which no more words will come."""
         first = self._kinds.first
         due = range(max(first, self._looked_to), min(frame, first + len(self._frames)))
         self._looked_to = max(self._looked_to, due.stop)
@@ -138,7 +138,7 @@ class SpeechGate:
 
 
 def _is_credible(word: WordHypothesis) -> bool:
-    """Whether it may stand alone. A drug's name is spelt badly even when it is plainly said."""
+    """Whether the word alone proves speech. A drug's name has low certainty even when plainly said."""
     return not is_murmur(word.text) and (word.certainty >= ALONE or word.is_term)
 
 
@@ -147,7 +147,7 @@ def _may_wrongly_offend(word: WordHypothesis) -> bool:
 
 
 def _smoothed(margins: np.ndarray, prior: float) -> np.ndarray:
-    """By how much the best course of languages with each frame foreign beats the best with it English."""
+    """Two-state Viterbi smoothing: for each frame, the best foreign path's lead over the best English."""
 
     def carried(steps: np.ndarray, start: float) -> list[float]:
         totals = accumulate(

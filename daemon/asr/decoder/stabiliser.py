@@ -1,4 +1,4 @@
-"""The commit rule: when a word on the best path is shown. A shown word never changes."""
+"""Decides when a word of a partial result is stable enough to show, and when one needs correcting."""
 
 from collections import deque
 from collections.abc import Callable
@@ -17,7 +17,7 @@ DRIFT = 5  # frames that the model may move a word from one pass to the next
 OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
 CAREFUL_WAIT, UNKNOWN_WAIT = 11, 17  # frames
 PAUSE = 7  # frames from one word's last piece to the next one's first
-LANDMARKS = 4  # shown words by which the last of them is found again
+LANDMARKS = 4  # how many shown words are used to find the last one again on a new path
 
 
 class StabilityRule(NamedTuple):
@@ -25,7 +25,7 @@ class StabilityRule(NamedTuple):
 
     certainty: float
     age: int  # frames of sound after it
-    needs_agreement: bool = True  # of the pass before
+    needs_agreement: bool = True  # whether the previous pass must have had the same word
     next_certainty: float = 0
 
 
@@ -41,7 +41,7 @@ PLAIN = (
 
 
 class Stabiliser:
-    """For one segment."""
+    """Tracks which words of one segment have been shown."""
 
     def __init__(self) -> None:
         self._shown: deque[WordHypothesis] = deque(maxlen=LANDMARKS)
@@ -53,7 +53,7 @@ class Stabiliser:
         frames: int,
         may_show: Callable[[WordHypothesis], bool] = lambda _: True,
     ) -> tuple[list[WordHypothesis], list[WordHypothesis]]:
-        """Of the best path through `frames` frames, the words to show now and those that must wait."""
+        """Splits the best path's unshown words into those to show now and those that must wait."""
         ready, waiting = [], self.unshown(hypotheses)
         while (
             waiting
@@ -102,11 +102,11 @@ class Stabiliser:
 
 
 class OfflineStabiliser(Stabiliser):
-    """For frames that are all settled. With no reader waiting, a word stays until search cannot change it."""
+    """Offline, no reader is waiting, so a word is held until the search can no longer change it."""
 
     def unshown(self, hypotheses: list[WordHypothesis]) -> list[WordHypothesis]:
         taken = self._shown[-1].last_frame if self._shown else -1
-        # By their middles, since later sound may still move a word's edges by a frame.
+        # Words are compared by their middles, since later audio may still move an edge by a frame.
         return [each for each in hypotheses if taken < (each.first_frame + each.last_frame) / 2]
 
     def _is_ready(self, waiting: list[WordHypothesis], age: int) -> bool:
@@ -140,7 +140,7 @@ def is_same(a: WordHypothesis, b: WordHypothesis) -> bool:
 
 
 def _place_of(hypotheses: list[WordHypothesis], shown: list[WordHypothesis]) -> int | None:
-    """Of the last of `shown`. Time alone cannot tell which "one" of "nine one one" that was."""
+    """The index of the last shown word. Time alone cannot tell which "one" of "nine one one" it is."""
 
     def landmarks(n: int) -> int:
         pairs = zip(reversed(hypotheses[: n + 1]), reversed(shown), strict=False)
@@ -159,7 +159,7 @@ def _after_replaced(shown: WordHypothesis, hypotheses: list[WordHypothesis]) -> 
 
 
 def _is_worth_correcting(shown: WordHypothesis, now: WordHypothesis) -> bool:
-    """If a dose, a negation or a drug is at stake, or only a word's start was shown, like "hyper"."""
+    """Whether the change affects a dose, a negation or a drug, or completes a word such as "hyper"."""
     if is_critical(shown.text) or is_critical(now.text) or now.is_term or are_opposites(shown.text, now.text):
         return True
     was_cut_short = now.text.startswith(shown.text) and len(now.text) > len(shown.text) + 3

@@ -1,4 +1,4 @@
-"""All that search knows of a mixture, laid out for order-preserving context pre-computing.
+"""The language model's tables for the search, laid out for order-preserving context pre-computing.
 
 Words are numbered in the order of the lexical tree, so the words under a node are one range, its *span*.
 The span of one token has that token's number. Those of several words, the *forks*, follow. A chain of
@@ -29,14 +29,14 @@ SCORE = np.dtype([("key", np.int64), ("score", np.float64)])
 
 
 class Cache(NamedTuple):
-    """All but the last two are by a history's slot."""
+    """The look-ahead cache. All but the last two arrays are indexed by a history's slot."""
 
     histories: np.ndarray
     run_counts: np.ndarray
     runs: np.ndarray
     backoffs: np.ndarray  # by `is_pair` and component
     tail_probs: np.ndarray  # summed over the mixture
-    scores: np.ndarray  # of a history with a span
+    scores: np.ndarray  # look-ahead scores, hashed by history and span
     scratch: np.ndarray
 
     def clear(self) -> None:

@@ -1,7 +1,8 @@
-"""Judges whether a run of words is really one listed term, spelt by ear.
+"""Scores whether a run of words is a misspelling of one listed term, such as a drug.
 
-The term must explain the sound and the sentence better than those words do, and better than a word that
-no list has. It must also beat every other term on sound alone, so that one drug is never guessed for another.
+A *fit* is the log-odds that the audio is the term. The term must explain the audio and the sentence better
+than the decoded words do, and better than an out-of-vocabulary (OOV) word. It must also beat every other
+term on sound alone, so that one drug is never substituted for another.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,14 +20,14 @@ UNLISTED_MEDICINE, UNLISTED_OTHER = 0.05, 0.5  # how often a rare term is one th
 LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
 OUT_OF_PLACE = -11.0  # a log-probability
 OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
-LEAST_FIT = 3.0  # however well it suits the sentence
+LEAST_FIT = 3.0  # the fit that a term needs, however well it suits the sentence
 LOOSEST_FIT, LOOSEST_COMMON_FIT, WIDE_LEAD = 2.0, -1.0, 8.0
 LEAST_FIT_BESIDE_OOV = 12.0  # beside an unknown word, which may be the rest of a longer name
 
 
 @dataclass(frozen=True)
 class TermMatch:
-    run: range  # of words on the path
+    run: range  # indices of the words on the path
     term: str
     gain: float
     is_settled: bool
@@ -55,7 +56,7 @@ class TermMatcher:
         return Rarity.OUT_OF_PLACE if self.language.score([word], after) < OUT_OF_PLACE else Rarity.USUAL
 
     def match(self, path: list[WordHypothesis], run: range, fits: Mapping[str, float]) -> TermMatch | None:
-        """`fits` says how well the nearest terms suit the run's sound."""
+        """The best term for a run, if it beats the decoded words. `fits` holds the candidate terms."""
         texts = [hypothesis.text for hypothesis in path]
         before, following = texts[: run.start], texts[run.stop : run.stop + 1]
         scores = {term: fit + self.language.score([term, *following], before) for term, fit in fits.items()}
@@ -72,11 +73,11 @@ class TermMatcher:
         return TermMatch(run, term, gain, (is_plain and lead > OVER_RIVAL) or is_better, fits)
 
     def lead(self, term: str, fits: Mapping[str, float]) -> float:
-        """The log-odds by which it beats its nearest rival, on sound alone."""
+        """The log-odds by which the term beats its nearest rival, on sound alone."""
         return fits[term] - max((fits[other] for other in fits if self.are_rivals(term, other)), default=-inf)
 
     def _is_likely_drug(self, term: str, fit: float, lead: float) -> bool:
-        """Likely enough to be shown, with a mark, in place of a spelling that is no word."""
+        """Whether the term is likely enough to be shown, marked, in place of a non-word."""
         least_fit = LOOSEST_COMMON_FIT if term in medicines() else LOOSEST_FIT
         return self.is_medicine(term) and fit > least_fit and lead > WIDE_LEAD
 
@@ -92,7 +93,7 @@ class TermMatcher:
         return log(LIKE_A_TERM * any_word + unlisted * of_its_class)
 
     def _words_score(self, words: list[WordHypothesis], before: list[str], following: list[str]) -> float:
-        """Like a fit, it is counted from the score of a stranger with the same letters."""
+        """The decoded words' score. Like a fit, it is relative to an OOV word with the same letters."""
         letters_score, texts = self.sound_alikes.mishearing.stranger_score, [word.text for word in words]
         spelt = sum(
             log(word.certainty)

@@ -1,6 +1,6 @@
-"""Finds rare terms on the best path, so that "metaprool" and "a tore vastatin" read right.
+"""Rescores the best path against the listed terms, so that "metaprool" becomes "metoprolol".
 
-What the sound does not settle keeps the spelling that was heard.
+Where the audio does not settle on one term, the decoded spelling stays.
 """
 
 import heapq
@@ -26,8 +26,8 @@ LONGEST_RUN = 5  # words
 LONGEST_GAP = 6  # frames between two parts of one term
 MARGIN = 2  # frames beside a word in which search may have passed over a faint piece of it
 DOUBTFUL, FAINT = 0.6, 0.15
-OVER_MATCH = 2.0  # the log-odds by which a claim must beat one for a rival term on the same words
-EARLIER_PASSES = 2  # that have a say too, since the model spells a rare word differently in each
+OVER_MATCH = 2.0  # the log-odds by which a match must beat a rival term's on the same words
+EARLIER_PASSES = 2  # these count too, since the model spells a rare word differently in each pass
 
 Frames = tuple[int, int]
 
@@ -36,7 +36,7 @@ FAINTEST = 0.01  # a piece less likely than this in its frame is not tried
 
 
 class TermRescorer:
-    """A decoder that respells another's words."""
+    """Wraps a decoder, and corrects the terms and the spoken zeros in its hypotheses."""
 
     def __init__(self, decoder: Decoder, matcher: TermMatcher) -> None:
         self._decoder, self._matcher = decoder, matcher
@@ -81,9 +81,9 @@ class TermRescorer:
         return self._decoder.lattice(since)
 
     def _acoustic_spelling(self, path: list[WordHypothesis], n: int) -> list[WordHypothesis]:
-        """Undo the language model's pull.
+        """Respells an unknown word, a drug or a faint negation from the acoustic scores alone.
 
-        It can run a number into an unknown word, drop letters, pick the commoner drug, or make up a "no".
+        The language model can merge a number into a word, drop letters, pick a commoner drug or add "no".
         """
         hypothesis, frames = path[n], self._frames(path, range(n, n + 1))
         is_known = self._matcher.language.knows(hypothesis.text)
@@ -98,7 +98,7 @@ class TermRescorer:
         ]
 
     def _best_matches(self, path: list[WordHypothesis]) -> Iterator[TermMatch]:
-        """The strongest claim to some words shuts out the others, even if it is too weak to be granted."""
+        """The best match for some words shuts out those that overlap it, even if it is too weak to apply."""
         runs = ((run, self._fits(self._frames(path, run))) for run in self._doubtful_runs(path))
         made = (self._matcher.match(path, run, fits) for run, fits in runs if fits)
         matches = sorted(filter(None, made), key=lambda match: match.gain)
@@ -111,7 +111,7 @@ class TermRescorer:
             yield replace(best, is_settled=False) if is_contested else best
 
     def _doubtful_runs(self, path: list[WordHypothesis]) -> Iterator[range]:
-        """A number or a negation is never taken from either end, where it could be a word of its own."""
+        """The runs that may be a term. None starts or ends with a number or a negation, to keep those."""
         for start in range(len(path)):
             for last in range(start, min(start + LONGEST_RUN, len(path))):
                 if last > start and path[last].first_frame - path[last - 1].last_frame > LONGEST_GAP:
@@ -178,7 +178,7 @@ def _joined(parts: list[WordHypothesis], term: str) -> WordHypothesis:
 
 
 def likeliest_spellings(log_probs: np.ndarray, pieces: Sequence[str]) -> dict[str, float]:
-    """Each with its probability among them, likeliest first. A spelling may be several words, or none."""
+    """An n-best list by CTC prefix search, with posteriors. A spelling may be several words, or none."""
     blank = len(pieces)
     paths = {("", blank): 1.0}
     for probs in np.exp(log_probs):

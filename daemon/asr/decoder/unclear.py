@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 
 class FrameUse(IntEnum):
-    """What has become of a frame's sound."""
+    """How a frame's audio is accounted for in the captions."""
 
     EMPTY = auto()
     SHOWN = auto()
@@ -33,7 +33,7 @@ LONGEST_LULL = 8  # frames inside one stretch
 
 @dataclass
 class UnclearSpan:
-    """Of frames that no shown word accounts for."""
+    """A run of frames that no shown word accounts for."""
 
     first: int
     last: int
@@ -42,7 +42,7 @@ class UnclearSpan:
 
 
 class UnclearSpeech:
-    """For one segment. There is one mark between two shown words, or two if the second is for a language."""
+    """Finds one segment's unclear spans: one between two shown words, or two if the second is foreign."""
 
     def __init__(self) -> None:
         self._open: UnclearSpan | None = None

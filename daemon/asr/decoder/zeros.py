@@ -14,16 +14,16 @@ from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.text.numbers import NUMBERS
 
 ZERO = re.compile(r"oh?|zer[aeiou]*")
-ZERO_SPELLING = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|o[oh]*)\b")  # as mixed pieces spell one
+ZERO_SPELLING = re.compile(r"\b(?:z ?o[oh]*|z[ei]r?[aeiou]*|er?o|o[oh]*)\b")  # a zero's misspellings
 LIKE_DIGITS = {"to": "two", "too": "two", "for": "four", "ate": "eight", "won": "one"}
-HESITATION_RISK = 0.1  # that a zero which search passed over, outside a decimal, was only an "uh"
+HESITATION_RISK = 0.1  # the risk that a restored zero, outside a decimal, was only an "uh"
 LONGEST_GAP = 16  # frames that are searched beside a number
 
 Spell = Callable[[tuple[int, int]], Mapping[str, float]]  # the likeliest spellings of a span of frames
 
 
 def with_zeros(path: list[WordHypothesis], spell: Spell) -> list[WordHypothesis]:
-    """A zero's certainty is then the chance that there are just that many."""
+    """Corrects the count of zeros in each number. A zero's certainty becomes that count's posterior."""
     others = [n for n, hypothesis in enumerate(path) if not is_zero(hypothesis.text)]
     mended = path[: others[0] + 1] if others else []
     for left, right in pairwise(others):

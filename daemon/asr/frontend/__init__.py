@@ -1,1 +1,1 @@
-"""From two channels of sound to acoustic model output, for the speech of the lapel alone."""
+"""The acoustic front end: echo cancellation, voice activity, endpointing, features and the encoder."""

@@ -10,7 +10,7 @@ from daemon.protocol.events import Speaker
 
 
 class Activity(Flag):
-    """Where there is a voice. It says nothing of whose voice that is."""
+    """The channels that carry a voice, regardless of whose voice it is."""
 
     NONE = 0
     NEAR = auto()  # at the microphone, and more than the other channel's echo
@@ -24,10 +24,12 @@ class Activity(Flag):
 @dataclass(frozen=True)
 class SeparatedWindow:
     activity: Activity
-    sound: np.ndarray  # the microphone's, with as little of the other channel as the separator can leave
+    sound: np.ndarray  # the microphone's signal, with the other channel's voice suppressed
 
 
 class Separator(Protocol):
+    """Removes the line's voice from one window of the lapel, and labels the window."""
+
     lag: int  # samples by which a window's sound trails its input
 
     def separate(self, lapel: np.ndarray, line: np.ndarray) -> SeparatedWindow: ...

@@ -1,4 +1,4 @@
-"""From a source's own channels and rate to the pipeline's: lapel and line, at 16 kHz."""
+"""Picks the lapel and line channels out of an audio source, and resamples them to 16 kHz."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class AudioSource(Protocol):
     channels: int
 
     def blocks(self) -> Iterator[np.ndarray | None]:
-        """Frames by channels. None marks sound that was lost."""
+        """Yields arrays of samples by channels. None marks audio that was lost."""
 
 
 @dataclass(frozen=True)

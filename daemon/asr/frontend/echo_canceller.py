@@ -1,9 +1,9 @@
-"""Subtracts the loudspeaker's echo from the lapel, and says how much of it may be left.
+"""Acoustic echo cancellation: subtracts the loudspeaker's echo from the lapel, and estimates the residual.
 
-The echo path is a partitioned frequency-domain filter, learned as a Kalman filter with a diagonal
-covariance. Such a filter slows its own learning while the doctor talks, and only ever subtracts, so
-double talk leaves the doctor's voice whole. Its doubts are kept relative to the ratio of the two
-channels' levels, so no gain on either channel changes what it does.
+The echo path is a partitioned frequency-domain filter, adapted as a Kalman filter with a diagonal
+covariance. Such a filter slows its own adaptation while the doctor talks, and only ever subtracts, so
+double talk leaves the doctor's voice whole. The covariance is kept relative to the ratio of the two
+channels' levels (the coupling), so no gain on either channel changes what the filter does.
 """
 
 import math
@@ -18,21 +18,21 @@ from daemon.asr.frontend.echo_reference import PARTITIONS, SLICES, Distortion, L
 from daemon.asr.frontend.spectra import BINS, EMPHASIS, SLICE, FirstOrder
 
 UNDO_EMPHASIS = (np.abs(rfft([1, -EMPHASIS], 2 * SLICE)) ** -2).astype(np.float32)
-# Two filters race. The steady one cancels deeper; the nimble one follows a doctor who moves.
+# Two filters run in parallel. The slow one cancels deeper; the fast one follows a doctor who moves.
 SLOW, FAST = 0, 1
 PROCESS_NOISE = np.array([5e-4, 3e-2], np.float32)
 COPY_RATIO = 0.6  # a filter whose error is this share of the other's is copied over it
 DIVERGED = 1.5  # a filter whose error is this many times the lapel itself starts again
 INITIAL_COVARIANCE = 0.2
 TRIM_EVERY = 4
-# The share of each running sum that one more slice leaves: about 5 s and 0.25 s of memory.
+# Forgetting factors per slice, which give about 5 s and 0.25 s of memory.
 COUPLING_MEMORY, ERROR_MEMORY = 0.995, 0.9
 FAINT = 1e-6  # about 20 dB under the line's usual speech
 
 
 class Cancelled(NamedTuple):
     sound: np.ndarray  # one window of the lapel, less the echo
-    # For each slice, the power spectrum of the whole echo, and of what the filter has yet to learn of it.
+    # For each slice, the power spectra of the whole echo and of the expected residual echo.
     powers: np.ndarray | None
 
 
@@ -61,14 +61,13 @@ class EchoCanceller:
 
     @property
     def loudest_echo_db(self) -> float:
-        """Against the line."""
+        """An upper bound on the echo's level, relative to the line."""
         return 10 * math.log10(self._coupling + 1e-20)
 
     def cancel(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> Cancelled:
-        """Take one window of each."""
         sound = self._emphasise(lapel)
         self._pending_line.append(np.array(line, np.float32))
-        if not (line_speaks or self.has_echo_left):  # most of the day, so it must cost little
+        if not (line_speaks or self.has_echo_left):  # the usual case, so it must be cheap
             return Cancelled(self._undo_emphasis(sound), None)
         while self._pending_line:
             self._line.add(self._pending_line.popleft())
@@ -81,11 +80,11 @@ class EchoCanceller:
         return Cancelled(self._undo_emphasis(sound), powers * UNDO_EMPHASIS)
 
     def inflate_covariance(self) -> None:
-        """Learn faster, and claim less, because echo has been seen to get through."""
+        """Speeds up adaptation and raises the residual estimate, after echo is seen to get through."""
         kalman.inflate_covariance(self._covariance, 4.0, INITIAL_COVARIANCE)
 
     def _compile(self) -> None:
-        """Now, on copies, or captions would stall at the patient's first word."""
+        """Compiles the kernels in advance, or captions would stall at the patient's first word."""
         path, covariance, (line, power) = self._path.copy(), self._covariance.copy(), self._line.until(0)
         kalman.echo_spectra(path, line)
         kalman.echo_powers(path[0], covariance[0], power)
@@ -122,7 +121,7 @@ class EchoCanceller:
         self._lapel_by_line = COUPLING_MEMORY * self._lapel_by_line + lapel * line
         self._line_by_line = COUPLING_MEMORY * self._line_by_line + line * line
         coupling = self._lapel_by_line / self._line_by_line
-        if coupling < self._coupling:  # the unit of doubt has shrunk, but the doubt itself has not
+        if coupling < self._coupling:  # the covariance is relative to the coupling, so rescale it
             kalman.inflate_covariance(self._covariance, self._coupling / coupling, INITIAL_COVARIANCE)
         self._coupling = coupling
 
@@ -146,7 +145,7 @@ class EchoCanceller:
         return best
 
     def _trim(self) -> None:
-        """A partition must stay one slice long, or its convolution wraps round. They take turns."""
+        """The gradient constraint, for a few partitions at a time: it stops circular convolution."""
         self._slices_learned += 1
         due = self._path[:, self._slices_learned % TRIM_EVERY :: TRIM_EVERY]
         taps = irfft(due, norm="ortho")  # with this norm, numpy stays in single precision

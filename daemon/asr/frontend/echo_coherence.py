@@ -1,4 +1,4 @@
-"""Spots echo that the canceller has missed, by its likeness to the line. It needs no learning."""
+"""Detects echo that the canceller has missed, by cross-correlating the lapel with the line."""
 
 from collections import deque
 
@@ -28,14 +28,13 @@ class EchoCoherence:
         self._stale_rows = len(SPAN_AGES)
 
     def add(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> None:
-        """Take one window of each."""
         self._line_quiet_for = 0 if line_speaks else self._line_quiet_for + WINDOW
         self._lapel.append(lapel)
         self._line.append(np.array(line, np.float32))
         self._stale_rows = min(self._stale_rows + WINDOW // STRIDE, len(SPAN_AGES))
 
     def lapel_repeats_line(self) -> bool:
-        """Whether their phases agree at any one delay (a cross-correlation with the phase transform)."""
+        """Whether the two channels are coherent at any one delay (GCC-PHAT)."""
         if self._line_quiet_for >= PARTITIONS * SLICE:
             return False
         if stale := self._stale_rows:

@@ -1,8 +1,8 @@
-"""Streams segments through a model that was not trained to stream.
+"""Runs the acoustic model, which was not trained to stream, over segments: live or offline.
 
-The model revises its newest frames as it hears more. So each pass runs the *open* frames again,
-on top of its memory of the *settled* frames before them. That memory runs on from one segment of
-speech to the next, because the model hears a short question far better after the one before it.
+The model revises its newest frames as more audio arrives. So each pass recomputes the *open* frames,
+on top of a cache of the *settled* frames before them. The cache carries over from one segment of
+speech to the next, because the model recognises a short question far better after the one before it.
 """
 
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from models.acoustic.speech_statistics import SpeechStatistics
 
 BLANK_PENALTY = 0.6
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
-CLOSING_FRAMES = 3  # the last of a pass heard nothing after them, so the next segment forgets them
+CLOSING_FRAMES = 3  # a segment's last frames had no right context, so the cache drops them
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class EncoderPass:
     levels: np.ndarray  # in decibels, by frame, then by each of its mel spectra
 
     def with_blank_penalty(self) -> "EncoderPass":
-        """The model more often drops a faint word than makes one up."""
+        """Lowers the blank's probability, since the model deletes more words than it inserts."""
         log_probs = self.log_probs.copy()
         log_probs[:, -1] -= BLANK_PENALTY
         return replace(self, log_probs=log_probs - np.log(np.exp(log_probs).sum(axis=1, keepdims=True)))
 
     def part(self, frames: slice) -> "EncoderPass":
-        """Some of the frames, all settled."""
+        """A slice of the frames, marked as settled."""
         log_probs = self.log_probs[frames]
         return EncoderPass(
             self.segment_start, log_probs, len(log_probs), self.states[frames], self.levels[frames]
@@ -59,7 +59,7 @@ class StreamingEncoder:
         self._mel_stream = MelStream()
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames
         self._memory = self._memory_of_speech.closed(CLOSING_FRAMES)
-        self.holds_speech = False  # in the latest pass
+        self.holds_speech = False  # whether the latest pass decoded any speech
 
     @property
     def new_frames(self) -> int:
@@ -89,14 +89,14 @@ class StreamingEncoder:
 
 
 class OfflineEncoder:
-    """Runs a whole segment at once, after the memory of one speaker's earlier segments."""
+    """Runs a whole segment at once, with one speaker's earlier segments as left context."""
 
     def __init__(self, network: AcousticModel) -> None:
         self._network = network
         self._normaliser, self._memory = Normaliser(SpeechStatistics.shipped()), EncoderCache()
 
     def encode(self, segment: Segment) -> EncoderPass | None:
-        """Every frame after the first, which is only context. None if the segment is too short."""
+        """Encodes all frames but the first, which is only context. None if the segment is too short."""
         if len(segment.sound) < 2 * FRAME + SPAN:
             return None
         mels = MelStream().add(segment.sound)

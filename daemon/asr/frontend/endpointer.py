@@ -7,7 +7,7 @@ import numpy as np
 
 from daemon.asr.timing import FRAME, MEL_STEP, RATE, WINDOW
 
-# In windows
+# These lengths are in windows.
 LEAD_IN, LONGEST_LEAD_IN = 4, 10  # kept from before speech is detected, since a word's onset is often faint
 ENDING_PAUSES = 8  # of silence, to end a segment; its last sounds fade inside them
 
@@ -23,7 +23,7 @@ class SegmentPart:
 
 
 class Endpointer:
-    """Gives each segment a part at a time, as its sound arrives. The sound trails its input by `lag`."""
+    """Emits each segment in parts, as its audio arrives. The audio is delayed by `lag` samples."""
 
     def __init__(self, lag: int = 0) -> None:
         self.position = -lag  # in samples, after the latest window

@@ -1,4 +1,4 @@
-"""Mel spectra as Parakeet was trained on them, normalised so that the microphone's gain does not matter."""
+"""Feature extraction: mel spectra as Parakeet was trained on them, with mean and variance normalisation."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ FILTER_BANK = _filter_bank()
 
 
 def levels_of(mels: np.ndarray) -> np.ndarray:
-    """In decibels, with a row for each frame."""
+    """The level of each mel spectrum in decibels, with a row for each encoder frame."""
     return 10 * np.log10(mels.sum(axis=1) + 1e-12).reshape(-1, MELS_PER_FRAME)
 
 
@@ -36,7 +36,7 @@ class MelStream:
         self._unused = np.zeros(1)  # one sample more than the next span, for the pre-emphasis
 
     def add(self, sound: np.ndarray) -> np.ndarray:
-        """The spectra that `sound`, at least SPAN samples of it, completes."""
+        """Returns the mel spectra that `sound` completes. It must hold at least SPAN samples."""
         sound = np.concatenate([self._unused, sound])
         emphasised = sound[1:] - PRE_EMPHASIS * sound[:-1]
         spans = np.lib.stride_tricks.sliding_window_view(emphasised, SPAN)[::MEL_STEP]
@@ -58,7 +58,7 @@ class Normaliser:
         self._speech = np.concatenate([self._speech, power])[-REMEMBERED_MELS:]
 
     def normalise(self, power: np.ndarray) -> np.ndarray:
-        """`power` counts too, since at the start of a visit there is nothing else to tell the level by."""
+        """The statistics include `power` itself, since at a visit's start there is no other speech."""
         logs = levelled_logs(np.concatenate([self._speech, power]))
         audible = logs[logs.max(axis=1) > np.log(2 * FLOOR)]  # not the zeros of a muted microphone
         count = len(audible) + PRIOR_MELS

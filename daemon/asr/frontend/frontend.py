@@ -1,4 +1,4 @@
-"""The pipeline's first half: windows of sound in, acoustic passes out. Search has no say in it."""
+"""The pipeline's first half: windows of audio in, encoder passes out. It does not depend on the search."""
 
 import math
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class FrontendOutput:
     speaker: Speaker
     new_pass: EncoderPass | None = None
     ends_segment: bool = False
-    level_db: float = SILENCE_DB  # of what goes to the model
+    level_db: float = SILENCE_DB  # the level of the audio that goes to the model
     activity: Activity = Activity.NONE
 
 
@@ -53,7 +53,7 @@ class AcousticFrontend:
         cut: bool = False,
         is_private: bool = False,
     ) -> FrontendOutput:
-        """Take one window. `backlog_s` more are waiting. `cut` or private sound ends any segment."""
+        """Takes one window, with `backlog_s` seconds queued behind it. `cut` or privacy ends a segment."""
         window = self._separator.separate(lapel, line)
         is_noise = not is_private and self._voicing_gate.ignores(window.activity, window.sound)
         activity = Activity.NONE if is_noise else window.activity
@@ -87,6 +87,6 @@ class AcousticFrontend:
         new_frames = self._encoder.new_frames
         if part.is_last:
             return new_frames >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
-        if backlog_s * RATE >= HOP * FRAME:  # a longer hop costs less a second, so the backlog shrinks
+        if backlog_s * RATE >= HOP * FRAME:  # a longer hop is cheaper, so the backlog shrinks
             return new_frames >= LONGEST_HOP
         return new_frames >= self._hop

@@ -1,4 +1,4 @@
-"""The canceller's inner loops. A `path` or a `doubt` is by filter, partition and bin."""
+"""The echo canceller's Kalman kernels. `path` and `covariance` are indexed by filter, partition and bin."""
 
 import numpy as np
 from numba import njit
@@ -6,9 +6,9 @@ from numba import njit
 from daemon.asr.frontend.echo_reference import SHAPES
 from daemon.asr.frontend.spectra import BINS
 
-NEAR_MEMORY = 0.8  # a slice, so about 0.1 s
+NEAR_MEMORY = 0.8  # forgetting factor per slice of the near-end power, for about 0.1 s
 COVARIANCE_FLOOR = 0.005
-SHARED_STRENGTH = 0.7  # how far a bin's doubt follows its whole partition's strength, not its own
+SHARED_STRENGTH = 0.7  # how far a bin's covariance follows its partition's mean power, not its own
 
 kernel = njit(cache=True, fastmath=True, error_model="numpy")
 single = np.float32  # one double in a loop would halve its speed
@@ -21,7 +21,7 @@ def _power(value: complex) -> float:
 
 @kernel
 def echo_spectra(path: np.ndarray, line: np.ndarray) -> np.ndarray:
-    """Each shape of the line after each filter. `line` is by partition, shape and bin."""
+    """Filters each shape of the line by each path. `line` is indexed by partition, shape and bin."""
     echoes = np.zeros((len(path), SHAPES, BINS), np.complex64)
     for each in range(len(path)):
         for age in range(len(line)):
@@ -33,7 +33,7 @@ def echo_spectra(path: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 @kernel
 def echo_powers(path: np.ndarray, covariance: np.ndarray, line_power: np.ndarray) -> np.ndarray:
-    """The line's power after one filter, whatever its phase, and after one filter's doubt."""
+    """The power spectra of one filter's echo and of its expected residual, ignoring phase."""
     powers = np.zeros((2, BINS), np.float32)
     for age in range(len(line_power)):
         for k in range(BINS):
@@ -52,7 +52,7 @@ def update(
     errors: np.ndarray,
     coupling: float,
 ) -> None:
-    """The Kalman update from each filter's error spectrum. Changes the first three in place."""
+    """The Kalman measurement update. Changes `path`, `covariance` and `near_power` in place."""
     played = np.empty(path.shape[1:], np.complex64)
     for age in range(len(line)):
         for k in range(BINS):
@@ -78,7 +78,7 @@ def update(
 
 @kernel
 def predict(path: np.ndarray, covariance: np.ndarray, process_noise: np.ndarray, coupling: float) -> None:
-    """Let each filter's doubt creep towards its path's strength, since a room never keeps still."""
+    """The Kalman prediction step: the covariance moves towards the path's power, since rooms change."""
     own_share = single((1 - SHARED_STRENGTH) / coupling)
     for each in range(len(path)):
         pace = process_noise[each]
@@ -94,7 +94,7 @@ def predict(path: np.ndarray, covariance: np.ndarray, process_noise: np.ndarray,
 
 @kernel
 def inflate_covariance(covariance: np.ndarray, factor: float, ceiling: float) -> None:
-    """Multiply in place, as far as `ceiling`. What is over it already stays."""
+    """Multiplies the covariance in place, up to `ceiling`. Values already above it stay."""
     flat = covariance.reshape(-1)
     for n in range(len(flat)):
         flat[n] = max(flat[n], min(flat[n] * single(factor), single(ceiling)))

@@ -1,4 +1,4 @@
-"""What the passes have said of a segment's latest frames."""
+"""A sliding buffer of per-frame values, whose open frames each encoder pass overwrites."""
 
 import numpy as np
 
@@ -17,13 +17,13 @@ class RecentFrames:
         return self.first + len(self.rows)
 
     def revise(self, unsettled: np.ndarray, settles: int) -> None:
-        """Take all the unsettled frames anew. The first `settles` of them will not come again."""
+        """Replaces all the unsettled frames. The first `settles` of them are now final."""
         self.rows = np.concatenate([self.rows[: self.settled - self.first], unsettled])[-KEPT_FRAMES:]
         self.first = self.settled + len(unsettled) - len(self.rows)
         self.settled += settles
 
     def between(self, start: int, stop: int) -> np.ndarray:
-        """Those of these frames that are kept."""
+        """The rows for these frames, as far as they are still kept."""
         return self.rows[max(0, start - self.first) : max(0, stop - self.first)]
 
 

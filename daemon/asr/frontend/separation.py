@@ -16,11 +16,11 @@ from daemon.asr.frontend.voice_activity import (
 )
 from daemon.settings import Separation
 
-# To count, the doctor must top the *whole* echo somewhere in the spectrum, as if nothing were
+# Near-end speech must exceed the *whole* echo somewhere in the spectrum, as if nothing were
 # cancelled. So a moved microphone or an unlearned room cannot pass for the doctor.
 ECHO_MARGIN, RESIDUAL_MARGIN = 1.0, 2.0
-# Where the doctor is not heard, what may be left of the echo is turned down. Where the doctor is,
-# that costs more words than it saves.
+# The residual echo is suppressed only while the doctor is silent. During the doctor's speech,
+# suppression costs more words than it saves.
 ECHO_LEFT, RESIDUAL_LEFT, LEAST_GAIN = 0.05, 0.3, 0.2
 # A new canceller takes all the lapel's sound for echo. So faint noises on the line, before the patient
 # has spoken, must not start it: it waits for this level, or for an echo that is plain to see.
@@ -48,7 +48,7 @@ class EchoSeparator:
         pairs = self._pairs(sound)
         spectra = rfft(pairs)
         levels, level = levels_of(spectra)
-        if lapel.any():  # or the filters' dying tails would pass for a very quiet room
+        if lapel.any():  # in digital silence, the filters' decay would pass for a very quiet room
             self._lapel_levels.add(levels)
         self._coherence.add(sound, line, is_far)
         threshold = self._lapel_levels.threshold
@@ -69,12 +69,14 @@ class EchoSeparator:
         return SeparatedWindow(Activity.of(near=is_near, far=is_far), overlap_add(self._overlap, pairs))
 
     def _may_echo(self, is_far: bool) -> bool:
-        """The far room's noise is no voice on the line, and yet its echo can pass for one on the lapel."""
+        """Whether to run the canceller. Even far-end noise counts, since its echo can pass for a voice."""
         echo_db = self._line_meter.level + self._canceller.loudest_echo_db
         return self._expects_echo and (is_far or echo_db > self._lapel_levels.threshold - PLAINLY_QUIET_DB)
 
 
 class EnergySeparator:
+    """Mutes the lapel whenever the line has a voice, so words spoken in double talk are lost."""
+
     lag = 0
 
     def __init__(self) -> None:

@@ -21,7 +21,7 @@ FLAT = 0.3  # geometric over arithmetic mean of the spectrum: 0.56 for white noi
 STATIC_WINDOWS, STATIC_SPAN = 10, 18  # windows; a run of speech sounds can pass for static in 5
 LULL, OVER = 3, 5  # clean windows in a row
 
-DEAD, LOUD = 2 * 10 ** (DEAD_DB / 20), 0.03  # from trough to peak
+DEAD, LOUD = 2 * 10 ** (DEAD_DB / 20), 0.03  # peak-to-peak amplitudes
 # Each letter is 10 ms of the lapel: Dead, Quiet, Loud, or "-" while the line is loud and may echo in it.
 # A click is shorter than these, and speech or a noise gate fades for longer.
 FALL, RISE, GENTLE_RISE = (
@@ -30,7 +30,7 @@ FALL, RISE, GENTLE_RISE = (
     re.compile("D{4}[^D]{5}$"),
 )
 REMEMBERED = 9
-HISS = 100  # slices; a noise gate does not stay open for so long
+HISS = 100  # steps of 10 ms; a noise gate does not stay open for so long
 
 
 class StaticDetector:
@@ -43,7 +43,7 @@ class StaticDetector:
 
     @property
     def drowns_lapel(self) -> bool:
-        """Ends sooner than `is_lasting`, so that the next word is not cut."""
+        """Whether to mute the lapel. This ends sooner than `is_lasting`, so the next word is not cut."""
         return self.is_lasting and self._clean_for < LULL
 
     def add(self, window: np.ndarray) -> bool:
@@ -78,7 +78,7 @@ class DropoutDetector:
         return sum(map(self._cuts_at, letters.tolist())) > 0
 
     def skip(self) -> None:
-        """The next window does not follow on from the last."""
+        """Notes a break in the audio before the next window."""
         self._slices = ""
 
     def _cuts_at(self, letter: str) -> bool:

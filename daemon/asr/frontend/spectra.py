@@ -1,4 +1,4 @@
-"""Short-time spectra of a stream, a slice of 25 ms at a time, and the filters that go before them."""
+"""Short-time spectra of a stream in slices of 25 ms, with overlap-add and first-order filters."""
 
 import numpy as np
 from numba import njit
@@ -8,11 +8,11 @@ from daemon.asr.timing import WINDOW
 SLICE = 400  # short enough to see the room's noise between two syllables
 BINS = SLICE + 1
 NEIGHBOURS = 4  # bins on each side, so 180 Hz in all
-# Its squares overlap-add to one.
+# A sine window, whose squares overlap-add to one.
 TAPER = np.sin(np.pi * (np.arange(2 * SLICE) + 0.5) / (2 * SLICE)).astype(np.float32)
 
 EMPHASIS = 0.9  # the canceller learns faster on a flatter spectrum
-FLAT_TAPER = np.minimum(1, 4 * np.hanning(WINDOW)).astype(np.float32)  # flat-topped, so that no crack hides
+FLAT_TAPER = np.minimum(1, 4 * np.hanning(WINDOW)).astype(np.float32)  # flat-topped, so that no click is lost
 
 
 @njit(cache=True)

@@ -1,6 +1,6 @@
-"""Notices the patient's voice in the lapel while the line says nothing, as when its cable is pulled.
+"""Detects a disconnected line input: the patient's voice is in the lapel while the line is silent.
 
-The line alone cannot tell: a pulled input looks like a patient who listens. So while the line works, this
+The line alone cannot tell: a pulled cable looks like a patient who listens. So while the line works, this
 learns how the loudspeaker's sound differs from the doctor's (a linear discriminant of band levels).
 """
 
@@ -17,7 +17,7 @@ BAND_EDGES = np.unique(np.geomspace(7, 700, 36).round().astype(int))  # in bins 
 FEWEST_EXAMPLES, MOST_EXAMPLES = 50, 400
 SPEECH_SWELL_DB, FAINTEST_LINE_DB, SWELL_SPAN = 12, -50, 10  # hiss and hum do not swell
 ECHO_SPAN = 10
-CALL_OVER = 1200  # with no patient heard in either way; whoever speaks next may be anyone
+CALL_OVER = 1200  # with no sign of the patient for so long, the next speaker may be someone else
 RIDGE = 0.1  # added to each band's variance, since there may be few examples
 CUSUM_DRIFT, CUSUM_ALARM = 0.3, 12.0
 
@@ -29,14 +29,13 @@ class StrayEcho:
         self._line_quiet_for = self._no_patient_for = CALL_OVER
         self._patient: deque[np.ndarray] = deque(maxlen=MOST_EXAMPLES)
         self._doctor: deque[np.ndarray] = deque(maxlen=MOST_EXAMPLES)
-        # The doctor's only once the line speaks again, and so proves that it was there.
+        # These count as the doctor's only once the line speaks again, which proves it was connected.
         self._unproven: deque[np.ndarray] = deque(maxlen=MOST_EXAMPLES // 2)
         self._discriminant: tuple[np.ndarray, np.ndarray] | None = None
         self._cusum = 0.0
         self.is_detected = False
 
     def add(self, lapel: np.ndarray, line: np.ndarray, activity: Activity) -> None:
-        """Take one window of raw sound."""
         self._follow_line(level_of(line))
         level = level_of(lapel)
         self._lapel_levels.add(np.array([level]))
@@ -66,7 +65,7 @@ class StrayEcho:
             self.is_detected = False
 
     def _accumulate(self, shape: np.ndarray) -> None:
-        """A running sum that the doctor's voice drains and the patient's fills."""
+        """A CUSUM test, which the patient's voice raises and the doctor's lowers."""
         self._discriminant = self._discriminant or _discriminant(self._doctor, self._patient)
         middle, weights = self._discriminant
         log_ratio = min(max(float((shape - middle) @ weights), -1), 1)

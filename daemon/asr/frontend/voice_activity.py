@@ -1,4 +1,4 @@
-"""Speech levels, and a threshold that follows them by a running histogram (Gur, 4.5)."""
+"""Voice activity detection, with a threshold that follows a running histogram of levels (Gur, 4.5)."""
 
 import math
 
@@ -56,7 +56,7 @@ def count_levels(counts: np.ndarray, levels: np.ndarray, noise: float) -> tuple[
 
 
 class LevelHistogram:
-    """How often each level has been heard of late, on one channel.
+    """A histogram of how often each level has recently occurred, on one channel.
 
     Gur cuts at the valley under the loudest hump. A call can go minutes with no such hump, or with
     a slammed door for one, so this cuts between two quantiles, which always exist.
@@ -91,7 +91,7 @@ class VoiceActivityDetector:
 
 
 def level_of(window: np.ndarray) -> float:
-    """In decibels against full scale. A card's steady offset is no sound."""
+    """The level in decibels relative to full scale, ignoring any DC offset."""
     return _level_of(np.array(window, np.float32))
 
 

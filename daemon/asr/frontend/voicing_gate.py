@@ -1,4 +1,4 @@
-"""Spares the model the noises of an empty room: a fan that starts, traffic, a clock."""
+"""A voicing gate, which saves running the model on an empty room's noises: a fan, traffic, a clock."""
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from daemon.asr.timing import RATE
 
 PASS_BUDGET = 12.0  # passes that find no speech, about 5 s of noise
 REFILL_A_WINDOW = 1 / 600  # one pass a minute, so that in a calm room even a whisper is heard
-HANGOVER_WINDOWS = 15  # after a voice
+HANGOVER_WINDOWS = 15  # how long the gate stays open after a voiced window
 PITCH_LAGS = slice(RATE // 400, RATE // 70)
 HARMONICS = slice(4, 60)  # 80 to 1200 Hz
 ENVELOPE = np.full(15, 1 / 15)  # over 300 Hz
-VOICED = 0.17  # neither hiss nor rumble reaches it
+VOICED = 0.17  # a harmonicity that neither hiss nor rumble reaches
 
 
 def has_voice(window: np.ndarray) -> bool:
@@ -25,7 +25,7 @@ def has_voice(window: np.ndarray) -> bool:
 
 
 class VoicingGate:
-    """Once noise has used up its patience, only a voiced sound counts as the doctor."""
+    """After PASS_BUDGET passes that find no speech, lets only voiced sound through."""
 
     def __init__(self) -> None:
         self._budget = PASS_BUDGET
@@ -36,7 +36,7 @@ class VoicingGate:
         return self._budget <= 0
 
     def ignores(self, activity: Activity, sound: np.ndarray) -> bool:
-        """Take every window. Says whether its label of doctor is only noise."""
+        """Whether the window's near-end activity is only noise. Call this for every window."""
         in_call = Activity.FAR in activity
         self._budget = PASS_BUDGET if in_call else min(PASS_BUDGET, self._budget + REFILL_A_WINDOW)
         self._hangover -= 1

@@ -23,7 +23,7 @@ INITIALISMS = COUNTABLE | word_set(
 SCHEDULES = word_set("BID PO QAM QHS QID QPM TID")
 # Joined up, these are ordinary words, names or hesitations.
 ONLY_WHEN_SPELT = word_set("ALT ANA BID BUN CAD ED ER GU ID IM MI MS OB OT PE PET PT QID RA TID")
-WITH_LETTER_A = word_set("ABI ACE ACR ACTH ADD AKI APOE AV OSA")  # which is no article here
+WITH_LETTER_A = word_set("ABI ACE ACR ACTH ADD AKI APOE AV OSA")  # their "a" is not the article
 NAMES = {
     "a one c": "A1C",
     "h b a one c": "HbA1c",
@@ -53,7 +53,7 @@ NAMES = {
     **{f"i g {letter}": f"Ig{letter.upper()}" for letter in "aegm"},
     **{f"x{gap}{rest}": f"X-{rest}" for gap in ("", " ") for rest in ("ray", "rays", "rayed", "ray's")},
 }
-# Here the number may belong to what follows instead: "vitamin d three times a week".
+# In these names the number may belong to what follows instead: "vitamin d three times a week".
 NUMBERED = {
     f"{spoken} {number}": f"{name}{BELOW_HUNDRED[number]}"
     for name, numbers in {
@@ -75,7 +75,7 @@ NUMBERED = {
     for spoken in {" ".join(letters), letters} - {"her"}
     for number in numbers.split()
 } | {"omega three": "omega-3", "co q ten": "CoQ10"}
-# These are the name, unless what follows shows otherwise: "plan b twelve hours later".
+# These are names, unless one of the given words follows: "plan b twelve hours later".
 UNLESS_BEFORE = {
     "a one c": word_set("c section"),
     "b twelve": DURATIONS | {"hourly"},

@@ -24,7 +24,7 @@ def address(speech: Speech) -> Written | None:
 
 
 def _may_start(speech: Speech) -> bool:
-    """An ordinary word cannot wait to see whether "dot" follows. If it is shown first, ".org" comes alone."""
+    """Whether an address may start here. Ordinary words do not wait for a "dot", so ".org" may be alone."""
     word = speech.word(0)
     if word in COUNTING or (word in FUNCTION_WORDS and word != "my"):
         return False
@@ -40,7 +40,7 @@ def _is_cued(speech: Speech) -> bool:
 
 
 def _host(speech: Speech) -> Written | None:
-    """All up to the last domain, with any user's name."""
+    """The address up to its last domain, with any user name."""
     text, at, words, found = "", 0, 0, None
     most_words = MOST_WORDS if _is_cued(speech) else 2 * (not is_letter(speech.word(0)))
     while word := speech.word(at):

@@ -1,4 +1,4 @@
-"""When number words can be read in two ways. They then stay words, and say what the doctor said."""
+"""Detects number words that can be read in two ways. They are then shown as words, just as spoken."""
 
 import re
 from decimal import Decimal
@@ -115,7 +115,7 @@ def may_end_with_count(run: Run, phrase: NumberPhrase) -> bool:
 
 
 def _may_be_dose(run: Run, phrase: NumberPhrase) -> bool:
-    """Of the medicine that was just named."""
+    """Whether the run is a plausible dose of the medicine that was just named."""
     medicine, value = medicine_before(phrase.speech), amount(run)
     if medicine is None or value is None:
         return False

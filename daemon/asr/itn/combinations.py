@@ -87,7 +87,7 @@ def _of_misheard_drug(speech: Speech) -> Written | None:
 
 @cache
 def _uneven_strengths() -> list[tuple[Decimal, ...]]:
-    """Nearer numbers, side by side, are more often a range or a change of mind."""
+    """Listed strengths whose parts differ widely. Closer pairs are more often a range or a correction."""
     listed = {each for medicine in medicines().values() for each in medicine.strengths}
     return sorted(each for each in listed if len(each) == 2 and each[0] >= 5 and each[1] >= 4 * each[0])
 

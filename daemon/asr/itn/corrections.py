@@ -1,4 +1,4 @@
-"""The doctor's own corrections: "fifty, sorry, fifteen units". The second text replaces the first."""
+"""Spoken self-corrections: "fifty, sorry, fifteen units". The second text replaces the first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Months, days and years."""
+"""Writes months, days and years: "march third" becomes "March 3rd"."""
 
 import re
 
@@ -45,7 +45,7 @@ def _month_and_day(speech: Speech) -> Written | None:
 
 
 def _is_month(speech: Speech) -> bool:
-    """Of "may" or "march"."""
+    """Whether "may" or "march" is the month here, and not the verb."""
     if speech.previous in SUBJECTS:
         return False
     following = speech.word(1)
@@ -80,7 +80,7 @@ def _ordinal(day: int) -> str:
 
 
 def year(run: Run, speech: Speech) -> str | None:
-    """Without a cue, "twenty twenty" may be eyesight, "twenty thirty" a range and "two thousand" a dose."""
+    """The run as a year, given a cue: "twenty twenty" may be eyesight, and "two thousand" a dose."""
     halves, value = pair(run), year_value(run)
     if halves and 1930 <= value < 2000:
         return str(value)

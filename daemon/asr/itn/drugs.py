@@ -1,4 +1,4 @@
-"""Which shown words name a drug."""
+"""Finds the drug that the shown words name, and its listed strengths."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ LONGEST_NAME = 4  # shown words
 
 
 def _key(words: Sequence[str]) -> str:
-    """The same for a name as spoken and as shown: "vitamin b twelve" and "vitamin b12"."""
+    """A key that is the same for a name as spoken and as shown: "vitamin b twelve", "vitamin b12"."""
     return re.sub(r"\W", "", "".join(str(BELOW_HUNDRED.get(word, word)) for word in words))
 
 
@@ -50,7 +50,7 @@ def medicine_ending(words: Sequence[str]) -> tuple[Medicine, int] | None:
 
 
 def medicine_before(speech: Speech, between: frozenset[str] = FORMULATIONS) -> Medicine | None:
-    """The last one named in the open sentence, if only words of `between` have followed it."""
+    """The open sentence's last medicine, if only words of `between` have followed it."""
     words = speech.sentence
     while not (found := medicine_ending(words)):
         if not words or words.pop() not in between:
@@ -59,6 +59,6 @@ def medicine_before(speech: Speech, between: frozenset[str] = FORMULATIONS) -> M
 
 
 def is_listed_strength(speech: Speech, run: Run) -> bool:
-    """Of the medicine that was just named, as 81 is of aspirin."""
+    """Whether the run is a strength of the medicine just named, as 81 is of aspirin."""
     medicine = medicine_before(speech)
     return medicine is not None and (amount(run),) in medicine.strengths

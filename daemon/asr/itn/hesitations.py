@@ -1,4 +1,4 @@
-"""A number that runs on across a pause, and might be two: "at nine, point five milligrams"."""
+"""Handles a number that runs across a pause and might be two: "at nine, point five milligrams"."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ BEFORE_RESULT = word_set("is was are were")
 
 
 def with_hesitations(speech: Speech, write: Rule) -> Written:
-    """The first text by `write`, parted or doubted if each side of a pause in it can stand alone."""
+    """The first text from `write`, split or marked doubtful if each side of a pause can stand alone."""
     whole = write(speech)
     at = next((n for n in range(1, whole.length) if _may_part_at(speech, n, whole.length)), None)
     if at is None or whole in (telephone(speech), combination(speech)):
@@ -67,7 +67,7 @@ def _is_surely_one(speech: Speech, at: int, tail: NumberPhrase | None) -> bool:
 
 
 def _after_fraction(speech: Speech, at: int) -> int:
-    """`at` is the index of "and"."""
+    """The index after the fraction whose "and" is at `at`."""
     return at + (2 if speech.word(at + 1) in FRACTIONS else 3)
 
 

@@ -45,7 +45,7 @@ CONCENTRATIONS = {"a": 100, "one": 100, "two": 200, "three": 300, "five": 500}  
 
 
 def concentration(speech: Speech, at: int = 0) -> Written | None:
-    """It ends at "hundred", so that the dose after it stays apart: "U-500, 25 units"."""
+    """An insulin concentration. It ends at "hundred", so the dose stays apart: "U-500, 25 units"."""
     if speech.word(at) == "u" and speech.word(at + 1) in CONCENTRATIONS and speech.word(at + 2) == "hundred":
         return Written(f"U-{CONCENTRATIONS[speech.word(at + 1)]}", 3)
     return None
@@ -140,7 +140,7 @@ def _is_next_word(speech: Speech, at: int) -> bool:
 
 
 def _is_article(speech: Speech, end: int) -> bool:
-    """Whether the first word is, rather than the first of the letters up to `end`."""
+    """Whether a first "a" is the article, and not one of the letters up to `end`."""
     if speech.word(0) != "a" or end == 1:
         return False
     if speech.previous in DETERMINERS:
@@ -164,7 +164,7 @@ def _first_of_several(speech: Speech, end: int) -> Written | None:
 
 
 def _numbered(speech: Speech, letters: str, start: int) -> Written | None:
-    """As genes and receptors are, SGLT2; as scales are, PHQ-9; or as vertebrae are, C5."""
+    """Letters with a number, written like a gene (SGLT2), a scale (PHQ-9) or a vertebra (C5)."""
     if letters in NOT_NUMBERED or speech.previous in BEFORE_LETTER or follows_drug(speech):
         return None
     if speech.word(start) not in BELOW_HUNDRED:

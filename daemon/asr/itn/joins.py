@@ -1,4 +1,4 @@
-"""Words that the recogniser splits in two."""
+"""Rejoins words that the recogniser splits in two, such as "milli grams" and "to day"."""
 
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.text.numbers import BELOW_HUNDRED
@@ -17,7 +17,7 @@ TAKES_TO = word_set(
     "day night morning dawn up prior due next close switch switched move moved compared opposed "
     "going want wants wanted need needs able try trying like have has used seem seems"
 )
-# So it is anywhere after these: "move the dose to night" is no order for tonight.
+# "To" is also a word anywhere after these: "move the dose to night" is no order for tonight.
 MOVING = word_set("move moved moving switch switched switching change changed changing shift swap from")
 MAKES_DAY_A_NOUN = word_set("surgery care case unit center centre time shift shifts").union(BELOW_HUNDRED)
 MAKES_NIGHT_A_NOUN = word_set("sweats shift shifts time terrors cramps pain")

@@ -1,4 +1,4 @@
-"""Where the written form needs a comma, and where it can have no mark."""
+"""Overrides the punctuation model around numbers: where a comma is needed, and where no mark may stand."""
 
 from daemon.asr.itn.addresses import SIGNS
 from daemon.asr.itn.corrections import CUE_WORDS

@@ -1,4 +1,4 @@
-"""What a number measures or counts."""
+"""Reads the unit after a number, and writes its symbol: "milligrams" becomes "mg"."""
 
 from daemon.asr.itn.joins import joined_at
 from daemon.asr.itn.rule_context import Speech, Written
@@ -26,7 +26,7 @@ SPELT_UNITS = {
     "international units": "international units",
 }
 NOT_UNITS = ("am i", "i u d")
-VERBS = word_set("is are was were will would should can could may might")  # that follow a subject
+VERBS = word_set("is are was were will would should can could may might")  # verbs that follow a subject
 
 
 def unit_at(speech: Speech, at: int) -> Written | None:

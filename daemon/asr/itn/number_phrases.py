@@ -22,7 +22,7 @@ class NumberPhrase:
 
     @property
     def following(self) -> str:
-        """Asking for it holds a phrase with a unit back by a word."""
+        """The word after the phrase. Reading it delays a phrase that has a unit by one word."""
         word = self.speech.word(self.length)
         return "" if self.speech.break_before(self.length).is_stop and word not in COUNTED else word
 

@@ -1,4 +1,4 @@
-"""Doubts a dose that its medicine is never given in, and a drug with two orders. No text is changed."""
+"""Marks as doubtful an implausible dose, and a drug with two opposite orders. No text is changed."""
 
 import re
 from dataclasses import replace
@@ -24,7 +24,7 @@ DOSE_BEFORE_DRUG = re.compile(
 TIES = FORMULATIONS | word_set(
     "is was to at from dose dosage up down back goes going go will be now stays increased reduced only just"
 )
-# So may these, which say when or how it is taken, unless another drug is named after the dose.
+# These may stand there too, unless another drug follows the dose. They say when or how it is taken.
 SCHEDULE = word_set(
     "in the a an every each per once twice times daily nightly weekly day week night morning evening bedtime "
     "noon tonight today tomorrow hours with before after food meals breakfast lunch dinner by mouth "
@@ -35,7 +35,7 @@ MOST_COUNTED = Decimal(12)  # a number with no unit may count tablets, up to thi
 
 
 def with_dose_checked(speech: Speech, written: Written) -> Written:
-    """A dose is shown before a drug that follows it is heard, so there the drug takes the mark."""
+    """Marks an implausible dose. If its drug comes later, the dose is already shown, so marks the drug."""
     if _is_implausible_dose(speech, written):
         return replace(written, doubt=Stake.NUMBER)
     if _is_drug_of_implausible_dose(speech, written) or _may_claim_last_drug(speech):

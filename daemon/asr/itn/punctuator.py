@@ -13,20 +13,20 @@ from daemon.text.word_kinds import ATTACHING, is_critical
 from models.punctuation.context import PAUSE_S, Context
 from models.punctuation.model import Punctuation
 
-# The chance of an end at which a mark is placed. A question without its mark costs the reader most.
+# The probability of an end at which a mark is placed. A question without its mark costs the reader most.
 LIKELY = {".": 0.33, "?": 0.3}
 LIKELY_IN_DOSE = 0.7  # with no pause, beside a number, a unit or a negation
-# The chance of any mark at which a comma is placed. A pause after a whole word is shown unless it is
+# The probability of any mark at which a comma is placed. A pause after a whole word is shown unless it is
 # plainly a hesitation. A number is seldom parted from the word before it without a pause.
 COMMA_AT_PAUSE, COMMA_AT_HESITATION, COMMA_UNPAUSED, COMMA_BEFORE_NUMBER = 0.18, 0.38, 0.52, 0.75
 COMMA_AFTER_NO = 0.93  # with no pause, "no surgery is needed" is far likelier than "no, surgery is needed"
-# In silence it must be higher, since waiting may bring the next words, which tell more.
+# In silence an end needs a higher probability, since waiting may bring words that tell more.
 SURE = {".": 0.9, "?": 0.7}
 LONG_SILENCE_S = 2.5
 # A time or a condition belongs with the order that the shorter pause joins it to, if that is under this.
 LEADING_ON_S = 0.7
 CONCEIVABLE = -2.5  # the words' log-odds of an end below which a sentence is plainly unfinished
-QUESTION_SHARE = 0.55  # of the chance of an end, above which a sentence asks
+QUESTION_SHARE = 0.55  # of the probability of an end, above which a sentence asks
 # Model-labelled: after these words, "no" goes with the coming noun, as in "we found no cancer".
 NO_OF_NOUN = re.compile(
     r"(?<!answer )\b(?:take|use|give|get|eat|drink|have|has|had|needs?|shows?|showed|found|find|see|saw"
@@ -55,16 +55,16 @@ DANGLING = re.compile(
 
 
 class Punctuator:
-    """A method that returns a mark has placed it."""
+    """Chooses each mark from the model's probabilities and safety rules. A returned mark is placed."""
 
     def __init__(self, model: Punctuation) -> None:
         self._model = model
         self._context = Context.start(model.text_model)
-        self._mark = "."  # after the last word
+        self._mark = "."  # the mark after the last word
         self._before_last = self._context, self._mark
         self._silence_s = 0.0  # before the newest word
         self._opening_silence_s = 0.0  # before the open clause, if that is a time or a condition
-        self.confidence = 0.0  # that the latest mark is the right one
+        self.confidence = 0.0  # the probability that the latest mark is right
 
     def add(self, word: str) -> None:
         self._before_last = self._context, self._mark
@@ -79,7 +79,7 @@ class Punctuator:
         self.add(word)
 
     def overrule(self, mark: str | None) -> None:
-        """This is what was shown after the last word."""
+        """Records the mark that was really shown after the last word."""
         self._mark = mark or ""
 
     def mark_before(self, coming: Sequence[str], boundary: Boundary) -> str | None:
@@ -106,7 +106,7 @@ class Punctuator:
         return self._placed(end, chances) if is_over else None
 
     def close(self, boundary: Boundary) -> str | None:
-        """The sound has ended."""
+        """The mark that closes the sentence when the audio ends."""
         if self._is_closed:
             return None
         cues = self._context.cues((), LONG_SILENCE_S, is_answered=True)
@@ -168,6 +168,6 @@ def _comma_threshold(last: str, following: str, *, is_pause: bool) -> float:
 
 
 def _end(chances: Mapping[str, float]) -> tuple[str, float]:
-    """The mark that would end the sentence here, and the chance that it ends."""
+    """The mark that would end the sentence here, and the probability that it ends."""
     chance = chances["."] + chances["?"]
     return "?" if chances["?"] > QUESTION_SHARE * chance else ".", chance

@@ -1,4 +1,4 @@
-"""Number phrases in figures: doses, ranges, pressures and times."""
+"""Writes number phrases in figures: doses, ranges, blood pressures and times."""
 
 from daemon.asr.itn.ambiguity import LABELS, is_ambiguous
 from daemon.asr.itn.dates import year
@@ -87,7 +87,7 @@ def _count_and_strength(phrase: NumberPhrase) -> str | None:
 
 
 def _reads_better_in_words(phrase: NumberPhrase) -> bool:
-    """As pronouns do: "which one", "one of them", "the two of you"."""
+    """Whether the number acts as a pronoun: "which one", "one of them", "the two of you"."""
     run, previous = phrase.runs[0], "" if phrase.speech.follows_comma else phrase.speech.previous
     if phrase.unit or len(run) > 1 or run[0] not in ONES:
         return False

@@ -1,4 +1,4 @@
-"""A dose said again with no word of correction: "fifty units, fifteen units". The second is doubted."""
+"""Marks as doubtful a dose that is said again with no word of correction: "fifty units, fifteen units"."""
 
 import re
 from dataclasses import replace
@@ -98,7 +98,7 @@ def _is_between(first: Decimal, middle: Decimal, last: Decimal) -> bool:
 
 
 def _family(measure: str) -> str:
-    """Doses of one family cannot be a strength and the amount to take of it. Empty for other words."""
+    """A dose's dimension, such as mass or volume, or "". Two of one family cannot be strength and amount."""
     word = measure.lower().rpartition(" ")[2]
     if word not in DOSE_UNITS and word not in DOSE_FORMS:
         return ""

@@ -1,4 +1,4 @@
-"""What a rule of written form sees, and what it gives back.
+"""The input (`Speech`) and the output (`Written`) of each inverse text normalisation rule.
 
 A rule reads ahead as if the whole sentence were there. Asking for a word that has not come yet stops
 it, so no result can depend on such a word, and a rule that asks for less decides sooner.
@@ -12,7 +12,7 @@ from itertools import takewhile
 from daemon.protocol.events import COMMA, SENTENCE_ENDS, Stake
 from models.punctuation.context import PAUSE_S
 
-MARKED_PAUSE_S = 0.1  # enough, where a mark is proposed too
+MARKED_PAUSE_S = 0.1  # this much silence is a pause, where a mark is proposed too
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Written:
 
 
 class Glossary:
-    """`texts` is keyed by the spoken words, in lower case with one space between them."""
+    """Terms with a written form of their own. `texts` maps "dexcom g seven" to "Dexcom G7"."""
 
     def __init__(self, texts: Mapping[str, str] | None = None) -> None:
         self.texts = texts or {}
@@ -52,7 +52,7 @@ class Glossary:
         self._beginnings = {" ".join(words[:n]) for words in phrases for n in range(1, len(words))}
 
     def begins(self, words: Sequence[str]) -> bool:
-        """Whether they are the start of a longer term."""
+        """Whether the words are the start of a longer term."""
         return " ".join(words) in self._beginnings
 
     def matches(self, word_at: Callable[[int], str]) -> Iterator[tuple[str, int]]:
@@ -78,7 +78,7 @@ class Speech:
     words: Sequence[str]
     is_last: bool  # no word follows
     breaks: Sequence[Break] = ()  # before each word; speech is fluent where they run out
-    coming: Sequence[str] = ()  # a guess at the next words
+    coming: Sequence[str] = ()  # the decoder's unstable hypothesis of the next words
     glossary: Glossary = field(default_factory=Glossary)
 
     @cached_property
@@ -92,7 +92,7 @@ class Speech:
         return list(takewhile(lambda word: word not in SENTENCE_ENDS, reversed(self.before)))[::-1]
 
     def word(self, index: int) -> str:
-        """Empty past the end of the speech."""
+        """The word at `index`, or "" past the end. Raises NotYetSpokenError if it may still come."""
         if index < len(self.words):
             return self.words[index]
         if self.is_last:
@@ -100,7 +100,7 @@ class Speech:
         raise NotYetSpokenError
 
     def peek(self, index: int) -> str:
-        """The word or a guess at it, without waiting. Empty if there is neither."""
+        """The word at `index`, even if it is still unstable, or "". It never waits."""
         return "".join([*self.words, *self.coming][index : index + 1])
 
     def break_before(self, index: int) -> Break:
@@ -110,14 +110,14 @@ class Speech:
         return self.break_before(index).is_pause
 
     def fluent_word(self, index: int) -> str:
-        """Empty after a pause, too."""
+        """The word at `index`, or "" if a pause comes before it."""
         return "" if self.pauses_before(index) else self.word(index)
 
     def span(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(self.word(index) for index in range(start, end))
 
     def says(self, start: int, phrase: str) -> bool:
-        """Reads no further than the first word that differs."""
+        """Whether `phrase` is spoken at `start`. Reads no further than the first word that differs."""
         return all(self.word(index) == word for index, word in enumerate(phrase.split(), start))
 
     def unchanged(self, length: int) -> Written:
@@ -136,7 +136,7 @@ class Speech:
         return bool(self.shown) and self.shown[-1] == COMMA
 
     def has_mentioned(self, cues: frozenset[str], within: int = 0) -> bool:
-        """`within` limits the search to that many of the last words."""
+        """Whether any of `cues` has been shown, in the last `within` words if that is given."""
         return not cues.isdisjoint(self.before[-within:])
 
     def after(self, length: int, *texts: str) -> "Speech":
@@ -149,7 +149,7 @@ class Speech:
         return replace(self, breaks=breaks)
 
     def to_sentence_end(self) -> "Speech":
-        """For a rule that must not read past a proposed stop."""
+        """The speech up to the next proposed stop, for a rule that must not read past one."""
         ends = (n for n, each in enumerate(self.breaks) if n and each.mark in SENTENCE_ENDS)
         end = next(ends, None)
         return self if end is None else replace(self, words=self.words[:end], is_last=True)

@@ -56,7 +56,7 @@ def run_end(speech: Speech, start: int, *, through_pauses: bool = False) -> int:
 
 
 def _parts_at(speech: Speech, start: int, at: int) -> bool:
-    """A pause ends a run, unless what is on one side of it cannot stand alone."""
+    """Whether a pause ends the run. It does, unless one side of it cannot stand alone."""
     if not speech.pauses_before(at):
         return False
     head, word = speech.span(start, at), speech.word(at)

@@ -50,7 +50,7 @@ def spelt_word(speech: Speech) -> Written | None:
 
 
 def _opens_word(speech: Speech) -> bool:
-    """Of a function word, as the "an" of "spelled an d e r s" does, and the "a" of "spelled with a k" not."""
+    """Whether a function word is letters: "an" in "spelled an d e r s", but not "a" in "with a k"."""
     word = speech.word(0)
     if word in ("it", "that", "is", "as", "you", "me") or len(word) > 2 or speech.previous == "with":
         return False

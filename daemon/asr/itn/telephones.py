@@ -16,7 +16,7 @@ EMERGENCY = "911"
 
 
 def telephone(speech: Speech) -> Written | None:
-    """Other strings of digits may be neighbouring numbers: "two three four times"."""
+    """A telephone number or a code. Other digits may be separate numbers: "two three four times"."""
     is_cued = speech.has_mentioned(CALLING, CUE_WORDS)
     text, length = _digits(speech, is_cued=is_cued)
     if len(text) < SHORTEST_GROUP or follows_number(speech):
@@ -47,7 +47,7 @@ def _is_code(speech: Speech, length: int, *, is_one_by_one: bool) -> bool:
 
 
 def _digits(speech: Speech, *, is_cued: bool) -> tuple[str, int]:
-    """Unless a telephone is spoken of, a pause after a digit or two ends the string."""
+    """The digits, and their length in words. Without a cue, a pause after a digit or two ends them."""
     text, at, group_start = "", 0, 0
     if speech.word(0) in OH and not is_cued and speech.word(1) not in DIGITS:
         return text, at

@@ -1,4 +1,4 @@
-"""Spoken words in, the patient's text out: numbers, capitals and marks."""
+"""Turns stable spoken words into written events. It holds words back until the rules can settle them."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ class SpokenWord:
     start: float
     end: float
     confidence: WordConfidence = field(default_factory=WordConfidence)
-    boundary: Boundary = field(default_factory=Boundary)  # before it
+    boundary: Boundary = field(default_factory=Boundary)  # the boundary before the word
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class _Mark:
 @dataclass(frozen=True)
 class _Held:
     word: SpokenWord
-    mark: _Mark | None  # proposed before it
+    mark: _Mark | None  # the mark proposed before the word
 
     @property
     def break_before(self) -> Break:
@@ -78,7 +78,7 @@ class Writer:
         return bool(self._held) or (not self._starts_sentence and now - self._last_end < LONGEST_WAIT_S)
 
     def add(self, word: SpokenWord, coming: Sequence[str], now: float) -> list[Word]:
-        """`coming` is the best guess so far at the words after it."""
+        """Adds a stable word. `coming` is the unstable hypothesis of the words after it."""
         mark = self._proposed(self._punctuator.mark_before([word.text, *coming], word.boundary))
         held = _Held(word, mark)
         self._held.append(held)
@@ -145,7 +145,7 @@ class Writer:
         return self.release([], now, is_last=True) + self._show_mark(mark, now)
 
     def break_off(self, now: float) -> list[Word]:
-        """Speech is cut here. A stop would make it look whole, and "twenty" may be half of a dose."""
+        """Flushes at a gap in the audio, with no stop and no held number: "twenty" may be half a dose."""
         if self._holds_number:
             self._held = []
         words = self.release([], now, is_last=True)
@@ -176,7 +176,7 @@ class Writer:
         return _Mark(mark, self._punctuator.confidence) if mark else self._waiting_mark
 
     def _mark_kept_before(self, newest: _Held) -> str | None:
-        """Between held words it is a forecast: what would stand if no more words came."""
+        """The mark that stands before the newest word, or would if no more words came."""
         if len(self._held) > 1:
             written = newest.mark and next_written(self._speech(is_last=True))
             return newest.break_before.mark if written and written.length < len(self._held) else None
@@ -224,7 +224,7 @@ class Writer:
         return replace(rest, doubt=Stake.NUMBER, rivals=rivals)
 
     def _next_written(self, coming: Sequence[str], is_last: bool) -> Written | None:
-        """A guess at the next word is enough to let "a" or "I" go, but never a number."""
+        """The next text. An unstable next word is enough to release "a" or "I", but never a number."""
         speech = self._speech(coming, is_last=is_last)
         if (written := next_written(speech)) or self._holds_number:
             return written
@@ -243,7 +243,7 @@ class Writer:
         return [*words, word]
 
     def _show_mark(self, mark: _Mark | None, now: float) -> list[Word]:
-        """Nothing, if a mark is there already."""
+        """Shows the mark, unless one is there already or it would cut a number."""
         if mark is None or self._starts_sentence or self._last_text == mark.text:
             return []
         if self._cuts_number(mark):

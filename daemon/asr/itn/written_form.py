@@ -1,4 +1,4 @@
-"""Spoken words in written form, a piece at a time: "twenty five milligrams" becomes "25 mg"."""
+"""Applies the rules in order, to the best words and their rivals: "five milligrams" becomes "5 mg"."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -49,7 +49,7 @@ def _by_first_rule(speech: Speech) -> Written:
 
 
 def rival_texts(speech: Speech, confidences: Sequence[WordConfidence]) -> Iterator[list[str]]:
-    """Likeliest first, each in its parts. `verdicts` are on the first words of `speech`.
+    """The written forms of the first words' rivals, likeliest first. `confidences` has one for each word.
 
     A rival of "fourteen" makes "40 mg" a rival of "14 mg".
     """

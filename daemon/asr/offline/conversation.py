@@ -1,4 +1,4 @@
-"""Two channels of sound in, turns out. Only the open segments' sound is held, however long it goes on."""
+"""Transcribes a two-channel recording into turns. Memory holds only the open segments' audio."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -19,7 +19,7 @@ LONGEST_SEGMENT_S = 20
 def transcribe(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator], models: Models
 ) -> list[Turn]:
-    """The first separator is for the first channel's owner, and any second for the second's."""
+    """`separators` has an entry for each channel's speaker, in the order of the channels."""
     recognisers = {speaker: OfflineRecogniser(models.network, models.decoding) for speaker in separators}
     words: dict[Speaker, list[Word | Unclear]] = {speaker: [] for speaker in separators}
     for speaker, segment in segments_of(blocks, separators):
@@ -35,7 +35,7 @@ def transcribe(
 def segments_of(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator]
 ) -> Iterator[tuple[Speaker, Segment]]:
-    """In the order that they end."""
+    """Each speaker's segments, in the order that they end."""
     buffers = {
         speaker: SegmentBuffer(LONGEST_SEGMENT_S, separator.lag) for speaker, separator in separators.items()
     }
@@ -50,7 +50,7 @@ def segments_of(
 
 
 def _windows(blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Channels by samples. Silence after the last pushes it through every stage."""
+    """Windows of channels by samples, followed by enough silence to flush every stage."""
     for window in regrouped(blocks, WINDOW):
         yield (
             window.T.copy()

@@ -1,4 +1,4 @@
-"""What two channels hear of each other, found from how their levels rise and fall."""
+"""Measures the crosstalk and the time offset between two channels, by correlating their level envelopes."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ STRETCH, STRETCHES = 30 * RATE, 20  # the first ten minutes that are not silent 
 OVER_NOISE_DB, UNDER_LOUD_DB = 12, 15
 SLOPE = 3  # steps over which a rise or fall is taken
 HALF_SECOND, LONGEST_DELAY, LONGEST_OFFSET = 50, 80, 12_000  # steps
-FEWEST_STEPS = 40  # of someone's speech, to say anything of it
+FEWEST_STEPS = 40  # the least speech from which a leak is estimated
 CORRELATED, CORRELATED_SIGMAS = 0.15, 7.0  # a correlation of slopes that two different voices do not reach
 OFFSET_SIGMAS = 9.0
 APART_DB = 8  # how much the balance of the channels must change with the speaker
@@ -37,7 +37,7 @@ class Crosstalk:
 
     @classmethod
     def of(cls, levels: np.ndarray) -> "Crosstalk":
-        """`levels` come from `levels_of`."""
+        """`levels` come from `level_envelopes`."""
         if len(levels) <= LONGEST_DELAY + HALF_SECOND:
             return cls()
         doctors, patients = levels.T
@@ -61,7 +61,7 @@ def level_envelopes(blocks: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def while_both_record(levels: np.ndarray) -> np.ndarray:
-    """From the start of the later recorder to the end of the first to stop."""
+    """The part of `levels` in which both recorders were running."""
     both = np.flatnonzero((levels > SILENCE_DB + 1).all(axis=1))
     return levels[both[0] : both[-1]] if len(both) else levels
 
@@ -75,7 +75,7 @@ def offset_of(levels: np.ndarray) -> float | None:
     lags = np.arange(-reach, reach + 1)
     correlation = np.fft.irfft(patients * doctors.conj(), size)[lags]
     best = int(correlation.argmax())
-    # Chance likeness is greatest where the two overlap most.
+    # Chance correlation is greatest where the two overlap most.
     return (
         float(lags[best] * MEL_S) if correlation[best] > OFFSET_SIGMAS * _spread(correlation, best) else None
     )
@@ -114,7 +114,7 @@ def _smoothed(levels: np.ndarray) -> np.ndarray:
 
 
 def _slopes(levels: np.ndarray) -> np.ndarray:
-    """Clipped, so that one slammed door or one mute cannot outweigh the speech."""
+    """The rises and falls in level, clipped so that a slammed door or a mute cannot outweigh speech."""
     return np.pad(levels[SLOPE:] - levels[:-SLOPE], (SLOPE, 0)).clip(-12, 12)
 
 
@@ -133,7 +133,7 @@ def _two_clusters(values: np.ndarray) -> tuple[float, float]:
 
 
 def _leak(source: np.ndarray, other: np.ndarray, is_speaking: np.ndarray) -> Leak | None:
-    """Whether `other` follows `source`, at any one delay, while the source's owner speaks."""
+    """The leak, if `other` follows `source` at any one delay while the source's owner speaks."""
     steps = np.flatnonzero(is_speaking[:-LONGEST_DELAY])
     if len(steps) < FEWEST_STEPS:
         return None

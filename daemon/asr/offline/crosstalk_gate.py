@@ -16,7 +16,7 @@ from daemon.asr.timing import RATE, WINDOW
 from daemon.protocol.health import SILENCE_DB
 
 MARGIN_DB = 8.0  # over the expected leak, which varies from sound to sound
-DECAY_DB = 2.0  # a slice: as in a room that rings for 0.75 s
+DECAY_DB = 2.0  # per slice, as in a room that reverberates for 0.75 s
 HELD_OPEN = 2  # windows after the owner is heard; it opens one before
 
 

@@ -1,4 +1,4 @@
-"""A transcript as plain text, JSON or WebVTT."""
+"""Writes a transcript as plain text, JSON or WebVTT."""
 
 import html
 import json
@@ -81,7 +81,7 @@ def _cues(turn: Turn) -> list[Turn]:
 
 
 def _parts(turn: Turn) -> Iterator[Turn]:
-    """A sentence each, or as much of one as fits. A dose is one phrase, so it is never parted."""
+    """Splits a turn into cues of at most a sentence. A dose is one phrase, so it is never split."""
     cue: list[Phrase] = []
     for phrase in turn.phrases:
         longer = Turn.of(turn.speaker, [*cue, phrase])

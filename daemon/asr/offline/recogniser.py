@@ -48,11 +48,11 @@ class OfflineRecogniser:
         return _text_of(events)
 
     def answered(self, now: float) -> list[Word | Unclear]:
-        """The other speaker has begun, so a sentence that can end does."""
+        """Ends the open sentence, if it can end, because the other speaker has begun."""
         return _text_of(self._decoder.note_silence(now, is_paused=True, is_answered=True))
 
     def close(self) -> list[Word | Unclear]:
-        """All that is held back, with the sentence's mark."""
+        """Flushes the words that are held back, with the sentence's mark."""
         return _text_of(self._decoder.finish(self._now))
 
 

@@ -1,4 +1,4 @@
-"""How a recording was made, and so how to read it as two channels and tell its speakers apart."""
+"""Detects how a recording was wired, and chooses how to read its channels and separate its speakers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class OneFile:
 
 @dataclass(frozen=True)
 class TwoFiles:
-    """Time runs from the start of whichever began first, and the shorter is filled with silence."""
+    """A file for each speaker. Time runs from the earlier start, and the shorter is padded."""
 
     doctors: Recording
     patients: Recording
@@ -89,7 +89,7 @@ class Setup:
     source: Source
     kind: SetupKind
     survey: Crosstalk
-    note: str = ""  # what the user should know of it
+    note: str = ""  # a remark for the user about what was detected
 
     def separators(self, *, gate: bool = True, alone: Speaker = Speaker.BOTH) -> dict[Speaker, Separator]:
         """`alone` is who speaks in a mono recording."""
@@ -109,7 +109,7 @@ class Setup:
 def setup_of(
     recording: Recording, asked: SetupKind | None = None, doctor: int = 0, patient: int = 1
 ) -> Setup:
-    """`doctor` and `patient` are channels."""
+    """Detects the setup of one file. `doctor` and `patient` are channel numbers."""
     if recording.is_mono:
         if asked not in (None, SetupKind.MONO):
             raise DeviceError(
@@ -142,7 +142,7 @@ def setup_of(
 
 
 def setup_of_pair(doctors: Recording, patients: Recording, asked: SetupKind | None = None) -> Setup | None:
-    """Unless `asked`, None if the two do not hear each other, and so are of different visits."""
+    """Aligns two files. Unless a kind is `asked`, None if they seem to be of different visits."""
     source = TwoFiles(doctors, patients)
     offset_s = offset_of(level_envelopes(source.blocks()))
     if offset_s is None:

@@ -1,4 +1,4 @@
-"""Who said what, and when. Times are seconds from the start of the sound."""
+"""Groups each speaker's words into turns. Times are seconds from the start of the recording."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

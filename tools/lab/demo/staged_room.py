@@ -30,7 +30,7 @@ UPDATE_S = 0.1
 
 
 def word(text: str, confidence: float = 0.99, stake: Stake | None = None, *rivals: str) -> Word:
-    """One with a stake and rivals is doubtful."""
+    """A word event, which is doubtful if it has both a stake and rivals."""
     return Word(text, 0, 0, 0, confidence, stake=stake, doubtful=bool(stake and rivals), rivals=rivals)
 
 
@@ -73,7 +73,7 @@ class OnlookerSettings(DeviceSettings, arbitrary_types_allowed=True):
 
 
 class StagedRoom:
-    """It runs for the length of a `with`, which may be entered again, as if the box had restarted."""
+    """A room that runs inside a `with`. Entering it again acts as a restart of the box."""
 
     def __init__(self, page: PageSettings, config: Config | None = None) -> None:
         self.page, self._config = page, (config or Config()).starting_live()

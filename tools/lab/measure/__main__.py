@@ -1,4 +1,4 @@
-"""python -m tools.lab.measure --help"""
+"""Measures captions of staged recordings: python -m tools.lab.measure --help"""
 
 import os
 

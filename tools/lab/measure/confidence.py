@@ -1,4 +1,4 @@
-"""python -m tools.lab.measure.confidence --help"""
+"""Measures word confidence, doubt marks and alternatives: python -m tools.lab.measure.confidence --help"""
 
 import json
 import os
@@ -94,7 +94,7 @@ def doubt_figures(shown: dict[Path, list[Word]]) -> dict[str, float]:
 
 
 def other_raters(decoding: DecoderModels) -> dict[str, Rater]:
-    """Trained and calibrated on what the forest was."""
+    """Baseline estimators, trained and calibrated on the same data as the forest."""
     features, labels, folds = training_table(training_visits(SHARED / "corpus", decoding))
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
 

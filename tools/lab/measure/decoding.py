@@ -1,4 +1,4 @@
-"""Captions a staged recording in several ways, from one set of acoustic passes."""
+"""Decodes a staged recording with the product's search and with baselines, from one set of encoder passes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +21,8 @@ from tools.lab.train.replays import has_passes, make_passes, replay
 
 
 class GreedyDecoder:
+    """Greedy CTC decoding, the baseline that the search is measured against."""
+
     def __init__(self, pieces: Sequence[str]) -> None:
         self._pieces = pieces
         self.begin()

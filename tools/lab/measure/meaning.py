@@ -1,4 +1,4 @@
-"""python -m tools.lab.measure.meaning --help"""
+"""Measures errors that change the meaning, in doses, drugs and noises: python -m tools.lab.measure.meaning"""
 
 import json
 import os
@@ -16,7 +16,6 @@ from daemon.asr.loader import DecoderModels
 from daemon.protocol.events import MARKS, Event, Unclear, Word, json_line
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
-from tools.cli.analysis.corpus.meaning import verdict
 from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, stage
 from tools.lab.speech import debian_sounds
 from tools.lab.speech.clips import Clip, at_speech_level, in_turn, on_lapel, trimmed
@@ -121,7 +120,7 @@ def _said_alone(wavs: list[Path], decoding: DecoderModels) -> Figures:
         outcome = "right" if shown == spoken_words(row.text) else fault
         counts.update(["said", outcome])
         if outcome.endswith("unmarked"):
-            print(f"{verdict:16}{row.text}  ->  {' '.join(shown)}")
+            print(f"{outcome:16}{row.text}  ->  {' '.join(shown)}")
     return counts
 
 

@@ -22,7 +22,7 @@ def rate_errors(said: list[ReferenceWord], moments: list[tuple[float, float]]) -
 
 
 def rate_figures(wavs: list[Path], events_suffix: str) -> dict[str, float]:
-    """At each moment when a rate is given, so its lateness counts as error."""
+    """The rate's error at each moment when it is reported, so that lateness counts as error."""
     errors = []
     for wav in wavs:
         events = read_events(wav.with_suffix(events_suffix), "rate")

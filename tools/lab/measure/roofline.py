@@ -33,7 +33,7 @@ PARTS = {
 
 
 def multiplications_a_second() -> float:
-    """With weights that stay in the cache."""
+    """The processor's peak rate, measured with weights that stay in its cache."""
     weight = np.random.default_rng(0).standard_normal((256, WIDTH), np.float32)
     projection, frames = Projection.quantised(weight, weight[:, 0].copy()), weight[: OPEN_FRAMES + HOP]
     rounded, into = quantise_frames(frames), np.empty((len(frames), len(weight)), np.float32)
@@ -43,7 +43,7 @@ def multiplications_a_second() -> float:
 
 
 def profile_passes(network: AcousticModel) -> dict[str, float]:
-    """Milliseconds in each part of a pass, in the middle of a long record."""
+    """Milliseconds in each part of a pass, in the middle of a long segment."""
     rng, memory = np.random.default_rng(0), EncoderCache()
     network.run(rng.standard_normal(((1 + REMEMBERED_FRAMES + OPEN_FRAMES) * MELS_PER_FRAME, BANDS)), memory)
     features = rng.standard_normal(((1 + OPEN_FRAMES + HOP) * MELS_PER_FRAME, BANDS))

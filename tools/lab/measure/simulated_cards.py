@@ -1,4 +1,4 @@
-"""Two sound cards with clocks of their own, joined by the product's lockstep."""
+"""Two simulated sound cards with independent clocks, joined by the product's drift compensator."""
 
 import heapq
 import math

@@ -1,4 +1,4 @@
-"""python -m tools.lab.measure.soak --help"""
+"""Soak tests for memory and delay over hours of visits: python -m tools.lab.measure.soak --help"""
 
 import os
 
@@ -25,7 +25,7 @@ def _office(recording: Path, seconds: float) -> Staged:
 
 @app.command()
 def stored(recording: Path, hours: float = 8, lap_seconds: float = 300) -> None:
-    """In one process, on stored acoustic passes. Prints a line for each half hour."""
+    """In one process, on stored encoder passes. Prints a line for each half hour."""
     for report in Soak(ready_models(None, threads=1), _office(recording, lap_seconds).sound, hours).reports():
         print(json.dumps(report), flush=True)
 

@@ -62,7 +62,7 @@ def _idle(box: RunningBox, card: VirtualCard) -> Figures:
     """Live, with a room's noise on the lapel and a converter's on the line."""
 
     def busy_s() -> float:
-        """Of both processes and their children."""
+        """The processor seconds of both processes and their children."""
         units, ticks = {str(unit.process.pid) for unit in (box.recognition, box.room)}, 0
         for path in Path("/proc").glob("[0-9]*/stat"):
             with suppress(OSError):

@@ -35,7 +35,7 @@ REPORT_EVERY_S = 1800
 
 
 class StoredNetwork(AcousticModel):
-    """Gives for each moment of the recording what the real one gave there last."""
+    """Replays the real model's stored output for each moment of the recording."""
 
     def __init__(self, real: AcousticModel, samples: int) -> None:
         self._real, self.pieces = real, real.pieces
@@ -53,7 +53,7 @@ class StoredNetwork(AcousticModel):
 
 
 class Soak:
-    """It is recognition's link to the room, and its source of sound."""
+    """Acts as both the recogniser's link to the room and its audio source."""
 
     waiting = 0
 

@@ -29,7 +29,7 @@ ROOMS = {"doctor": "office_az+30.wav", "patient": "office_az-60.wav"}  # from th
 
 
 def stage_two_microphones(recording: Path, wav: Path) -> Path:
-    """The doctor's on the left. The voices are parted, and levelled, by the yardstick's own staging."""
+    """Stages an interview with a microphone on each person, the doctor's on the left, with crosstalk."""
     interview, rng = Staged.read(recording), np.random.default_rng(zlib.crc32(recording.stem.encode()))
     words = [word._asdict() for word in interview.words]
     voices, speech = stager()["split_speakers"](interview.sound, words, 0), stager()["SPEECH_RMS"]
@@ -111,7 +111,7 @@ def figures(visits: Sequence[tuple[list[ReferenceWord], Row]]) -> Row:
 
 
 def is_rightly_given(word: Row, speaker: str, reference: Sequence[ReferenceWord]) -> bool:
-    """Not if only the other person said it just then; or, for a misheard word, if only they were speaking."""
+    """False if only the other person said the word just then or, if it is misheard, was speaking."""
     near = [
         each
         for each in reference

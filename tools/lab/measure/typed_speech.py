@@ -9,12 +9,12 @@ from daemon.protocol.events import Word
 
 TOKEN = re.compile(r"\((?P<pause>[\d.]+) s\)|(?P<word>\S+)")
 WORD_S = 0.3
-SEGMENT_END_S, TICK_S = 0.7, 0.1  # the silence that the listener calls a pause, and how often it then reports
+SEGMENT_END_S, TICK_S = 0.7, 0.1  # the silence that ends a segment, and the front end's step
 WORDS_AHEAD = 2  # words ahead
 
 
 def dictate(writer: Writer, speech: str) -> list[Word]:
-    """A word that starts with ">" corrects the last."""
+    """Feeds typed speech to the writer. A word that starts with ">" corrects the one before."""
     tokens = list(TOKEN.finditer(speech))
     words: list[Word] = []
     now = silence_s = 0.0

@@ -1,4 +1,4 @@
-"""The yardstick's two programs, and the files that they read and write."""
+"""Runs the shared benchmark's staging and scoring programs (the yardstick), and reads their files."""
 
 import json
 import re
@@ -88,7 +88,7 @@ class ScoredAlignment(NamedTuple):
 
 @cache
 def scorer() -> dict[str, Any]:
-    """The names in score.py."""
+    """The globals of the yardstick's score.py."""
     return runpy.run_path(str(SHARED / "yardstick/score.py"))
 
 
@@ -104,7 +104,7 @@ def with_zeros_spelt(reference: Sequence[ReferenceWord]) -> list[ReferenceWord]:
 
 
 def align(reference: Sequence[ReferenceWord], texts: Sequence[str]) -> ScoredAlignment:
-    """Just as `score` does."""
+    """Aligns shown texts with the doctor's reference words, just as the yardstick's scorer does."""
     tokens = scorer()["tokens"]
     said = [word for word, _ in tokens([each._asdict() for each in reference if each.speaker == "doctor"])]
     shown = [

@@ -21,7 +21,7 @@ class Clip(NamedTuple):
 
 
 def trimmed(sound: np.ndarray) -> np.ndarray:
-    """Without the silence at its ends."""
+    """Removes the silence at both ends."""
     power = (sound[: len(sound) - len(sound) % MEL_STEP].reshape(-1, MEL_STEP) ** 2).mean(axis=1)
     audible = np.flatnonzero(power >= power.max() * 10 ** (-FAINT_DB / 10))
     return sound[audible[0] * MEL_STEP : (audible[-1] + 1) * MEL_STEP]
@@ -32,14 +32,14 @@ def at_speech_level(sound: np.ndarray) -> np.ndarray:
 
 
 def clips_of(recording: Path) -> Iterator[Clip]:
-    """One for each row of the table beside it."""
+    """A clip for each row of the reference beside the recording."""
     staged = Staged.read(recording)
     for row in staged.words:
         yield Clip(row.text, staged.sound[round(row.start * RATE) : round(row.end * RATE)], row.speaker)
 
 
 def in_turn(clips: Iterable[Clip], pause_s: float) -> Staged:
-    """On one channel, one after another."""
+    """Joins clips on one channel, one after another."""
     sounds, rows, at = [np.zeros(RATE)], [], RATE
     for text, sound, speaker in clips:
         rows.append(ReferenceWord(round(at / RATE, 2), round((at + len(sound)) / RATE, 2), speaker, text))
@@ -49,7 +49,7 @@ def in_turn(clips: Iterable[Clip], pause_s: float) -> Staged:
 
 
 def on_lapel(mono: Staged, snr_db: float = 25) -> Staged:
-    """With the room's noise, and a line on which nobody speaks."""
+    """Adds room noise to the lapel, and a line on which nobody speaks."""
     rng = np.random.default_rng(len(mono.sound))
     noise = coloured_noise(len(mono.sound), 1.0, (80, 7900), rng) * SPEECH_RMS * 10 ** (-snr_db / 20)
     hiss = rng.normal(0, SPEECH_RMS / 300, len(noise))
@@ -59,7 +59,7 @@ def on_lapel(mono: Staged, snr_db: float = 25) -> Staged:
 def coloured_noise(
     length: int, tilt: float, band: tuple[float, float], rng: np.random.Generator
 ) -> np.ndarray:
-    """Of unit power. A `tilt` of 0 is white, 1 pink and 2 brown."""
+    """Noise of unit power. A `tilt` of 0 is white, 1 pink and 2 brown."""
     size = 1 << length.bit_length()
     spectrum = np.fft.rfft(rng.standard_normal(size)) * np.arange(1, size // 2 + 2) ** (-tilt / 2)
     noise = sosfilt(butter(2, band, "bandpass", fs=RATE, output="sos"), np.fft.irfft(spectrum))[:length]

@@ -21,7 +21,7 @@ HESITANT = 0.035  # the share of other boundaries that get a pause
 
 
 def with_pauses(text: str, rng: np.random.Generator) -> str:
-    """As `say_with_pauses` reads it."""
+    """Inserts random pauses, in the notation that `say_with_pauses` reads."""
     *words, last = text.split()
     is_fluent, parts = rng.random() < FLUENT, []
     for word in words:
@@ -45,7 +45,7 @@ def say_with_pauses(voice: Voice, text: str, slowness: float = 1.0) -> np.ndarra
 
 
 def dictated(texts: Iterable[str], voice: Voice, rng: np.random.Generator) -> Iterator[Clip]:
-    """By one speaker, whose pitch differs from the voice's own."""
+    """Speaks the texts as one speaker, whose pitch differs from the voice's own."""
     pitch = rng.uniform(0.88, 1.12)
     for text in texts:
         sound = say_with_pauses(voice, with_pauses(text, rng), pitch * rng.uniform(0.85, 1.1))

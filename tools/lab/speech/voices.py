@@ -38,7 +38,7 @@ class Voice:
         self._english = self._piper.config.espeak_voice
 
     def say(self, text: str, slowness: float | None = None, language: str | None = None) -> np.ndarray:
-        """Never quite the same twice. Another `language`, by eSpeak's name, comes with an English accent."""
+        """Synthesises text, differently each time. `language` is an eSpeak name; the accent stays English."""
         self._piper.config.espeak_voice = language or self._english
         sentences = self._piper.synthesize(text, SynthesisConfig(length_scale=slowness))
         sound = np.concatenate([np.pad(each.audio_float_array, (0, AFTER_SENTENCE)) for each in sentences])

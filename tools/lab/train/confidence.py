@@ -51,7 +51,7 @@ Visit = list[ConfidenceExample]
 
 
 class ExampleCollector(ConfidenceEstimator):
-    """Notes the evidence, and judges nothing."""
+    """Collects each word's features, and estimates nothing."""
 
     def __init__(self, decoding: DecoderModels) -> None:
         super().__init__(decoding.matcher, decoding.confidence)
@@ -71,7 +71,7 @@ def training_visits(corpus: Path, decoding: DecoderModels) -> list[Visit]:
 
 
 def examples_in(wav: Path, decoding: DecoderModels) -> Visit:
-    """Labelled as the yardstick would. It passes over stutters, so they are left out."""
+    """Each shown word, labelled as the yardstick would. Stutters are left out, since it skips them."""
     collector = ExampleCollector(decoding)
     list(replay(wav, decoding.streaming_decoder(estimator=collector)))
     texts = [

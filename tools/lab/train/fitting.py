@@ -1,4 +1,4 @@
-"""What several trainers share."""
+"""Fits and averages the small perceptrons that several trainers use."""
 
 import warnings
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The recordings that the models learn from, each with its acoustic passes stored beside it.
+"""The recordings that the models learn from, each with its encoder passes stored beside it.
 
 A synthetic voice never says a thing the same way twice, so a recording that is there is kept.
 """

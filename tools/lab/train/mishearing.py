@@ -1,4 +1,4 @@
-"""Learns the letter-confusion model from synthetic speech of the listed medicines."""
+"""Learns the letter-confusion model from how the acoustic model spells synthetic speech of medicines."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from tools.lab.speech.voices import Voice
 from tools.lab.train.export import save_mishearing
 
 ROUNDS = 4
-DRAWS = 8  # spellings drawn for each saying, so that the model's second thoughts count too
+DRAWS = 8  # spellings drawn for each saying, so that less likely ones count too
 
 SHARES = {"ljspeech": 0.43, "john": 0.43, "cori": 0.14}  # the last takes six times as long to speak
 SENTENCES = (
@@ -48,7 +48,7 @@ class SpokenTerm:
     log_probs: np.ndarray
 
     def spellings(self, pieces: Sequence[str]) -> dict[str, float]:
-        """Of what stands in the term's place. None, if the words around it were misheard too."""
+        """The n-best spellings in the term's place. Empty if the words around it were misheard too."""
         words = greedy_words(self.log_probs, pieces)
         before, after = (part.split() for part in self.sentence.split("{}"))
         first, last = words[: len(before)], words[len(before) :][-len(after) :]
@@ -94,7 +94,7 @@ def train_mishearing(corpus: Path) -> None:
 
 
 def learn_confusions(pairs: Sequence[tuple[str, str]]) -> LetterConfusions:
-    """Viterbi training on pairs of a word and its spelling by ear."""
+    """Viterbi training on pairs of a word and its decoded spelling."""
     runs = np.zeros((edits.LETTERS,) * 3, np.uint16)
     for _, heard in pairs:
         np.add.at(runs, letter_trigrams(heard), 1)

@@ -1,4 +1,4 @@
-"""Trains the punctuation model's taggers on streaming replays, with each boundary as it stood when judged."""
+"""Trains the punctuation model's taggers on streaming replays, with each boundary as it stood when scored."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ IN_ONE_WORD = re.compile("|".join(AS_RECOGNISED), re.IGNORECASE)
 SILENCE_STEP_S = 0.45  # between two samples of one silence
 RIDGE = 2000.0
 MEMBERS = 6  # perceptrons, since one alone turns much on its first weights
-STATELESS_SHARE = 0.3  # of boundaries, which are also learned without their states
+STATELESS_SHARE = 0.3  # the share of boundaries that are also learned without their encoder states
 
 
 class Question(NamedTuple):
@@ -149,7 +149,7 @@ def examples_in(visit: list[ShownWord], text_model: TextModel, fold: int) -> Ite
 
 
 def fit_tagger(examples: Sequence[BoundaryExample]) -> Tagger:
-    """The perceptron learns from what a probe says of visits that it has not heard."""
+    """Trains a linear probe of the states, then a perceptron on its cross-validated scores."""
     cues, states, outcomes, folds = zip(*examples, strict=True)
     scaled, targets = np.array(states, np.float32), np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
     scaled /= (scales := scaled.std(axis=0) + 1e-6)

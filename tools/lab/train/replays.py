@@ -1,4 +1,4 @@
-"""Streams recordings through the pipeline's first half once, so that its second can be replayed fast."""
+"""Stores a recording's encoder passes once, so that decoding can be replayed without the acoustic model."""
 
 import hashlib
 import pickle
@@ -24,7 +24,7 @@ PASSES, SOURCE = ".passes", ".source"
 
 
 class FrontendRecorder(StreamingDecoder):
-    """Stands in for a transcriber, and keeps what it is given."""
+    """Stands in for the decoder, and keeps the front end's output."""
 
     def __init__(self) -> None:
         self.outputs: list[FrontendOutput] = []

@@ -55,7 +55,7 @@ def train_topics(corpus: Path) -> None:
 
 
 def likeness_of_visits(topics: Topics, folder: Path, same_complaint: bool) -> list[float]:
-    """Of each two. A file's name starts with its kind of complaint, such as RES for respiratory."""
+    """The similarity of each pair of visits. A file's name starts with its complaint, such as RES."""
     visits = [(path.name[:3], Counter(words_in(path))) for path in sorted(folder.glob("*.tsv"))]
     return [
         topics.likeness(ours, theirs) or 0.0
