@@ -32,8 +32,7 @@ FOLLOW_NUMBERS = UNITS | COUNTED | {"international"} | {unit.lower() for unit in
 _JOINING = rf"{any_of('a and or to')}|[ .,/:~\u2013-]"
 _DIGITS = r"[\d¼-¾⅐-⅞]"
 BARE_NUMBER = re.compile(
-    rf"^(?=.*(?:{_DIGITS}|{NUMBER_WORD}))(?:{_DIGITS}|{NUMBER_WORD}|{_JOINING})+$",
-    re.IGNORECASE,
+    rf"^(?=.*(?:{_DIGITS}|{NUMBER_WORD}))(?:{_DIGITS}|{NUMBER_WORD}|{_JOINING})+$", re.IGNORECASE
 )
 # After words, as in "one fifty milligram", only its name tells a unit from a number.
 TRAILING_UNIT = re.compile(

@@ -2,14 +2,7 @@
 
 import re
 
-from daemon.asr.itn.abbreviations import (
-    BEGINNINGS,
-    INITIALISMS,
-    NUMBERED,
-    SCHEDULES,
-    UNLESS_BEFORE,
-    WRITTEN,
-)
+from daemon.asr.itn.abbreviations import BEGINNINGS, INITIALISMS, NUMBERED, SCHEDULES, UNLESS_BEFORE, WRITTEN
 from daemon.asr.itn.drugs import follows_drug
 from daemon.asr.itn.measures import VERBS
 from daemon.asr.itn.names import number_ends_name

@@ -7,13 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
-from daemon.asr.itn.ambiguity import (
-    LABELS,
-    TAKING,
-    is_dose_counted,
-    may_end_with_count,
-    may_end_with_dose,
-)
+from daemon.asr.itn.ambiguity import LABELS, TAKING, is_dose_counted, may_end_with_count, may_end_with_dose
 from daemon.asr.itn.dates import MONTHS, year
 from daemon.asr.itn.drugs import follows_drug, is_drug, is_listed_strength
 from daemon.asr.itn.measures import VERBS

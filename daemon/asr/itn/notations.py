@@ -3,16 +3,7 @@
 from daemon.asr.itn.measures import unit_at
 from daemon.asr.itn.rule_context import Speech, Written
 from daemon.asr.itn.runs import run_end
-from daemon.text.numbers import (
-    COUNTING,
-    DECADES,
-    ONES,
-    Run,
-    amount,
-    cardinal,
-    numeral,
-    year_value,
-)
+from daemon.text.numbers import COUNTING, DECADES, ONES, Run, amount, cardinal, numeral, year_value
 from daemon.text.units import COUNTED
 from daemon.text.word_lists import word_set
 
