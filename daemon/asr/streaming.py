@@ -1,4 +1,4 @@
-"""The decoding loop, for live and offline recognition alike: acoustic passes in, written words out.
+"""The decoding loop, for live and offline recognition alike: encoder passes in, written words out.
 
 Each pass goes through search, the speech gate, the stabiliser, confidence, and last the writer.
 """
@@ -12,7 +12,7 @@ from daemon.asr.decoder.boundaries import BoundaryTracker
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.speech_gate import SpeechGate
-from daemon.asr.decoder.stabiliser import PUZZLED_WAIT, Stabiliser
+from daemon.asr.decoder.stabiliser import UNKNOWN_WAIT, Stabiliser
 from daemon.asr.frontend.encoder import EncoderPass
 from daemon.asr.frontend.frontend import FrontendOutput
 from daemon.asr.itn.writer import SpokenWord, Writer
@@ -70,7 +70,7 @@ class StreamingDecoder:
         self._estimator.features.accept_window(output.speaker, output.level_db, now)
 
     def accept_pass(self, new: EncoderPass | None, now: float, *, ends_segment: bool) -> list[Event]:
-        """The words that have become stable. A segment may end with no new pass."""
+        """Decodes a pass, and returns the words that have become stable. A segment may end with no pass."""
         events: list[Event] = []
         if new:
             self._advance(new.with_blank_penalty())
@@ -85,7 +85,7 @@ class StreamingDecoder:
             ready, self._unstable = self._stabiliser.commit(path, self._frames, self._gate.is_settled)
             events += self._write(ready, now)
             if not self._unstable:
-                events += self._mark_unclear(self._frames - PUZZLED_WAIT, now)
+                events += self._mark_unclear(self._frames - UNKNOWN_WAIT, now)
         return events
 
     def note_silence(self, now: float, *, is_paused: bool, is_answered: bool = False) -> list[Event]:
@@ -104,7 +104,7 @@ class StreamingDecoder:
         return [*self._writer.break_off(now), Gap(now), *self._segment_end(now)]
 
     def take_vocabulary_of(self, other: "StreamingDecoder") -> None:
-        """The open sentence goes on, and an open segment keeps the search that it began with."""
+        """Adopts another decoder's search from the next segment on, without ending the open sentence."""
         self._next_search, self._next_matcher = other._search, other._estimator.matcher
         self._writer.casing = other._writer.casing
 
@@ -125,7 +125,7 @@ class StreamingDecoder:
         self._settled += new.settles
 
     def _segment_end(self, now: float) -> list[Event]:
-        """The event waits for the sentence's mark, and lapses if the speaker goes on first."""
+        """Emits SegmentEnd once the sentence's mark is out. It is dropped if the speaker goes on first."""
         if not self._owes_segment_end or self._writer.is_waiting(now):
             return []
         self._owes_segment_end = False
@@ -135,10 +135,10 @@ class StreamingDecoder:
         path = self._search.hypotheses(final=final)
         self._path = without_hesitations(path)
         self._estimator.features.accept_path(self._path)
-        return self._without_cut_number([each for each in self._gate.sift(path) if each in self._path], now)
+        return self._without_cut_number([each for each in self._gate.admit(path) if each in self._path], now)
 
     def _without_cut_number(self, path: list[WordHypothesis], now: float) -> list[WordHypothesis]:
-        """Just after a gap in the sound, "hundred" may be the end of "five hundred"."""
+        """Drops number words just after a gap in the audio: "hundred" may be the end of "five hundred"."""
         end, first = self._cut_at, 0
         for n, word in enumerate(self._timed(each, now) for each in path):
             if word.start > end + NUMBER_PAUSE_S or (word.text not in IN_NUMBERS and n):

@@ -44,10 +44,12 @@ class ModelReloader:
         wants_reload: threading.Event,
     ) -> None:
         self._room, self._options = room, options
-        self._network, self._words = models.network, models.words
+        self._network, self._words = models.network, models.decoding
         self._capture = options.read_capture()
         self._rule = SwitchableSeparator(self._capture.separation)
-        self.pipeline = Pipeline(AcousticFrontend(self._rule, models.network), models.words.streaming_decoder)
+        self.pipeline = Pipeline(
+            AcousticFrontend(self._rule, models.network), models.decoding.streaming_decoder
+        )
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
         self._has_failed = False
@@ -109,7 +111,7 @@ class ModelReloader:
     def _take_up(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
-            self._words = loaded.result().words
+            self._words = loaded.result().decoding
             self.pipeline.renew(self._words.streaming_decoder)
         except REFUSALS as error:
             self._has_failed = True

@@ -2,16 +2,16 @@
 
 import re
 
-from daemon.text.numbers import NUMBERS, NUMERAL
+from daemon.text.numbers import NUMBER_PARTS, NUMBERS, NUMERAL, ONES
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DOSE_UNITS, UNITS
 from daemon.text.word_lists import any_of
 
-NUMBER_WORD = any_of(" ".join(sorted(NUMBERS - {"once", "twice"})))
+NUMBER_WORD = any_of(" ".join(sorted(NUMBER_PARTS)))
 # A number word that the next belongs with: "twenty five" is one number, and "fifty twenty" is two.
 LEADS_ON = (
     rf"(?:{any_of('hundred thousand point')}"
     rf"|{NUMBER_WORD}(?= {any_of('hundred thousand million point half quarter')})"
-    rf"|\b\w+ty(?= {any_of('one two three four five six seven eight nine')}))"
+    rf"|\b\w+ty(?= {any_of(' '.join(ONES))}))"
 )
 STARTS_NUMERAL = r"(?<![\w.,/:-])"
 FIGURE = rf"(?:{STARTS_NUMERAL}\.?\d+(?:[.,/:-]\d+)*(?: \d/\d)?|(?:{LEADS_ON} )*{NUMBER_WORD})"
@@ -32,8 +32,7 @@ FOLLOW_NUMBERS = UNITS | COUNTED | {"international"} | {unit.lower() for unit in
 _JOINING = rf"{any_of('a and or to')}|[ .,/:~\u2013-]"
 _DIGITS = r"[\d¼-¾⅐-⅞]"
 BARE_NUMBER = re.compile(
-    rf"^(?=.*(?:{_DIGITS}|{NUMBER_WORD}))(?:{_DIGITS}|{NUMBER_WORD}|{_JOINING})+$",
-    re.IGNORECASE,
+    rf"^(?=.*(?:{_DIGITS}|{NUMBER_WORD}))(?:{_DIGITS}|{NUMBER_WORD}|{_JOINING})+$", re.IGNORECASE
 )
 # After words, as in "one fifty milligram", only its name tells a unit from a number.
 TRAILING_UNIT = re.compile(
@@ -50,7 +49,7 @@ def ends_in_number(text: str) -> bool:
 
 
 def belong_together(left: str, right: str) -> bool:
-    """Whether they are a number and its unit, or the parts of "half a tablet"."""
+    """Whether the two texts are a number and its unit, or the parts of "half a tablet"."""
     first = right.split(" ")[0].lower().rstrip("]).,;:!?")
     return ends_in_number(left) and (
         first in FOLLOW_NUMBERS or (first == "a" and left.lower().endswith("half"))

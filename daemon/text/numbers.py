@@ -1,4 +1,4 @@
-"""The value of a run of number words. Each reader takes the whole run, or gives None."""
+"""Number words, and parsers for a run of them. Each parser takes the whole run, or returns None."""
 
 import re
 from decimal import Decimal
@@ -29,11 +29,10 @@ ORDINALS = {
     )
 } | {"thirtieth": 30}
 
-NUMBERS = frozenset(
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand million point half quarter once twice".split()
-)
+DECADES = {word.removesuffix("y") + "ies": value for word, value in TENS.items()}
+NUMBER_PARTS = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "point", "half", "quarter"})
+NUMBERS = NUMBER_PARTS | {"once", "twice"}
+COUNTING = frozenset({*BELOW_HUNDRED, *SCALES, "zero", "nought", "billion"})  # each names a whole number
 NUMERAL = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
@@ -68,8 +67,14 @@ def pair(run: Run) -> tuple[int, int] | None:
     return None
 
 
+def year_value(run: Run) -> int:
+    """The value of a run that is said as years are: "nineteen eighty", "two thousand five". 0 if none."""
+    halves = pair(run)
+    return 100 * halves[0] + halves[1] if halves else cardinal(run) or 0
+
+
 def digits(run: Run) -> str | None:
-    """Of a run said digit by digit."""
+    """The digits of a run that is said digit by digit."""
     if run and all(word in DIGITS for word in run):
         return "".join(str(DIGITS[word]) for word in run)
     return None
@@ -118,7 +123,7 @@ def _decimals(run: Run) -> Decimal | None:
 
 
 def numeral(value: Decimal) -> str:
-    """With a leading zero and no trailing one, since ".5" and "5.0" are misread tenfold."""
+    """Formats a value with a leading zero and no trailing one: ".5" and "5.0" are misread tenfold."""
     return f"{value.normalize():,f}"
 
 

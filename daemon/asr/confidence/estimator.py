@@ -1,4 +1,4 @@
-"""Gives each word that is about to be shown its verdict."""
+"""Estimates the confidence of each word that is about to be shown, from the lattice and two forests."""
 
 from collections.abc import Sequence
 
@@ -6,20 +6,17 @@ import numpy as np
 
 from daemon.asr.confidence.acoustic_weighting import weighed_by_sound
 from daemon.asr.confidence.confusion_network import confusion_network
-from daemon.asr.confidence.critical_words import word_confidence
+from daemon.asr.confidence.critical_words import WordConfidence, word_confidence
 from daemon.asr.confidence.features import FeatureExtractor, WordInContext
-from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.term_matcher import TermMatcher
 from models.confidence.model import ConfidenceModel
 
-CONTEXT = 3  # words before the first that is judged
+CONTEXT = 3  # words of lattice that are read before the first word to be scored
 
 
 class ConfidenceEstimator:
-    """For one visit."""
-
     def __init__(self, matcher: TermMatcher, model: ConfidenceModel) -> None:
         self.features, self.matcher, self._model = FeatureExtractor(model.statistics), matcher, model
 
@@ -31,7 +28,7 @@ class ConfidenceEstimator:
         *,
         is_final: bool,
     ) -> list[WordConfidence]:
-        """`words` are on `path`, which is the decoder's best."""
+        """Scores `words`, which lie on `path`, the decoder's best path."""
         return self.weigh(self._contexts(words, path, decoder, is_final)) if words else []
 
     def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:

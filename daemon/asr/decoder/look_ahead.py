@@ -1,15 +1,19 @@
-"""Mixture scores and look-ahead, from the tables.
+"""Language model scores and look-ahead: kernels for the search, and `LanguageScorer` for other callers.
 
 A *history* is the last two words, as one number. For a new one, a hash probe finds each context that
 some component takes it for: most often there is just one. After that, its scores are read in sequence.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from numba import njit
 
 from daemon.asr.decoder.kernels import inlined, kernel
 from daemon.asr.decoder.ngrams import COMPONENT_BITS, COMPONENT_MASK, seek
 from daemon.asr.decoder.perfect_hash import ABSENT, find_slot, scatter
 from daemon.asr.decoder.tables import CLASSES, HISTORY_SLOTS, SCORE_SLOTS, TAIL, Tables
+from models.language.lexicon import Lexicon
 
 StandIn = tuple[int, int | np.int64]  # a token, and a bit for each component that reads it in a word's place
 
@@ -58,7 +62,7 @@ def _best_as_itself(tables: Tables, slot: int, span: int) -> float:
 
 @inlined
 def _mixed(tables: Tables, slot: int, span: int, row: int) -> float:
-    """Each best is exact, since an interpolated model never lists an n-gram below its backed-off score."""
+    """Mixes the components' maxima. They are exact: no listed n-gram is below its backed-off score."""
     backoffs, best_listed, total = tables.cache.backoffs, tables.cache.scratch, 0.0
     for component in range(len(tables.weights)):
         best = tables.best_unigrams[span, component]
@@ -70,7 +74,7 @@ def _mixed(tables: Tables, slot: int, span: int, row: int) -> float:
 
 @inlined
 def best_by_class(tables: Tables, slot: int, span: int) -> float:
-    """Classes are never expanded into their members."""
+    """The best probability that a word of the span gets through its class, such as medicines."""
     class_probs, fork = tables.cache.tail_probs, span - len(tables.shares)
     if fork < 0:
         return class_probs[slot, tables.class_of[span]] * tables.shares[span]
@@ -82,7 +86,7 @@ def best_by_class(tables: Tables, slot: int, span: int) -> float:
 
 @inlined
 def words_of(tables: Tables, span: int) -> tuple[int, int]:
-    """The first, and the one after the last."""
+    """The span's range of word numbers, as start and stop."""
     fork = span - len(tables.shares)
     return (span, span + 1) if fork < 0 else (tables.forks[fork, 0], tables.forks[fork, 1])
 
@@ -151,3 +155,30 @@ def _read_tails(tables: Tables, slot: int) -> None:
     for row in range(TAIL - 1):
         cache.tail_probs[slot, row] = _mixed(tables, slot, first + row, row)
     cache.tail_probs[slot, -1] = 0
+
+
+class LanguageScorer:
+    """Scores words that are given as strings."""
+
+    def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
+        self._tables = tables
+        self._number = {token: n for n, token in enumerate(lexicon.tokens)}
+
+    def knows(self, word: str) -> bool:
+        return word in self._number
+
+    def score(self, words: Sequence[str], after: Sequence[str]) -> float:
+        """log P(words | after), where `after` starts a segment if it is shorter than two words."""
+        tables, after = self._tables, after[-2:]
+        numbers = [self._number.get(word, tables.unknown_word) for word in (*after, *words)]
+        return _score(tables, np.array(numbers, np.int64), len(after))
+
+
+@njit(cache=True)
+def _score(tables: Tables, words: np.ndarray, given: int) -> float:
+    history, total = tables.first_history, 0.0
+    for n, word in enumerate(words):
+        if n >= given:
+            total += look_ahead(tables, history, word)
+        history = next_history(tables, history, word)
+    return total

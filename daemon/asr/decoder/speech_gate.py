@@ -1,4 +1,4 @@
-"""Lets through the words that were spoken in English, and accounts for the rest of the sound."""
+"""Rejects words decoded from noise or another language, and finds speech that gave no words."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -14,26 +14,26 @@ from daemon.protocol.events import Unclear
 from daemon.text.word_kinds import is_murmur, is_offensive
 from models.sound_kinds import SoundClassifier, SoundKind
 
-# Evidence of a language is counted in frames that are surely of it.
-SWITCH = 10.0  # what it takes to show that the language has changed
-AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # the evidence of another language with which a segment starts
-UNSURE = -6.0  # with more than this, a word waits for further sound
+# Language scores count frames: one that is surely foreign adds 1, and one surely English takes 1.
+SWITCH = 10.0  # the penalty for a change of language
+AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # a segment's prior score, by the last segment's language
+UNSURE = -6.0  # above this score, a word waits for more audio
 LONGEST_WAIT = 18  # frames
 
-LIKELY = 0.5  # the chance at which a frame is taken to be of a kind
-HINT = 0.22  # the chance of any piece, at which the model has begun to spell
+LIKELY = 0.5  # the probability at which a frame is taken to be of a kind
+HINT = 0.22  # the probability of any piece, at which the model has begun to spell
 
-# The certainty that a word needs
+# The certainty that a word needs in each of these cases.
 ALONE, WITHOUT_SPEECH, UNDER_NOISE, OFFENSIVE = 0.3, 0.5, 0.75, 0.8
 
-# In frames
+# These lengths are in frames.
 BEFORE_WORD, AFTER_WORD = 2, 4  # a word's sound reaches this far beyond its pieces
 NEARBY, FEWEST_NEARBY = 12, 4  # a word with this much speech so near it lies among others
 ADJOINING = 6  # a noise so near speech may have covered some
 
 
 class SpeechGate:
-    """For one speaker. For each pass of a segment: `hear`, `sift`, and then `marks_before`."""
+    """Gates one speaker. For each pass, call `accept_pass`, `admit` and then `marks_before`."""
 
     def __init__(self, classifier: SoundClassifier) -> None:
         self._classifier = classifier
@@ -56,10 +56,10 @@ class SpeechGate:
         self._kinds.revise(self._classifier.chances(new.states), new.settles)
         self._levels.revise(new.levels.mean(axis=1), new.settles)
         self._blanks.revise(np.exp(new.log_probs[:, -1]), new.settles)
-        evidence = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
-        self._foreignness = _smoothed(evidence, self._prior)
+        margins = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
+        self._foreignness = _smoothed(margins, self._prior)
 
-    def sift(self, path: Sequence[WordHypothesis]) -> list[WordHypothesis]:
+    def admit(self, path: Sequence[WordHypothesis]) -> list[WordHypothesis]:
         """The words that may be shown, with any hesitations among them."""
         english = [each for each in path if self._foreignness_of(each) <= 0]
         spoken = [each for each in english if self._is_spoken(each)]
@@ -67,15 +67,15 @@ class SpeechGate:
         withheld = [each for each in spoken if self._is_drowned(each) or _may_wrongly_offend(each)]
         kept = [each for each in spoken if is_credible and each not in withheld]
         self._has_words |= is_credible
-        self._frames = self._accounts(kept, withheld)
+        self._frames = self._frame_uses(kept, withheld)
         return kept
 
     def is_settled(self, word: WordHypothesis) -> bool:
-        """Whether enough has been heard to be sure that it is English."""
+        """Whether enough audio has followed the word to be sure that it is English."""
         return self._foreignness_of(word) < UNSURE or self._kinds.end - word.last_frame > LONGEST_WAIT
 
     def marks_before(self, frame: int, now: float) -> list[Unclear]:
-        """No more words will come for the sound before `frame`."""
+        """The new [unclear] marks for the audio before `frame`, for which no more words will come."""
         first = self._kinds.first
         due = range(max(first, self._looked_to), min(frame, first + len(self._frames)))
         self._looked_to = max(self._looked_to, due.stop)
@@ -107,7 +107,9 @@ class SpeechGate:
         chances = self._kinds.rows[self._rows(word)].mean(axis=0)
         return bool(2 * chances[SoundKind.NOISE] > 1 - chances[SoundKind.SILENCE])
 
-    def _accounts(self, kept: Sequence[WordHypothesis], withheld: Sequence[WordHypothesis]) -> list[FrameUse]:
+    def _frame_uses(
+        self, kept: Sequence[WordHypothesis], withheld: Sequence[WordHypothesis]
+    ) -> list[FrameUse]:
         is_speech = self._is_speech
         frames = np.select(
             [~is_speech, self._foreignness > 0, self._blanks.rows < 1 - HINT],
@@ -136,7 +138,7 @@ class SpeechGate:
 
 
 def _is_credible(word: WordHypothesis) -> bool:
-    """Whether it may stand alone. A drug's name is spelt badly even when it is plainly said."""
+    """Whether the word alone proves speech. A drug's name has low certainty even when plainly said."""
     return not is_murmur(word.text) and (word.certainty >= ALONE or word.is_term)
 
 
@@ -144,8 +146,8 @@ def _may_wrongly_offend(word: WordHypothesis) -> bool:
     return is_offensive(word.text) and word.certainty < OFFENSIVE
 
 
-def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
-    """By how much the best course of languages with each frame foreign beats the best with it English."""
+def _smoothed(margins: np.ndarray, prior: float) -> np.ndarray:
+    """Two-state Viterbi smoothing: for each frame, the best foreign path's lead over the best English."""
 
     def carried(steps: np.ndarray, start: float) -> list[float]:
         totals = accumulate(
@@ -153,4 +155,4 @@ def _smoothed(evidence: np.ndarray, prior: float) -> np.ndarray:
         )
         return list(totals)[:-1]
 
-    return evidence + carried(evidence, prior) + carried(evidence[::-1], 0.0)[::-1]
+    return margins + carried(margins, prior) + carried(margins[::-1], 0.0)[::-1]

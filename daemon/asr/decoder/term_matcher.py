@@ -1,7 +1,8 @@
-"""Judges whether a run of words is really one listed term, spelt by ear.
+"""Scores whether a run of words is a misspelling of one listed term, such as a drug.
 
-The term must explain the sound and the sentence better than those words do, and better than a word that
-no list has. It must also beat every other term on sound alone, so that one drug is never guessed for another.
+A *fit* is the log-odds that the audio is the term. The term must explain the audio and the sentence better
+than the decoded words do, and better than an out-of-vocabulary (OOV) word. It must also beat every other
+term on sound alone, so that one drug is never substituted for another.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from math import exp, inf, log
 
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
-from daemon.asr.decoder.language_scorer import LanguageScorer
+from daemon.asr.decoder.look_ahead import LanguageScorer
 from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
 from models.medicines import medicines
@@ -19,14 +20,14 @@ UNLISTED_MEDICINE, UNLISTED_OTHER = 0.05, 0.5  # how often a rare term is one th
 LIKE_A_TERM = 0.01  # how often any other unknown word sounds like a term
 OUT_OF_PLACE = -11.0  # a log-probability
 OVER_RIVAL = 3.0  # the log-odds by which a term must beat any other
-LEAST_FIT = 3.0  # however well it suits the sentence
+LEAST_FIT = 3.0  # the fit that a term needs, however well it suits the sentence
 LOOSEST_FIT, LOOSEST_COMMON_FIT, WIDE_LEAD = 2.0, -1.0, 8.0
-LEAST_FIT_BY_STRANGER = 12.0  # beside an unknown word, which may be the rest of a longer name
+LEAST_FIT_BESIDE_OOV = 12.0  # beside an unknown word, which may be the rest of a longer name
 
 
 @dataclass(frozen=True)
 class TermMatch:
-    run: range  # of words on the path
+    run: range  # indices of the words on the path
     term: str
     gain: float
     is_settled: bool
@@ -54,8 +55,8 @@ class TermMatcher:
             return Rarity.UNKNOWN
         return Rarity.OUT_OF_PLACE if self.language.score([word], after) < OUT_OF_PLACE else Rarity.USUAL
 
-    def claim(self, path: list[WordHypothesis], run: range, fits: Mapping[str, float]) -> TermMatch | None:
-        """`fits` says how well the nearest terms suit the run's sound."""
+    def match(self, path: list[WordHypothesis], run: range, fits: Mapping[str, float]) -> TermMatch | None:
+        """The best term for a run, if it beats the decoded words. `fits` holds the candidate terms."""
         texts = [hypothesis.text for hypothesis in path]
         before, following = texts[: run.start], texts[run.stop : run.stop + 1]
         scores = {term: fit + self.language.score([term, *following], before) for term, fit in fits.items()}
@@ -63,20 +64,20 @@ class TermMatcher:
         gain = scores[term] - self._words_score(path[run.start : run.stop], before, following)
         if [term] == texts[run.start : run.stop] or gain < 0:
             return None
-        is_by_stranger = not all(map(self.language.knows, [*before[-1:], *following]))
+        is_beside_oov = not all(map(self.language.knows, [*before[-1:], *following]))
         fit, lead = fits[term], self.lead(term, fits)
-        beats_stranger = fit + self.language.score([term], before) > self._stranger_score(term, before)
-        is_plain = beats_stranger and fit > (LEAST_FIT_BY_STRANGER if is_by_stranger else LEAST_FIT)
+        beats_oov = fit + self.language.score([term], before) > self._oov_score(term, before)
+        is_plain = beats_oov and fit > (LEAST_FIT_BESIDE_OOV if is_beside_oov else LEAST_FIT)
         is_gibberish = any(each.rarity is Rarity.UNKNOWN for each in path[run.start : run.stop])
-        is_better = is_gibberish and not is_by_stranger and self._is_likely_drug(term, fit, lead)
+        is_better = is_gibberish and not is_beside_oov and self._is_likely_drug(term, fit, lead)
         return TermMatch(run, term, gain, (is_plain and lead > OVER_RIVAL) or is_better, fits)
 
     def lead(self, term: str, fits: Mapping[str, float]) -> float:
-        """The log-odds by which it beats its nearest rival, on sound alone."""
+        """The log-odds by which the term beats its nearest rival, on sound alone."""
         return fits[term] - max((fits[other] for other in fits if self.are_rivals(term, other)), default=-inf)
 
     def _is_likely_drug(self, term: str, fit: float, lead: float) -> bool:
-        """Likely enough to be shown, with a mark, in place of a spelling that is no word."""
+        """Whether the term is likely enough to be shown, marked, in place of a non-word."""
         least_fit = LOOSEST_COMMON_FIT if term in medicines() else LOOSEST_FIT
         return self.is_medicine(term) and fit > least_fit and lead > WIDE_LEAD
 
@@ -85,14 +86,14 @@ class TermMatcher:
         is_comparable = self.is_medicine(other) or not self.is_medicine(term)
         return is_comparable and sound_of(term) != sound_of(other)
 
-    def _stranger_score(self, term: str, before: list[str]) -> float:
+    def _oov_score(self, term: str, before: list[str]) -> float:
         any_word = exp(self.language.score([UNKNOWN], before))
         of_its_class = exp(self.language.score([self.terms[term].word_class.token], before))
         unlisted = UNLISTED_MEDICINE if self.is_medicine(term) else UNLISTED_OTHER
         return log(LIKE_A_TERM * any_word + unlisted * of_its_class)
 
     def _words_score(self, words: list[WordHypothesis], before: list[str], following: list[str]) -> float:
-        """Like a fit, it is counted from the score of a stranger with the same letters."""
+        """The decoded words' score. Like a fit, it is relative to an OOV word with the same letters."""
         letters_score, texts = self.sound_alikes.mishearing.stranger_score, [word.text for word in words]
         spelt = sum(
             log(word.certainty)

@@ -1,4 +1,4 @@
-"""Spots echo that the canceller has missed, by its likeness to the line. It needs no learning."""
+"""Detects echo that the canceller has missed, by cross-correlating the lapel with the line."""
 
 from collections import deque
 
@@ -12,7 +12,7 @@ from daemon.asr.timing import WINDOW
 SPAN = 3200  # 0.2 s
 SPAN_TAPER = np.sqrt(np.hanning(SPAN)).astype(np.float32)
 LOW_BINS = SPAN // 2  # to 4 kHz
-ALIKE = 0.18  # two different voices peak near 0.12, an echo at 0.2 to 0.5
+COHERENT = 0.18  # two different voices peak near 0.12, an echo at 0.2 to 0.5
 STRIDE = 2 * SLICE
 # Row r holds the line as it was SPAN_AGES[r] samples ago; column c of its correlation adds LAGS[c].
 SPAN_AGES, LAGS = np.arange(PARTITIONS * SLICE, -1, -STRIDE), np.fft.fftfreq(2 * SPAN, 1 / (2 * SPAN))
@@ -28,22 +28,21 @@ class EchoCoherence:
         self._stale_rows = len(SPAN_AGES)
 
     def add(self, lapel: np.ndarray, line: np.ndarray, line_speaks: bool) -> None:
-        """Take one window of each."""
         self._line_quiet_for = 0 if line_speaks else self._line_quiet_for + WINDOW
         self._lapel.append(lapel)
         self._line.append(np.array(line, np.float32))
         self._stale_rows = min(self._stale_rows + WINDOW // STRIDE, len(SPAN_AGES))
 
     def lapel_repeats_line(self) -> bool:
-        """Whether their phases agree at any one delay (a cross-correlation with the phase transform)."""
+        """Whether the two channels are coherent at any one delay (GCC-PHAT)."""
         if self._line_quiet_for >= PARTITIONS * SLICE:
             return False
         if stale := self._stale_rows:
             spans = np.lib.stride_tricks.sliding_window_view(np.concatenate(self._line), SPAN)[::STRIDE]
             self._line_phases = np.concatenate([self._line_phases[stale:], _phases(spans[-stale:]).conj()])
             self._stale_rows = 0
-        agreement = np.abs(irfft(_phases(np.concatenate(self._lapel)) * self._line_phases, 2 * SPAN))
-        return bool((agreement * IS_ECHO_DELAY).max() * SPAN / LOW_BINS > ALIKE)
+        coherence = np.abs(irfft(_phases(np.concatenate(self._lapel)) * self._line_phases, 2 * SPAN))
+        return bool((coherence * IS_ECHO_DELAY).max() * SPAN / LOW_BINS > COHERENT)
 
 
 def _silent_windows(samples: int) -> deque[np.ndarray]:

@@ -1,9 +1,9 @@
-"""Months, days and years."""
+"""Writes months, days and years: "march third" becomes "March 3rd"."""
 
 import re
 
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.text.numbers import ORDINALS, TENS, Run, cardinal, pair
+from daemon.text.numbers import ORDINALS, TENS, Run, pair, year_value
 from daemon.text.word_lists import word_set
 
 MONTHS = word_set("january february march april may june july august september october november december")
@@ -45,7 +45,7 @@ def _month_and_day(speech: Speech) -> Written | None:
 
 
 def _is_month(speech: Speech) -> bool:
-    """Of "may" or "march"."""
+    """Whether "may" or "march" is the month here, and not the verb."""
     if speech.previous in SUBJECTS:
         return False
     following = speech.word(1)
@@ -80,9 +80,8 @@ def _ordinal(day: int) -> str:
 
 
 def year(run: Run, speech: Speech) -> str | None:
-    """Without a cue, "twenty twenty" may be eyesight, "twenty thirty" a range and "two thousand" a dose."""
-    halves = pair(run)
-    value = 100 * halves[0] + halves[1] if halves else cardinal(run) or 0
+    """The run as a year, given a cue: "twenty twenty" may be eyesight, and "two thousand" a dose."""
+    halves, value = pair(run), year_value(run)
     if halves and 1930 <= value < 2000:
         return str(value)
     if not 1900 < value < 2040 or value == 2030:

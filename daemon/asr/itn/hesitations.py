@@ -1,4 +1,4 @@
-"""A number that runs on across a pause, and might be two: "at nine, point five milligrams"."""
+"""Handles a number that runs across a pause and might be two: "at nine, point five milligrams"."""
 
 from dataclasses import replace
 
@@ -7,11 +7,11 @@ from daemon.asr.itn.drugs import is_drug, medicine_before
 from daemon.asr.itn.neighbours import TREATMENTS, Rule, is_label
 from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING, FRACTIONS, last_run
+from daemon.asr.itn.runs import FRACTIONS, last_run
 from daemon.asr.itn.telephones import telephone
 from daemon.asr.itn.times import ONLY_BEFORE_TIME, clock
 from daemon.protocol.events import Stake
-from daemon.text.numbers import DIGITS, OH, SCALES, Run, amount
+from daemon.text.numbers import COUNTING, DIGITS, OH, SCALES, Run, amount
 from daemon.text.units import DOSE_FORMS
 from daemon.text.word_lists import word_set
 
@@ -19,7 +19,7 @@ BEFORE_RESULT = word_set("is was are were")
 
 
 def with_hesitations(speech: Speech, write: Rule) -> Written:
-    """The first text by `write`, parted or doubted if each side of a pause in it can stand alone."""
+    """The first text from `write`, split or marked doubtful if each side of a pause can stand alone."""
     whole = write(speech)
     at = next((n for n in range(1, whole.length) if _may_part_at(speech, n, whole.length)), None)
     if at is None or whole in (telephone(speech), combination(speech)):
@@ -67,7 +67,7 @@ def _is_surely_one(speech: Speech, at: int, tail: NumberPhrase | None) -> bool:
 
 
 def _after_fraction(speech: Speech, at: int) -> int:
-    """`at` is the index of "and"."""
+    """The index after the fraction whose "and" is at `at`."""
     return at + (2 if speech.word(at + 1) in FRACTIONS else 3)
 
 

@@ -1,4 +1,4 @@
-"""A dose said again with no word of correction: "fifty units, fifteen units". The second is doubted."""
+"""Marks as doubtful a dose that is said again with no word of correction: "fifty units, fifteen units"."""
 
 import re
 from dataclasses import replace
@@ -11,9 +11,8 @@ from daemon.asr.itn.measures import VERBS, unit_at, with_unit
 from daemon.asr.itn.number_phrases import NumberPhrase, read_phrase
 from daemon.asr.itn.plausibility import MOST_COUNTED, TIES
 from daemon.asr.itn.rule_context import Speech, Written
-from daemon.asr.itn.runs import COUNTING
 from daemon.protocol.events import COMMA, MARKS, Stake
-from daemon.text.numbers import NUMERAL, amount, values_in
+from daemon.text.numbers import COUNTING, NUMERAL, amount, values_in
 from daemon.text.units import COUNTED, DOSE_FORMS, DOSE_UNITS
 from daemon.text.word_lists import word_set
 
@@ -99,7 +98,7 @@ def _is_between(first: Decimal, middle: Decimal, last: Decimal) -> bool:
 
 
 def _family(measure: str) -> str:
-    """Doses of one family cannot be a strength and the amount to take of it. Empty for other words."""
+    """A dose's dimension, such as mass or volume, or "". Two of one family cannot be strength and amount."""
     word = measure.lower().rpartition(" ")[2]
     if word not in DOSE_UNITS and word not in DOSE_FORMS:
         return ""

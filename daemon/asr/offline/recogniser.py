@@ -24,9 +24,9 @@ SPOKEN_DB = 22  # a window this far under its segment's loudest is a pause
 class OfflineRecogniser:
     """Takes one speaker's segments in order. A segment's last number or mark may wait for the next."""
 
-    def __init__(self, network: AcousticModel, words: DecoderModels) -> None:
+    def __init__(self, network: AcousticModel, decoding: DecoderModels) -> None:
         self._encoder = OfflineEncoder(network)
-        self._decoder = words.streaming_decoder(new_stabiliser=OfflineStabiliser)
+        self._decoder = decoding.streaming_decoder(new_stabiliser=OfflineStabiliser)
         self._now = 0.0
 
     @property
@@ -48,11 +48,11 @@ class OfflineRecogniser:
         return _text_of(events)
 
     def answered(self, now: float) -> list[Word | Unclear]:
-        """The other speaker has begun, so a sentence that can end does."""
+        """Ends the open sentence, if it can end, because the other speaker has begun."""
         return _text_of(self._decoder.note_silence(now, is_paused=True, is_answered=True))
 
     def close(self) -> list[Word | Unclear]:
-        """All that is held back, with the sentence's mark."""
+        """Flushes the words that are held back, with the sentence's mark."""
         return _text_of(self._decoder.finish(self._now))
 
 

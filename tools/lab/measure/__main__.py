@@ -1,4 +1,4 @@
-"""python -m tools.lab.measure --help"""
+"""Measures captions of staged recordings: python -m tools.lab.measure --help"""
 
 import os
 
@@ -59,7 +59,7 @@ def caption_in_real_time(wavs: list[Path], separation: Separation, transcript: b
         ready_models(None),
         NoRoom(OpenTranscript(TranscriptId(0), -math.inf) if transcript else None),
     )
-    offline = partial(OfflineRecogniser, models.network, models.words)
+    offline = partial(OfflineRecogniser, models.network, models.decoding)
     for wav in wavs:
         recording = Recording(wav)
         blocks = paced(wire_recording(recording).blocks(recording))

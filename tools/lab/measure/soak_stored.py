@@ -35,7 +35,7 @@ REPORT_EVERY_S = 1800
 
 
 class StoredNetwork(AcousticModel):
-    """Gives for each moment of the recording what the real one gave there last."""
+    """Replays the real model's stored output for each moment of the recording."""
 
     def __init__(self, real: AcousticModel, samples: int) -> None:
         self._real, self.pieces = real, real.pieces
@@ -53,7 +53,7 @@ class StoredNetwork(AcousticModel):
 
 
 class Soak:
-    """It is recognition's link to the room, and its source of sound."""
+    """Acts as both the recogniser's link to the room and its audio source."""
 
     waiting = 0
 
@@ -61,7 +61,7 @@ class Soak:
         self._windows = sound[: len(sound) - len(sound) % WINDOW].reshape(-1, WINDOW, 2).astype(np.float32)
         self._network, self._seconds = StoredNetwork(models.network, len(sound)), 3600 * hours
         self._pipeline = Pipeline(
-            AcousticFrontend(EchoSeparator(), self._network), models.words.streaming_decoder
+            AcousticFrontend(EchoSeparator(), self._network), models.decoding.streaming_decoder
         )
         self._screen, self._page, self._now = BurnInSettings(), CaptionFrame(), 0.0
         self._room = Room(Config().starting_live(), [self._screen], self._now)
