@@ -17,15 +17,15 @@ def listening_at(path: Path, mode: int) -> socket.socket:
     with new_socket() as probe:
         if path.is_socket() and probe.connect_ex(str(path)) == 0:
             raise DeviceError(f"another room is running at {path}")
-    door = new_socket()
+    listener = new_socket()
     try:
         if path.is_socket():
             path.unlink()
-        os.fchmod(door.fileno(), 0o600)  # so that it is never more open than `mode`
-        door.bind(str(path))
+        os.fchmod(listener.fileno(), 0o600)  # so that it is never more open than `mode`
+        listener.bind(str(path))
         path.chmod(mode)
     except OSError as error:
-        door.close()
+        listener.close()
         raise DeviceError(f"cannot make the socket {path}: {error.strerror or error}") from None
-    door.listen()
-    return door
+    listener.listen()
+    return listener

@@ -29,9 +29,5 @@ class Counters:
             "memory_mb": round(memory_mb(os.getpid())),
         }
         log.info(" ".join(f"{name}={value}" for name, value in counters.items()), extra=fields(**counters))
-        self._since, self._busy_before, self._words, self._worst_lag_s = (
-            update.sent,
-            time.process_time(),
-            0,
-            0.0,
-        )
+        self._since, self._busy_before = update.sent, time.process_time()
+        self._words, self._worst_lag_s = 0, 0.0

@@ -11,12 +11,11 @@ import numpy as np
 from daemon.asr.pipeline import Pipeline
 from daemon.asr.timing import RATE, WINDOW
 from daemon.protocol.events import Event, Gap
-from daemon.protocol.recogniser import RecogniserUpdate
+from daemon.protocol.recogniser import Link, NoRoom, RecogniserUpdate
 from daemon.recogniser.capture.reconnect import NoSound
 from daemon.recogniser.drop_queue import DropQueue
 from daemon.recogniser.loop import CapturedBlock, RecognitionLoop
 from daemon.recogniser.patient import NewRecogniser
-from daemon.recogniser.room_link import Link, NoRoom
 
 LONGEST_BACKLOG_S = 30
 MOST_UNREAD_EVENTS = 10_000

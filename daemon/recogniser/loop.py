@@ -15,10 +15,9 @@ from daemon.common.systemd import log
 from daemon.protocol.events import Event, NewVisit, Speaker, SpeakerChange
 from daemon.protocol.health import SILENCE_DB, Caution, Fault, RecogniserHealth
 from daemon.protocol.ids import StreamId
-from daemon.protocol.recogniser import OpenTranscript, PatientWords, RecogniserUpdate
+from daemon.protocol.recogniser import Link, OpenTranscript, PatientWords, RecogniserUpdate
 from daemon.recogniser.capture.reconnect import NoSound
 from daemon.recogniser.patient import NewRecogniser, PatientRecogniser
-from daemon.recogniser.room_link import Link
 from hw.errors import DeviceError
 
 LATE_S = 3

@@ -12,11 +12,10 @@ from daemon.common.systemd import announce_ready, start_logging
 from daemon.protocol.events import Event
 from daemon.protocol.health import Fault
 from daemon.protocol.ids import NO_STREAM
-from daemon.protocol.recogniser import RecogniserUpdate
+from daemon.protocol.recogniser import Link, RecogniserUpdate
 from daemon.recogniser.capture.reconnect import NoSound, reconnecting_blocks
 from daemon.recogniser.live import caption_live
 from daemon.recogniser.reloader import ModelReloader, RecogniserOptions
-from daemon.recogniser.room_link import Link
 from models.acoustic.store import ModelStore
 from models.clinic.knowledge import Knowledge
 

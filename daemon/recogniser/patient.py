@@ -57,11 +57,9 @@ class PatientRecogniser:
 
     def _finish(self) -> list[PatientWords]:
         was_unfinished, self._unfinished_at = self._unfinished_at is not None, None
-        return (
-            [PatientWords(self._transcript, tuple(self._recogniser.close()))]
-            if self._recogniser and was_unfinished
-            else []
-        )
+        if self._recogniser and was_unfinished:
+            return [PatientWords(self._transcript, tuple(self._recogniser.close()))]
+        return []
 
     def _recognise(self, speech: QueuedSpeech) -> list[Word | Unclear] | list[Gap]:
         if speech.sound is None:

@@ -15,9 +15,8 @@ from daemon.common.errors import REFUSALS
 from daemon.common.process import return_free_memory
 from daemon.common.systemd import Watchdog, fields, log
 from daemon.protocol.ids import WordListVersion
-from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
+from daemon.protocol.recogniser import Link, RecogniserControl, RecogniserUpdate
 from daemon.recogniser.counters import Counters
-from daemon.recogniser.room_link import Link
 from daemon.settings import CaptureSettings
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
@@ -46,8 +45,10 @@ class ModelReloader:
         self._room, self._options = room, options
         self._network, self._words = models.network, models.words
         self._capture = options.read_capture()
-        self._rule = SwitchableSeparator(self._capture.separation)
-        self.pipeline = Pipeline(AcousticFrontend(self._rule, models.network), models.words.streaming_decoder)
+        self._separator = SwitchableSeparator(self._capture.separation)
+        self.pipeline = Pipeline(
+            AcousticFrontend(self._separator, models.network), models.words.streaming_decoder
+        )
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
         self._has_failed = False
@@ -81,7 +82,7 @@ class ModelReloader:
     def _reload_as_asked(self) -> None:
         if self._loading:
             if self._loading.done():
-                self._take_up(self._loading)
+                self._install(self._loading)
             return
         control = self.recogniser_control()
         profile = self._usual_profile if control.profile is None else control.profile
@@ -98,7 +99,7 @@ class ModelReloader:
             self._capture = self._options.read_capture()
         except REFUSALS as error:
             log.error(f"Recognition keeps its old config: {error}")
-        self._rule.change_to(self._capture.separation)
+        self._separator.change_to(self._capture.separation)
 
     def _load(self, profile: str) -> Models:
         words = DecoderModels.of(
@@ -106,7 +107,7 @@ class ModelReloader:
         )
         return verified(self._network, words)
 
-    def _take_up(self, loaded: Future[Models]) -> None:
+    def _install(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
             self._words = loaded.result().words

@@ -23,17 +23,15 @@ CREDENTIALS = struct.Struct("iII")  # process, user and group
 class ControlServer:
     """`carry_out` is called before each reply, so that a pause that was confirmed outlasts a crash."""
 
-    def __init__(
-        self, path: Path, room: Room, stations: DeviceWorkers, carry_out: Callable[[], None]
-    ) -> None:
-        self._carry_out = carry_out
-        self._door, self._room, self._devices = listening_at(path, 0o660), room, stations
+    def __init__(self, path: Path, room: Room, devices: DeviceWorkers, persist: Callable[[], None]) -> None:
+        self._persist = persist
+        self._listener, self._room, self._devices = listening_at(path, 0o660), room, devices
         self._clients: dict[socket.socket, set[str]] = {}  # with the actions that each has used
         self._tester: socket.socket | None = None
 
     @property
     def descriptors(self) -> list[int]:
-        return [each.fileno() for each in (self._door, *self._clients)]
+        return [each.fileno() for each in (self._listener, *self._clients)]
 
     def serve(self, readable: Container[int]) -> None:
         for client in [each for each in self._clients if each.fileno() in readable]:
@@ -42,12 +40,12 @@ class ControlServer:
                 client.send(REPLY.dump_json(self._answer(request, client)))
             except (OSError, ValueError):  # it has left, reads no replies, or is of another release
                 self._dismiss(client)
-        if self._door.fileno() in readable:
+        if self._listener.fileno() in readable:
             with suppress(OSError):
-                self._admit(self._door.accept()[0])
+                self._admit(self._listener.accept()[0])
 
     def close(self) -> None:
-        for each in (self._door, *self._clients):
+        for each in (self._listener, *self._clients):
             each.close()
 
     def _admit(self, client: socket.socket) -> None:
@@ -70,10 +68,10 @@ class ControlServer:
                     room.press(Control.PAUSE, None, now)
             case "new-visit":
                 room.press(Control.NEW_VISIT, None, now)
-            case "profile" if not room.recognition.has_listed_profiles:
+            case "profile" if not room.recogniser.has_listed_profiles:
                 return ControlRefusal("recognition has not started yet; try again in a moment")
             case "profile":
-                name, known = request.text.strip().casefold(), room.recognition.health.profiles
+                name, known = request.text.strip().casefold(), room.recogniser.health.profiles
                 if name not in ("", *known):
                     return ControlRefusal(
                         f"there is no profile {name!r}; the box has {', '.join(known) or 'none'}"
@@ -82,22 +80,20 @@ class ControlServer:
             case "test":
                 if not room.visit.is_paused or self._tester not in (None, client):
                     return ControlRefusal("another test is running" if room.visit.is_paused else IS_LIVE)
-                room.test, self._tester = (
-                    TechnicianTest(request.text, request.signal or Signal.PAUSED),
-                    client,
-                )
-        self._carry_out()
+                room.test = TechnicianTest(request.text, request.signal or Signal.PAUSED)
+                self._tester = client
+        self._persist()
         self._note(request.action, client)
         alerts = room.alerts(now)
         status = room.status(alerts, now)
         return BoxStatus(
             room.visit.state,
             alerts.fault,
-            alerts.warning or room.recognition.health.problem,
+            alerts.warning or room.recogniser.health.problem,
             status.speaker.lower(),
-            room.recognition.sound(now)[1],
+            room.recogniser.sound(now)[1],
             status.words_a_minute,
-            room.recognition.health,
+            room.recogniser.health,
             self._devices.healths,
             status.caption if request.action == "words" else "",
             room.sentences_held,

@@ -15,8 +15,7 @@ from daemon.common.process import keep_speech_out_of_tracebacks, reload_on_signa
 from daemon.common.sockets import LONGEST_MESSAGE, listening_at
 from daemon.common.systemd import Watchdog, announce_ready, log, start_logging
 from daemon.config import Config, load_config
-from daemon.protocol.recogniser import CONTROL_JSON, UPDATE_JSON, RecogniserControl
-from daemon.recogniser.room_link import RoomLink
+from daemon.protocol.recogniser import CONTROL_JSON, UPDATE_JSON, RecogniserControl, RoomLink
 from daemon.room.archive.file_format import transcripts_folder
 from daemon.room.archive.writer import Archive, ArchiveWriter
 from daemon.room.control_socket import ControlServer
@@ -65,14 +64,14 @@ class RoomService:
         require_pause_button(config)
         devices = [*config.devices(), *more]
         self._room, self._devices = Room(config, [settings for _, settings in devices], now), DeviceWorkers()
-        self._door = listening_at(path, 0o600)
-        self._control_server = ControlServer(path.with_name("control"), self._room, self._devices, self._keep)
-        self._recognition: socket.socket | None = None
-        self._control_sent: RecogniserControl | None = None
-        self._pause, self._profile = (
-            PersistedPause(path.with_name("pause")),
-            PersistedProfile(state / "profile.json"),
+        self._listener = listening_at(path, 0o600)
+        self._control_server = ControlServer(
+            path.with_name("control"), self._room, self._devices, self._persist
         )
+        self._recogniser: socket.socket | None = None
+        self._control_sent: RecogniserControl | None = None
+        self._pause = PersistedPause(path.with_name("pause"))
+        self._profile = PersistedProfile(state / "profile.json")
         self._room.profile = self._profile.name
         if (was_paused := self._pause.recall(now)) is not None:
             self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
@@ -87,7 +86,7 @@ class RoomService:
         on_progress: Callable[[str], None] = lambda _: None,
     ) -> None:
         last_turn = time.monotonic()
-        with closing(self._devices), closing(self._control_server), self._door, closing(self._archive):
+        with closing(self._devices), closing(self._control_server), self._listener, closing(self._archive):
             while not stop.is_set():
                 if (now := time.monotonic()) - last_turn > HELD_UP_S:
                     self._room.recover(now)
@@ -98,7 +97,7 @@ class RoomService:
                 self._turn(now)
                 on_progress(self._room.alerts(now).fault or self._room.visit.state)
                 # One recognition at a time: a second waits at the door, paused.
-                watched = [each.fileno() for each in (self._recognition or self._door, self._devices)]
+                watched = [each.fileno() for each in (self._recogniser or self._listener, self._devices)]
                 self._control_server.serve(
                     select.select([*watched, *self._control_server.descriptors], [], [], WAIT_S)[0]
                 )
@@ -106,13 +105,13 @@ class RoomService:
 
     def _turn(self, now: float) -> None:
         self._devices.deliver_input(self._room)
-        self._keep()
+        self._persist()
         self._take_updates(now)
         self._devices.show(self._room, now)
         self._archive.turn(now)
         self._send_control()
 
-    def _keep(self) -> None:
+    def _persist(self) -> None:
         self._pause.keep(self._room.visit.is_paused, time.monotonic())
         self._profile.keep(self._room.profile)
 
@@ -130,10 +129,10 @@ class RoomService:
 
     def _take_updates(self, now: float) -> None:
         try:
-            if self._recognition is None:
-                self._recognition, self._control_sent = self._door.accept()[0], None
-                self._recognition.setblocking(False)
-            while message := self._recognition.recv(LONGEST_MESSAGE):
+            if self._recogniser is None:
+                self._recogniser, self._control_sent = self._listener.accept()[0], None
+                self._recogniser.setblocking(False)
+            while message := self._recogniser.recv(LONGEST_MESSAGE):
                 self._room.on_update(UPDATE_JSON.validate_json(message), now)
         except BlockingIOError:
             return
@@ -142,15 +141,15 @@ class RoomService:
         self._hang_up()
 
     def _send_control(self) -> None:
-        if self._recognition and self._room.recogniser_control != self._control_sent:
+        if self._recogniser and self._room.recogniser_control != self._control_sent:
             with suppress(OSError):  # if it is only stalled, it gets the latest orders when it reads again
-                self._recognition.send(CONTROL_JSON.dump_json(self._room.recogniser_control))
+                self._recogniser.send(CONTROL_JSON.dump_json(self._room.recogniser_control))
                 self._control_sent = self._room.recogniser_control
 
     def _hang_up(self) -> None:
-        if self._recognition:
-            self._recognition.close()
-        self._recognition = None
+        if self._recogniser:
+            self._recogniser.close()
+        self._recogniser = None
         self._room.hang_up()
 
 

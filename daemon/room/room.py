@@ -16,8 +16,7 @@ from daemon.room.status.alerts import Alerts, RecogniserMonitor, alerts_of
 from daemon.room.status.dashboard import Dashboard, RateLight
 from daemon.room.status.display import Display, PairingCode
 from daemon.room.visit.log import VisitLog
-from daemon.room.visit.state import Visit
-from daemon.room.visit.switches import Switches
+from daemon.room.visit.state import Switches, Visit
 from daemon.room.visit.utterance import Utterance
 from daemon.room.visit.view import LogFollower, RoomView
 from hw.device import Control, DeviceSettings
@@ -42,11 +41,8 @@ class Room:
     _has_missed_words: bool
 
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        self.recognition, self.transcript, self._switches = (
-            RecogniserMonitor(),
-            TranscriptRecorder(),
-            Switches(),
-        )
+        self.recogniser, self.transcript = RecogniserMonitor(), TranscriptRecorder()
+        self.log, self._switches = VisitLog(), Switches()
         self.test: TechnicianTest | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
@@ -85,24 +81,20 @@ class Room:
 
     def press(self, control: Control, device: DeviceSettings | None, now: float) -> None:
         if self.transcript.press(control, now):
-            self.visit.attend(now)
+            self.visit.note_activity(now)
         match control:
             case Control.LONG_PAUSE:
                 pass
             case Control.NEW_VISIT:
                 self._begin_visit(now, is_paused=self.visit.is_paused)
-            case Control.NEXT_PROFILE if self.recognition.has_listed_profiles:
-                names = ["", *self.recognition.health.profiles]
+            case Control.NEXT_PROFILE if self.recogniser.has_listed_profiles:
+                names = ["", *self.recogniser.health.profiles]
                 present = self._chosen_profile
                 self.choose_profile(next((name for name in names if name > present), ""), now)
             case Control.HOLD | Control.IGNORE_LINE:
-                button, log = self._display.button, self._follower.view(now)
-                is_tap = control is Control.HOLD
-                if (
-                    edit := button.tap(log, self.log.usual_hold, now)
-                    if is_tap
-                    else button.hold_down(log, now)
-                ):
+                button, log, usual = self._display.button, self._follower.view(now), self.log.usual_hold
+                edit = button.tap(log, usual, now) if control is Control.HOLD else button.hold_down(log, now)
+                if edit:
                     self.ask(edit, now)
             case _:
                 self._switches.press(control, device, self.visit, now)
@@ -118,11 +110,11 @@ class Room:
                 return Refusal.EARLIER_VISIT
             case SetTranscript(is_on):
                 if self.transcript.switch(is_on, now):
-                    self.visit.attend(now)
+                    self.visit.note_activity(now)
             case _:
                 if refusal := self.log.edit(command, now, seen):
                     return refusal
-                self.visit.attend(now)
+                self.visit.note_activity(now)
         return None
 
     def choose_profile(self, name: str, now: float) -> None:
@@ -130,12 +122,12 @@ class Room:
 
     def recover(self, now: float) -> None:
         """This process was held up, so a press of pause may have gone unseen for a while."""
-        self._has_missed_words |= self.visit.is_live and self.recognition.was_working
-        self.visit.disown_speech(now)
+        self._has_missed_words |= self.visit.is_live and self.recogniser.was_working
+        self.visit.restart_stream(now)
         self.transcript.interrupt()
 
     def on_update(self, update: RecogniserUpdate, now: float) -> None:
-        self.recognition.on_update(update, now)
+        self.recogniser.on_update(update, now)
         self.visit.note_speaker(update.speaker, now)
         self.transcript.add_patient_speech(update.patient, now)
         if update.stream == self.visit.stream:
@@ -146,8 +138,8 @@ class Room:
 
     def hang_up(self) -> None:
         """Recognition has gone, and with it any words that it had not shown."""
-        self._has_missed_words |= self.visit.is_live and self.recognition.was_working
-        self.recognition.hang_up()
+        self._has_missed_words |= self.visit.is_live and self.recogniser.was_working
+        self.recogniser.hang_up()
         self.transcript.interrupt()
 
     def views(self, troubles: Mapping[DeviceSettings, str], now: float) -> dict[DeviceSettings, RoomView]:
@@ -166,29 +158,22 @@ class Room:
         return {device: RoomView(frame, status, signal, log, first) for device, frame in frames.items()}
 
     def alerts(self, now: float) -> Alerts:
-        testing, saving = TESTING if self.test else "", self.transcript.warning
-        return alerts_of(
-            self.recognition,
-            self.visit,
-            self._switches,
-            self._screens,
-            testing=testing,
-            saving=saving,
-            now=now,
-        )
+        warnings = {"testing": TESTING if self.test else "", "saving": self.transcript.warning}
+        return alerts_of(self.recogniser, self.visit, self._switches, self._screens, now=now, **warnings)
 
     def status(self, alerts: Alerts, now: float) -> Status:
-        sound = self.recognition.sound(now)
+        sound = self.recogniser.sound(now)
         status = self._dashboard.status(alerts, sound, self._chosen_profile, self.transcript.saving, now)
         urgent = self._news(now) or alerts.fault or self.transcript.news(now) or self.visit.advice(now)
         return self._display.fill(status, self._follower.view(now), urgent, self._code, self._held_rows, now)
 
     @property
     def _chosen_profile(self) -> str:
-        return self.recognition.health.profile if self.profile is None else self.profile
+        return self.recogniser.health.profile if self.profile is None else self.profile
 
     def _begin_visit(self, now: float, *, is_paused: bool, left_over: Sequence[Utterance] = ()) -> None:
         self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=self._switches.is_muted)
+        self.log.close()
         self.log = VisitLog(self._config.review.hold, left_over)
         self._has_missed_words = False
         self.transcript.end(now)

@@ -23,19 +23,21 @@ class Cue:
     end: float
     text: str  # its rows, parted by newlines
     ratings: tuple[Rating, ...] = ()
+    speaker: str = ""  # only WebVTT shows it, as a voice tag
 
 
 def write_srt(cues: Iterable[Cue], file: TextIO, shade: bool = False) -> None:
     for number, cue in enumerate(cues, 1):
         text = _marked_up(cue, lambda word: word.translate(NO_TAGS), SRT_SHADES if shade else {})
-        file.write(f"{number}\n{vtt_times(cue.start, cue.end).replace('.', ',')}\n{text}\n\n")
+        file.write(f"{number}\n{_times(cue).replace('.', ',')}\n{text}\n\n")
 
 
 def write_vtt(cues: Iterable[Cue], file: TextIO, shade: bool = False) -> None:
     file.write("WEBVTT\n\n")
     for cue in cues:
         text = _marked_up(cue, lambda word: html.escape(word, quote=False), VTT_SHADES if shade else {})
-        file.write(f"{vtt_times(cue.start, cue.end)}\n{text}\n\n")
+        voice = f"<v {cue.speaker}>" if cue.speaker else ""
+        file.write(f"{_times(cue)}\n{voice}{text}\n\n")
 
 
 def _marked_up(cue: Cue, escape: Callable[[str], str], tags: Mapping[Shade, str]) -> str:
@@ -45,8 +47,8 @@ def _marked_up(cue: Cue, escape: Callable[[str], str], tags: Mapping[Shade, str]
     )
 
 
-def vtt_times(start: float, end: float) -> str:
-    stamps = (max(0, round(seconds * 1000)) for seconds in (start, end))
+def _times(cue: Cue) -> str:
+    stamps = (max(0, round(seconds * 1000)) for seconds in (cue.start, cue.end))
     return " --> ".join(
         f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms % 60_000 / 1000:06.3f}" for ms in stamps
     )

@@ -12,8 +12,8 @@ from daemon.asr.loader import KNOWN_CLIP
 from daemon.asr.pipeline import Pipeline
 from daemon.asr.timing import RATE
 from daemon.protocol.events import Gap, Speaker
+from daemon.protocol.recogniser import NoRoom
 from daemon.recogniser.loop import CapturedBlock, RecognitionLoop
-from daemon.recogniser.room_link import NoRoom
 from tests.bad_sounds import white
 from tests.support import DEMO, lapel_only
 

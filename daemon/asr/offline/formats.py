@@ -1,6 +1,6 @@
 """A transcript as plain text, JSON or WebVTT."""
 
-import html
+import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from daemon.asr.offline.turns import Turn
 from daemon.text.phrases import Phrase
 from hw.text.folding import harmless
 from hw.text.numerals import rows_kept_apart
-from hw.text.subtitles import vtt_times
+from hw.text.subtitles import Cue, write_vtt
 
 VERSION = 1
 CUE_LETTERS, CUE_S = 84, 7.0  # two rows of subtitles, and the longest that they usually stay
@@ -68,10 +68,9 @@ def _times(said: Turn | Phrase) -> dict[str, float]:
 
 def _vtt(transcript: Transcript) -> str:
     cues = sorted((cue for turn in transcript.turns for cue in _cues(turn)), key=lambda cue: cue.start)
-    return "WEBVTT\n" + "".join(
-        f"\n{vtt_times(cue.start, cue.end)}\n<v {cue.label}>{html.escape(harmless(cue.text), quote=False)}\n"
-        for cue in cues
-    )
+    file = io.StringIO()
+    write_vtt((Cue(cue.start, cue.end, harmless(cue.text), (), cue.label) for cue in cues), file)
+    return file.getvalue().removesuffix("\n")
 
 
 def _cues(turn: Turn) -> list[Turn]:

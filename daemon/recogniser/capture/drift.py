@@ -59,27 +59,27 @@ class CardStream:
 
 class DriftCompensator:
     def __init__(self, lapel_rate: int, line_rate: int) -> None:
-        self._tracks = self._lapel, self._line = CardStream(lapel_rate), CardStream(line_rate)
+        self._streams = self._lapel, self._line = CardStream(lapel_rate), CardStream(line_rate)
         self._next = 0  # the lapel's next sample to give
         self._place: float | None = None  # in the line, to go with it; None while out of step
 
     def lose(self, card: int) -> None:
-        self._tracks[card].restart()
+        self._streams[card].restart()
         self._place = None
 
     def feed(self, card: int, sound: np.ndarray, ended_at: float) -> np.ndarray | None:
         """All the (lapel, line) that is now ready, which may be none. None while the two are out of step."""
-        self._tracks[card].add(sound, ended_at)
-        if self._tracks[card].clock.has_jumped:
+        self._streams[card].add(sound, ended_at)
+        if self._streams[card].clock.has_jumped:
             self.lose(card)
         if self._place is None:
-            self._fall_into_step()
+            self._synchronise()
             return None
         return self._joined(self._place)
 
-    def _fall_into_step(self) -> None:
-        for track in self._tracks:
-            track.drop_before(track.end)
+    def _synchronise(self) -> None:
+        for stream in self._streams:
+            stream.drop_before(stream.end)
         if self._age >= SETTLE_S:
             line_begins = self._line.clock.time_of((self._line.end + REACH) / RATE) - LINE_LEAD_S
             self._next = max(self._lapel.end, math.ceil(self._lapel.clock.counted_at(line_begins) * RATE))

@@ -29,8 +29,8 @@ def reconnecting_blocks(
     """
     trouble: NoSound | None = None
     is_broken, remind_at = False, 0.0
-    with closing(_news(wanted)) as news:
-        for each in news:
+    with closing(_arrivals(wanted)) as arrivals:
+        for each in arrivals:
             if isinstance(each, np.ndarray):
                 if is_broken:
                     yield None
@@ -44,7 +44,9 @@ def reconnecting_blocks(
                 yield trouble
 
 
-def _news(wanted: Callable[[], CaptureSettings | None]) -> Generator[np.ndarray | NoSound | None, None, None]:
+def _arrivals(
+    wanted: Callable[[], CaptureSettings | None],
+) -> Generator[np.ndarray | NoSound | None, None, None]:
     """Sound, or what has gone wrong. None comes at each break, and after each wait until sound is back."""
     while True:
         capture = wanted()

@@ -75,10 +75,8 @@ def _joined(words: Iterable[SavedWord]) -> tuple[SavedWord, ...]:
     joined: list[SavedWord] = []
     for word in words:
         if joined and belong_together((last := joined[-1]).text, word.text):
-            is_doubtful, is_corrected = (
-                last.is_doubtful or word.is_doubtful,
-                last.is_corrected or word.is_corrected,
-            )
+            is_doubtful = last.is_doubtful or word.is_doubtful
+            is_corrected = last.is_corrected or word.is_corrected
             joined[-1] = SavedWord(f"{last.text} {word.text}", True, is_doubtful, is_corrected)
         elif not (joined and joined[-1].text == word.text == MISSING):
             joined.append(word)

@@ -8,8 +8,9 @@ from daemon.protocol.ids import TranscriptId
 from daemon.protocol.recogniser import OpenTranscript, PatientWords
 from daemon.room.archive.draft import TranscriptDraft
 from daemon.room.archive.file_format import Record, SaveState
-from daemon.room.visit.changes import Change
+from daemon.room.visit.changes import Change, Paused
 from daemon.room.visit.log import VisitLog
+from daemon.room.visit.utterance import Utterance
 from daemon.settings import TranscriptSettings
 from hw.device import Control
 from hw.views import Saving
@@ -29,7 +30,7 @@ class TranscriptRecorder:
     def __init__(self) -> None:
         self.is_on = False
         self.draft: TranscriptDraft | None = None
-        self._is_allowed, self._gesture = False, Gesture()
+        self._is_allowed, self._gesture = False, TranscriptGesture()
         self._ended: list[TranscriptDraft] = []
         self._entries: list[tuple[TranscriptId, Record]] = []
         self._followed_at = self._told_at = self._switched_at = NEVER
@@ -98,12 +99,12 @@ class TranscriptRecorder:
     def end(self, now: float) -> None:
         self._enter(SaveState.ENDED, now)
         if draft := self.draft:
-            unfinished = [each for each in draft.log.patient_utterances[-1:] if each.is_open]
+            unfinished = _unfinished(draft.log)
             draft.log = VisitLog()  # the visit's text is forgotten, but the patient's last words may yet come
             draft.log.patient_utterances += unfinished
             self._ended = [*self._ended, self._followed(draft)][-AWAITED:]
         self.switch(False, now)
-        self.draft, self._trouble, self._gesture = None, "", Gesture()
+        self.draft, self._trouble, self._gesture = None, "", TranscriptGesture()
 
     def give_up(self, trouble: str, now: float) -> None:
         """It gets no note of its end, since corrections can no longer reach it."""
@@ -115,12 +116,14 @@ class TranscriptRecorder:
         for words, draft in product(arrivals, (self.draft, *self._ended)):
             if draft and draft.id == words.transcript:
                 draft.log.add_patient_speech(filter(draft.may_keep, words.events), now)
+                if draft is not self.draft:  # an ended visit's words must not stay in memory
+                    draft.log.patient_utterances = _unfinished(draft.log)
 
     def _followed(self, draft: TranscriptDraft) -> TranscriptDraft:
         def save(changes: Sequence[Change], _now: float) -> None:
             if draft is self.draft or draft in self._ended:
-                changed = {each.utterance.id: each.utterance for each in changes}.values()
-                saved = (draft.saved_form(each) for each in changed if not each.is_left_over)
+                changed = {c.utterance.id: c.utterance for c in changes if not isinstance(c, Paused)}
+                saved = (draft.saved_form(each) for each in changed.values() if not each.is_left_over)
                 self._entries += [(draft.id, each) for each in saved if each]
 
         draft.log.subscribe(save)
@@ -131,7 +134,11 @@ class TranscriptRecorder:
             self._entries.append((self.draft.id, self.draft.enter(state, now)))
 
 
-class Gesture:
+def _unfinished(log: VisitLog) -> list[Utterance]:
+    return [each for each in log.patient_utterances[-1:] if each.is_open]
+
+
+class TranscriptGesture:
     """Each press still pauses or resumes, so the two leave the captions as they were."""
 
     def __init__(self) -> None:

@@ -76,7 +76,7 @@ class RollUp:
     def says_saving(self) -> bool:
         return self._is_saving and not self._lacks_tag
 
-    def tell_of_saving(self, is_saving: bool) -> None:
+    def set_saving(self, is_saving: bool) -> None:
         """With no badge, a row says so. Whenever that rolls off, the new row starts with a short tag."""
         if self._is_saving and not is_saving:
             self.erase(SAVING_ID)
@@ -99,9 +99,8 @@ class RollUp:
         self._keep_only(
             [[each for each in line.pieces if each.utterance != utterance] for line in self._lines]
         )
-        if self._legend.marked_utterances == {
-            utterance
-        }:  # left under another sentence, it would seem to doubt that
+        # Left under another sentence, the legend would seem to cast doubt on that one.
+        if self._legend.marked_utterances == {utterance}:
             self.erase(LEGEND_ID)
         self._legend.marked_utterances.discard(utterance)
 
@@ -177,12 +176,9 @@ class RollUp:
         """Never between a number and its unit."""
         if not self._lacks_tag or self._waiting:
             return False
-        last, piece = (
-            self._lines[-1] if self._lines else None,
-            _Piece(Phrase(SAVING_ROW), SAVING_ID, now, False),
-        )
+        last = self._lines[-1] if self._lines else None
         awaits_unit = last and ends_in_number(last.text) and now - last.grown < PATIENCE_S
-        return not awaits_unit and self._add_row(piece, now)
+        return not awaits_unit and self._add_row(_Piece(Phrase(SAVING_ROW), SAVING_ID, now, False), now)
 
     def _add_row(self, piece: _Piece, now: float) -> bool:
         """One that nothing else shares."""
@@ -225,9 +221,8 @@ class RollUp:
         if text == NEW_LINE:
             self._wants_new_line = True
         elif text in MARKS:
-            if (
-                line and line.pieces[-1].utterance == piece.utterance
-            ):  # astray, a stop could pass for a decimal point
+            # After another utterance's words, a full stop could pass for a decimal point.
+            if line and line.pieces[-1].utterance == piece.utterance:
                 self._close_last_row(text)
         else:
             follows = line is not None and self._may_follow(line, piece)

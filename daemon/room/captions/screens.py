@@ -82,7 +82,7 @@ class Screens:
         if output not in self:
             return CaptionFrame()
         roll_up = self._roll_ups[output]
-        roll_up.tell_of_saving(is_saving)
+        roll_up.set_saving(is_saving)
         pinned = () if self._hiding_pin else self._pin.rows(roll_up.layout, now)
         return CaptionFrame(roll_up.rows(now, notice), pinned, roll_up.says_saving)
 

@@ -9,8 +9,7 @@ from daemon.protocol.events import Speaker
 from daemon.protocol.health import DEAD_DB, SILENCE_DB, Fault, RecogniserHealth
 from daemon.protocol.ids import NO_STREAM
 from daemon.protocol.recogniser import RecogniserUpdate
-from daemon.room.visit.state import Visit
-from daemon.room.visit.switches import Switches
+from daemon.room.visit.state import Switches, Visit
 from hw.device import DeviceSettings
 
 NO_BUTTON = "No pause button: run telecaption resume"
@@ -39,7 +38,7 @@ class RecogniserMonitor:
     def on_update(self, update: RecogniserUpdate, now: float) -> None:
         if update.lapel_db > DEAD_DB or self.fault(now):
             self._lapel_heard_at = now
-        self._update = replace(update, events=())
+        self._update = replace(update, events=(), patient=())
 
     def hang_up(self) -> None:
         fault = self._update.fault if self._update.fault in (Fault.STARTING, Fault.CANNOT_START) else None
@@ -69,7 +68,7 @@ class Alerts(NamedTuple):
 
 
 def alerts_of(
-    recognition: RecogniserMonitor,
+    recogniser: RecogniserMonitor,
     visit: Visit,
     switches: Switches,
     outputs: Container[DeviceSettings],
@@ -79,10 +78,10 @@ def alerts_of(
     now: float,
 ) -> Alerts:
     """`testing` and `saving` are the warnings of a technician's test and of a transcript, if any."""
-    is_dead = visit.is_live and recognition.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
-    no_captions = recognition.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
+    is_dead = visit.is_live and recogniser.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
+    no_captions = recogniser.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
     down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
-    health = recognition.health
+    health = recogniser.health
     warnings = [testing, health.warning, *switches.troubles.values(), saving]
     if visit.is_paused:  # while captions are live, the display has room only for the doctor's
         warnings += ["" if switches.has_pause_button else NO_BUTTON, health.problem]

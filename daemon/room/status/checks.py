@@ -24,9 +24,8 @@ class _Turn:
 
 class CheckQueue:
     def __init__(self) -> None:
-        self._found: dict[
-            UtteranceId, tuple[Utterance, dict[WordId, Check]]
-        ] = {}  # by each check's first word
+        # A check is keyed by the id of its first word.
+        self._found: dict[UtteranceId, tuple[Utterance, dict[WordId, Check]]] = {}
         self._turns: dict[WordId, _Turn] = {}
         self._version = -1
 

@@ -26,7 +26,7 @@ class Dashboard:
 
     def __init__(self, visit: Visit, log: VisitLog, pace: PaceSettings) -> None:
         self.rate_light = RateLight(pace)
-        self._visit, self._log, self._reader = visit, log, Reader()
+        self._visit, self._log, self._reading_lag = visit, log, ReadingLag()
         log.subscribe(self._count_words)
         self._doubted_at = NEVER
 
@@ -42,7 +42,7 @@ class Dashboard:
             if isinstance(change, Released | Corrected):
                 start = change.start if isinstance(change, Released) else 0
                 words = change.utterance.words[start : change.utterance.shown]
-                self._reader.give(
+                self._reading_lag.give(
                     sum(len(each.text.split()) for each in words if each.text not in MARKS), now
                 )
 
@@ -72,7 +72,7 @@ class Dashboard:
             speaker="" if speaker is Speaker.PAUSE else speaker.title(),
             level=round(min(1.0, max(0.0, 1 - lapel_db / QUIETEST_DB)) * LEVEL_STEPS) / LEVEL_STEPS,
             words_a_minute=self.rate_light.words_a_minute(now),
-            reader_behind_s=int(self._reader.behind_s(now)),
+            reader_behind_s=int(self._reading_lag.behind_s(now)),
             is_idle=not visit.is_live and visit.seconds_left(now) <= 0,
             saving=saving,
         )
@@ -108,7 +108,7 @@ class RateLight:
         return 1 + sum(rate > limit for limit in self._limits)
 
 
-class Reader:
+class ReadingLag:
     """Someone who reads every word, at 150 a minute."""
 
     def __init__(self) -> None:

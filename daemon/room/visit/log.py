@@ -13,8 +13,7 @@ from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, SegmentEnd,
 from daemon.protocol.ids import UtteranceId, VisitId, WordId, new_id
 from daemon.room.visit import changes
 from daemon.room.visit.changes import Change, Subscriber
-from daemon.room.visit.typed_text import plain, words_in
-from daemon.room.visit.utterance import LogWord, Utterance, is_empty
+from daemon.room.visit.utterance import LogWord, Utterance, is_empty, plain, words_in
 from daemon.text.doses import with_unit_of
 from daemon.text.phrases import is_another_language
 
@@ -51,12 +50,21 @@ class VisitLog:
     def held(self) -> list[Utterance]:
         return [self.utterances[at] for at in sorted(self._held)]
 
+    @property
+    def first_held(self) -> int:
+        """The index of the oldest held utterance, or the number of utterances if none is held."""
+        return min(self._held, default=len(self.utterances))
+
     def is_overdue(self, now: float) -> bool:
         """Whether held text seems forgotten."""
         return bool(self._held) and now - max(self.held[0].held_since, self._edited_at) >= OVERDUE_S
 
     def subscribe(self, subscriber: Subscriber) -> None:
         self._subscribers.append(subscriber)
+
+    def close(self) -> None:
+        """Drops the subscribers. They refer back to the log, and that cycle would keep its text in memory."""
+        self._subscribers.clear()
 
     def add_speech(self, events: Iterable[Event], now: float, epoch: float = 0.0) -> None:
         """Takes the doctor's events. `epoch` is when their own clock began."""
@@ -146,10 +154,8 @@ class VisitLog:
             return False
         if old.edits or last.is_withdrawn or not isinstance(old.original, Word):
             return True
-        at, word = (
-            last.words.index(old),
-            replace(new, corrects=None, replaces=new.replaces or old.original.replaces),
-        )
+        at = last.words.index(old)
+        word = replace(new, corrects=None, replaces=new.replaces or old.original.replaces)
         last = last.with_word(at, LogWord(old.id, word, revised_in=self.version + 1))
         last = replace(last, approved=min(last.approved, at))
         if at >= last.shown:
@@ -232,9 +238,8 @@ class VisitLog:
         self._close_if_broken_off()
         utterance = self._unshown(self.utterances[at])
         self._is_cut_off |= utterance.is_open
-        words = (
-            () if utterance.is_left_over else utterance.words
-        )  # or the next patient's visit would list them
+        # Text from an earlier visit is forgotten, since the page lists withdrawn words.
+        words = () if utterance.is_left_over else utterance.words
         self._record(changes.Withdrawn(replace(utterance, words=words, is_open=False, is_withdrawn=True)))
         return None
 

@@ -1,12 +1,14 @@
-"""One patient's visit: whether the box listens, and when silence ends it."""
+"""The state of a visit: whether it is live, paused or muted, and when silence ends it."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from daemon.common.clock import NEVER
 from daemon.protocol.events import Speaker
 from daemon.protocol.ids import StreamId, new_id
 from daemon.settings import VisitSettings
+from hw.device import Control, DeviceSettings
 
 WARNING_S = 30
 SHORTEST_SPEECH_S = 0.25  # a knock or a click must not keep a visit open
@@ -38,11 +40,11 @@ class Visit:
         self.has_started |= not is_paused
         self._active_at = now
 
-    def attend(self, now: float) -> None:
+    def note_activity(self, now: float) -> None:
         """The doctor is at work on the captions, so there is something for silence to end."""
         self.has_started, self._active_at = True, now
 
-    def disown_speech(self, now: float) -> None:
+    def restart_stream(self, now: float) -> None:
         """Makes the recogniser drop all that it has heard and not shown."""
         self.stream, self.live_since = new_id(StreamId), now if self.is_live else None
 
@@ -80,3 +82,44 @@ class Visit:
         if self.is_paused:
             return f"Press pause to {'resume' if self.has_started else 'start'} captions"
         return "The call is muted" if self.is_muted else ""
+
+
+class Switches:
+    def __init__(self) -> None:
+        self.troubles: Mapping[DeviceSettings, str] = {}  # every device's, or "" if it works
+        self._muting: set[DeviceSettings] = set()  # those whose contact says so, or may
+
+    @property
+    def is_muted(self) -> bool:
+        return bool(self._muting)
+
+    @property
+    def has_pause_button(self) -> bool:
+        return any(Control.PAUSE in device.controls for device in self.troubles)
+
+    def arrange(
+        self, devices: Sequence[DeviceSettings], visit: Visit, now: float, *, is_testing: bool
+    ) -> None:
+        contacts = (device for device in devices if Control.MUTED in device.controls)
+        self._muting = {each for each in contacts if each in self._muting or each not in self.troubles}
+        had_button = self.has_pause_button
+        self.troubles = {device: self.troubles.get(device, "") for device in devices}
+        stays_paused = self.has_pause_button or not had_button or is_testing  # or nobody could end the pause
+        visit.switch(now, is_paused=visit.is_paused and stays_paused, is_muted=self.is_muted)
+
+    def press(self, control: Control, device: DeviceSettings | None, visit: Visit, now: float) -> None:
+        is_paused = visit.is_paused
+        match control:
+            case Control.PAUSE if (
+                device and self._muting and all(self.troubles[each] for each in self._muting)
+            ):
+                self._muting, is_paused = set(), False  # or an unplugged contact would mute for good
+            case Control.PAUSE:
+                is_paused = not is_paused
+            case Control.MUTE_KEY:  # if it could resume too, one missed press would invert it
+                is_paused = True
+            case Control.MUTED if device and device in self.troubles:
+                self._muting.add(device)
+            case Control.UNMUTED if device:
+                self._muting.discard(device)
+        visit.switch(now, is_paused=is_paused, is_muted=self.is_muted)

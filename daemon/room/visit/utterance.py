@@ -1,5 +1,7 @@
 """What the visit log holds: words and utterances. They are immutable, so any thread may keep one."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -8,11 +10,13 @@ from typing import NamedTuple
 
 from daemon.protocol.events import MARKS, Gap, Speaker, Stake, Unclear, Word
 from daemon.protocol.ids import UtteranceId, WordId
-from daemon.room.visit.typed_text import words_in
 from daemon.text.phrases import note_of, phrase_of, phrases_of, with_marks_joined
 
 NO_BREAK = "\xa0"
 MOST_RIVALS = 8
+
+BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square ones are the box's own
+_BETWEEN_WORDS = re.compile(r"(?:(?<!\d) | (?!\d))(?![.,?](?: |$))")  # "1 1/2" is one number
 
 
 @dataclass(frozen=True)
@@ -20,9 +24,7 @@ class LogWord:
     """A word, a number with its unit, a punctuation mark, or a note such as [unclear]."""
 
     id: WordId
-    original: (
-        Word | Gap | Unclear
-    )  # as last recognised, or as first typed; its times are the monotonic clock's
+    original: Word | Gap | Unclear  # as last recognised or first typed, timed by the monotonic clock
     edits: tuple[str, ...] = ()  # the doctor's texts, the latest last; "" deletes the word
     revised_in: int = 0  # the log's version in which the recogniser last changed it
 
@@ -48,9 +50,14 @@ class LogWord:
             word = Word("", self.start, self.start, word.shown)
         texts = dict.fromkeys((*reversed(self.edits), word.text, *word.rivals))
         rivals = tuple(each for each in texts if each and each != self.text)[:MOST_RIVALS]
-        replaces = word.replaces if all(self.edits) else None
-        edited = replace(word, text=self.text, rivals=rivals, replaces=replaces)
-        return replace(edited, confidence=None, doubtful=False, corrects=None)
+        edited = replace(word, text=self.text, rivals=rivals, confidence=None, doubtful=False)
+        # A correction stays marked as one unless it is deleted, or it would read as a second dose.
+        return edited if all(self.edits) else replace(edited, replaces=None, corrects=None)
+
+    @property
+    def is_correction(self) -> bool:
+        """Whether the patient reads it as "[correction: ...]"."""
+        return isinstance(self.current, Word) and bool(self.current.replaces or self.current.corrects)
 
     @property
     def written(self) -> str:
@@ -133,7 +140,7 @@ def for_captions(words: Iterable[LogWord]) -> list[Word | Gap | Unclear]:
     """The words as they now stand. Typed text is split, so that rows can break between its words."""
     parts: list[Word | Gap | Unclear] = []
     for word in words:
-        if word.edits and isinstance(word.current, Word) and not word.current.replaces:
+        if word.edits and isinstance(word.current, Word) and not word.is_correction:
             parts += [replace(word.current, text=text) for text in words_in(word.text)]
         else:
             parts.append(word.current)
@@ -144,3 +151,21 @@ def caption_of(words: Iterable[LogWord]) -> str:
     """The words as one text, in which only a plain space may break a row."""
     phrases = with_marks_joined(phrases_of(for_captions(words)))
     return " ".join(phrase.written.replace(" ", NO_BREAK) for phrase in phrases)
+
+
+def plain(typed: str) -> str:
+    """One line, with nothing invisible in it."""
+    letters = "".join(map(_visible, unicodedata.normalize("NFC", typed))).translate(BRACKETS)
+    words = letters.split()
+    if words and words[0] in MARKS:  # it would join the word before, or pass for a decimal point
+        words[0] = f'"{words[0]}"'
+    return " ".join(words)
+
+
+def words_in(text: str) -> list[str]:
+    return _BETWEEN_WORDS.split(text) if text else []
+
+
+def _visible(letter: str) -> str:
+    category = unicodedata.category(letter)
+    return "" if category == "Cf" else " " if category.startswith("C") else letter

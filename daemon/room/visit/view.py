@@ -68,8 +68,6 @@ class LogFollower:
 
     def _on_changes(self, _changes: Sequence[Change], _now: float) -> None:
         log = self._log
-        recent = log.utterances[self._first :]
-        before_held = next((n for n, each in enumerate(recent) if each.is_held), len(recent))
-        if before_held > MOST_UTTERANCES:
-            self._first += before_held - KEPT_UTTERANCES
+        if not 0 <= log.first_held - self._first <= MOST_UTTERANCES:
+            self._first = max(0, log.first_held - KEPT_UTTERANCES)
         self._view = LogView(log.visit, log.version, tuple(log.utterances[self._first :]), log.hold)

@@ -41,12 +41,12 @@ class Connections:
         self._turn = asyncio.Lock()
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def take_from(self, door: socket.socket) -> None:
+    async def take_from(self, listener: socket.socket) -> None:
         """Until it is cancelled."""
         async with asyncio.TaskGroup() as tasks:
             while True:
                 with suppress(OSError):
-                    client, (address, *_) = await asyncio.get_running_loop().sock_accept(door)
+                    client, (address, *_) = await asyncio.get_running_loop().sock_accept(listener)
                     if self._open.total() < MOST and self._open[address] < MOST_AN_ADDRESS:
                         self._open[address] += 1
                         tasks.create_task(self._keep(client, address))

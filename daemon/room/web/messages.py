@@ -105,5 +105,5 @@ def _word_fields(word: LogWord, *, is_typed: bool) -> dict[str, Any]:
         "is_vital": bool(word.stake),
         "is_doubtful": word.is_doubtful,
         "is_corrected": bool(word.edits) and not is_typed,
-        "is_replacement": bool(spoken and spoken.replaces),  # the doctor took an earlier number back aloud
+        "is_replacement": word.is_correction,
     }

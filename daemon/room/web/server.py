@@ -28,7 +28,7 @@ class PageServer:
         self._latest = LatestView()
         self._site = Site(settings, self._latest, submit)
         self._tls = tls_context(settings)
-        self._door = _listening(settings)
+        self._listener = _listening(settings)
         self._stop = asyncio.Event()
         self._runner = asyncio.Runner(debug=False, loop_factory=asyncio.new_event_loop)
         self._loop = self._runner.get_loop()
@@ -52,7 +52,7 @@ class PageServer:
             self._thread.join(CLOSING_S)
         else:
             self._runner.close()
-        self._door.close()
+        self._listener.close()
 
     def _run(self) -> None:
         with self._runner:
@@ -64,7 +64,7 @@ class PageServer:
         assert runner.server
         try:
             async with asyncio.TaskGroup() as tasks:
-                taking = tasks.create_task(Connections(runner.server, self._tls).take_from(self._door))
+                taking = tasks.create_task(Connections(runner.server, self._tls).take_from(self._listener))
                 while not self._stop.is_set():
                     self._site.codes.expire(time.monotonic())
                     with suppress(TimeoutError):
@@ -93,10 +93,10 @@ def _listening(settings: PageSettings) -> socket.socket:
     """At boot the address may not be up yet. The room then tries again, as for an unplugged device."""
     family = socket.AF_INET6 if ":" in settings.address else socket.AF_INET
     try:
-        door = socket.create_server((settings.address, settings.port), family=family)
+        listener = socket.create_server((settings.address, settings.port), family=family)
     except OSError as error:
         raise DeviceError(
             f"cannot listen: {strerror(error.errno or 0)}. Check the box's address, and `page enable` it"
         ) from None
-    door.setblocking(False)
-    return door
+    listener.setblocking(False)
+    return listener

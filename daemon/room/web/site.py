@@ -65,17 +65,11 @@ class Site:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=messages.LARGEST_BYTES)
         app.on_response_prepare.append(self._add_headers)
-        app.add_routes([web.get(path, self._file) for path in FILES])
-        app.add_routes(
-            [
-                web.get("/doses.js", self._doses),
-                web.get("/paired", self._paired),
-                web.get("/live", self._live),
-            ]
-        )
-        app.add_routes(
-            [web.post("/code", self._code), web.post("/pair", self._pair), web.post("/unpair", self._unpair)]
-        )
+        gets = {"/doses.js": self._doses, "/paired": self._paired, "/live": self._live}
+        posts = {"/code": self._code, "/pair": self._pair, "/unpair": self._unpair}
+        app.add_routes(web.get(path, self._file) for path in FILES)
+        app.add_routes(web.get(path, handler) for path, handler in gets.items())
+        app.add_routes(web.post(path, handler) for path, handler in posts.items())
         return app
 
     def _show_code(self, request: ShowCode) -> None:

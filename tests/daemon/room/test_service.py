@@ -12,8 +12,7 @@ from typer.testing import CliRunner
 from daemon.common.errors import ConfigError
 from daemon.config import Config
 from daemon.protocol.events import Rate
-from daemon.protocol.recogniser import RecogniserUpdate
-from daemon.recogniser.room_link import RoomLink
+from daemon.protocol.recogniser import RecogniserUpdate, RoomLink
 from daemon.room.main import RoomService, room_in_this_process
 from hw.device import DeviceSettings
 from hw.errors import DeviceError

@@ -9,9 +9,8 @@ import typer
 
 from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.common.process import stop_on_signal
-from daemon.protocol.recogniser import OpenTranscript
+from daemon.protocol.recogniser import NoRoom, OpenTranscript
 from daemon.recogniser.live import caption_live, linger, paced
-from daemon.recogniser.room_link import NoRoom
 from daemon.room.main import room_in_this_process
 from daemon.settings import CaptureSettings
 from hw.audio.recording import Recording

@@ -9,11 +9,11 @@ import typer
 
 from daemon.asr.loader import Models
 from daemon.common.process import keep_speech_out_of_tracebacks, stop_on_signal
+from daemon.protocol.recogniser import RoomLink
 from daemon.recogniser.capture.inputs import open_inputs
 from daemon.recogniser.live import caption_live
 from daemon.recogniser.main import main
 from daemon.recogniser.reloader import RecogniserOptions
-from daemon.recogniser.room_link import RoomLink
 from daemon.room.main import room_in_this_process
 from daemon.settings import CaptureSettings
 from hw.text.terminal import Terminal

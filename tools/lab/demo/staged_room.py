@@ -12,9 +12,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from daemon.config import Config
 from daemon.protocol.events import Event, SegmentEnd, Stake, Word
-from daemon.protocol.recogniser import RecogniserUpdate
+from daemon.protocol.recogniser import RecogniserUpdate, RoomLink
 from daemon.recogniser.live import HISS_DB
-from daemon.recogniser.room_link import RoomLink
 from daemon.room.main import room_in_this_process
 from daemon.room.visit.view import RoomView
 from daemon.settings import PageSettings

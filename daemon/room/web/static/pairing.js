@@ -43,7 +43,7 @@ export class Pairing {
 
   #show(isShown) {
     byId("pairing").hidden = !isShown;
-    byId("desk").hidden = isShown;
+    byId("workspace").hidden = isShown;
   }
 }
 

@@ -46,7 +46,7 @@ export class Status {
     const view = this.#isStale ? null : this.#view;
     const mode = view?.status.mode ?? (this.#isStale ? "Offline" : "Connecting");
     write(byId("mode"), (byId("mode").dataset.mode = mode));
-    byId("desk").classList.toggle("stale", this.#isStale);
+    byId("workspace").classList.toggle("stale", this.#isStale);
     for (const button of document.querySelectorAll("[data-edits]")) button.setAttribute("aria-disabled", !view);
     for (const button of byId("hold").querySelectorAll("button")) {
       button.setAttribute("aria-pressed", button.dataset.hold === view?.log.hold);
