@@ -52,7 +52,7 @@ class Config(Settings):
     page: Several[PageSettings] = Field((), title="doctor's page")
 
     def devices(self) -> Iterator[tuple[str, DeviceSettings]]:
-        """Each with its name in plain words."""
+        """Yields each device's name in plain words, and its settings."""
         for key, field in type(self).model_fields.items():
             if field.title:
                 yield from ((field.title, settings) for settings in getattr(self, key))
@@ -133,6 +133,6 @@ def _explained(error: ErrorDetails) -> str:
 
 
 def _closest(name: str, known: list[str]) -> list[str]:
-    """All that tie, as pace and page do for "pase"."""
+    """Returns the closest known names. Several may tie, as "pace" and "page" do for "pase"."""
     likeness = {each: SequenceMatcher(None, each, name).ratio() for each in get_close_matches(name, known)}
     return sorted(each for each in likeness if likeness[each] == max(likeness.values()))

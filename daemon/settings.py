@@ -1,4 +1,4 @@
-"""The sections of the config file that are not a device's of `hw`. A key's docstring is its manual entry."""
+"""The sections of the config file for all but the devices of `hw`. A key's docstring is its manual entry."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -121,7 +121,7 @@ class TranscriptSettings(Settings):
 
 
 def own_address(text: str) -> str:
-    """As a browser writes it."""
+    """Checks that the text is one IP address, and returns it as a browser writes it."""
     try:
         address = ip_address(text)
     except ValueError:

@@ -14,11 +14,11 @@ from hw.views import Layout, View
 class Control(Enum):
     """Something that the doctor did."""
 
-    PAUSE = auto()  # or resume
+    PAUSE = auto()  # pauses or resumes
     LONG_PAUSE = auto()  # pause, held down; twice over, it turns a transcript on or off
     NEW_VISIT = auto()
     NEXT_PROFILE = auto()  # new visit, held down
-    HOLD = auto()  # or send; reported on release, since the same button held down is the next
+    HOLD = auto()  # holds or sends; reported on release, since a long press is IGNORE_LINE
     IGNORE_LINE = auto()
     MUTE_KEY = auto()  # pressed; a key does not say whether the call is now muted
     MUTED = auto()  # a contact's state, reported when it is first known and whenever it changes
@@ -29,7 +29,7 @@ LONG_PRESS_S, LONG_PAUSE_S = 1.5, 3.0
 Report = Callable[[Control], None]
 
 Item = TypeVar("Item")
-Several = Annotated[  # in the config, one needs no brackets
+Several = Annotated[  # in the config, a single item needs no brackets
     tuple[Item, ...], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])
 ]
 
@@ -44,13 +44,13 @@ class Wait:
 
 
 class Device(Protocol):
-    """It has a thread to itself. After a DeviceError or an OSError it is closed, and opened anew."""
+    """A device, on a thread of its own. After a DeviceError or an OSError it is closed, and opened anew."""
 
     def update(self, view: View) -> Wait:
-        """Move towards `view`, and return at once. Views in between may have been skipped."""
+        """Moves towards `view`, and returns at once. Views in between may have been skipped."""
 
     def close(self) -> None:
-        """Let go, within a second and without raising. If it still works, leave it blank and dark."""
+        """Releases the device within a second, without raising. If it still works, it is left blank."""
 
 
 class Settings(BaseModel):
@@ -79,22 +79,22 @@ class DeviceSettings(Settings, ABC):
     @property
     @abstractmethod
     def path(self) -> str:
-        """Where it is plugged in."""
+        """Where the device is plugged in."""
 
     def open(self, report: Report) -> Device:
-        """Raises a DeviceError or an OSError if it is absent. The room opens its own page."""
+        """Opens the device, or raises a DeviceError or an OSError. The room opens the page itself."""
         raise NotImplementedError
 
     def layout(self) -> Layout | None:
-        """Only the patient's outputs have one."""
+        """The space for captions, or None if the device is not one of the patient's outputs."""
         return None
 
     @property
     def display_height(self) -> int:
-        """Of the doctor's display in pixels, or 0 if it has none."""
+        """The height of the doctor's display in pixels, or 0 if the device has none."""
         return 0
 
     @property
     def controls(self) -> set[Control]:
-        """Those that it can report."""
+        """The controls that the device can report."""
         return set()

@@ -9,12 +9,12 @@ BEING_SAVED = "Transcript is being saved"
 
 @dataclass(frozen=True)
 class Layout:
-    """The room that one of the patient's outputs has for text."""
+    """The space that one of the patient's outputs has for text."""
 
     rows: int
     width: Callable[[str], float]  # the share of a row that a text takes
     widest: float = 1.0  # a picture can squeeze in a phrase that must not be broken
-    has_badge: bool = False  # or only its rows can say that a transcript is being saved
+    has_badge: bool = False  # it can show that a transcript is being saved without using a row
     pinned_rows: int = 0  # the most that a pinned instruction may take
     is_paced: bool = False  # its text goes down a slow line, so a note holds up the words behind it
 
@@ -42,7 +42,7 @@ class CaptionFrame:
 
     rows: tuple[Row, ...] = ()
     pinned: tuple[str, ...] = ()  # the rows of an instruction with a dose, which fit the output's layout
-    says_saving: bool = False  # that a transcript is on, by a badge or else in its rows
+    says_saving: bool = False  # a badge or a row tells the patient that a transcript is on
 
 
 class Signal(Enum):
@@ -58,7 +58,7 @@ class Signal(Enum):
     ENDING = auto()  # the visit is about to end, for silence
     DOUBT = auto()  # a doubtful number, drug or negation has just been heard
     HOLDING = auto()  # text waits for the doctor to send it
-    OVERDUE = auto()  # and seems forgotten
+    OVERDUE = auto()  # held text seems forgotten
     FAULT = auto()
 
 
@@ -69,7 +69,7 @@ class Mode(StrEnum):
 
 
 class Saving(StrEnum):
-    """Of a transcript."""
+    """Whether a transcript is being saved, or may be."""
 
     FORBIDDEN = "forbidden"
     OFF = "off"
@@ -101,12 +101,12 @@ class Status:
     mode: Mode = Mode.PAUSED
     message: str = ""  # up to 42 characters, such as "No sound from lapel mic"
     speaker: str = ""  # "Doctor", "Patient", "Both", or nobody
-    level: float = 0.0  # of the lapel microphone, from 0 for silence to 1 for clipping
+    level: float = 0.0  # the lapel microphone's level, from 0 for silence to 1 for clipping
     words_a_minute: int | None = None  # None in silence
     reader_behind_s: int = 0
     caption: str = ""  # the latest words; a display shows as much of its end as fits
     is_idle: bool = False  # paused, and nobody has spoken or pressed anything for minutes
-    checks: tuple[Check, ...] = ()  # these or held text hide the message on a display, but not on the page
+    checks: tuple[Check, ...] = ()  # checks or held text hide the message on a display, but not on the page
     held: Held | None = None
     is_holding: bool = False  # every sentence will wait
     saving: Saving = Saving.FORBIDDEN

@@ -10,7 +10,7 @@ NEVER = float("-inf")
 
 @dataclass(frozen=True)
 class Moment:
-    wall: float  # which may be wrong, or jump
+    wall: float  # the wall clock may be wrong, or jump
     boot: str
     uptime: float
 

@@ -40,7 +40,7 @@ def return_free_memory() -> None:
 
 
 def stop_on_signal() -> threading.Event:
-    """Set by Ctrl-C or SIGTERM, so that the last words are still shown. A second one ends at once."""
+    """Returns an event that SIGINT or SIGTERM sets, for a clean stop. A second signal ends the process."""
     stop = threading.Event()
 
     def ask_to_stop(number: int, _frame: object) -> None:

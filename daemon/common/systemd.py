@@ -30,7 +30,7 @@ def start_logging() -> None:
 
 
 def fields(**values: object) -> dict[str, object]:
-    """For a log call's `extra`: each value as a journal field, TELECAPTION_NAME."""
+    """Returns a log call's `extra`, with each value as a journal field named TELECAPTION_NAME."""
     return {f"TELECAPTION_{name.upper()}": value for name, value in values.items()}
 
 
@@ -44,7 +44,7 @@ class Watchdog:
         self._fed_at, self._status = float("-inf"), ""
 
     def feed(self, status: str) -> None:
-        """Call it from the work itself, and never from a timer."""
+        """Tells systemd of progress. Call it from the work itself, since a timer would hide a hang."""
         if (now := time.monotonic()) - self._fed_at >= FEED_EVERY_S or status != self._status:
             self._fed_at, self._status = now, status
             notify(f"WATCHDOG=1\nSTATUS={' '.join(status.split())}")

@@ -84,7 +84,7 @@ Command = Edit | SetTranscript | ShowCode | Relearn
 
 @dataclass(frozen=True)
 class Seen:
-    """The state of the visit log that the doctor had on screen when they asked."""
+    """The state of the visit log that the doctor had on screen when they gave a command."""
 
     visit: VisitId
     version: int

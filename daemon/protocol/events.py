@@ -84,7 +84,7 @@ class Unclear:
 
 @dataclass(frozen=True)
 class Rate:
-    """Of the doctor's latest speech, in words that may not be shown yet."""
+    """The doctor's current speech rate. It counts words that may not be shown yet."""
 
     type: Literal["rate"] = field(default="rate", kw_only=True)
     words_a_minute: int

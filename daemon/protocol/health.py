@@ -34,20 +34,20 @@ class Caution(StrEnum):
 class RecogniserHealth:
     """The recogniser's account of itself. It holds no speech."""
 
-    lag_s: float = 0.0  # of sound that waits to be recognised
+    lag_s: float = 0.0  # seconds of sound that wait to be recognised
     line_db: float = SILENCE_DB
-    gaps: int = 0  # times that sound was lost, since it started
-    profile: str = ""  # the one in use
+    gaps: int = 0  # how often sound has been lost since the recogniser started
+    profile: str = ""  # the profile in use
     profiles: tuple[str, ...] = ()
     caution: Caution | None = None
     reload_failed: bool = False
 
     @property
     def warning(self) -> str:
-        """For the doctor."""
+        """The message for the doctor, if there is one."""
         return self.caution.format(lag_s=self.lag_s) if self.caution else ""
 
     @property
     def problem(self) -> str:
-        """For the technician."""
+        """The message for the technician, if there is one."""
         return "Cannot load the word list or profile" if self.reload_failed else ""

@@ -23,7 +23,7 @@ class OpenTranscript:
     """A transcript that is being saved, and so wants the patient's words."""
 
     transcript: TranscriptId
-    since: float  # earlier speech is not for it
+    since: float  # earlier speech must not be saved
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,24 @@ class PatientWords:
 
 @dataclass(frozen=True)
 class RecogniserControl:
-    """From the room, which owns the buttons, whenever any of it changes."""
+    """What the room wants of the recogniser. It is sent whenever any of it changes."""
 
     stream: StreamId
     live_since: float | None  # None while paused
     profile: str | None = None  # "" for none, and None to leave it to the recogniser's own option
-    lends_card: bool = False  # to a technician's test
+    lends_card: bool = False  # the sound card must be freed for a technician's test
     word_list: WordListVersion | None = None  # changes when the doctor adds to the clinic's words
     transcript: OpenTranscript | None = None
 
 
 @dataclass(frozen=True)
 class RecogniserUpdate:
-    """From the recogniser: with any events, and ten times a second for as long as it works."""
+    """The recogniser's report to the room. It is sent with any events, and ten times a second."""
 
     stream: StreamId
     sent: float
     speaker: Speaker = Speaker.PAUSE
-    lapel_db: float = 0.0  # its peak, against full scale
+    lapel_db: float = 0.0  # the lapel's peak level, in dBFS
     events: tuple[Event, ...] = ()
     fault: Fault | None = None
     health: RecogniserHealth = field(default_factory=RecogniserHealth)
@@ -65,7 +65,7 @@ CONTROL_JSON, UPDATE_JSON = TypeAdapter(RecogniserControl), TypeAdapter(Recognis
 
 
 class RoomLink:
-    """Recognition's end. It never waits, and with no room to say otherwise the box is paused."""
+    """The recogniser's end of the socket. It never blocks, and counts as paused while no room answers."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -74,7 +74,7 @@ class RoomLink:
         self._lock = threading.Lock()
 
     def recogniser_control(self) -> RecogniserControl:
-        """The latest that the room has sent."""
+        """Returns the latest control that the room has sent."""
         with self._lock:
             try:
                 while message := self._connected().recv(LONGEST_MESSAGE):
@@ -117,7 +117,7 @@ class Link(Protocol):
 
 
 class NoRoom:
-    """With no buttons, there is one visit and no pause."""
+    """The link for a recogniser that runs alone, with one visit and no pause."""
 
     def __init__(self, transcript: OpenTranscript | None = None) -> None:
         self._transcript_open = transcript

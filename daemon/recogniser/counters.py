@@ -1,4 +1,4 @@
-"""One line in the journal every few minutes."""
+"""Logs the recogniser's counters (words, lag, gaps, load and memory) every five minutes."""
 
 import os
 import time

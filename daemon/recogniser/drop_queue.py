@@ -27,7 +27,7 @@ class DropQueue(Generic[Item]):
             self._changed.wait_for(lambda: not self._is_open)
 
     def __iter__(self) -> Iterator[Item | None]:
-        """Each item, or None where some were dropped. Ends as the writer did, with its exception if any."""
+        """Yields each item, or None where some were dropped. Raises the writer's exception, if any."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._items or not self._is_open)

@@ -19,7 +19,7 @@ from daemon.recogniser.patient import NewRecogniser
 
 LONGEST_BACKLOG_S = 30
 MOST_UNREAD_EVENTS = 10_000
-SLOWEST_CLOCK = 1.02  # a sound card's second, at worst
+SLOWEST_CLOCK = 1.02  # the longest that a sound card's second may really last
 OLDEST_AFTER_BREAK_S = 0.2  # capture drops older sound
 LINGER_S, HISS_DB = 3, -60
 
@@ -27,7 +27,7 @@ Blocks = Iterable[np.ndarray | NoSound | None]
 
 
 def paced(blocks: Iterable[np.ndarray | None]) -> Iterator[np.ndarray | None]:
-    """Give each block when a sound card would have."""
+    """Yields each block when a sound card would have."""
     due = time.monotonic()
     for block in blocks:
         due += 0 if block is None else len(block) / RATE
@@ -36,7 +36,7 @@ def paced(blocks: Iterable[np.ndarray | None]) -> Iterator[np.ndarray | None]:
 
 
 def linger(room: Link, stop: threading.Event) -> None:
-    """After a recording's end, let its last words be read."""
+    """Keeps the room alive after a recording ends, so that its last words can be read."""
     for _ in range(LINGER_S * RATE // WINDOW):
         room.send(RecogniserUpdate(room.recogniser_control().stream, time.monotonic(), lapel_db=HISS_DB))
         stop.wait(WINDOW / RATE)
@@ -49,7 +49,7 @@ def caption_live(
     room: Link | None = None,
     new_recogniser: NewRecogniser | None = None,
 ) -> Generator[Event, None, None]:
-    """Events as they happen, shown by the wall clock, until the sound ends or `stop` is set."""
+    """Yields events as they happen, timed by the real clock, until the sound ends or `stop` is set."""
     room = room or NoRoom()
     sound: DropQueue[CapturedBlock | NoSound] = DropQueue(LONGEST_BACKLOG_S * RATE)
     recognition = RecognitionLoop(pipeline, room, new_recogniser)
@@ -68,7 +68,7 @@ def caption_live(
 
 
 def with_privacy(blocks: Blocks, room: Link) -> Iterator[CapturedBlock | NoSound | None]:
-    """Sound is private or not by when it was spoken, however long it then waits, here or in the card."""
+    """Marks each block as private if it was spoken during a pause, however long it has since waited."""
     spoken_after, margin_s = math.inf, 0.0
     for block in blocks:
         if not isinstance(block, np.ndarray):

@@ -1,4 +1,4 @@
-"""The thread that feeds the pipeline, follows the room's orders, and reports to it."""
+"""The thread that feeds the pipeline, follows the room's control messages, and sends it updates."""
 
 import math
 import time
@@ -29,7 +29,7 @@ class CapturedBlock:
     stream: StreamId
     is_private: bool
     spoken_at: float = 0.0
-    transcript: OpenTranscript | None = None  # as it was then
+    transcript: OpenTranscript | None = None  # the transcript that was on when the block was captured
 
 
 class CaptureQueue(Protocol):
@@ -38,16 +38,16 @@ class CaptureQueue(Protocol):
         """Samples that are yet to be taken."""
 
     def __iter__(self) -> Iterator[CapturedBlock | NoSound | None]:
-        """None marks sound that was lost."""
+        """Yields each block, or None where sound was lost."""
 
 
 def peak_db(sound: np.ndarray) -> float:
-    """From trough to peak, since a card's steady offset is no sound."""
+    """The level in dBFS, measured from trough to peak so that a card's DC offset does not count."""
     return max(SILENCE_DB, float(20 * np.log10(np.ptp(sound) / 2 + 1e-9)))
 
 
 class RecognitionLoop:
-    """Tells the room from its own thread, so that a stalled terminal cannot hold up the picture."""
+    """Sends updates from its own thread, so that a stalled terminal cannot hold up the picture."""
 
     def __init__(self, pipeline: Pipeline, room: Link, new_recogniser: NewRecogniser | None = None) -> None:
         self._pipeline, self._room = pipeline, room
@@ -84,7 +84,7 @@ class RecognitionLoop:
             self._sent([], self._patient.work())
 
     def _recognise_patient(self, now: float) -> None:
-        """Only with no backlog and nothing of the doctor's under way, so that no caption waits for it."""
+        """Recognises a slice of the patient's speech, if the pipeline is idle, so no caption waits."""
         if self._patient and self._patient.has_work(now) and self._pipeline.is_at_rest:
             self._sent([], self._patient.work())
 
@@ -143,7 +143,7 @@ class RecognitionLoop:
         events += self._pipeline.feed(captured.sound, backlog_s, is_private=is_private, overhear=overhear)
         self._unreported.append(captured.sound)
         if is_due := sum(map(len, self._unreported)) >= WINDOW:
-            sound = np.asfortranarray(np.concatenate(self._unreported))  # a channel is read far faster so
+            sound = np.asfortranarray(np.concatenate(self._unreported))  # columns are then fast to read
             self._measure(sound, backlog_s)
             self._unreported.clear()
         return self._sent(events) if events or is_due else []

@@ -1,4 +1,4 @@
-"""Recognises the patient for a transcript, a slice at a time, on the thread and the model that caption."""
+"""Recognises the patient's speech for a transcript, in slices, sharing the captions' thread and model."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from daemon.protocol.ids import TranscriptId
 from daemon.protocol.recogniser import PatientWords
 from daemon.recogniser.patient_queue import PatientQueue, QueuedSpeech
 
-BUDGET_S = 0.3  # for a slice: the doctor's first pass is due 0.4 s after the doctor is heard
+BUDGET_S = 0.3  # the time for one slice: the doctor's first pass is due 0.4 s after the doctor is heard
 SHORTEST_SLICE_S, FIRST_SLICE_S, LONGEST_SLICE_S = 1.5, 2.0, 6.0
 SENTENCE_OVER_S = 2.0
 
@@ -30,7 +30,7 @@ class PatientRecogniser:
         self.queue = PatientQueue()
         self._new_recogniser = new_recogniser
         self._recogniser: SegmentRecogniser | None = None
-        self._transcript = TranscriptId(0)  # that the recogniser is working for
+        self._transcript = TranscriptId(0)  # the transcript that `_recogniser` is working for
         self._unfinished_at: float | None = None  # the end of a sentence that may go on
         self._slice_s = FIRST_SLICE_S
 
@@ -40,7 +40,7 @@ class PatientRecogniser:
         return not self.queue.is_in_segment and now - self._unfinished_at > SENTENCE_OVER_S
 
     def work(self) -> list[PatientWords]:
-        """One slice, or the end of a sentence."""
+        """Recognises one slice of the queue, or finishes the last sentence if the queue is empty."""
         if not self.queue:
             return self._finish()
         speech, words = self.queue.take(self._slice_s), []
@@ -51,7 +51,7 @@ class PatientRecogniser:
         return [*words, PatientWords(speech.transcript, tuple(self._recognise(speech)))]
 
     def forget(self) -> None:
-        """No transcript is on, so once the last words are written nothing need remember them."""
+        """Drops the recogniser, and the words that it remembers, once the last of them have been sent."""
         if not self.queue and self._unfinished_at is None:
             self._recogniser = None
 
@@ -77,7 +77,7 @@ class PatientRecogniser:
         return words
 
     def _fit_slices(self, seconds: float, took_s: float) -> None:
-        """A short slice costs more a second, so it can only show that slices are too long."""
+        """Fits the slice length to the budget. A short slice costs more a second, so counts only if slow."""
         if took_s > BUDGET_S or seconds > self._slice_s / 2:
             fitting_s = self._slice_s * (BUDGET_S / max(took_s, BUDGET_S / 1.1))
             self._slice_s = min(max(fitting_s, SHORTEST_SLICE_S), LONGEST_SLICE_S)

@@ -25,13 +25,13 @@ class QueuedSpeech:
 
 
 class PatientQueue:
-    """When it is full the oldest speech goes, and a mark takes its place."""
+    """A bounded queue of segments. When it is full, a gap takes the place of the oldest speech."""
 
     def __init__(self) -> None:
         self._waiting: deque[QueuedSpeech] = deque()
         self._buffer = SegmentBuffer(LONGEST_SEGMENT_S)
         self._transcript = TranscriptId(0)
-        self._last_start: float | None = None  # of the latest window, unless the stream has been cut since
+        self._last_start: float | None = None  # the latest window's start, or None after a cut
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
@@ -49,7 +49,7 @@ class PatientQueue:
         self._put_segment(self._buffer.accept_audio(window.copy(), is_speech=is_speech), start)
 
     def cut(self) -> None:
-        """The next window, if any, does not follow from the last."""
+        """Ends the current segment, because the next window will not follow on from the last."""
         if self._last_start is not None:
             was_speaking = self._buffer.endpointer.pauses < WHOLE_AFTER
             self._put_segment(self._buffer.close(), self._last_start)
@@ -58,7 +58,7 @@ class PatientQueue:
         self._last_start = None
 
     def take(self, longest_s: float) -> QueuedSpeech:
-        """The oldest speech, cut if need be where that leaves no scrap on either side."""
+        """Returns the oldest speech. If it is too long, it is split so that neither part is very short."""
         speech = self._waiting.popleft()
         if speech.sound is None or (seconds := speech.samples / RATE) <= longest_s:
             return speech

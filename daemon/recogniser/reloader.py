@@ -1,4 +1,4 @@
-"""Recognition's duties as a service: reloads, the watchdog and the counters."""
+"""Reloads the recogniser's config, word list and profile while it runs, and reports its progress."""
 
 import threading
 from collections.abc import Callable
@@ -33,7 +33,7 @@ class RecogniserOptions:
 
 
 class ModelReloader:
-    """Stands in the link to the room, so it runs whenever recognition has made progress, and only then."""
+    """Wraps the link to the room, so that reloads and the watchdog run only when an update is sent."""
 
     def __init__(
         self,

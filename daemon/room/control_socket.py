@@ -21,12 +21,12 @@ CREDENTIALS = struct.Struct("iII")  # process, user and group
 
 
 class ControlServer:
-    """`carry_out` is called before each reply, so that a pause that was confirmed outlasts a crash."""
+    """Answers clients. `persist` runs before each reply, so that a confirmed pause outlasts a crash."""
 
     def __init__(self, path: Path, room: Room, devices: DeviceWorkers, persist: Callable[[], None]) -> None:
         self._persist = persist
         self._listener, self._room, self._devices = listening_at(path, 0o660), room, devices
-        self._clients: dict[socket.socket, set[str]] = {}  # with the actions that each has used
+        self._clients: dict[socket.socket, set[str]] = {}  # each client, with the actions that it has used
         self._tester: socket.socket | None = None
 
     @property
@@ -38,7 +38,7 @@ class ControlServer:
             try:
                 request = REQUEST.validate_json(client.recv(LONGEST_MESSAGE))
                 client.send(REPLY.dump_json(self._answer(request, client)))
-            except (OSError, ValueError):  # it has left, reads no replies, or is of another release
+            except (OSError, ValueError):  # the client has left, is stalled, or is of another release
                 self._dismiss(client)
         if self._listener.fileno() in readable:
             with suppress(OSError):

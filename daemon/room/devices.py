@@ -1,4 +1,4 @@
-"""All the room's devices, and the presses and commands that come from them."""
+"""Runs each of the room's devices on a thread, and queues the presses and commands that come from them."""
 
 import logging
 import os
@@ -27,8 +27,8 @@ CLOSING_S = 3.0
 Devices = Sequence[tuple[str, DeviceSettings]]  # each with its name in plain words
 
 RETRY_S = 2.0
-STALLED_S = 3.0  # inside one call
-MENDED_S = 1.0  # of work after a failure, before it counts as working
+STALLED_S = 3.0  # a device is stalled if one call takes this long
+MENDED_S = 1.0  # a failed device must work this long before its failure is cleared
 
 
 class RoomDevice(Protocol):
@@ -50,7 +50,7 @@ class DeviceWorker:
         replaces: Sequence["DeviceWorker"],
     ) -> None:
         self.name, self.settings, self._open = name, settings, open_device
-        self.failure = ""  # for the technician
+        self.failure = ""  # the last error, in words for the technician
         self._trouble = ""
         self._view = RoomView()
         self._busy_since: float | None = None
@@ -65,7 +65,7 @@ class DeviceWorker:
             os.eventfd_write(self._wake, 1)
 
     def trouble(self, now: float) -> str:
-        """For the doctor, or "" if it works."""
+        """What is wrong with the device, in words for the doctor, or "" if it works."""
         is_stalled = now - (self._busy_since or now) > STALLED_S
         return f"Check the {self.name}" if self.failure or is_stalled else self._trouble
 
@@ -81,7 +81,7 @@ class DeviceWorker:
 
     def _keep_open(self, replaces: list["DeviceWorker"]) -> None:
         deadline = time.monotonic() + STALLED_S
-        while replaces:  # they may hold the same port
+        while replaces:  # the workers that this one replaces may still hold its port
             replaces.pop().join(deadline)
         while not self._stop.is_set():
             try:
@@ -116,7 +116,7 @@ class DeviceWorkers:
         self._has_input = os.eventfd(0, os.EFD_NONBLOCK)
 
     def fileno(self) -> int:
-        """Readable when there is input to deliver."""
+        """A descriptor that is readable when there is input to deliver."""
         return self._has_input
 
     @property
@@ -124,7 +124,7 @@ class DeviceWorkers:
         return tuple(self._healths.values())
 
     def arrange(self, devices: Devices) -> None:
-        """A device whose settings are unchanged is not disturbed."""
+        """Starts and stops workers to match `devices`. One whose settings are unchanged is not disturbed."""
         wanted = {settings: name for name, settings in devices}
         leaving = [self._workers.pop(each) for each in list(self._workers) if each not in wanted]
         for worker in leaving:
@@ -143,7 +143,7 @@ class DeviceWorkers:
             self._input.get()(room)
 
     def _troubles(self, now: float) -> dict[DeviceSettings, str]:
-        """In words for the doctor. The journal gets the detail, when it changes."""
+        """Each device's fault, in words for the doctor. The journal gets the detail when it changes."""
         troubles = {settings: worker.trouble(now) for settings, worker in self._workers.items()}
         for settings, health in self._healths.items():
             if (problem := self._workers[settings].failure or troubles[settings]) != health.problem:

@@ -25,7 +25,7 @@ from daemon.room.room import Room
 from hw.device import Control
 from models.files import state_home
 
-WAIT_S = 0.15  # longer than between updates, or each would bring a second turn
+WAIT_S = 0.15  # longer than the time between updates, so that each wakes the loop only once
 HELD_UP_S = 1.0
 NO_BUTTON = (
     "the config has no pause button to start captions with; add a [[board]] or a [[keypad]], "
@@ -48,7 +48,7 @@ def require_pause_button(config: Config) -> None:
 
 
 class RoomService:
-    """Recognition's socket is `path`. The control socket and the kept pause lie beside it."""
+    """Runs the room. `path` is the recogniser's socket; the control socket and pause file are beside it."""
 
     def __init__(
         self,
@@ -96,7 +96,7 @@ class RoomService:
                     self._reload(now)
                 self._turn(now)
                 on_progress(self._room.alerts(now).fault or self._room.visit.state)
-                # One recognition at a time: a second waits at the door, paused.
+                # One recogniser is served at a time. A second waits in the backlog, paused.
                 watched = [each.fileno() for each in (self._recogniser or self._listener, self._devices)]
                 self._control_server.serve(
                     select.select([*watched, *self._control_server.descriptors], [], [], WAIT_S)[0]
@@ -136,13 +136,13 @@ class RoomService:
                 self._room.on_update(UPDATE_JSON.validate_json(message), now)
         except BlockingIOError:
             return
-        except (ConnectionError, ValueError):  # the second is another release's message, and may quote speech
+        except (ConnectionError, ValueError):  # a ValueError may quote speech, so it is not logged
             pass
         self._hang_up()
 
     def _send_control(self) -> None:
         if self._recogniser and self._room.recogniser_control != self._control_sent:
-            with suppress(OSError):  # if it is only stalled, it gets the latest orders when it reads again
+            with suppress(OSError):  # a stalled recogniser gets the latest control when it reads again
                 self._recogniser.send(CONTROL_JSON.dump_json(self._room.recogniser_control))
                 self._control_sent = self._room.recogniser_control
 
@@ -160,7 +160,7 @@ def room_in_this_process(config: Config, more: Devices = ()) -> Iterator[RoomLin
         service = RoomService(lambda: config, path, path.parent, more, transcripts_folder())
         thread = threading.Thread(target=service.serve, args=[stop, threading.Event()], name="room")
         thread.start()
-        with closing(RoomLink(path)) as link:  # the last to close, or the room would show that as a fault
+        with closing(RoomLink(path)) as link:  # it closes last, or the room would show a fault
             try:
                 yield link
             finally:

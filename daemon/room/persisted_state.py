@@ -1,4 +1,4 @@
-"""The little that the room keeps over a restart. A disk that refuses it stops nothing."""
+"""Stores the pause and the chosen profile across a restart. A failed write does not stop the room."""
 
 import json
 from contextlib import suppress
@@ -13,7 +13,7 @@ PROFILE_VERSION = 1
 
 
 class PersistedPause:
-    """Whether the box was paused, for this boot only. Its clock is the one that never jumps."""
+    """Whether the box was paused, for this boot only. Times are those of the monotonic clock."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._boot = path, BOOT_ID.read_text().strip()
@@ -30,7 +30,7 @@ class PersistedPause:
         if self._kept and self._kept[0] == is_paused and (is_paused or now - self._kept[1] < RENEW_S):
             return
         self._kept = is_paused, now
-        with suppress(OSError):  # it is emptied first, so a full disk cannot leave "live" standing
+        with suppress(OSError):  # the file is emptied first, so a full disk cannot leave "live" standing
             self._path.write_text(f"{self._boot} {'paused' if is_paused else 'live'} {now}")
 
 

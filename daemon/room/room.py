@@ -1,4 +1,4 @@
-"""Updates, buttons and edits in, a view for each device out. It reads no clock and touches no device."""
+"""The room's core: it turns updates, presses and edits into a view for each device, with no clock or I/O."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -64,7 +64,7 @@ class Room:
         return len(self.log.held)
 
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
-        """The visit goes on. If the config or an output is refused, nothing changes."""
+        """Applies a config within the visit. If the config or an output is refused, nothing changes."""
         layouts = {device: layout for device in devices if (layout := device.layout())}
         if not any(Control.HOLD in device.controls for device in devices):
             if self.log.held:
@@ -98,7 +98,7 @@ class Room:
                     self.ask(edit, now)
             case _:
                 self._switches.press(control, device, self.visit, now)
-                self.test = self.test if self.visit.is_paused else None  # the doctor comes first
+                self.test = self.test if self.visit.is_paused else None  # resuming ends a technician's test
 
     def ask(self, command: Command, now: float, seen: Seen | None = None) -> Refusal | None:
         match command:
@@ -121,7 +121,7 @@ class Room:
         self.profile, self._profile_chosen_at = name, now
 
     def recover(self, now: float) -> None:
-        """This process was held up, so a press of pause may have gone unseen for a while."""
+        """Drops unshown speech after a stall of this process, as a press of pause may have been missed."""
         self._has_missed_words |= self.visit.is_live and self.recogniser.was_working
         self.visit.restart_stream(now)
         self.transcript.interrupt()
@@ -137,7 +137,7 @@ class Room:
             self._dashboard.on_events(events, now)
 
     def hang_up(self) -> None:
-        """Recognition has gone, and with it any words that it had not shown."""
+        """Notes that the recogniser has disconnected, and that any words it had not sent are lost."""
         self._has_missed_words |= self.visit.is_live and self.recogniser.was_working
         self.recogniser.hang_up()
         self.transcript.interrupt()

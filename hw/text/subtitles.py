@@ -1,4 +1,4 @@
-"""SubRip and WebVTT files."""
+"""Writes SubRip and WebVTT files."""
 
 import html
 from collections.abc import Callable, Iterable, Mapping

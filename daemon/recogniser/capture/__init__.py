@@ -1,1 +1,1 @@
-"""Sound from one card or two, in lockstep, for as long as the box runs."""
+"""Captures synchronised sound from one card or two, for as long as the box runs."""

@@ -17,7 +17,7 @@ JUMP_S, JUMP_BATCHES = 0.004, 4  # so far off the line for so long, the card has
 
 class Arrival(NamedTuple):
     counted: float  # seconds of sound so far, at the card's nominal rate
-    offset: float  # the time of arrival, less that
+    offset: float  # the time of arrival, less `counted`
 
 
 class CardClock:
@@ -27,7 +27,7 @@ class CardClock:
         self.restart()
 
     def restart(self) -> None:
-        """Count afresh after a loss of unknown length. The crystal is the same, so its drift is kept."""
+        """Counts afresh after a loss of unknown length. The crystal is the same, so its drift is kept."""
         self.counted = 0.0
         self._offset = float("inf")
         self._batch: list[Arrival] = []

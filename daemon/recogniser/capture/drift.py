@@ -14,7 +14,7 @@ from daemon.recogniser.capture.card_clock import CardClock
 
 LAPEL, LINE = 0, 1
 LINE_LEAD_S = 0.010  # cards have delays that they do not report, and the line must never lag its echo
-SETTLE_S = 0.25  # of arrivals, before a card's clock is believed
+SETTLE_S = 0.25  # a card's clock is trusted after this much sound
 GLIDE_SHARE, SLOWEST_GLIDE_S = 0.5, 20.0  # an error is made up over this share of the younger clock's age
 
 REACH, PHASES = 16, 1024
@@ -23,7 +23,7 @@ KERNELS = (np.sinc(_DISTANCES) * np.i0(7 * np.sqrt(1 - (_DISTANCES / REACH) ** 2
 
 
 def between_samples(sound: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """By a windowed sinc, which needs REACH samples on either side. soxr cannot be told where to read."""
+    """Interpolates by a windowed sinc, with REACH samples on either side. soxr cannot read at a place."""
     whole = places.astype(int)
     nearby = np.ndarray(
         (len(sound) + 1 - 2 * REACH, 2 * REACH), sound.dtype, sound, strides=sound.strides * 2
@@ -61,14 +61,14 @@ class DriftCompensator:
     def __init__(self, lapel_rate: int, line_rate: int) -> None:
         self._streams = self._lapel, self._line = CardStream(lapel_rate), CardStream(line_rate)
         self._next = 0  # the lapel's next sample to give
-        self._place: float | None = None  # in the line, to go with it; None while out of step
+        self._place: float | None = None  # the matching place in the line, or None while out of step
 
     def lose(self, card: int) -> None:
         self._streams[card].restart()
         self._place = None
 
     def feed(self, card: int, sound: np.ndarray, ended_at: float) -> np.ndarray | None:
-        """All the (lapel, line) that is now ready, which may be none. None while the two are out of step."""
+        """Returns the (lapel, line) samples that are ready, or None while the cards are out of step."""
         self._streams[card].add(sound, ended_at)
         if self._streams[card].clock.has_jumped:
             self.lose(card)

@@ -20,7 +20,7 @@ OLDEST_S, OLDEST_FIRST_S = 1.0, 0.1
 
 
 class OneCard:
-    """Lockstep's counterpart for two channels that share a clock."""
+    """Stands in for DriftCompensator when both channels share one card's clock."""
 
     def __init__(self, rate: int) -> None:
         self._resampler = soxr.ResampleStream(rate, RATE, 2)
@@ -43,7 +43,7 @@ class Inputs:
         self._channels = list(wiring.values())
         # At least two channels are asked for, or ALSA may mix a stereo card down.
         self._cards = [ReconnectingCard(name, max(*used, 1) + 1, patience_s) for name, used in wiring.items()]
-        self._rates: dict[int, int] = {}  # of each card that is giving sound
+        self._rates: dict[int, int] = {}  # the sample rate of each card that is giving sound
         self._joiner: OneCard | DriftCompensator | None = None
         self.is_flowing = self._is_closed = False
 
@@ -59,12 +59,12 @@ class Inputs:
         self._joiner, self.is_flowing = None, False  # what came so far was dropped, and is no loss to mark
 
     def blocks(self) -> Iterator[np.ndarray | None]:
-        """Until closed. None marks sound that was lost."""
+        """Yields blocks until the inputs are closed. None marks sound that was lost."""
         while not self._is_closed:
             yield from self.arrivals()
 
     def arrivals(self) -> Iterator[np.ndarray | None]:
-        """What one short wait brings. It may be called again after a DeviceError, and the cards may mend."""
+        """Yields the blocks of one short wait. After a DeviceError it may be called again, to reconnect."""
         waited_s, failures = self._wait(), []
         for number, card in enumerate(self._cards):
             try:

@@ -1,4 +1,4 @@
-"""Sound for as long as the box runs, whatever becomes of the cards."""
+"""Keeps capture going for as long as the box runs, by reopening cards that fail or change."""
 
 import time
 from collections.abc import Callable, Generator
@@ -23,7 +23,7 @@ class NoSound:
 def reconnecting_blocks(
     wanted: Callable[[], CaptureSettings | None],
 ) -> Generator[np.ndarray | NoSound | None, None, None]:
-    """Never ends. None comes before the first block after any break, and that block is new.
+    """Yields blocks for ever. After any break it yields None, and then only fresh sound.
 
     `wanted` is asked at every block. While it gives None the cards are free, for a technician's test.
     """
@@ -47,7 +47,7 @@ def reconnecting_blocks(
 def _arrivals(
     wanted: Callable[[], CaptureSettings | None],
 ) -> Generator[np.ndarray | NoSound | None, None, None]:
-    """Sound, or what has gone wrong. None comes at each break, and after each wait until sound is back."""
+    """Yields sound or a fault. None comes at each break, and after each wait until sound is back."""
     while True:
         capture = wanted()
         if capture is None or capture.clash():

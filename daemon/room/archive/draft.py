@@ -12,11 +12,11 @@ from daemon.text.phrases import MISSING
 
 
 class TranscriptDraft:
-    """Times are the machine's monotonic clock, and in what is saved, seconds since `began`."""
+    """Times here are those of the monotonic clock. Saved times are seconds since `began`."""
 
     def __init__(self, began: float, log: VisitLog) -> None:
         self.id, self.began, self.log = new_id(TranscriptId), began, log
-        self._states: list[tuple[float, SaveState]] = []  # each with its start
+        self._states: list[tuple[float, SaveState]] = []  # each state, with the time that it began
 
     @property
     def state(self) -> SaveState | None:
@@ -24,7 +24,7 @@ class TranscriptDraft:
 
     @property
     def saving_since(self) -> float | None:
-        """None while it leaves speech out."""
+        """When saving last resumed, or None while speech is being left out."""
         return self._states[-1][0] if self.state is SaveState.RESUMED else None
 
     def enter(self, state: SaveState, now: float) -> SavedEvent:
@@ -37,12 +37,12 @@ class TranscriptDraft:
         return state is SaveState.RESUMED or (is_typed and state is SaveState.PAUSED)
 
     def may_keep(self, event: Word | Gap | Unclear) -> bool:
-        """A punctuation mark goes with the word before it, whenever it comes."""
+        """Whether an event of the patient's may be saved. A punctuation mark goes with the word before it."""
         is_mark = isinstance(event, Word) and event.text in MARKS
         return is_mark or self.covers(event.shown if isinstance(event, Gap) else event.start)
 
     def saved_form(self, utterance: Utterance) -> SavedUtterance | None:
-        """None if no word of it came while the transcript was on."""
+        """Returns the record to save, or None if no word of the utterance came while saving was on."""
         kept: list[bool] = []
         for word in utterance.words:
             follows = kept and (word.original_text in MARKS or (isinstance(word.current, Gap) and kept[-1]))
@@ -56,7 +56,7 @@ class TranscriptDraft:
         words = _joined(
             SavedWord(word.written, bool(word.stake), word.is_doubtful, word.text != word.original_text)
             if is_kept
-            else SavedWord(MISSING)  # which may have had a "not"
+            else SavedWord(MISSING)  # the part that is left out may have had a "not"
             for word, is_kept in pairs
         )
         return SavedUtterance(

@@ -35,20 +35,20 @@ class SavedWord:
 
 class Fate(StrEnum):
     TOLD = "told"
-    HELD = "held"  # all of it, or all that follows its parts
-    DROPPED = "dropped"  # before the patient saw it
-    WITHDRAWN = "withdrawn"  # after
+    HELD = "held"  # the whole utterance, or whatever follows its saved parts
+    DROPPED = "dropped"  # withdrawn before the patient saw it
+    WITHDRAWN = "withdrawn"  # withdrawn after the patient saw it
 
 
 @dataclass(frozen=True)
 class SavedUtterance:
-    """A sentence as it now stands. It replaces any earlier one with its number."""
+    """An utterance as it now stands. It replaces any earlier one with its number."""
 
     number: int
     speaker: Speaker
     start: float  # in seconds since the transcript began
     end: float
-    parts: tuple[SavedWord, ...]  # of the doctor's, only those that the patient has
+    parts: tuple[SavedWord, ...]  # for the doctor, only the words that the patient was shown
     fate: Fate = Fate.TOLD
     is_typed: bool = False
     type: Literal["said"] = "said"
@@ -79,7 +79,7 @@ RECORD: TypeAdapter[Record] = TypeAdapter(Record)
 class SavedVisit:
     heading: Heading
     records: list[Record]  # in the order that they were spoken
-    is_whole: bool  # or it may lack words, and corrections to the words that it has
+    is_whole: bool  # if False, words or corrections may be missing
 
 
 def transcripts_folder() -> Path:
@@ -104,7 +104,7 @@ def read_heading(path: Path) -> Heading:
 
 
 def read_transcript(path: Path) -> SavedVisit:
-    """A power cut may have torn the last line. Any other that is damaged leaves it less than whole."""
+    """Ignores a last line that a power cut has torn. After any other damage, the result is not whole."""
     heading, is_damaged = read_heading(path), False
     sentences: dict[int, SavedUtterance] = {}
     notes: list[SavedEvent] = []

@@ -1,4 +1,4 @@
-"""The room's side of a transcript: whether one is on, and what goes into it. It touches no clock or disk."""
+"""Decides whether a transcript is on, and what goes into it. It touches no clock or disk."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -18,14 +18,14 @@ from hw.views import Saving
 CANNOT_WRITE, RESTARTED = "Transcript stopped: cannot write to disk", "Transcript stopped: the box restarted"
 NO_PICTURE = "No transcript while patient has no picture"
 NEWS_S, ALARM_S = 3, 15
-PICTURE_S = 5  # an encoder may first have to let its rows be read
+PICTURE_S = 5  # an output may take this long to show that a transcript is on
 AWAITED = 8  # ended transcripts, whose patient's last words may still be waiting to be recognised
 
 ANSWER_S = 10
 
 
 class TranscriptRecorder:
-    """A visit has one, however often it is turned off and on. Corrections reach it until the visit ends."""
+    """Keeps one transcript a visit, however often it is turned off and on. Corrections reach it too."""
 
     def __init__(self) -> None:
         self.is_on = False
@@ -57,7 +57,7 @@ class TranscriptRecorder:
         return self._news if now < self._news_until else ""
 
     def entries(self) -> list[tuple[TranscriptId, Record]]:
-        """Those not yet taken, each with the transcript that it is for."""
+        """Returns the records made since the last call, each with the id of its transcript."""
         entries, self._entries = self._entries, []
         return entries
 
@@ -66,7 +66,7 @@ class TranscriptRecorder:
         self.switch(self.is_on and rules.allowed, now)
 
     def press(self, control: Control, now: float) -> bool:
-        """Whether that has turned it on or off."""
+        """Returns whether the press has turned the transcript on or off."""
         is_asked = self._is_allowed and self._gesture.is_completed_by(control, now)
         return is_asked and self.switch(not self.is_on, now)
 
@@ -80,7 +80,7 @@ class TranscriptRecorder:
         return True
 
     def follow(self, log: VisitLog, now: float, *, is_live: bool, is_told: bool) -> None:
-        """`is_told` if an output that works is saying so to the patient."""
+        """Pauses or resumes saving. `is_told` means that a working output tells the patient of it."""
         self._followed_at, self._told_at = now, now if is_told else self._told_at
         if not self.is_on:
             return
@@ -92,7 +92,7 @@ class TranscriptRecorder:
             self._enter(SaveState.NO_PICTURE, now)
 
     def interrupt(self) -> None:
-        """Words may have been lost since the last turn, or a press of pause missed."""
+        """Marks a fault: since `follow` was last called, words or a press of pause may have been missed."""
         if self.wanted:
             self._enter(SaveState.FAULT, self._followed_at)
 
@@ -107,7 +107,7 @@ class TranscriptRecorder:
         self.draft, self._trouble, self._gesture = None, "", TranscriptGesture()
 
     def give_up(self, trouble: str, now: float) -> None:
-        """It gets no note of its end, since corrections can no longer reach it."""
+        """Abandons the transcript. It gets no note of its end, since corrections can no longer reach it."""
         self.is_on, self.draft = False, None
         self._trouble, self._news, self._news_until = trouble, trouble, now + ALARM_S
 
@@ -139,7 +139,7 @@ def _unfinished(log: VisitLog) -> list[Utterance]:
 
 
 class TranscriptGesture:
-    """Each press still pauses or resumes, so the two leave the captions as they were."""
+    """Two long presses of pause. Each still pauses or resumes, so the captions end as they began."""
 
     def __init__(self) -> None:
         self._asked_at, self._presses = NEVER, 0

@@ -37,16 +37,16 @@ class Retention:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._ages: dict[str, Age] = {}
-        with suppress(OSError, ValueError):  # each heading is then all that is known
+        with suppress(OSError, ValueError):  # with no ledger, ages come from the headings alone
             self._ages = STORED.validate_json((folder / LEDGER).read_bytes()).ages
 
     def sweep(self, rules: TranscriptSettings, now: Moment) -> None:
-        has_limit = rules.allowed or "keep_days" in rules.model_fields_set  # not if the section is gone
+        has_limit = rules.allowed or "keep_days" in rules.model_fields_set  # no section means no limit
         ages = {}
         for path in self._folder.glob(f"*{SUFFIX}"):
             try:
                 heading = read_heading(path)
-            except (ModelError, OSError):  # it may hold speech all the same
+            except (ModelError, OSError):  # a damaged file may still hold speech, so it expires too
                 heading = Heading(replace(now, boot=""), rules.keep_days)
             first = Age(heading.began.wall, 0.0, heading.began if heading.began.boot else now)
             age = _older(self._ages.get(path.name, first), heading, now)

@@ -64,7 +64,7 @@ class ArchiveWriter:
                 self._stop.wait(GATHER_S)
 
     def _write(self, entries: Iterable[Entry]) -> None:
-        """Of a sentence that has changed several times, only the last form is written."""
+        """Appends a batch. Of an utterance that has changed several times, only the last form is written."""
         latest: dict[TranscriptId, dict[object, Record]] = {}
         for transcript, record in entries:
             key = record.number if isinstance(record, SavedUtterance) else record
@@ -74,7 +74,7 @@ class ArchiveWriter:
             try:
                 if transcript not in self._paths:
                     self._paths[transcript] = self._new_file()
-                with self._paths[transcript].open("r+b") as file:  # one that was deleted stays so
+                with self._paths[transcript].open("r+b") as file:  # "r+" does not recreate a deleted file
                     file.seek(0, os.SEEK_END)
                     file.writelines(map(line_of, latest[transcript].values()))
                     file.flush()
@@ -102,7 +102,8 @@ class ArchiveWriter:
 class Archive:
     """Joins the recorder to the writer.
 
-    A restarted room cannot know who is there, so it saves nothing. The file `flag` lets it say so.
+    A restarted room cannot know who is there, so it saves nothing. If the file `flag` exists, a
+    transcript was on before the restart, and the doctor is told that it has stopped.
     """
 
     def __init__(self, recorder: TranscriptRecorder, writer: ArchiveWriter, flag: Path, now: float) -> None:

@@ -15,7 +15,7 @@ from hw.text.numerals import SEPARATOR, kept_apart
 from hw.views import BEING_SAVED, Layout, Rating, Row
 
 LONGEST_UNIT = " suppositories"
-NOTICE_WAIT_S = 1.5  # for full rows to be read
+NOTICE_WAIT_S = 1.5  # how long a notice waits for full rows to be read
 PATIENCE_S = 2.0  # once words have waited this long, rows leave sooner, or the lag would grow without end
 SENT_WORD_S = 0.3  # the doctor's own text comes all at once, so it is rolled at a reader's pace
 SAVING_ROW, SAVING_TAG, SAVING_ID = f"[{BEING_SAVED}]", "[Saving]", -1
@@ -77,7 +77,7 @@ class RollUp:
         return self._is_saving and not self._lacks_tag
 
     def set_saving(self, is_saving: bool) -> None:
-        """With no badge, a row says so. Whenever that rolls off, the new row starts with a short tag."""
+        """An output with no badge says in a row that it is saving, and then in a tag when that rolls off."""
         if self._is_saving and not is_saving:
             self.erase(SAVING_ID)
         self._is_saving = is_saving
@@ -109,7 +109,7 @@ class RollUp:
         self._legend = Legend(self.layout)
 
     def rows(self, now: float, notice: str = "") -> tuple[Row, ...]:
-        """A notice takes a free row. It never rolls the first half of a sentence away from the second."""
+        """Returns the rows to show. A notice takes only a free row, so that it never splits a sentence."""
         has_grown = False
         self._legend.is_read |= any(line.is_legend and self._is_read(line, now) for line in self._lines)
         while self._waiting and self._place(self._waiting[0], now):
@@ -161,7 +161,7 @@ class RollUp:
         return now - line.grown >= self._reading.hold_seconds
 
     def _add_legend(self, now: float, notice: str) -> bool:
-        """Between sentences, and only if a row is then left for the next words, or for the notice."""
+        """Adds the legend between sentences, if a row is then left for the next words or the notice."""
         if not self._legend.is_due or any(line.is_legend for line in self._lines):
             return False
         spoken = [piece for line in self._lines for piece in line.pieces if piece.utterance != SAVING_ID]
@@ -173,7 +173,7 @@ class RollUp:
         return self._add_row(_Piece(Phrase(self._legend.text), LEGEND_ID, now, False), now)
 
     def _add_saving_row(self, now: float) -> bool:
-        """Never between a number and its unit."""
+        """Adds the row that says a transcript is on, but never between a number and its unit."""
         if not self._lacks_tag or self._waiting:
             return False
         last = self._lines[-1] if self._lines else None
@@ -181,7 +181,7 @@ class RollUp:
         return not awaits_unit and self._add_row(_Piece(Phrase(SAVING_ROW), SAVING_ID, now, False), now)
 
     def _add_row(self, piece: _Piece, now: float) -> bool:
-        """One that nothing else shares."""
+        """Adds a row that holds only `piece`, if there is room."""
         if not self._make_room(piece, now):
             return False
         self._lines.append(_Line((piece,), now))
@@ -189,7 +189,7 @@ class RollUp:
         return True
 
     def _take_back_number(self, unit: _Piece) -> Phrase | None:
-        """If its unit comes late, and the mark of doubt could not simply follow the two on their row."""
+        """Removes and returns the number before a late unit, if one mark of doubt must follow them both."""
         waiting = next((each for each in reversed(self._waiting) if each.phrase.text != NEW_LINE), None)
         last = waiting or (self._lines[-1].pieces[-1] if self._lines else None)
         if not last or last.utterance != unit.utterance or not last.phrase.goes_with(unit.phrase):
@@ -216,7 +216,7 @@ class RollUp:
             self._wants_new_line = True
 
     def _place(self, piece: _Piece, now: float) -> bool:
-        """False if it must wait for the top row to be read."""
+        """Puts a piece on a row. Returns False if it must wait for the top row to be read."""
         text, line = piece.phrase.text, self._lines[-1] if self._lines else None
         if text == NEW_LINE:
             self._wants_new_line = True
@@ -252,7 +252,7 @@ class RollUp:
             self._redraw()
 
     def _keep_numerals_apart(self, text: str, gap: str) -> None:
-        """`text` is about to follow the last row, after `gap`."""
+        """Changes the last row's final comma if `gap` and `text` after it would read as one number."""
         last = self._lines[-1].pieces[-1].phrase if self._lines else None
         if (
             last
@@ -266,7 +266,7 @@ class RollUp:
             hurry = max(1.0, (now - max(piece.since, self._sent_read_at)) / PATIENCE_S)
             is_unread = now - self._lines[0].grown < self._reading.hold_seconds / hurry
             if is_unread and not self._lines[0].is_legend:
-                self.erase(LEGEND_ID)  # no word waits for that, and if it is unread it comes again
+                self.erase(LEGEND_ID)  # no word waits for the legend, which returns if unread
                 return len(self._lines) < self.layout.rows
             self._lines.popleft()
             self._first_number += 1
@@ -276,7 +276,7 @@ class RollUp:
         last, phrase = line.pieces[-1], piece.phrase
         if line.is_legend:
             return False
-        is_unit = last.phrase.goes_with(phrase) or belong_together(line.text, phrase.text)  # of "half", "a"
+        is_unit = last.phrase.goes_with(phrase) or belong_together(line.text, phrase.text)  # or "half a"
         if is_unit and last.utterance == piece.utterance:
             return self.layout.width(f"{line.text} {phrase.written}?") <= self.layout.widest
         later = (each.phrase for each in self._waiting if each is not piece and each.phrase.text != NEW_LINE)
@@ -286,15 +286,17 @@ class RollUp:
         return not (self._wants_new_line or ends_row(line.text)) and self.layout.width(whole) <= 1
 
     def _redraw(self) -> None:
-        """New numbers tell an encoder, which can only add to its last row, to start again."""
+        """Renumbers the rows. An encoder can only add to its last row, and this tells it to start again."""
         self._first_number += len(self._lines) + bool(self._notice)
 
 
 class Legend:
+    """The row that explains the mark of doubt. It is shown until the patient has had time to read it."""
+
     def __init__(self, layout: Layout) -> None:
         self.text = next((each for each in WORDINGS if layout.width(each) <= 1), WORDINGS[-1])
         self.is_read = False
-        self.marked_utterances: set[int] = set()  # that have shown the mark, and have not been erased
+        self.marked_utterances: set[int] = set()  # those with a mark of doubt, less any erased
 
     @property
     def is_due(self) -> bool:

@@ -1,6 +1,6 @@
-"""Puts the visit log's changes to the patient, on each of their outputs.
+"""Turns the visit log's changes into captions, on each of the patient's outputs.
 
-Nothing is put inside the sentence being spoken: that is erased, and starts again below.
+No text is inserted into the utterance being spoken. That is erased, and written again below the new text.
 """
 
 from collections import deque
@@ -27,12 +27,12 @@ QUOTED_PHRASES = 6
 LINE_BREAK = Phrase(NEW_LINE)
 
 KEPT_STEPS = 200
-CATCH_UP_S, DRAINED_S = 0.5, 30  # spoken rows never wait that long
+CATCH_UP_S, DRAINED_S = 0.5, 30  # replay steps for a new output; no row waits DRAINED_S
 TICK_S = 0.1
 
 
 class _Step(NamedTuple):
-    """What every output was told at one moment."""
+    """One addition or erasure, kept so that a new output can replay it."""
 
     at: float
     utterance: UtteranceId
@@ -56,12 +56,12 @@ class Screens:
         return output in self._roll_ups
 
     def follow(self, log: VisitLog) -> None:
-        """Clears every output, for a new visit."""
+        """Subscribes to a new visit's log, and clears every output."""
         self._pin = Pin(self._reading.pin_seconds)
         self._steps: deque[_Step] = deque(maxlen=KEPT_STEPS)
         self._labels: dict[UtteranceId, str] = {}
         self._open: Utterance | None = None
-        self._last: UtteranceId | None = None  # whose words end the patient's text
+        self._last: UtteranceId | None = None  # the utterance that ends the patient's text
         # Held text may be "sorry, 40 mg", and then 14 mg must not stay pinned.
         self._hiding_pin = {each.id for each in log.held if may_overrule(for_captions(each.words))}
         for roll_up in self._roll_ups.values():
@@ -69,7 +69,7 @@ class Screens:
         log.subscribe(self._on_changes)
 
     def arrange(self, layouts: Mapping[Any, Layout], reading: ReadingSettings, now: float) -> None:
-        """A new output starts with the text that it would have had."""
+        """Sets the outputs. A new one starts with the text that it would have had."""
         kept = self._roll_ups if reading == self._reading else {}
         self._reading, self._pin.seconds = reading, reading.pin_seconds
         self._roll_ups = {
@@ -127,13 +127,13 @@ class Screens:
                 self._step(_Step(now, utterance.id, [LINE_BREAK]))
 
     def _write_anew(self, utterance: Utterance, now: float, label: str = "", *, is_sent: bool) -> None:
-        if label and self._labels.get(utterance.id) != CORRECTION:  # whatever is confirmed in it later
+        if label and self._labels.get(utterance.id) != CORRECTION:  # a later confirmation keeps it
             self._labels[utterance.id] = label
         self._erase(utterance, now)
         self._write(utterance, 0, now, is_sent=is_sent)
 
     def _write(self, utterance: Utterance, start: int, now: float, *, is_sent: bool) -> None:
-        """Adds its shown words from `start` on."""
+        """Adds the utterance's shown words from `start` on."""
         words = for_captions(utterance.words[start : utterance.shown])
         label = self._labels.get(utterance.id, TYPED if utterance.is_typed else "")
         is_whole = not (utterance.is_open or utterance.is_held)
@@ -166,7 +166,7 @@ class Screens:
 
 
 def _ignore_earlier(utterance: Utterance) -> str:
-    """The quotation is disowned at both ends, since either may be on screen alone."""
+    """A note that quotes a withdrawn utterance. It warns at both ends, as either may be on screen alone."""
     phrases = caption_of(utterance.last_shown).rstrip(".,").split(" ")
     quoted = " ".join(phrases[:QUOTED_PHRASES]).rstrip(",")
     more = "..." if len(phrases) > QUOTED_PHRASES else ""
@@ -176,7 +176,7 @@ def _ignore_earlier(utterance: Utterance) -> str:
 def timed_frames(
     events: Iterable[Event], layout: Layout, reading: ReadingSettings
 ) -> Iterator[tuple[float, CaptionFrame]]:
-    """For a recording: each frame that the patient would have seen, and when."""
+    """Yields each frame that the patient would have seen of a recording, with its time."""
     log, screens, last = VisitLog(), Screens(), CaptionFrame()
     screens.follow(log)
     screens.arrange({layout: layout}, reading, 0.0)

@@ -14,7 +14,7 @@ from hw.device import DeviceSettings
 
 NO_BUTTON = "No pause button: run telecaption resume"
 
-LOST_AFTER_S = 1.5  # with no update
+LOST_AFTER_S = 1.5  # the recogniser counts as stopped after this long with no update
 NO_UPDATE = RecogniserUpdate(stream=NO_STREAM, sent=NEVER, lapel_db=SILENCE_DB)
 
 
@@ -62,8 +62,8 @@ class RecogniserMonitor:
 
 class Alerts(NamedTuple):
     has_captions: bool
-    fault: str  # a patient's output that is down is one too, though the others carry on
-    warning: str  # of what does not stop captions
+    fault: str  # includes a failed output of the patient's, though the others carry on
+    warning: str  # a problem that does not stop captions
     may_mislead: bool  # the captions go on, but are late or may be wrong
 
 
@@ -83,7 +83,7 @@ def alerts_of(
     down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
     health = recogniser.health
     warnings = [testing, health.warning, *switches.troubles.values(), saving]
-    if visit.is_paused:  # while captions are live, the display has room only for the doctor's
+    if visit.is_paused:  # while captions are live, the display omits warnings for the technician
         warnings += ["" if switches.has_pause_button else NO_BUTTON, health.problem]
     return Alerts(
         has_captions=not no_captions,

@@ -13,7 +13,7 @@ from hw.panel.status_picture import CHECK_ROWS, COLUMNS, check_rows
 from hw.views import Check
 
 DOUBTFUL_S, CERTAIN_S = 6.0, 4.0
-HURRIED_S = 2.5  # while others wait
+HURRIED_S = 2.5  # the turn of a certain word, while other checks wait
 
 
 @dataclass
@@ -30,7 +30,7 @@ class CheckQueue:
         self._version = -1
 
     def follow(self, log: LogView) -> None:
-        """Held text gets no turn, since the display shows that whole."""
+        """Queues new and changed checks. Held text gets no turn, since the display shows it whole."""
         if log.version == self._version:
             return
         before, self._found, self._version = self._found, {}, log.version
@@ -51,7 +51,7 @@ class CheckQueue:
         return tuple(turn.check for turn in self._due().values())
 
     def count_shown(self, seconds: float) -> None:
-        """Those that are due have been on the display this much longer."""
+        """Adds to the display time of the due checks, and retires those that have had enough."""
         due = self._due()
         is_hurried = len(due) < len(self._turns)
         for word, turn in due.items():

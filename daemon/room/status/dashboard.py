@@ -11,18 +11,18 @@ from daemon.room.visit.state import Visit
 from daemon.settings import PaceSettings
 from hw.views import Mode, Saving, Signal, Status
 
-QUIETEST_DB, LEVEL_STEPS = -60, 20  # of the level bar
+QUIETEST_DB, LEVEL_STEPS = -60, 20  # the level bar's floor and resolution
 DOUBT_S = 4
 
 BY_SPEED = (Signal.QUIET, Signal.EASY, Signal.BRISK, Signal.TOO_FAST)
-SILENCE_S = 1.5  # with no new rate
+SILENCE_S = 1.5  # a speech rate expires after this long
 # Against flicker, the light steps down only this far under a limit, and after this long in a colour.
 MARGIN, STEADY_S = 10, 1.0
-READING_S = 60 / 150  # for each word
+READING_S = 60 / 150  # the time to read one word
 
 
 class Dashboard:
-    """For one visit."""
+    """Works out the light's signal and the display's gauges, for one visit."""
 
     def __init__(self, visit: Visit, log: VisitLog, pace: PaceSettings) -> None:
         self.rate_light = RateLight(pace)
@@ -64,7 +64,7 @@ class Dashboard:
     def status(
         self, alerts: Alerts, sound: tuple[Speaker, float], profile: str, saving: Saving, now: float
     ) -> Status:
-        """With no words of the visit, and only the message that can wait."""
+        """Returns the gauges and any routine message. `Display.fill` adds the words and urgent messages."""
         visit, (speaker, lapel_db) = self._visit, sound
         return Status(
             mode=Mode.PAUSED if not visit.is_live else Mode.FAULT if alerts.fault else Mode.LIVE,
@@ -109,7 +109,7 @@ class RateLight:
 
 
 class ReadingLag:
-    """Someone who reads every word, at 150 a minute."""
+    """Estimates how far behind the captions a patient is who reads 150 words a minute."""
 
     def __init__(self) -> None:
         self._done_at = float("-inf")

@@ -1,4 +1,4 @@
-"""Shares the doctor's small display among all that want it."""
+"""Chooses what the doctor's small display shows."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from hw.views import Status
 
 LEFT_OVER = "Old text is held: tap hold, or new visit"
 CODE_TURN_S, LONGEST_CODE_S = 3, 600
-LONGEST_TICK_S = 0.5  # after a longer one, nobody knows what the display showed
+LONGEST_TICK_S = 0.5  # a longer tick is a stall, and does not count as time on the display
 
 
 class PairingCode:
@@ -26,7 +26,7 @@ class PairingCode:
 
 
 class Display:
-    """For one visit. First comes what is urgent, then held text, then doses, and last any other message."""
+    """Shows urgent messages first, then held text, then doses to check, and last any other message."""
 
     def __init__(self) -> None:
         self.button, self._checks = HoldButton(), CheckQueue()
@@ -35,7 +35,7 @@ class Display:
     def fill(
         self, status: Status, log: LogView, urgent: str, code: PairingCode, rows: int | None, now: float
     ) -> Status:
-        """`status` has the message that can wait."""
+        """Completes `status`, which comes with the gauges and any routine message."""
         if self._checks_since is not None:
             self._checks.count_shown(min(now - self._checks_since, LONGEST_TICK_S))
         self._checks.follow(log)

@@ -13,10 +13,10 @@ ASKED_FOR_S = 15
 
 
 class HoldButton:
-    """The display shows the oldest held block, a page at a time."""
+    """Pages through the oldest held block on the display, and turns presses into edits."""
 
     def __init__(self) -> None:
-        self._block: Block | None = None  # on the display
+        self._block: Block | None = None  # the block on the display
         self._rows: int | None = None
         self._pages: list[tuple[str, ...]] = []
         self._page = 0
@@ -28,7 +28,7 @@ class HoldButton:
         return now - self._asked_at < ASKED_FOR_S
 
     def show(self, log: LogView, rows: int | None, now: float, *, is_hidden: bool) -> Held | None:
-        """`rows` is the room on the smallest display, if there is any."""
+        """Returns the page to display. `rows` is how many fit on the smallest display, if there is one."""
         block = log.held[0].blocks[-1] if log.held and not is_hidden else None
         if block and (block, rows) != (self._block, self._rows):
             self._pages = pages_of(caption_of(block.words), COLUMNS, rows)

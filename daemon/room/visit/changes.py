@@ -9,7 +9,7 @@ from daemon.room.visit.utterance import Utterance
 
 @dataclass(frozen=True)
 class Change:
-    """Of this class itself, it is a change to text that the patient is not reading."""
+    """The base class. On its own, it is a change to text that the patient is not reading."""
 
     utterance: Utterance
 
@@ -19,7 +19,7 @@ class Released(Change):
     """The words from `start` up to `utterance.shown` have gone to the patient."""
 
     start: int
-    is_sent: bool  # by the doctor, and so all at once
+    is_sent: bool  # the doctor sent the words, so they come all at once
     is_rewritten: bool  # the patient had seen its start before, with other words
 
 
@@ -42,15 +42,15 @@ class Recalled(Change):
 
 
 class Withdrawn(Change):
-    """The doctor has dropped it, or disowned it if `utterance.last_shown` has words."""
+    """The doctor has withdrawn the utterance. The patient had seen it if `last_shown` has words."""
 
 
 class NoteRepeated(Change):
-    """The note that ends it, such as [another language], still holds."""
+    """The note that ends the utterance, such as [another language], still holds."""
 
 
 class Paused(Change):
-    """The doctor has paused after it, and nothing is held."""
+    """The doctor has paused after the utterance, and nothing is held."""
 
 
-Subscriber = Callable[[Sequence[Change], float], None]  # takes all the changes of one step, and the time
+Subscriber = Callable[[Sequence[Change], float], None]  # gets the changes of one step, and the time

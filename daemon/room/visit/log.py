@@ -23,7 +23,7 @@ OVERDUE_S = 20
 
 
 class VisitLog:
-    """`left_over` is the held text of a visit that silence ended."""
+    """The utterances of one visit. `left_over` is text that was still held when silence ended the last."""
 
     def __init__(self, usual_hold: Hold = Hold.OFF, left_over: Iterable[Utterance] = ()) -> None:
         self.visit, self.version = new_id(VisitId), 0
@@ -31,13 +31,13 @@ class VisitLog:
         self.chosen_hold: Hold | None = None
         self.utterances: list[Utterance] = []  # the doctor's, in the order that the patient gets them
         self.patient_utterances: list[Utterance] = []  # kept apart, so that no edit can show them
-        self._places: dict[UtteranceId | WordId, int] = {}  # in `utterances`
-        self._held: set[int] = set()
+        self._places: dict[UtteranceId | WordId, int] = {}  # indexes into `utterances`
+        self._held: set[int] = set()  # the indexes of held utterances
         self._is_cut_off = False  # the next word goes on with a sentence that has been closed
         self._edited_at = NEVER
         self._subscribers: list[Subscriber] = []
         self._changes: list[Change] = []
-        self._shown_before: dict[UtteranceId, tuple[LogWord, ...]] = {}  # those changes were made
+        self._shown_before: dict[UtteranceId, tuple[LogWord, ...]] = {}  # `last_shown` before this step
         for each in left_over:
             words = tuple(replace(word, revised_in=0) for word in each.words)
             self._store(replace(each, words=words, shown=0, last_shown=(), is_open=False, is_left_over=True))
@@ -67,7 +67,7 @@ class VisitLog:
         self._subscribers.clear()
 
     def add_speech(self, events: Iterable[Event], now: float, epoch: float = 0.0) -> None:
-        """Takes the doctor's events. `epoch` is when their own clock began."""
+        """Adds the doctor's events. `epoch` is the monotonic time from which their own times count."""
         for event in events:
             match event:
                 case Word():
@@ -96,7 +96,7 @@ class VisitLog:
         self._publish(now)
 
     def edit(self, edit: Edit, now: float, seen: Seen | None = None) -> Refusal | None:
-        """Makes the edit, or says why not. Without `seen`, it is about the text as it now stands."""
+        """Makes the edit, or says why not. Without `seen`, the edit applies to the current text."""
         version = seen.version if seen else self.version
         refusal = None
         match edit:
@@ -145,7 +145,7 @@ class VisitLog:
             self._record(changes.Recalled(self._unshown(replace(utterance, held_since=now))))
 
     def _revise(self, new: Word, now: float) -> bool:
-        """If `new` corrects the recogniser's last word, it takes its place, unless the doctor edited that."""
+        """Returns whether `new` corrects the last word. It replaces that, unless the doctor edited it."""
         last = next((each for each in reversed(self.utterances) if not each.is_typed), None)
         if new.corrects is None or last is None:
             return False
@@ -206,7 +206,7 @@ class VisitLog:
         self._close_if_broken_off()
         words = tuple(LogWord(new_id(WordId), Word(each, now, now, now), (each,)) for each in words_in(text))
         line = Utterance(new_id(UtteranceId), words=words, held_since=now, is_typed=True)
-        if spoken := self._open:  # which stays last
+        if spoken := self._open:  # the utterance being spoken stays last
             self._places[line.id] = self._places.pop(spoken.id)
             self._store(spoken)
         if self._held:
@@ -244,7 +244,7 @@ class VisitLog:
         return None
 
     def _close_if_broken_off(self) -> None:
-        """A sentence that a pause has cut short is not worth showing again under each new line."""
+        """Closes an utterance that ends in a gap, so that it is not shown again under each new line."""
         if (utterance := self._open) and isinstance(utterance.words[-1].current, Gap):
             self._is_cut_off = True
             self._record(Change(replace(utterance, is_open=False)))

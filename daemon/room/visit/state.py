@@ -12,7 +12,7 @@ from hw.device import Control, DeviceSettings
 
 WARNING_S = 30
 SHORTEST_SPEECH_S = 0.25  # a knock or a click must not keep a visit open
-CALL_S = 60  # the far end was heard this lately, so there is a call
+CALL_S = 60  # a call is in progress if the patient was heard this recently
 TALKING_S = 2.0
 
 
@@ -41,7 +41,7 @@ class Visit:
         self._active_at = now
 
     def note_activity(self, now: float) -> None:
-        """The doctor is at work on the captions, so there is something for silence to end."""
+        """Counts an edit by the doctor as activity, which starts the visit and delays its end."""
         self.has_started, self._active_at = True, now
 
     def restart_stream(self, now: float) -> None:
@@ -68,7 +68,7 @@ class Visit:
         return self.has_started and self.seconds_left(now) <= WARNING_S
 
     def advice(self, now: float) -> str:
-        """What the doctor must know at once."""
+        """The urgent message for the doctor's display, if there is one."""
         if self.is_talking_unheard(now):
             return "The patient gets no captions"
         return (
@@ -85,9 +85,11 @@ class Visit:
 
 
 class Switches:
+    """Pauses and mutes a visit, as the pause button, mute keys and mute contacts direct."""
+
     def __init__(self) -> None:
-        self.troubles: Mapping[DeviceSettings, str] = {}  # every device's, or "" if it works
-        self._muting: set[DeviceSettings] = set()  # those whose contact says so, or may
+        self.troubles: Mapping[DeviceSettings, str] = {}  # each device's fault, or "" if it works
+        self._muting: set[DeviceSettings] = set()  # devices whose mute contact is on, or not yet known
 
     @property
     def is_muted(self) -> bool:
@@ -104,7 +106,7 @@ class Switches:
         self._muting = {each for each in contacts if each in self._muting or each not in self.troubles}
         had_button = self.has_pause_button
         self.troubles = {device: self.troubles.get(device, "") for device in devices}
-        stays_paused = self.has_pause_button or not had_button or is_testing  # or nobody could end the pause
+        stays_paused = self.has_pause_button or not had_button or is_testing  # else nobody could resume
         visit.switch(now, is_paused=visit.is_paused and stays_paused, is_muted=self.is_muted)
 
     def press(self, control: Control, device: DeviceSettings | None, visit: Visit, now: float) -> None:
@@ -113,10 +115,10 @@ class Switches:
             case Control.PAUSE if (
                 device and self._muting and all(self.troubles[each] for each in self._muting)
             ):
-                self._muting, is_paused = set(), False  # or an unplugged contact would mute for good
+                self._muting, is_paused = set(), False  # an unplugged contact must not mute for good
             case Control.PAUSE:
                 is_paused = not is_paused
-            case Control.MUTE_KEY:  # if it could resume too, one missed press would invert it
+            case Control.MUTE_KEY:  # it never resumes, since one missed press would invert a toggle
                 is_paused = True
             case Control.MUTED if device and device in self.troubles:
                 self._muting.add(device)

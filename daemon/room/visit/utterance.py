@@ -15,7 +15,7 @@ from daemon.text.phrases import note_of, phrase_of, phrases_of, with_marks_joine
 NO_BREAK = "\xa0"
 MOST_RIVALS = 8
 
-BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square ones are the box's own
+BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square brackets mark notes
 _BETWEEN_WORDS = re.compile(r"(?:(?<!\d) | (?!\d))(?![.,?](?: |$))")  # "1 1/2" is one number
 
 
@@ -98,10 +98,10 @@ class Utterance:
     approved: int = 0  # how many the doctor has sent
     last_shown: tuple[LogWord, ...] = ()  # the words as the patient last had them, though they may be erased
     held_since: float = 0.0
-    is_open: bool = False  # it is still being spoken
+    is_open: bool = False  # still being spoken
     is_typed: bool = False
     is_withdrawn: bool = False
-    is_left_over: bool = False  # it was held when silence ended an earlier visit
+    is_left_over: bool = False  # held when silence ended an earlier visit
 
     @property
     def is_held(self) -> bool:
@@ -113,13 +113,13 @@ class Utterance:
 
     @property
     def is_risky(self) -> bool:
-        """Whether it has a number or a drug, and a doubt that the doctor has not passed."""
+        """Whether the utterance has a number or a drug, and a doubtful word that the doctor has not sent."""
         has_doubt = any(each.is_doubtful for each in self.words[self.approved :])
         return has_doubt and any(each.stake in (Stake.NUMBER, Stake.DRUG) for each in self.words)
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
-        """One block, or two if only its start has been sent."""
+        """The utterance as one block, or as two if only its start has been sent."""
         parts = [(self.words[: self.shown], BlockState.SHOWN), (self.words[self.shown :], BlockState.HELD)]
         parts = [(self.words, BlockState.WITHDRAWN)] if self.is_withdrawn else parts
         return tuple(Block(self.id, words, state) for words, state in parts if words)
@@ -154,7 +154,7 @@ def caption_of(words: Iterable[LogWord]) -> str:
 
 
 def plain(typed: str) -> str:
-    """One line, with nothing invisible in it."""
+    """Makes typed text one visible line, which cannot steer a screen or pass for a note in brackets."""
     letters = "".join(map(_visible, unicodedata.normalize("NFC", typed))).translate(BRACKETS)
     words = letters.split()
     if words and words[0] in MARKS:  # it would join the word before, or pass for a decimal point

@@ -1,4 +1,4 @@
-"""The end of the visit log, as a whole state for the doctor's page and display."""
+"""A snapshot of the visit log's latest utterances, for the doctor's page and display."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -53,7 +53,7 @@ class RoomView(View):
 
 
 class LogFollower:
-    """Subscribes to a log, and keeps one view until that is out of date, so views compare quickly."""
+    """Subscribes to a log, and reuses one view until the log changes, so that views compare quickly."""
 
     def __init__(self, log: VisitLog) -> None:
         self._log, self._first = log, 0

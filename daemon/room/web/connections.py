@@ -13,7 +13,7 @@ MOST, MOST_AN_ADDRESS = 64, 16
 GAP_S, GAP_AN_ADDRESS_S, GAP_AFTER_REFUSAL_S = 0.015, 0.03, 0.002
 REQUEST_S = 10.0  # for the handshake, the one request and its answer
 UNACKNOWLEDGED_MS = 10_000  # a tablet that has left the network says nothing
-SEND_BUFFER = 32_768  # what waits in it is out of date
+SEND_BUFFER = 32_768  # kept small, since a view that waits in it goes out of date
 
 SILENT = logging.Logger("page", logging.CRITICAL + 1)  # aiohttp's messages can quote a request
 
@@ -42,7 +42,7 @@ class Connections:
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def take_from(self, listener: socket.socket) -> None:
-        """Until it is cancelled."""
+        """Accepts connections until it is cancelled."""
         async with asyncio.TaskGroup() as tasks:
             while True:
                 with suppress(OSError):
@@ -57,7 +57,7 @@ class Connections:
     async def _keep(self, client: socket.socket, address: str) -> None:
         try:
             await self._wait_turn(address)
-            with suppress(OSError):  # which a timeout and a failed handshake both are
+            with suppress(OSError):  # includes a timeout and a failed handshake
                 await self._serve(client)
         finally:
             client.close()

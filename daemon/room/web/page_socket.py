@@ -18,8 +18,8 @@ from daemon.room.web.messages import RefusedError, log_fields, view_message
 from daemon.room.web.teaching import WordTeacher
 
 REVOKED = 4401
-SHORTEST_GAP_S, LONGEST_GAP_S = 0.1, 1.5  # between views
-CHECK_S = 0.2  # for a revocation
+SHORTEST_GAP_S, LONGEST_GAP_S = 0.1, 1.5  # the time between two views
+CHECK_S = 0.2  # how often a revoked pairing is looked for
 STALLED_S = 5.0
 MOST_MESSAGES, WITHIN_S = 40, 4.0
 
@@ -35,11 +35,11 @@ class LatestView:
         self._text = self._code = ""
 
     def conceal(self, code: str) -> None:
-        """The room shows a pairing code as a message, which must not reach a page that is elsewhere."""
+        """Hides a pairing code from the pages. The room's message holds it, and a page may be elsewhere."""
         self._code = code
 
     def take(self, view: RoomView) -> bool:
-        """Whether a page would show it differently. The room's thread calls it."""
+        """Stores a view, and returns whether a page would change. The device's thread calls this."""
         if self._code and self._code in view.status.message.replace(" ", ""):
             view = replace(view, status=replace(view.status, message=PAIRING))
         message = view_message(view)
@@ -55,7 +55,7 @@ class LatestView:
 
     @property
     def text(self) -> str:
-        """Encoded once for all pages, and not at all if there is none."""
+        """The view as JSON, encoded on demand and once for all pages."""
         message, log = self._state
         self._text = self._text or to_json(message | {"log": log_fields(log)}).decode()
         return self._text
@@ -70,7 +70,7 @@ class PageSocket:
     is_paired: Callable[[], bool]
 
     async def run(self) -> int:
-        """Returns the code to close with."""
+        """Serves the socket, and returns the code to close it with."""
         tasks = [asyncio.create_task(each) for each in (self._send_views(), self._take_messages())]
         try:
             return await next(asyncio.as_completed(tasks))

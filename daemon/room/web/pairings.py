@@ -14,8 +14,8 @@ from models.files import PRIVATE, flush_to_disk, folder_locked, written_whole
 
 class Pairings(BaseModel):
     format: Literal[1] = 1
-    names: dict[str, str] = {}  # by the hash of the token
-    unused_codes: int = 0  # since a browser was last paired; kept here so that a restart forgives nothing
+    names: dict[str, str] = {}  # each browser's name, by the hash of its token
+    unused_codes: int = 0  # counted since the last pairing, and stored so that a restart does not reset it
 
 
 def hash_of(token: str) -> str:
@@ -38,12 +38,12 @@ class PairingsFile:
             ) from None
 
     def admits(self, token: str) -> bool:
-        """Read anew each time, since the technician revokes from another process."""
+        """Whether the token is paired. The file is read each time, since another process may revoke it."""
         return hash_of(token) in self.read().names
 
     @contextmanager
     def changing(self) -> Iterator[Pairings]:
-        """Saved if the block finishes."""
+        """Yields the pairings, and saves them if the `with` block finishes."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._locked():
             yield (pairings := self.read())
@@ -57,7 +57,7 @@ class PairingsFile:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """So that a revocation is not lost to another process's change, or to a power cut."""
+        """Locks and then flushes the folder, so that no other process or power cut can undo a revocation."""
         with folder_locked(self.path.parent):
             yield
             flush_to_disk(self.path.parent)

@@ -37,7 +37,7 @@ class PageServer:
 
     def update(self, view: RoomView) -> Wait:
         if self._latest.take(view):
-            with suppress(RuntimeError):  # the loop has closed, which is told below
+            with suppress(RuntimeError):  # the loop has closed, which is reported below
                 self._loop.call_soon_threadsafe(self._latest.announce)
         if self._thread.ident is None:  # only now, so that no page sees a blank visit first
             self._thread.start()

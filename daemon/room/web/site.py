@@ -1,4 +1,4 @@
-"""The page's addresses, and who may use each."""
+"""The page's HTTP routes, and who may use each."""
 
 import json
 import time
@@ -73,7 +73,7 @@ class Site:
         return app
 
     def _show_code(self, request: ShowCode) -> None:
-        if request.code:  # and it stays concealed afterwards, since views lag
+        if request.code:  # an expired code stays concealed, since views lag
             self._latest.conceal(request.code)
         self._submit(request, None)
 
@@ -96,7 +96,7 @@ class Site:
         return response
 
     def _check_source(self, request: web.Request) -> None:
-        """Host stops a site that points its own name at the box, and Origin one that simply calls it."""
+        """Checks Host against DNS rebinding, and Origin against cross-site requests."""
         origin = self._origin_by_host.get(request.headers.get("Host", "").lower())
         if origin is None:
             raise RefusedError("Open the page at the address that the technician gave.", HTTPStatus.FORBIDDEN)
@@ -112,7 +112,7 @@ class Site:
         return web.Response(body=file.read_bytes(), content_type=KINDS[file.suffix], charset="utf-8")
 
     async def _doses(self, _: web.Request) -> web.Response:
-        """Lends the page the box's own test for a bare number, so that it can show the unit to come."""
+        """Serves the box's pattern for a bare number, so that the page can show the unit to be added."""
         script = f'export const BARE_NUMBER = new RegExp({json.dumps(BARE_NUMBER.pattern)}, "i");'
         return web.Response(text=script, content_type=KINDS[".js"])
 

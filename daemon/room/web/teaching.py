@@ -20,7 +20,7 @@ class WordTeacher:
     clinic: ClinicFolder
 
     def offer(self, text: str) -> str:
-        """The first word that recognition could not have written, or "". Nothing is stored."""
+        """The first word that the recogniser could not have written, or "". Nothing is stored."""
         typed = (each.strip(MARKS).removesuffix("'s") for each in tidied(text).split())
         new = [word for word in typed if is_writable(word) and _is_new(word)]
         try:
@@ -47,7 +47,7 @@ class WordTeacher:
 
 
 def _is_new(text: str) -> bool:
-    """Whether it has a word that recognition lacks. Recognition has no word with an accent."""
+    """Whether the text has a word that the recogniser lacks, as it does every word with an accent."""
     return any(
         len(word) >= SHORTEST and word.lower() not in known_words() for word in WRITTEN_WORD.findall(text)
     )

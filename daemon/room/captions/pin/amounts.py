@@ -30,7 +30,7 @@ APOLOGY = frozenset(
 
 
 def is_garbled(text: str) -> bool:
-    """Like "Take 50, 15 units" or "Take 100 and. 50 mg", where nothing says which amount is meant."""
+    """Whether the amount is ambiguous, as in "Take 50, 15 units" or "Take 100 and. 50 mg"."""
     if TWO_UNITS.search(text) or CUT_COMPARISON.search(text):
         return True
     doses = [each for each in DOSE.finditer(text) if each["figure"]]
@@ -50,7 +50,7 @@ def _follows_stray_number(dose: re.Match[str]) -> bool:
 
 
 def _introduces_label(clause: str) -> bool:
-    """Whether the number after it is plainly a reading or a time, as in a sliding scale."""
+    """Whether the number after the clause is plainly a reading or a time, as in a sliding scale."""
     *orders, rest = SETS_DOSE.split(clause)
     *doses, after_dose = DOSE.sub("\n", rest).split("\n")
     is_phrase = (doses or not orders) and PHRASE_START.match(after_dose.lstrip())
@@ -58,7 +58,7 @@ def _introduces_label(clause: str) -> bool:
 
 
 def _restates(earlier: re.Match[str], later: re.Match[str]) -> bool:
-    """A count may have its strength beside it: "2 tablets, 500 mg"."""
+    """Whether the later dose restates the earlier. A count's strength does not: "2 tablets, 500 mg"."""
     if bool(earlier["form"]) != bool(later["form"]):
         return False
     between, after = later.string[earlier.end() : later.start()], later.string[later.end() :]
@@ -67,7 +67,7 @@ def _restates(earlier: re.Match[str], later: re.Match[str]) -> bool:
 
 
 def without_retractions(words: Sequence[Word]) -> list[Word] | None:
-    """None unless it is certain what stands."""
+    """Removes the numbers that the doctor took back. Returns None unless it is certain what stands."""
     standing: list[Word] = []
     for n, word in enumerate(words):
         if word.replaces is not None:
@@ -80,7 +80,7 @@ def without_retractions(words: Sequence[Word]) -> list[Word] | None:
 
 
 def _start_of_slip(before: Sequence[Word], taken_back: str, following: Sequence[Word]) -> int | None:
-    """After the number may come only an apology, and words that are said again, as a unit or "take" is."""
+    """Finds the number that was taken back, if only an apology and repeated words follow it."""
     texts = [word.text.lower() for word in before]
     figure = taken_back.lower().partition(" ")[0]
     places = [n for n, text in enumerate(texts) if text.partition(" ")[0] == figure]

@@ -1,4 +1,4 @@
-"""Finds the latest instruction with a dose. A stop can be wrong, so one may take several sentences."""
+"""Finds the latest instruction with a dose. A full stop can be wrong, so one may take several sentences."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class ShownSentence:
     began: float
     grown: float  # when it got its last word
     events: tuple[Word | Gap | Unclear, ...] = ()
-    is_over: bool = False  # though it may have no mark
+    is_over: bool = False  # it has ended, though it may have no final mark
     is_paused: bool = False  # the doctor has paused since its last word
     is_erased: bool = False
 
@@ -43,12 +43,12 @@ class ShownSentence:
 
     @cached_property
     def has_hole(self) -> bool:
-        """Lost words could be a "not" or an "if"."""
+        """Whether words may be missing. They could be a "not" or an "if"."""
         return len(self.words) < len(self.events) or any(word.corrects for word in self.words)
 
     @cached_property
     def takes_back(self) -> bool:
-        """Whether it may take back a number of an earlier sentence."""
+        """Whether the sentence may take back a number of an earlier sentence."""
         own = {word.text for word in self.words}
         opening = SentenceCues(A_NUMBER.split(self.cues.text)[0])
         return opening.has_slip or any(word.replaces not in (None, *own) for word in self.words)
@@ -66,7 +66,7 @@ class ShownSentence:
 @dataclass(frozen=True)
 class Instruction:
     words: Sequence[Word]
-    said_at: float  # its last dose
+    said_at: float  # when its last dose was said
 
 
 def cues_of_words(words: Iterable[Word]) -> SentenceCues:
@@ -75,7 +75,7 @@ def cues_of_words(words: Iterable[Word]) -> SentenceCues:
 
 
 def latest_instruction(sentences: Iterable[ShownSentence]) -> Instruction | None:
-    """None unless it is whole, and still stands."""
+    """Returns the latest instruction, or None unless that is whole and still stands."""
     runs = _runs(each for each in sentences if each.cues.gist or each.has_hole)
     while runs and not _has_dose(runs[-1]):
         if any(map(_overrules, runs.pop())):
@@ -91,7 +91,7 @@ def latest_instruction(sentences: Iterable[ShownSentence]) -> Instruction | None
 
 
 def _runs(sentences: Iterable[ShownSentence]) -> list[list[ShownSentence]]:
-    """Sentences that may belong together. To join too many costs only room, since no word is changed."""
+    """Groups sentences that may belong together. Joining too many costs only space, as no word changes."""
     runs: list[list[ShownSentence]] = []
     for sentence in sentences:
         if runs and (_awaits_more(runs[-1]) or _goes_on(runs[-1], sentence)):
@@ -102,7 +102,7 @@ def _runs(sentences: Iterable[ShownSentence]) -> list[list[ShownSentence]]:
 
 
 def _awaits_more(run: Sequence[ShownSentence]) -> bool:
-    """Whether it ends in a condition, which may go on with "And", or in a "Sorry." with no new number."""
+    """Whether the run ends in a condition, which may go on with "And", or a "Sorry." with no new number."""
     for sentence in reversed(run):
         cues = sentence.cues
         if cues.needs_sentence_after or (cues.has_slip and not cues.has_number and _has_number(run)):
@@ -134,7 +134,7 @@ def _has_number(run: Iterable[ShownSentence]) -> bool:
 
 
 def _overrules(sentence: ShownSentence) -> bool:
-    """It is judged once it is settled, since "2" may yet become "2 weeks"."""
+    """Whether a sentence overrules the last dose. It must be settled, as "2" may yet become "2 weeks"."""
     return sentence.has_hole or (sentence.is_settled and sentence.cues.may_overrule)
 
 
@@ -167,7 +167,7 @@ def _is_whole(run: Sequence[ShownSentence]) -> bool:
 
 
 def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> bool:
-    """An order with no second thoughts left over, and no question but one that opens it as an "if" would."""
+    """Whether the run is an order with no unresolved slip, and no question but one that acts as an "if"."""
     cues, whole = [each.cues for each in run], cues_of_words(standing)
     doses = [each for each in cues if each.has_dose]
     body = dropwhile(lambda each: each.may_ask_condition and not each.has_dose, cues)
@@ -185,5 +185,5 @@ def _is_instruction(run: Sequence[ShownSentence], standing: Sequence[Word]) -> b
 
 
 def _restates_amount(earlier: ShownSentence, later: ShownSentence) -> bool:
-    """Like "Take 50 mg. 15 mg.", where nothing says which stands."""
+    """Whether a bare amount follows a dose, as in "Take 50 mg. 15 mg.", so that either may stand."""
     return earlier.cues.has_dose and later.cues.is_bare_amount and not later.takes_back

@@ -23,7 +23,7 @@ class Pin:
     def add(
         self, words: Iterable[Word | Gap | Unclear], utterance: int, now: float, *, is_over: bool
     ) -> None:
-        """`is_over` if these end their sentence, with or without a mark."""
+        """Adds shown words. `is_over` means that they end their sentence, with or without a mark."""
         for word in words:
             if not (
                 isinstance(word, Word) and word.corrects is not None and self._correct(word, utterance, now)
@@ -40,7 +40,7 @@ class Pin:
         self._review()
 
     def erase(self, utterance: int) -> None:
-        """Its words are kept, so that a dose that they overruled or qualified does not come back.
+        """Marks an utterance as erased. Its words are kept, so that a dose they overruled does not return.
 
         The mere start of a sentence is forgotten, since that is erased to be held or to be shown again.
         """
@@ -75,7 +75,7 @@ class Pin:
             self._sentences[at] = replace(self._sentences[at], events=events, grown=now, is_paused=False)
 
     def _correct(self, word: Word, utterance: int, now: float) -> bool:
-        """Here a misheard word can simply go. False if it is not found."""
+        """Replaces the misheard word that `word` corrects. Returns False if there is none."""
         if (at := self._last_of(utterance)) is not None:
             events = list(self._sentences[at].events)
             for n, old in reversed(list(enumerate(events))):
@@ -100,7 +100,7 @@ def may_overrule(events: Iterable[Word | Gap | Unclear]) -> bool:
 
 
 def _wrapped(phrases: Sequence[str], layout: Layout) -> tuple[str, ...]:
-    """All of it at the captions' own size, or nothing."""
+    """Wraps the instruction into rows, or returns none if it does not all fit."""
     rows: list[str] = []
     for phrase in phrases:
         if rows and not ends_row(rows[-1]) and layout.width(longer := f"{rows[-1]} {phrase}") <= 1:

@@ -34,7 +34,7 @@ EXCESS_IS_BARRED = re.compile(
 
 
 def may_forbid_next(earlier: Sequence[SentenceCues], order: SentenceCues) -> bool:
-    """Whether these end with a negation that awaits its verb: "Do not. Under any circumstances."."""
+    """Whether `earlier` ends in a negation that awaits its verb: "Do not. Under any circumstances."."""
     if earlier and ANSWER.fullmatch(earlier[-1].text) and re.match(DOSING, order.text):
         return False  # a thing takes no tablets, so "It should not." is an answer
     for cues in reversed(earlier):

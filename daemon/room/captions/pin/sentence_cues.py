@@ -38,7 +38,7 @@ CONDITION = any_of(
     "if unless when whenever only until till except provided as_long_as in_case as_needed "
     "should_your? suppose assuming depending any_?time"
 )
-NEW_CONDITION = re.compile(rf"(?:,|\band|\bbut|\bor) {CONDITION}[^,]*$")  # as if an order were to follow
+NEW_CONDITION = re.compile(rf"(?:,|\band|\bbut|\bor) {CONDITION}[^,]*$")  # an order may follow it
 THRESHOLD = re.compile(rf"{any_of('over under above below')} (?:{NUMBER_END})")
 SEQUEL = any_of("then but or otherwise plus followed_by after_that")
 PHRASE_START = re.compile(
@@ -68,7 +68,7 @@ SLIP = re.compile(
 UNFINISHED = re.compile(
     rf"(?:,|{DOSING}|{any_of('of a an the and or but for with at to every per should must avoid')})\.?$"
 )
-CUT_SHORT = re.compile(  # no order ends so, whatever the stop says
+CUT_SHORT = re.compile(  # no order ends with these words, even before a full stop
     rf"(?:(?<!vitamin )\ba|{any_of('an the of and or but every per never')}|\bdo not|\bdon't)[.,?]*$"
 )
 ENDS_IN_COUNT = re.compile(rf"{DOSING} \S*(?:{NUMBER_END})\.$")
@@ -92,7 +92,7 @@ class SentenceCues:
 
     @cached_property
     def gist(self) -> str:
-        """Less any "okay, so" at its start."""
+        """The text without any opening fillers, such as "okay, so"."""
         return FILLERS.sub("", self.text, count=1)
 
     @cached_property
@@ -109,7 +109,7 @@ class SentenceCues:
 
     @cached_property
     def has_slip(self) -> bool:
-        """Whether it has a cue of second thoughts, such as "sorry"."""
+        """Whether the sentence has a cue of second thoughts, such as "sorry"."""
         return SLIP.search(self.gist) is not None
 
     @cached_property
@@ -128,38 +128,38 @@ class SentenceCues:
 
     @cached_property
     def is_bare_amount(self) -> bool:
-        """Like "15 mg.", which does not say what to do."""
+        """Whether the sentence is like "15 mg.", which does not say what to do."""
         is_amount = A_NUMBER.match(self.gist.removeprefix("a ")) is not None
         return is_amount and not self.is_order and not self.starts_as_phrase
 
     @cached_property
     def starts_as_phrase(self) -> bool:
-        """As a part of a sentence would: "Twice a day." or "If it hurts"."""
+        """Whether the sentence starts as a fragment would, like "Twice a day." or "If it hurts"."""
         is_added_amount = self.text.startswith("and ") and A_NUMBER.match(self.gist)
         return bool(is_added_amount or PHRASE_START.match(self.gist)) and not self.is_question
 
     @cached_property
     def needs_sentence_before(self) -> bool:
-        """Like "Then take 20 mg." or "More than 3,000 mg."."""
+        """True of a sentence like "Then take 20 mg." or "More than 3,000 mg."."""
         is_phrase = self.starts_as_phrase and not (self.is_order or self.has_condition)
         is_fragment = self.is_bare_amount or is_phrase or self.gist.startswith(("taking ", "using "))
         return self.has_dose and bool(is_fragment or re.match(SEQUEL, self.gist) or self._points_back)
 
     @cached_property
     def may_ask_condition(self) -> bool:
-        """Like "Is it over 300?" or "Still sore?", which may stand for an "if"."""
+        """Whether the sentence is like "Is it over 300?" or "Still sore?", which may stand for an "if"."""
         is_asked = self.is_question or (self.text.endswith("?") and not self.is_order)
         return is_asked and not OPEN_QUESTION.match(self.gist)
 
     @cached_property
     def describes_use(self) -> bool:
-        """Like "It's a weekly dose." or "This is for bad days.", which may be about a dose on either side."""
+        """Whether the sentence is like "It's a weekly dose.", which may be about a dose on either side."""
         has_occasion = SCHEDULE.search(self.text) or (self._points_back and OCCASION.search(self.text))
         return bool(has_occasion) and not (self.has_dose or self.is_question)
 
     @cached_property
     def may_qualify_last(self) -> bool:
-        """Whether it may say when or how to take the dose of the sentence before."""
+        """Whether the sentence may say when or how to take the dose of the sentence before."""
         if self.starts_as_phrase or self.has_dose:
             return self.starts_as_phrase
         refers_back = self.has_condition or self.describes_use or REFERENCE.search(self.text) is not None
@@ -167,18 +167,18 @@ class SentenceCues:
 
     @cached_property
     def ends_in_condition(self) -> bool:
-        """Whether it has a condition with no order or dose after it."""
+        """Whether the sentence has a condition with no order or dose after it."""
         rest = re.split(CONDITION, self.text)[-1]
         return self.has_condition and not (self.is_question or has_dose(rest) or IMPERATIVE.search(rest))
 
     @cached_property
     def is_only_condition(self) -> bool:
-        """Like "If you take 6 tablets."."""
+        """True of a sentence like "If you take 6 tablets."."""
         return bool(re.match(CONDITION, self.gist)) and "," not in self.gist and not self.is_order
 
     @cached_property
     def needs_sentence_after(self) -> bool:
-        """Like "If you gain weight." or "I don't want you to."."""
+        """True of a sentence like "If you gain weight." or "I don't want you to."."""
         if self.is_question:
             return False
         if self.has_dose:
@@ -189,7 +189,7 @@ class SentenceCues:
 
     @cached_property
     def may_qualify_next(self) -> bool:
-        """Whether it may say when or how to take the dose of the sentence after."""
+        """Whether the sentence may say when or how to take the dose of the sentence after."""
         is_phrase = self.starts_as_phrase or self.describes_use or THRESHOLD.search(self.text) is not None
         return (
             self.ends_in_condition

@@ -1,4 +1,4 @@
-// The blocks of words. Each keeps its element for life, so an update disturbs neither a tap nor the focus.
+// Draws the blocks of words. Each keeps its element for life, so an update disturbs neither a tap nor the focus.
 
 import { arrange, byId, disarm, make, onSecondTap, write } from "./dom.js";
 import { Reading } from "./reading.js";
@@ -58,7 +58,7 @@ export class Captions {
 
   #draw() {
     const current = this.#blocks.map((block) => this.#drawBlock(block));
-    // A block that the box has let go stays at the top until the list is at rest.
+    // A block that the box no longer lists stays at the top until the list is at rest.
     const old = [...this.#list.children];
     const leaving = old.slice(0, Math.max(0, old.indexOf(current[0])));
     for (const element of leaving) element.inert = true;

@@ -1,4 +1,4 @@
-// Text reaches the page only through textContent, so it never becomes markup.
+// DOM helpers. Text reaches the page only through textContent, so it never becomes markup.
 
 const ARMED_MS = 5000;
 
@@ -37,7 +37,7 @@ export function wipe(id) {
   if (hadFocus) fresh.focus();
 }
 
-/** For what cannot be undone: the first tap only asks. */
+/** Guards an action that cannot be undone: the first tap only asks for a second. */
 export function onSecondTap(button, act) {
   let timer;
   button.addEventListener("click", () => {

@@ -1,4 +1,4 @@
-// The connection to the box. It comes back by itself, and never keeps an edit for later.
+// The connection to the box. It reconnects by itself, and never keeps an edit for later.
 
 const SILENT_MS = 5000, FORGET_MS = 30000, RETRY_MS = 1000, CHECK_MS = 250;
 const REVOKED = 4401;
@@ -32,7 +32,7 @@ export class Link {
     this.#drop();
   }
 
-  /** Whether the command went to the box. */
+  /** Sends a command, and returns whether it went to the box. */
   ask(command, onRefusal = null, seen = this.seen) {
     this.#giveBack = onRefusal;
     this.#listener.asking();

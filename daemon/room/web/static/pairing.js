@@ -1,10 +1,10 @@
-// The screen that a stranger sees.
+// The pairing screen, which is all that an unpaired browser sees.
 
 import { byId, onSubmit, wipe, write } from "./dom.js";
 
 const PATIENCE_MS = 10000;
 
-/** Why the box refused, or "" if it did not. */
+/** Posts JSON, and returns why the box refused, or "" if it did not. */
 export async function post(path, body = {}) {
   const answer = await fetch(path, {
     method: "POST",

@@ -3,7 +3,7 @@
 const READING_MS = 800, WHOLLY = 0.9;
 
 export class Reading {
-  #readAt = new WeakMap(); // it may lie in the future
+  #readAt = new WeakMap(); // when each word counts as read, which may be in the future
   #inSight = new Set();
   #observer = new IntersectionObserver((changes) => changes.forEach((each) => this.#note(each)), { threshold: WHOLLY });
 
@@ -11,7 +11,7 @@ export class Reading {
     document.addEventListener("visibilitychange", () => this.#inSight.forEach((word) => this.#time(word)));
   }
 
-  /** For a word that is new, or has changed. */
+  /** Starts timing a word that is new, or has changed. */
   watch(word) {
     this.drop(word);
     this.#observer.observe(word);

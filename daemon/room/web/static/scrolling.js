@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 
 const AFTER_POINTING_MS = 3000, AFTER_SCROLLING_MS = 15000, TOO_SOON_TO_AIM_MS = 400;
-const NEWEST_LINE_AT = 0.4; // of the height, after a turn
+const NEWEST_LINE_AT = 0.4; // the share of the height above the newest line, after a page turn
 
 export class Scrolling {
   #scroller = byId("scroller");
@@ -12,7 +12,7 @@ export class Scrolling {
   #movedAt = -Infinity;
   #isPressed = false;
   #isAimed = true;
-  isPinned = false; // while a word is being corrected
+  isPinned = false; // true while a word is being corrected
 
   constructor() {
     const on = (type, act, options) => this.#scroller.addEventListener(type, act, { passive: true, ...options });
@@ -45,7 +45,7 @@ export class Scrolling {
     if (top < 0) this.#movedAt = performance.now();
   }
 
-  /** It stops at the first held block, which has yet to be read. */
+  /** Scrolls to the newest words, but not past the first held block, which has yet to be read. */
   follow() {
     if (!this.isInUse && this.#hasNewer()) {
       const top = Math.min(this.#turnedTop(), this.#list.querySelector(".held")?.offsetTop ?? Infinity);

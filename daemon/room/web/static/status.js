@@ -1,4 +1,4 @@
-// What the room says of itself: the mode, the rate, the hold, the banner and the patient's picture.
+// Draws the room's status: the mode, the rate, the hold, the banner and the patient's picture.
 
 import { byId, make, write } from "./dom.js";
 
@@ -29,7 +29,7 @@ export class Status {
     this.#draw();
   }
 
-  /** The answer to something that the doctor did. It has the banner for a few seconds. */
+  /** Shows the answer to one of the doctor's actions in the banner, for a few seconds. */
   tell(tone, text) {
     clearTimeout(this.#newsTimer);
     this.#news = text ? [tone, text] : null;
@@ -85,7 +85,7 @@ export class Status {
 
 const isHeld = (block) => block.state === "held";
 
-/** The word itself may be out of sight, and a screen reader would not come upon it. */
+/** Lists recent doubtful words for the banner, since they may be out of sight or missed by a screen reader. */
 function doubtsOf(blocks) {
   const words = blocks.slice(-RECENT_BLOCKS).flatMap((block) => (block.state === "shown" ? block.words : []));
   const doubts = words.filter((word) => word.is_doubtful).map((word) => `“${word.text}”`);
