@@ -85,7 +85,7 @@ def test_a_full_disk_stops_it_and_tells_the_doctor(tmp_path):
     path.symlink_to("/dev/full")
     keeper.follow(VisitLog(), 1, is_live=False, is_told=True)
     seconds_until(lambda: clerk.turn(1) or not keeper.is_on)
-    assert (keeper.news(1), keeper.warning, keeper.taking) == (CANNOT_WRITE, CANNOT_WRITE, None)
+    assert (keeper.news(1), keeper.warning, keeper.wanted) == (CANNOT_WRITE, CANNOT_WRITE, None)
     clerk.close()
 
 
