@@ -1,4 +1,4 @@
-"""Recognition's duties as a service: reloads, the watchdog and the counters."""
+"""Reloads the recogniser's config, word list and profile while it runs, and reports its progress."""
 
 import threading
 from collections.abc import Callable
@@ -15,9 +15,8 @@ from daemon.common.errors import REFUSALS
 from daemon.common.process import return_free_memory
 from daemon.common.systemd import Watchdog, fields, log
 from daemon.protocol.ids import WordListVersion
-from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
+from daemon.protocol.recogniser import Link, RecogniserControl, RecogniserUpdate
 from daemon.recogniser.counters import Counters
-from daemon.recogniser.room_link import Link
 from daemon.settings import CaptureSettings
 from models.clinic.folder import ClinicFolder
 from models.clinic.knowledge import Knowledge
@@ -34,7 +33,7 @@ class RecogniserOptions:
 
 
 class ModelReloader:
-    """Stands in the link to the room, so it runs whenever recognition has made progress, and only then."""
+    """Wraps the link to the room, so that reloads and the watchdog run only when an update is sent."""
 
     def __init__(
         self,
@@ -44,11 +43,11 @@ class ModelReloader:
         wants_reload: threading.Event,
     ) -> None:
         self._room, self._options = room, options
-        self._network, self._words = models.network, models.decoding
+        self._network, self._decoding = models.network, models.decoding
         self._capture = options.read_capture()
-        self._rule = SwitchableSeparator(self._capture.separation)
+        self._separator = SwitchableSeparator(self._capture.separation)
         self.pipeline = Pipeline(
-            AcousticFrontend(self._rule, models.network), models.decoding.streaming_decoder
+            AcousticFrontend(self._separator, models.network), models.decoding.streaming_decoder
         )
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
@@ -64,7 +63,7 @@ class ModelReloader:
         return None if self.recogniser_control().lends_card else self._capture
 
     def new_recogniser(self) -> OfflineRecogniser:
-        return OfflineRecogniser(self._network, self._words)
+        return OfflineRecogniser(self._network, self._decoding)
 
     def recogniser_control(self) -> RecogniserControl:
         return self._room.recogniser_control()
@@ -83,7 +82,7 @@ class ModelReloader:
     def _reload_as_asked(self) -> None:
         if self._loading:
             if self._loading.done():
-                self._take_up(self._loading)
+                self._install(self._loading)
             return
         control = self.recogniser_control()
         profile = self._usual_profile if control.profile is None else control.profile
@@ -100,7 +99,7 @@ class ModelReloader:
             self._capture = self._options.read_capture()
         except REFUSALS as error:
             log.error(f"Recognition keeps its old config: {error}")
-        self._rule.change_to(self._capture.separation)
+        self._separator.change_to(self._capture.separation)
 
     def _load(self, profile: str) -> Models:
         words = DecoderModels.of(
@@ -108,11 +107,11 @@ class ModelReloader:
         )
         return verified(self._network, words)
 
-    def _take_up(self, loaded: Future[Models]) -> None:
+    def _install(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
-            self._words = loaded.result().decoding
-            self.pipeline.renew(self._words.streaming_decoder)
+            self._decoding = loaded.result().decoding
+            self.pipeline.renew(self._decoding.streaming_decoder)
         except REFUSALS as error:
             self._has_failed = True
             log.error(f"Recognition keeps its old words: {error}")

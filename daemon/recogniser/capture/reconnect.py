@@ -1,4 +1,4 @@
-"""Sound for as long as the box runs, whatever becomes of the cards."""
+"""Keeps capture going for as long as the box runs, by reopening cards that fail or change."""
 
 import time
 from collections.abc import Callable, Generator
@@ -23,14 +23,14 @@ class NoSound:
 def reconnecting_blocks(
     wanted: Callable[[], CaptureSettings | None],
 ) -> Generator[np.ndarray | NoSound | None, None, None]:
-    """Never ends. None comes before the first block after any break, and that block is new.
+    """Yields blocks for ever. After any break it yields None, and then only fresh sound.
 
     `wanted` is asked at every block. While it gives None the cards are free, for a technician's test.
     """
     trouble: NoSound | None = None
     is_broken, remind_at = False, 0.0
-    with closing(_news(wanted)) as news:
-        for each in news:
+    with closing(_arrivals(wanted)) as arrivals:
+        for each in arrivals:
             if isinstance(each, np.ndarray):
                 if is_broken:
                     yield None
@@ -44,8 +44,10 @@ def reconnecting_blocks(
                 yield trouble
 
 
-def _news(wanted: Callable[[], CaptureSettings | None]) -> Generator[np.ndarray | NoSound | None, None, None]:
-    """Sound, or what has gone wrong. None comes at each break, and after each wait until sound is back."""
+def _arrivals(
+    wanted: Callable[[], CaptureSettings | None],
+) -> Generator[np.ndarray | NoSound | None, None, None]:
+    """Yields sound or a fault. None comes at each break, and after each wait until sound is back."""
     while True:
         capture = wanted()
         if capture is None or capture.clash():

@@ -9,13 +9,12 @@ from daemon.protocol.events import Speaker
 from daemon.protocol.health import DEAD_DB, SILENCE_DB, Fault, RecogniserHealth
 from daemon.protocol.ids import NO_STREAM
 from daemon.protocol.recogniser import RecogniserUpdate
-from daemon.room.visit.state import Visit
-from daemon.room.visit.switches import Switches
+from daemon.room.visit.state import Switches, Visit
 from hw.device import DeviceSettings
 
 NO_BUTTON = "No pause button: run telecaption resume"
 
-LOST_AFTER_S = 1.5  # with no update
+LOST_AFTER_S = 1.5  # the recogniser counts as stopped after this long with no update
 NO_UPDATE = RecogniserUpdate(stream=NO_STREAM, sent=NEVER, lapel_db=SILENCE_DB)
 
 
@@ -39,7 +38,7 @@ class RecogniserMonitor:
     def on_update(self, update: RecogniserUpdate, now: float) -> None:
         if update.lapel_db > DEAD_DB or self.fault(now):
             self._lapel_heard_at = now
-        self._update = replace(update, events=())
+        self._update = replace(update, events=(), patient=())
 
     def hang_up(self) -> None:
         fault = self._update.fault if self._update.fault in (Fault.STARTING, Fault.CANNOT_START) else None
@@ -63,13 +62,13 @@ class RecogniserMonitor:
 
 class Alerts(NamedTuple):
     has_captions: bool
-    fault: str  # a patient's output that is down is one too, though the others carry on
-    warning: str  # of what does not stop captions
+    fault: str  # includes a failed output of the patient's, though the others carry on
+    warning: str  # a problem that does not stop captions
     may_mislead: bool  # the captions go on, but are late or may be wrong
 
 
 def alerts_of(
-    recognition: RecogniserMonitor,
+    recogniser: RecogniserMonitor,
     visit: Visit,
     switches: Switches,
     outputs: Container[DeviceSettings],
@@ -79,12 +78,12 @@ def alerts_of(
     now: float,
 ) -> Alerts:
     """`testing` and `saving` are the warnings of a technician's test and of a transcript, if any."""
-    is_dead = visit.is_live and recognition.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
-    no_captions = recognition.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
+    is_dead = visit.is_live and recogniser.lapel_dead_s(now) > visit.rules.dead_lapel_seconds
+    no_captions = recogniser.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
     down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
-    health = recognition.health
+    health = recogniser.health
     warnings = [testing, health.warning, *switches.troubles.values(), saving]
-    if visit.is_paused:  # while captions are live, the display has room only for the doctor's
+    if visit.is_paused:  # while captions are live, the display omits warnings for the technician
         warnings += ["" if switches.has_pause_button else NO_BUTTON, health.problem]
     return Alerts(
         has_captions=not no_captions,

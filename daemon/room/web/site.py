@@ -1,4 +1,4 @@
-"""The page's addresses, and who may use each."""
+"""The page's HTTP routes, and who may use each."""
 
 import json
 import time
@@ -65,21 +65,15 @@ class Site:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=messages.LARGEST_BYTES)
         app.on_response_prepare.append(self._add_headers)
-        app.add_routes([web.get(path, self._file) for path in FILES])
-        app.add_routes(
-            [
-                web.get("/doses.js", self._doses),
-                web.get("/paired", self._paired),
-                web.get("/live", self._live),
-            ]
-        )
-        app.add_routes(
-            [web.post("/code", self._code), web.post("/pair", self._pair), web.post("/unpair", self._unpair)]
-        )
+        gets = {"/doses.js": self._doses, "/paired": self._paired, "/live": self._live}
+        posts = {"/code": self._code, "/pair": self._pair, "/unpair": self._unpair}
+        app.add_routes(web.get(path, self._file) for path in FILES)
+        app.add_routes(web.get(path, handler) for path, handler in gets.items())
+        app.add_routes(web.post(path, handler) for path, handler in posts.items())
         return app
 
     def _show_code(self, request: ShowCode) -> None:
-        if request.code:  # and it stays concealed afterwards, since views lag
+        if request.code:  # an expired code stays concealed, since views lag
             self._latest.conceal(request.code)
         self._submit(request, None)
 
@@ -102,7 +96,7 @@ class Site:
         return response
 
     def _check_source(self, request: web.Request) -> None:
-        """Host stops a site that points its own name at the box, and Origin one that simply calls it."""
+        """Checks Host against DNS rebinding, and Origin against cross-site requests."""
         origin = self._origin_by_host.get(request.headers.get("Host", "").lower())
         if origin is None:
             raise RefusedError("Open the page at the address that the technician gave.", HTTPStatus.FORBIDDEN)
@@ -118,7 +112,7 @@ class Site:
         return web.Response(body=file.read_bytes(), content_type=KINDS[file.suffix], charset="utf-8")
 
     async def _doses(self, _: web.Request) -> web.Response:
-        """Lends the page the box's own test for a bare number, so that it can show the unit to come."""
+        """Serves the box's pattern for a bare number, so that the page can show the unit to be added."""
         script = f'export const BARE_NUMBER = new RegExp({json.dumps(BARE_NUMBER.pattern)}, "i");'
         return web.Response(text=script, content_type=KINDS[".js"])
 

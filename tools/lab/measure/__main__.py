@@ -18,9 +18,8 @@ import typer
 from daemon.asr.offline.recogniser import OfflineRecogniser
 from daemon.protocol.events import json_line
 from daemon.protocol.ids import TranscriptId
-from daemon.protocol.recogniser import OpenTranscript
+from daemon.protocol.recogniser import NoRoom, OpenTranscript
 from daemon.recogniser.live import caption_live, paced
-from daemon.recogniser.room_link import NoRoom
 from daemon.settings import Separation
 from hw.audio.recording import Recording
 from tools.cli.options import ready_models, wire_recording

@@ -1,4 +1,4 @@
-// What the room says of itself: the mode, the rate, the hold, the banner and the patient's picture.
+// Draws the room's status: the mode, the rate, the hold, the banner and the patient's picture.
 
 import { byId, make, write } from "./dom.js";
 
@@ -29,7 +29,7 @@ export class Status {
     this.#draw();
   }
 
-  /** The answer to something that the doctor did. It has the banner for a few seconds. */
+  /** Shows the answer to one of the doctor's actions in the banner, for a few seconds. */
   tell(tone, text) {
     clearTimeout(this.#newsTimer);
     this.#news = text ? [tone, text] : null;
@@ -46,7 +46,7 @@ export class Status {
     const view = this.#isStale ? null : this.#view;
     const mode = view?.status.mode ?? (this.#isStale ? "Offline" : "Connecting");
     write(byId("mode"), (byId("mode").dataset.mode = mode));
-    byId("desk").classList.toggle("stale", this.#isStale);
+    byId("workspace").classList.toggle("stale", this.#isStale);
     for (const button of document.querySelectorAll("[data-edits]")) button.setAttribute("aria-disabled", !view);
     for (const button of byId("hold").querySelectorAll("button")) {
       button.setAttribute("aria-pressed", button.dataset.hold === view?.log.hold);
@@ -85,7 +85,7 @@ export class Status {
 
 const isHeld = (block) => block.state === "held";
 
-/** The word itself may be out of sight, and a screen reader would not come upon it. */
+/** Lists recent doubtful words for the banner, since they may be out of sight or missed by a screen reader. */
 function doubtsOf(blocks) {
   const words = blocks.slice(-RECENT_BLOCKS).flatMap((block) => (block.state === "shown" ? block.words : []));
   const doubts = words.filter((word) => word.is_doubtful).map((word) => `“${word.text}”`);
