@@ -22,7 +22,7 @@ from tests.browser.tablet import (
     take_time_to_read,
 )
 from tests.support import DEMO, GREETING
-from tests.tools.test_service import new_clinic
+from tests.system.daemon.test_both_processes import new_clinic
 from tools.cli.commands.demo import free_port
 from tools.lab.demo.staged_room import ask_for_code, type_code
 from tools.lab.emulators.running_box import seconds_until
