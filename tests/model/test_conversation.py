@@ -6,7 +6,7 @@ import soundfile
 import soxr
 
 from daemon.asr.frontend.encoder import LONGEST_PASS
-from daemon.asr.frontend.endpointer import SegmentBuffer
+from daemon.asr.frontend.endpointer import Segment, SegmentBuffer
 from daemon.asr.offline.conversation import segments_of, transcribe
 from daemon.asr.offline.crosstalk import regrouped
 from daemon.asr.offline.recogniser import OfflineRecogniser
@@ -136,8 +136,8 @@ def test_a_record_longer_than_one_pass_loses_no_word(models):
     sound = np.tile(GREETING[:, 0], 8)
     assert len(sound) > LONGEST_PASS * FRAME
     scribe = OfflineRecogniser(models.network, models.decoding)
-    assert scribe.write(sound[:100], 0) == scribe.write(np.zeros(RATE), 0) == []
-    words = scribe.write(sound, 100) + scribe.close()
+    assert scribe.recognise(Segment(sound[:100], 0)) == scribe.recognise(Segment(np.zeros(RATE), 0)) == []
+    words = scribe.recognise(Segment(sound, 100)) + scribe.close()
     assert texts(words) == GREETING_WORDS * 8
     assert 100 < words[0].start < 101
     assert 127 < words[-1].end < 129

@@ -5,7 +5,7 @@ import pytest
 
 from daemon.asr.timing import RATE
 from daemon.recogniser.capture.drift import LINE_LEAD_S, REACH, between_samples
-from tools.lab.measure.simulated_cards import Misalignment, SimulatedCard, joined, tone
+from tests.support.simulated_cards import Misalignment, SimulatedCard, joined, tone
 
 
 def misalignment(lapel, line, seconds):
