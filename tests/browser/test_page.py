@@ -12,7 +12,7 @@ from daemon.protocol.commands import LONGEST_LINE, LONGEST_WORD
 from daemon.protocol.events import Stake, Unclear
 from daemon.protocol.ids import new_id
 from daemon.room.visit.utterance import BlockState
-from daemon.text.units import UNITS
+from daemon.text.doses import BARE_NUMBER
 from hw.device import Control
 from tests.browser.tablet import (
     MARKUP,
@@ -113,17 +113,27 @@ def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
         old = new
 
 
-def test_a_dose_that_was_kept_in_words_keeps_its_unit_too(page):
-    kept = {f"one fifty {unit}": f" {unit}" for unit in UNITS} | {
-        "one point two million international units": " international units",
-        "two to three hundred milligrams": " milligrams",
-        "two to three percent": " percent",
-        "two thirds": "",
-        "milligrams": "",
-        "the units": "",
-    }
-    script = "olds => import('/units.js').then(units => olds.map(old => units.missingUnit(old, '150')))"
-    assert dict(zip(kept, page.evaluate(script, list(kept)), strict=True)) == kept
+def test_the_page_and_the_box_agree_on_what_a_bare_number_is(page):
+    typed = [
+        "40",
+        "2.5,",
+        "1 1/2",
+        "½",
+        "Forty-five",
+        "two to three",
+        "1\u20132",
+        "40 mg",
+        "a",
+        "and",
+        "tens",
+        "5%",
+    ]
+    script = "texts => import('/doses.js').then(doses => texts.map(text => doses.BARE_NUMBER.test(text)))"
+    assert (
+        page.evaluate(script, typed)
+        == [bool(BARE_NUMBER.match(each)) for each in typed]
+        == [True] * 7 + [False] * 5
+    )
 
 
 def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
@@ -315,7 +325,7 @@ def test_a_silent_connection_is_told_takes_no_edit_and_comes_back(page, room):
     expect(page.locator("#mode")).to_have_text("Live")
     expect(page.get_by_label("A line for the patient")).to_have_value("Rest")
     hold(page, "Everything")
-    assert network.sent == [{"type": "hold", "hold": "all"}]
+    assert [each["command"] for each in network.sent] == [{"type": "hold", "hold": "all"}]
 
     network.is_cut = True
     page.clock.fast_forward(31_000)

@@ -84,7 +84,7 @@ def test_a_v4l2_output_gets_yuy2(tmp_path, monkeypatch):
     path = tmp_path / "output.raw"
     monkeypatch.setattr(BurnInSettings, "sink", f"filesink location={path} buffer-mode=unbuffered")
     settings = BurnInSettings(camera=RED_CAMERA, output="/dev/video10", width=SIZE[0], height=SIZE[1])
-    wanted = Painter(settings, SIZE).paint(DOSE.page, Image.new("RGB", SIZE, RED)).convert("L")
+    wanted = Painter(settings, SIZE).paint(DOSE.frame, Image.new("RGB", SIZE, RED)).convert("L")
     luma = 16 + np.asarray(wanted).ravel() * (219 / 255)
     with closing(settings.open(print)) as device:
         for _ in range(100):
