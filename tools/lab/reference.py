@@ -15,7 +15,7 @@ INTRODUCTION = """\
 
 TOML, at version 1, given with `--config FILE`. Start from [the sample](../systemd/config.toml).
 Every section is optional. Repeat a `[[section]]` for each device of its kind. Keys may be in any case,
-and an unknown one is an error. [The room](room.md) says what the devices do.
+and an unknown one is an error. [The room and its captions](room.md) says what the devices do.
 """
 HEADER = "| Key | Default | Values | Meaning |\n|---|---|---|---|"
 

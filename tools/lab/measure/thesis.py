@@ -50,7 +50,7 @@ def thesis(
         "staged/models"
     ),
 ) -> None:
-    """Print the figures of docs/thesis.md."""
+    """Print the figures that test the thesis's findings."""
     if ThesisPart.TEXTS in (parts or list(ThesisPart)):
         compare_texts()
     if ThesisPart.ADAPTING in (parts or list(ThesisPart)):
