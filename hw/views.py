@@ -17,6 +17,7 @@ class Layout:
     has_badge: bool = False  # it can show that a transcript is being saved without using a row
     pinned_rows: int = 0  # the most that a pinned instruction may take
     is_paced: bool = False  # its text goes down a slow line, so a note holds up the words behind it
+    fold: Callable[[str], str] = str  # gives a text as the output shows it, in the letters that it has
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Rating:
     start: int
     stop: int
     confidence: float
+    is_changed: bool = False  # by the doctor; every output makes it stand out, whether or not it shades
 
 
 @dataclass(frozen=True)
