@@ -21,6 +21,7 @@ from models.acoustic.shape import (
 from models.acoustic.store import ModelStore
 
 # How many old frames each layer recomputes. Low layers need fewer, since later sound changes them less.
+# Cutting every layer alike, for the same saving, doubles words.
 REVISED = np.linspace(8, OPEN_FRAMES, LAYERS).astype(int).tolist()
 
 Arrays = Mapping[str, np.ndarray]

@@ -13,6 +13,7 @@ from models.acoustic.kernels import kernel
 from models.acoustic.thread_pool import CLAIMED, FINISHED, ThreadPool, await_finished, fetch_add
 from models.acoustic.tile import BLOCK, BLOCK_BYTES, COLUMNS, ROWS, STEP, add_tiles, host_instruction_set
 
+# Eight-bit weights are no more accurate, and four-bit ones are far less so and save no multiplications.
 LARGEST_WEIGHT, LARGEST_INPUT = 63, 127
 LONGEST_WEIGHTS, LONGEST_INPUTS = 160, 204  # their product is under 2 ** 15
 ROUNDING = 4  # the most that rounding adds to a vector's length

@@ -89,4 +89,5 @@ class AcousticFrontend:
             return new_frames >= (1 if cut else HOP)  # after a pause, less than a hop is all pause
         if backlog_s * RATE >= HOP * FRAME:  # a longer hop is cheaper, so the backlog shrinks
             return new_frames >= LONGEST_HOP
+        # Passes go on during a short pause, because even then one can change a word.
         return new_frames >= self._hop

@@ -16,6 +16,7 @@ WORST_LINE_NOISE_DB = -46  # assumed at first, in case a call is joined in mid-w
 BINS_PER_DB = 10
 MEMORY_S = 15
 NOISE_SHARE, LOUD_SHARE = 0.05, 0.9
+# A threshold near the doctor's usual level would keep out a second voice, but lose many soft utterances.
 OVER_NOISE_DB = (6.0, 16.0)
 UNDER_LOUD_DB = 28.0
 HUSH_DB, HUSH_WEIGHT = 8.0, 6  # slices this far under the noise count more: a fan has just stopped

@@ -111,6 +111,7 @@ def _calibrated(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, tre
 
 
 def new_forest(trees: int) -> Any:
+    # A forest finds wrong words better than the plain posterior, a single tree or an SVM does.
     return RandomForestClassifier(
         trees, criterion="entropy", min_samples_leaf=8, max_features=5, n_jobs=-1, random_state=0
     )
