@@ -4,11 +4,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NewType
 
 from daemon.protocol.ids import UtteranceId, VisitId, WordId
 
-LONGEST_WORD, LONGEST_LINE = 60, 200  # characters that may be typed
+RequestId = NewType("RequestId", str)
+
+LONGEST_WORD, LONGEST_LINE, LONGEST_PASSAGE = 60, 200, 1000  # characters that may be typed
 
 
 class Hold(StrEnum):
@@ -21,11 +23,28 @@ class Hold(StrEnum):
 
 @dataclass(frozen=True)
 class Replace:
-    """Corrects a word. An empty text deletes it, and its own text confirms it."""
+    """Puts `text` in the place of the words from `word` through `through`, and joins any sentences among them.
+
+    An empty text deletes them, and a word's own text confirms it.
+    """
 
     word: WordId
     text: str
+    through: WordId | None = None
+    insists: bool = False  # on a dose that was refused as implausible
     type: Literal["replace"] = "replace"
+
+
+@dataclass(frozen=True)
+class SetDose:
+    """Gives each part of the dose that `word` belongs to."""
+
+    word: WordId
+    count: str
+    amount: str
+    unit: str
+    insists: bool = False
+    type: Literal["dose"] = "dose"
 
 
 @dataclass(frozen=True)
@@ -33,6 +52,7 @@ class Say:
     """Adds a typed line."""
 
     text: str
+    insists: bool = False
     type: Literal["say"] = "say"
 
 
@@ -50,6 +70,14 @@ class Withdraw:
 
     utterance: UtteranceId
     type: Literal["withdraw"] = "withdraw"
+
+
+@dataclass(frozen=True)
+class Restore:
+    """Undoes a withdrawal. What the patient has not yet seen is held again."""
+
+    utterance: UtteranceId
+    type: Literal["restore"] = "restore"
 
 
 @dataclass(frozen=True)
@@ -78,7 +106,7 @@ class Relearn:
     """Tells the recogniser that the clinic's word list has changed."""
 
 
-Edit = Replace | Say | Send | Withdraw | SetHold
+Edit = Replace | SetDose | Say | Send | Withdraw | Restore | SetHold
 Command = Edit | SetTranscript | ShowCode | Relearn
 
 
@@ -90,16 +118,41 @@ class Seen:
     version: int
 
 
+@dataclass(frozen=True)
+class Request:
+    """A command from a page. It is carried out at most once, and only while it is fresh."""
+
+    id: RequestId
+    command: Edit | SetTranscript
+    seen: Seen
+    at: float  # the stamp of the latest view that the page had, by the box's clock
+
+
 class Refusal(StrEnum):
     """Why a command did nothing. Each value is a sentence for the doctor."""
 
     EARLIER_VISIT = "That was for an earlier visit, so nothing has changed."
+    TOO_LATE = "That took too long to reach the box, so nothing has changed."
     WORD_GONE = "That word can no longer be changed. Type a line instead."
-    UTTERANCE_GONE = "That line can no longer be withdrawn. Type a line instead."
+    UTTERANCE_GONE = "That line can no longer be withdrawn or restored. Type a line instead."
     CHANGED = "Those words have changed since you saw them, so nothing was done. Read them again."
+    CANNOT_JOIN = "Those lines cannot be joined. Edit each by itself."
     EMPTY = "Type something first."
     LONG_WORD = f"That is too long. Use at most {LONGEST_WORD} characters."
     LONG_LINE = f"That is too long. Use at most {LONGEST_LINE} characters."
+    LONG_PASSAGE = f"That is too long. Use at most {LONGEST_PASSAGE:,} characters."
+    HALF_A_DOSE = "A dose needs both a number and a unit, such as 40 mg."
+    WHICH_PART = "That dose has a count and an amount. Tap it, and change the part that you mean."
+    BAD_COUNT = "The count must be a half, a whole number from 1 to 10, or empty."
+    AMBIGUOUS_NUMBER = "That number can be read in two ways. Type it like 2500 or 2.5."
+    IMPLAUSIBLE = "That is not a usual dose of this medicine. Check it, or send it anyway."
 
 
-Submit = Callable[[Command, Seen | None], Future[Refusal | None]]  # hands a command to the room's thread
+class RefusedEditError(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal)
+        self.refusal = refusal
+
+
+# Hands a request or a notice to the room's thread
+Submit = Callable[[Request | ShowCode | Relearn], Future[Refusal | None]]

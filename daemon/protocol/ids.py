@@ -1,6 +1,6 @@
-"""Ids, each kind a type of its own. They rise within a process, and a restart begins far from the last."""
+"""Ids, each kind a type of its own. They rise for as long as the machine is up."""
 
-import secrets
+import time
 from collections.abc import Callable
 from itertools import count
 from typing import NewType, TypeVar
@@ -16,7 +16,8 @@ WordListVersion = NewType("WordListVersion", int)
 NO_STREAM = StreamId(0)
 
 Id = TypeVar("Id")
-_numbers = count(1 + secrets.randbelow(1 << 50))  # JavaScript's whole numbers are exact up to 2**53
+# Ids come far slower than one a microsecond, so those after a restart are higher than any before it.
+_numbers = count(time.monotonic_ns() // 1000)
 
 
 def new_id(kind: Callable[[int], Id]) -> Id:

@@ -14,7 +14,7 @@ from queue import SimpleQueue
 from typing import Protocol
 
 from daemon.common.systemd import fields, log
-from daemon.protocol.commands import Command, Refusal, Seen
+from daemon.protocol.commands import Refusal, Relearn, Request, ShowCode
 from daemon.protocol.control import DeviceHealth
 from daemon.room.room import Room
 from daemon.room.visit.view import RoomView
@@ -177,9 +177,16 @@ class DeviceWorkers:
     def _report(self, device: DeviceSettings, control: Control) -> None:
         self._queue(lambda room: room.press(control, device, time.monotonic()))
 
-    def _submit(self, command: Command, seen: Seen | None) -> Future[Refusal | None]:
+    def _submit(self, asked: Request | ShowCode | Relearn) -> Future[Refusal | None]:
         outcome: Future[Refusal | None] = Future()
-        self._queue(lambda room: outcome.set_result(room.ask(command, time.monotonic(), seen)))
+
+        def deliver(room: Room) -> None:
+            now = time.monotonic()
+            outcome.set_result(
+                room.answer(asked, now) if isinstance(asked, Request) else room.ask(asked, now)
+            )
+
+        self._queue(deliver)
         return outcome
 
     def _queue(self, action: Callable[[Room], None]) -> None:

@@ -20,7 +20,7 @@ from daemon.room.archive.file_format import transcripts_folder
 from daemon.room.archive.writer import Archive, ArchiveWriter
 from daemon.room.control_socket import ControlServer
 from daemon.room.devices import Devices, DeviceWorkers
-from daemon.room.persisted_state import PersistedPause, PersistedProfile
+from daemon.room.persisted_state import PersistedHold, PersistedPause, PersistedProfile, PersistedVisit
 from daemon.room.room import Room
 from hw.device import Control
 from models.files import state_home
@@ -36,7 +36,9 @@ NO_BUTTON = (
 def main(config: Path, socket_path: Path) -> None:
     keep_speech_out_of_tracebacks()
     stop, wants_reload = stop_on_signal(), reload_on_signal()
-    service = RoomService(partial(load_config, config), socket_path, state_home())
+    service = RoomService(
+        partial(load_config, config), socket_path, state_home(), visit=PersistedVisit.in_descriptor_store()
+    )
     announce_ready(f"the room is at {socket_path}")
     service.serve(stop, wants_reload, Watchdog().feed)
 
@@ -57,6 +59,7 @@ class RoomService:
         state: Path,
         more: Devices = (),
         transcripts: Path | None = None,
+        visit: PersistedVisit | None = None,
     ) -> None:
         start_logging()
         self._read_config, self._more = read_config, more
@@ -75,6 +78,9 @@ class RoomService:
         self._room.profile = self._profile.name
         if (was_paused := self._pause.recall(now)) is not None:
             self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
+        self._hold, self._visit = PersistedHold(path.with_name("hold")), visit
+        snapshot, hold = visit and visit.recall(), self._hold
+        self._room.resume(snapshot, hold.hold, now, had_held=hold.has_held, was_live=was_paused is False)
         writer = ArchiveWriter(transcripts or state / "transcripts", config.transcripts)
         self._archive = Archive(self._room.transcript, writer, path.with_name("saving"), now)
         self._devices.arrange(devices)
@@ -102,11 +108,12 @@ class RoomService:
                     select.select([*watched, *self._control_server.descriptors], [], [], WAIT_S)[0]
                 )
             self._hang_up()
+        self._profile.close()
 
     def _turn(self, now: float) -> None:
         self._devices.deliver_input(self._room)
-        self._persist()
         self._take_updates(now)
+        self._persist()  # before anyone is shown what has changed
         self._devices.show(self._room, now)
         self._archive.turn(now)
         self._send_control()
@@ -114,6 +121,9 @@ class RoomService:
     def _persist(self) -> None:
         self._pause.keep(self._room.visit.is_paused, time.monotonic())
         self._profile.keep(self._room.profile)
+        if self._visit:
+            self._visit.keep(self._room.snapshot(time.monotonic()))
+        self._hold.keep(self._room.log.chosen_hold, has_held=bool(self._room.sentences_held))
 
     def _reload(self, now: float) -> None:
         try:

@@ -1,12 +1,15 @@
 """The room's core: it turns updates, presses and edits into a view for each device, with no clock or I/O."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from daemon.common.clock import NEVER
 from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.protocol.commands import Command, Refusal, Relearn, Seen, SetTranscript, ShowCode
+from daemon.protocol.answers import Answer, Answers
+from daemon.protocol.commands import Command, Hold, Refusal, Relearn, Request, Seen, SetTranscript, ShowCode
 from daemon.protocol.events import Gap
 from daemon.protocol.ids import WordListVersion, new_id
 from daemon.protocol.recogniser import RecogniserControl, RecogniserUpdate
@@ -15,18 +18,22 @@ from daemon.room.captions.screens import Screens
 from daemon.room.status.alerts import Alerts, RecogniserMonitor, alerts_of
 from daemon.room.status.dashboard import Dashboard, RateLight
 from daemon.room.status.display import Display, PairingCode
-from daemon.room.visit.log import VisitLog
+from daemon.room.visit.log import LogSnapshot, VisitLog
 from daemon.room.visit.state import Switches, Visit
 from daemon.room.visit.utterance import Utterance
-from daemon.room.visit.view import LogFollower, RoomView
+from daemon.room.visit.view import LogFollower, PatientOutput, RoomView
 from hw.device import Control, DeviceSettings
 from hw.panel.status_picture import held_rows
-from hw.views import CaptionFrame, Signal, Status
+from hw.views import Signal, Status
 
 PAUSED, UNAVAILABLE, CHECKING = "Captions paused", "Captions unavailable", "Doctor is checking"
 TESTING = "A technician is testing the box"
 NO_SENDER = "text is held, and the new config has no page or hold button to send it with"
-PROFILE_SHOWN_S = 5
+RESTARTED, HELD_TEXT_LOST = (
+    "Restarted: patient may have missed words",
+    "Restarted: held text lost. Say it again",
+)
+PROFILE_SHOWN_S, RESTART_SHOWN_S = 5, 20
 
 
 class TechnicianTest(NamedTuple):
@@ -36,9 +43,19 @@ class TechnicianTest(NamedTuple):
     signal: Signal
 
 
+@dataclass(frozen=True)
+class RoomSnapshot:
+    """What a restarted room needs in order to carry on with a visit. It holds speech."""
+
+    log: LogSnapshot
+    answers: Answers
+    at: float
+
+
 class Room:
     _dashboard: Dashboard
     _has_missed_words: bool
+    _restart_news: tuple[str, float]  # with when it lapses
 
     def __init__(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         self.recogniser, self.transcript = RecogniserMonitor(), TranscriptRecorder()
@@ -46,7 +63,7 @@ class Room:
         self.test: TechnicianTest | None = None
         self.profile: str | None = None
         self._profile_chosen_at = NEVER
-        self._code = PairingCode()
+        self._code, self.answers = PairingCode(), Answers(since=now)
         self._word_list: WordListVersion | None = None
         self._config, self._screens = config, Screens()
         self._begin_visit(now, is_paused=False)
@@ -71,6 +88,8 @@ class Room:
                 raise ConfigError(NO_SENDER)
             self.log.chosen_hold = None
         self._screens.arrange(layouts, config.reading, now)
+        names = {device: name for name, device in config.devices()}
+        self._outputs = {device: (names.get(device, "screen"), layout) for device, layout in layouts.items()}
         self._config, self.visit.rules = config, config.visit
         self._dashboard.rate_light = RateLight(config.pace)
         self.log.usual_hold = config.review.hold
@@ -80,6 +99,8 @@ class Room:
         self._switches.arrange(devices, self.visit, now, is_testing=bool(self.test))
 
     def press(self, control: Control, device: DeviceSettings | None, now: float) -> None:
+        if device and control not in (Control.MUTED, Control.UNMUTED):  # the doctor has seen the display
+            self._restart_news = "", NEVER
         if self.transcript.press(control, now):
             self.visit.note_activity(now)
         match control:
@@ -115,7 +136,37 @@ class Room:
                 if refusal := self.log.edit(command, now, seen):
                     return refusal
                 self.visit.note_activity(now)
+                self._restart_news = "", NEVER
         return None
+
+    def answer(self, request: Request, now: float) -> Refusal | None:
+        """Carries out a page's request, unless it is late or has been answered before."""
+        if earlier := self.answers.to(request.id):
+            return earlier.refusal
+        is_fresh = request.at <= now <= request.at + LIFE_S
+        refusal = self.ask(request.command, now, request.seen) if is_fresh else Refusal.TOO_LATE
+        self.answers = self.answers.adding(Answer(request.id, refusal, now))
+        return refusal
+
+    def snapshot(self, now: float) -> RoomSnapshot:
+        view = self._follower.view(now)
+        return RoomSnapshot(LogSnapshot(view.visit, view.version, view.utterances), self.answers, now)
+
+    def resume(
+        self, snapshot: RoomSnapshot | None, hold: Hold | None, now: float, *, had_held: bool, was_live: bool
+    ) -> None:
+        """Carries on after a restart of this process, and tells both people of whatever is lost."""
+        is_lost = had_held and not snapshot
+        if snapshot:
+            log, self.answers = VisitLog.resumed(snapshot.log, self._config.review.hold), snapshot.answers
+            has_ended = now - snapshot.at > self._config.visit.end_after_seconds
+            self._follow(VisitLog(log.usual_hold, log.held) if has_ended else log)
+        self.log.chosen_hold = hold
+        if hold or self.log.utterances or is_lost:
+            self.visit.note_activity(now)
+        if is_lost or was_live:
+            self.log.add_loss(now)
+            self._restart_news = (HELD_TEXT_LOST, math.inf) if is_lost else (RESTARTED, now + RESTART_SHOWN_S)
 
     def choose_profile(self, name: str, now: float) -> None:
         self.profile, self._profile_chosen_at = name, now
@@ -154,17 +205,32 @@ class Room:
         frames = {each: self._screens.frame(each, now, notice, is_saving=is_saving) for each in troubles}
         is_told = any(frame.says_saving and not troubles[device] for device, frame in frames.items())
         self.transcript.follow(self.log, now, is_live=self.visit.is_live, is_told=is_told)
-        first = next((frame for device, frame in frames.items() if device in self._screens), CaptionFrame())
-        return {device: RoomView(frame, status, signal, log, first) for device, frame in frames.items()}
+        outputs = tuple(
+            PatientOutput(name, frames[device], layout.fold, works=not troubles[device])
+            for device, (name, layout) in self._outputs.items()
+            if device in frames
+        )
+        rest = status, signal, log, outputs, self.answers, math.floor(now)
+        return {device: RoomView(frame, *rest) for device, frame in frames.items()}
 
     def alerts(self, now: float) -> Alerts:
-        warnings = {"testing": TESTING if self.test else "", "saving": self.transcript.warning}
+        warnings = {
+            "testing": TESTING if self.test else "",
+            "saving": self.transcript.warning,
+            "restart": self._restart_warning(now),
+        }
         return alerts_of(self.recogniser, self.visit, self._switches, self._screens, now=now, **warnings)
 
     def status(self, alerts: Alerts, now: float) -> Status:
         sound = self.recogniser.sound(now)
         status = self._dashboard.status(alerts, sound, self._chosen_profile, self.transcript.saving, now)
-        urgent = self._news(now) or alerts.fault or self.transcript.news(now) or self.visit.advice(now)
+        urgent = (
+            self._news(now)
+            or alerts.fault
+            or self._restart_warning(now)
+            or self.transcript.news(now)
+            or self.visit.advice(now)
+        )
         return self._display.fill(status, self._follower.view(now), urgent, self._code, self._held_rows, now)
 
     @property
@@ -173,13 +239,20 @@ class Room:
 
     def _begin_visit(self, now: float, *, is_paused: bool, left_over: Sequence[Utterance] = ()) -> None:
         self.visit = Visit(self._config.visit, now, is_paused=is_paused, is_muted=self._switches.is_muted)
-        self.log.close()
-        self.log = VisitLog(self._config.review.hold, left_over)
-        self._has_missed_words = False
+        self._has_missed_words, self._restart_news = False, ("", NEVER)
         self.transcript.end(now)
+        self._follow(VisitLog(self._config.review.hold, left_over))
+
+    def _follow(self, log: VisitLog) -> None:
+        self.log.close()
+        self.log = log
         self._screens.follow(self.log)
         self._follower, self._display = LogFollower(self.log), Display()
         self._dashboard = Dashboard(self.visit, self.log, self._config.pace)
+
+    def _restart_warning(self, now: float) -> str:
+        news, until = self._restart_news
+        return news if now < until else ""
 
     def _notice(self, alerts: Alerts) -> str:
         if self.test and self.test.caption:

@@ -1,6 +1,7 @@
 """What a dose is, in written text: a figure and its unit ("25 mg"), or a count and its form ("two puffs")."""
 
 import re
+from dataclasses import dataclass
 
 from daemon.text.numbers import NUMBER_PARTS, NUMBERS, NUMERAL, ONES
 from daemon.text.units import CLOCK_UNITS, COUNTED, DOSE_FORMS, DOSE_UNITS, UNITS
@@ -36,8 +37,46 @@ BARE_NUMBER = re.compile(
 )
 # After words, as in "one fifty milligram", only its name tells a unit from a number.
 TRAILING_UNIT = re.compile(
-    rf"\d(%| \D+)$|(?:\d|{NUMBER_WORD}).*?((?: international)? {any_of(' '.join(UNITS))})$", re.IGNORECASE
+    rf"\d(%| \D+)$|(?:\d|{NUMBER_WORD}).*?((?: international)? {any_of(' '.join(UNITS | COUNTED))})$",
+    re.IGNORECASE,
 )
+
+
+HAS_NUMBER = re.compile(rf"{_DIGITS}|{NUMBER_WORD}", re.IGNORECASE)
+COUNT_AND_AMOUNT = re.compile(
+    rf"(?!{FIGURE}$)({NUMBER_WORD}|half a) ({FIGURE}(?: (?:to|or) {FIGURE})?)", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Dose:
+    """The parts of "two 200 mg", as they are written. "2 tablets" has an amount and a unit, and no count."""
+
+    count: str
+    amount: str
+    unit: str
+
+    @classmethod
+    def of(cls, text: str) -> "Dose | None":
+        number = text.removesuffix(unit := unit_of(text))
+        if not (unit and HAS_NUMBER.search(number)) or (
+            number[0].isalpha() and not HAS_NUMBER.match(number.removeprefix("a "))
+        ):
+            return None
+        parts = COUNT_AND_AMOUNT.fullmatch(number)
+        return cls(parts[1], parts[2], unit.strip()) if parts else cls("", number, unit.strip())
+
+    @property
+    def has_known_unit(self) -> bool:
+        return self.unit.lower().rpartition(" ")[2] in FOLLOW_NUMBERS | {"%", "meq"}
+
+    @property
+    def is_sensible(self) -> bool:
+        """Whether its amount is in figures, as it is whenever the words can be read in only one way."""
+        return (
+            self.has_known_unit
+            and re.fullmatch(rf"(?=\d){FIGURE}(?: (?:to|or) {FIGURE})?", self.amount) is not None
+        )
 
 
 def has_dose(text: str) -> bool:

@@ -32,6 +32,13 @@ class Phrase:
     def ends_sentence(self) -> bool:
         return self.closing in SENTENCE_ENDS
 
+    @property
+    def is_changed(self) -> bool:
+        return any(each.is_changed for each in self.ratings)
+
+    def as_changed(self) -> "Phrase":
+        return self if self.text in MARKS else replace(self, ratings=(Rating(0, len(self.text), 1.0, True),))
+
     def closed_by(self, mark: str) -> "Phrase":
         """Adds a closing mark. Where a deleted word leaves two marks, a comma gives way."""
         return self if self.ends_sentence else replace(self, closing=mark)
@@ -45,12 +52,12 @@ class Phrase:
         return Phrase(f"{self.text} {following.text}", self.start, following.end, is_doubtful, ratings)
 
     def ratings_from(self, offset: int) -> list[Rating]:
-        return [Rating(each.start + offset, each.stop + offset, each.confidence) for each in self.ratings]
+        return [replace(each, start=each.start + offset, stop=each.stop + offset) for each in self.ratings]
 
     def part(self, start: int, stop: int, hyphen: str = "") -> "Phrase":
         """A slice of the phrase. It keeps any doubt mark, since it may be on screen without the rest."""
         ratings = tuple(
-            Rating(max(each.start, 0), min(each.stop, stop - start), each.confidence)
+            replace(each, start=max(each.start, 0), stop=min(each.stop, stop - start))
             for each in self.ratings_from(-start)
             if each.stop > 0 and each.start < stop - start
         )

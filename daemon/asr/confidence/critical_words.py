@@ -5,11 +5,11 @@ and drugs, so such words must also beat their rivals in the confusion network.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import exp, inf
 
 from daemon.asr.confidence.confusion_network import Slot, likeliest_first, posterior
 from daemon.asr.confidence.features import WordInContext
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
 from daemon.asr.decoder.term_matcher import TermMatcher
 from daemon.protocol.events import Stake
@@ -40,14 +40,6 @@ CLEARLY_SAID = 0.93  # the certainty above which a teen is trusted
 DRUG_BEFORE, DRUG_AFTER = 5, 2  # words from a number to its drug
 
 MOST_RIVALS = 5
-
-
-@dataclass(frozen=True)
-class WordConfidence:
-    confidence: float = 1.0
-    stake: Stake | None = None
-    is_doubtful: bool = False
-    rivals: tuple[tuple[str, float], ...] = ()  # spoken phrases with their chances, likeliest first
 
 
 def word_confidence(

@@ -6,8 +6,9 @@ import numpy as np
 
 from daemon.asr.confidence.acoustic_weighting import weighed_by_sound
 from daemon.asr.confidence.confusion_network import confusion_network
-from daemon.asr.confidence.critical_words import WordConfidence, word_confidence
+from daemon.asr.confidence.critical_words import word_confidence
 from daemon.asr.confidence.features import FeatureExtractor, WordInContext
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.search import Decoder
 from daemon.asr.decoder.term_matcher import TermMatcher

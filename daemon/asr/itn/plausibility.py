@@ -43,6 +43,10 @@ def with_dose_checked(speech: Speech, written: Written) -> Written:
     return written
 
 
+def is_implausible(speech: Speech, written: Written) -> bool:
+    return _is_implausible_dose(speech, written) or _is_drug_of_implausible_dose(speech, written)
+
+
 def _may_claim_last_drug(speech: Speech) -> bool:
     """As in "stop aspirin, Plavix, continue", where the last drug of a list may have the other order."""
     for verbs, opposites in permutations((STOPPING, KEEPING)):

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 
-from daemon.asr.confidence.critical_words import MOST_RIVALS, WordConfidence
+from daemon.asr.confidence.critical_words import MOST_RIVALS
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.marks import is_number_unfinished, is_often_paused, keeps_mark, may_lose_mark, needs_comma
 from daemon.asr.itn.punctuator import Punctuator

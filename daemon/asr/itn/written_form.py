@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from daemon.asr.confidence.critical_words import WordConfidence
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.itn.addresses import address
 from daemon.asr.itn.combinations import combination
 from daemon.asr.itn.corrections import cue, with_correction
@@ -65,11 +65,11 @@ def rival_texts(speech: Speech, confidences: Sequence[WordConfidence]) -> Iterat
             is_last=True,
             coming=(),
         )
-        if texts := _all_written(rest):
+        if texts := all_written(rest):
             yield texts
 
 
-def _all_written(speech: Speech) -> list[str]:
+def all_written(speech: Speech) -> list[str]:
     texts: list[str] = []
     while speech.words and (written := next_written(speech)):
         if texts and are_neighbours(texts[-1], written.text):

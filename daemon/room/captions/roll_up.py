@@ -29,6 +29,7 @@ class _Piece(NamedTuple):
     utterance: int
     since: float
     is_sent: bool
+    label: str = ""  # that must be on screen when this changed phrase appears
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,11 @@ class RollUp:
             self.erase(SAVING_ID)
         self._is_saving = is_saving
 
-    def add(self, phrases: Iterable[Phrase], utterance: int, now: float, *, is_sent: bool) -> None:
+    def add(
+        self, phrases: Iterable[Phrase], utterance: int, now: float, *, is_sent: bool, label: str = ""
+    ) -> None:
         for phrase in phrases:
-            piece = _Piece(phrase, utterance, now, is_sent)
+            piece = _Piece(phrase, utterance, now, is_sent, label * phrase.is_changed)
             if phrase.text in (MISSING, ANOTHER_LANGUAGE) and self._ends_in(phrase.text):
                 self._keep_last_row(now)
                 continue
@@ -112,7 +115,7 @@ class RollUp:
         """Returns the rows to show. A notice takes only a free row, so that it never splits a sentence."""
         has_grown = False
         self._legend.is_read |= any(line.is_legend and self._is_read(line, now) for line in self._lines)
-        while self._waiting and self._place(self._waiting[0], now):
+        while self._waiting and self._place(self._next_piece(), now):
             has_grown |= self._waiting.popleft().phrase.text != NEW_LINE
             if not self.layout.is_paced:
                 self._add_legend(now, notice)
@@ -214,6 +217,21 @@ class RollUp:
             kept = zip(rows, self._lines, strict=True)
             self._lines = deque(_Line(tuple(pieces), line.grown) for pieces, line in kept if pieces)
             self._wants_new_line = True
+
+    def _next_piece(self) -> _Piece:
+        """The first that waits, unless it is a changed phrase and must have its label repeated before it."""
+        piece, lines = self._waiting[0], list(self._lines)
+        if not piece.label:
+            return piece
+        rolls = len(lines) == self.layout.rows and not self._may_follow(lines[-1], piece)
+        staying = [
+            each for line in lines[rolls:] for each in line.pieces if each.utterance == piece.utterance
+        ]
+        if piece.label not in " ".join(each.phrase.text for each in staying):
+            label = [Phrase(NEW_LINE), *cut_to_fit(Phrase(piece.label), self.layout)]
+            self._waiting[0] = piece = piece._replace(label="")
+            self._waiting.extendleft(piece._replace(phrase=each) for each in reversed(label))
+        return self._waiting[0]
 
     def _place(self, piece: _Piece, now: float) -> bool:
         """Puts a piece on a row. Returns False if it must wait for the top row to be read."""

@@ -11,19 +11,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from daemon.protocol.events import SENTENCE_ENDS, Event, SpeakerChange
-from daemon.protocol.ids import UtteranceId
+from daemon.protocol.ids import UtteranceId, WordId
 from daemon.room.captions.pin.pin import Pin, may_overrule
 from daemon.room.captions.roll_up import RollUp
 from daemon.room.visit import changes
 from daemon.room.visit.log import VisitLog
-from daemon.room.visit.utterance import NO_BREAK, Utterance, caption_of, for_captions
+from daemon.room.visit.utterance import NO_BREAK, LogWord, Utterance, caption_of, for_captions
 from daemon.settings import ReadingSettings
 from daemon.text.phrases import NEW_LINE, Phrase, phrases_of
 from hw.views import CaptionFrame, Layout
 
 CORRECTION, CONFIRMED, TYPED = "[Correction]", "[Confirmed]", "[Typed]"
-IGNORE_LAST = "[Ignore the erased sentence: it was wrong]"
-QUOTED_PHRASES = 6
+PARTLY_CONFIRMED, RESTORED = "[Partly checked]", "[Was right]"
+QUOTED_WHOLE, QUOTED_START = 8, 2  # phrases
+NEARBY = 30  # utterances that a quotation could be taken for
 LINE_BREAK = Phrase(NEW_LINE)
 
 KEPT_STEPS = 200
@@ -38,12 +39,13 @@ class _Step(NamedTuple):
     utterance: UtteranceId
     phrases: Sequence[Phrase] | None  # None erases the utterance
     is_sent: bool = False
+    label: str = ""
 
     def apply(self, roll_up: RollUp) -> None:
         if self.phrases is None:
             roll_up.erase(self.utterance)
         else:
-            roll_up.add(self.phrases, self.utterance, self.at, is_sent=self.is_sent)
+            roll_up.add(self.phrases, self.utterance, self.at, is_sent=self.is_sent, label=self.label)
 
 
 class Screens:
@@ -60,10 +62,17 @@ class Screens:
         self._pin = Pin(self._reading.pin_seconds)
         self._steps: deque[_Step] = deque(maxlen=KEPT_STEPS)
         self._labels: dict[UtteranceId, str] = {}
+        self._changed: dict[UtteranceId, frozenset[WordId]] = {}  # the words that the latest label is about
+        self._log = log
         self._open: Utterance | None = None
         self._last: UtteranceId | None = None  # the utterance that ends the patient's text
         # Held text may be "sorry, 40 mg", and then 14 mg must not stay pinned.
         self._hiding_pin = {each.id for each in log.held if may_overrule(for_captions(each.words))}
+        for each in log.utterances:  # a resumed log has text that may overrule a dose that is corrected later
+            if words := for_captions(each.words[: each.shown]):
+                self._pin.add(
+                    words, each.id, each.words[0].start - self._pin.seconds, is_over=not each.is_held
+                )
         for roll_up in self._roll_ups.values():
             roll_up.begin_visit()
         log.subscribe(self._on_changes)
@@ -102,21 +111,29 @@ class Screens:
         match change:
             case changes.Released(start=start, is_sent=is_sent) if start and is_last:
                 self._write(utterance, start, now, is_sent=is_sent)
-            case changes.Released(is_sent=is_sent, is_rewritten=is_rewritten):
-                self._write_anew(utterance, now, CORRECTION if is_rewritten else "", is_sent=is_sent)
+            case changes.Released(is_sent=is_sent, changed=changed):
+                self._write_anew(utterance, now, CORRECTION if changed else "", changed, is_sent=is_sent)
             case changes.Revised(word=word) if is_last:  # the recogniser is quick enough to need no new line
                 self._pin.add([word], utterance.id, now, is_over=False)
                 self._step(_Step(now, utterance.id, phrases_of([word])))
-            case changes.Corrected(is_confirmation=True):
-                self._write_anew(utterance, now, CONFIRMED, is_sent=True)
-            case changes.Corrected() | changes.Revised():
-                self._write_anew(utterance, now, CORRECTION, is_sent=True)
+            case changes.Corrected(changed=changed, is_confirmation=True):
+                self._write_anew(utterance, now, CONFIRMED, changed, is_sent=True)
+            case changes.Corrected(changed=changed):
+                self._write_anew(utterance, now, CORRECTION, changed, is_sent=True)
+            case changes.Revised():
+                changed = frozenset(each.id for each in utterance.last_shown if each.text not in MARKS)
+                self._write_anew(utterance, now, CORRECTION, frozenset([max(changed)]), is_sent=True)
+            case changes.Restored() if utterance.last_shown:
+                self._labels[utterance.id], self._changed[utterance.id] = RESTORED, frozenset()
+            case changes.Joined():
+                self._erase(utterance, now)
+                self._pin.forget(utterance.id)
             case changes.Recalled():
                 self._erase(utterance, now)
             case changes.Withdrawn():
                 self._erase(utterance, now)
                 if utterance.last_shown:
-                    words = (IGNORE_LAST if is_last else _ignore_earlier(utterance)).split(" ")
+                    words = _ignore(utterance, self._log.utterances[-NEARBY:]).split(" ")
                     note = [Phrase(each.replace(NO_BREAK, " ")) for each in words]
                     self._step(_Step(now, utterance.id, [LINE_BREAK, *note, LINE_BREAK], is_sent=True))
                     self._last = None
@@ -126,9 +143,18 @@ class Screens:
                 self._pin.note_pause()
                 self._step(_Step(now, utterance.id, [LINE_BREAK]))
 
-    def _write_anew(self, utterance: Utterance, now: float, label: str = "", *, is_sent: bool) -> None:
-        if label and self._labels.get(utterance.id) != CORRECTION:  # a later confirmation keeps it
-            self._labels[utterance.id] = label
+    def _write_anew(
+        self,
+        utterance: Utterance,
+        now: float,
+        label: str = "",
+        changed: frozenset[WordId] = frozenset(),
+        *,
+        is_sent: bool,
+    ) -> None:
+        if label:  # earlier changes stay marked, since the patient may not have read them yet
+            self._changed[utterance.id] = changed | self._changed.get(utterance.id, frozenset())
+            self._labels[utterance.id] = CORRECTION if self._labels.get(utterance.id) == CORRECTION else label
         self._erase(utterance, now)
         self._write(utterance, 0, now, is_sent=is_sent)
 
@@ -136,13 +162,23 @@ class Screens:
         """Adds the utterance's shown words from `start` on."""
         words = for_captions(utterance.words[start : utterance.shown])
         label = self._labels.get(utterance.id, TYPED if utterance.is_typed else "")
+        if label == CONFIRMED and any(each.is_doubtful for each in utterance.words[: utterance.shown]):
+            label = PARTLY_CONFIRMED
         is_whole = not (utterance.is_open or utterance.is_held)
         ends_line = is_whole and bool(label or utterance.words[-1].text not in SENTENCE_ENDS)
         self._pin.add(words, utterance.id, now, is_over=ends_line)
         if ends_line:
             self._pin.note_pause()
         heading = [LINE_BREAK, Phrase(label)] if label and not start else []
-        self._step(_Step(now, utterance.id, heading + phrases_of(words) + [LINE_BREAK] * ends_line, is_sent))
+        changed = self._changed.get(utterance.id, frozenset())
+        phrases = [
+            phrase.as_changed() if is_changed else phrase
+            for is_changed, run in groupby(
+                utterance.words[start : utterance.shown], lambda word: word.id in changed
+            )
+            for phrase in phrases_of(for_captions(run))
+        ]
+        self._step(_Step(now, utterance.id, heading + phrases + [LINE_BREAK] * ends_line, is_sent, label))
         self._last = utterance.id
 
     def _erase(self, utterance: Utterance, now: float) -> None:
@@ -165,12 +201,26 @@ class Screens:
         return roll_up
 
 
-def _ignore_earlier(utterance: Utterance) -> str:
-    """A note that quotes a withdrawn utterance. It warns at both ends, as either may be on screen alone."""
-    phrases = caption_of(utterance.last_shown).rstrip(".,").split(" ")
-    quoted = " ".join(phrases[:QUOTED_PHRASES]).rstrip(",")
-    more = "..." if len(phrases) > QUOTED_PHRASES else ""
-    return f'[Ignore "{quoted}{more}": that was wrong]'
+def _ignore(utterance: Utterance, others: Sequence[Utterance]) -> str:
+    """A note that quotes a withdrawn utterance. It warns at both ends, as either may be on screen alone.
+
+    Of a long one it quotes the start, every dose, drug and negation, and whatever sets it apart from others.
+    """
+    phrases = _quotable(utterance.last_shown)
+    vital = {word for each in utterance.last_shown if each.stake for word in each.text.split()}
+    quoted = {n for n, each in enumerate(phrases) if n < QUOTED_START or not vital.isdisjoint(each.split())}
+    for other in (set(_quotable(each.words)) for each in others if each.blocks and not each.is_withdrawn):
+        if other.issuperset(phrases[n] for n in quoted):
+            quoted.update(
+                [n for n, each in enumerate(phrases) if each not in other][:1] or range(len(phrases))
+            )
+    parts = [each if n in quoted or len(phrases) <= QUOTED_WHOLE else "..." for n, each in enumerate(phrases)]
+    text = " ".join(part for part, run in groupby(parts) for _ in ([part] if part == "..." else run))
+    return f'[Ignore "{text}": that was wrong]'
+
+
+def _quotable(words: Sequence[LogWord]) -> list[str]:
+    return caption_of(words).rstrip(".,").split(" ")
 
 
 def timed_frames(

@@ -75,6 +75,7 @@ def alerts_of(
     *,
     testing: str,
     saving: str,
+    restart: str,
     now: float,
 ) -> Alerts:
     """`testing` and `saving` are the warnings of a technician's test and of a transcript, if any."""
@@ -82,7 +83,7 @@ def alerts_of(
     no_captions = recogniser.fault(now) or (Fault.DEAD_LAPEL if is_dead else None)
     down = (trouble for device, trouble in switches.troubles.items() if trouble and device in outputs)
     health = recogniser.health
-    warnings = [testing, health.warning, *switches.troubles.values(), saving]
+    warnings = [testing, restart, health.warning, *switches.troubles.values(), saving]
     if visit.is_paused:  # while captions are live, the display omits warnings for the technician
         warnings += ["" if switches.has_pause_button else NO_BUTTON, health.problem]
     return Alerts(

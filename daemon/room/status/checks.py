@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from daemon.protocol.events import MARKS
 from daemon.protocol.ids import UtteranceId, WordId
-from daemon.room.visit.utterance import LogWord, Utterance
+from daemon.room.visit.utterance import Utterance, phrase_spans
 from daemon.room.visit.view import LogView
-from daemon.text.doses import belong_together
 from daemon.text.negations import is_negation
 from hw.panel.status_picture import CHECK_ROWS, COLUMNS, check_rows
 from hw.views import Check
@@ -70,15 +69,13 @@ class CheckQueue:
 
 
 def _checks_in(utterance: Utterance) -> Iterator[tuple[WordId, Check]]:
-    phrases: list[list[LogWord]] = []
-    for word in utterance.words:
-        if phrases and belong_together(" ".join(each.text for each in phrases[-1]), word.text):
-            phrases[-1].append(word)
-        else:
-            phrases.append([word])
+    phrases = [utterance.words[span.start : span.stop] for span in phrase_spans(utterance.words)]
     before = ""
     for phrase in phrases:
-        text, is_doubtful = " ".join(each.text for each in phrase), any(each.is_doubtful for each in phrase)
+        text, is_doubtful = (
+            " ".join(filter(None, (each.text for each in phrase))),
+            any(each.is_doubtful for each in phrase),
+        )
         if is_negation(text.lower()):
             if is_doubtful:
                 yield phrase[0].id, Check(f"{before} {text}".strip(), is_doubtful)  # "not" alone says little

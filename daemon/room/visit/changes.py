@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from daemon.protocol.events import Word
+from daemon.protocol.ids import WordId
 from daemon.room.visit.utterance import Utterance
 
 
@@ -20,7 +21,7 @@ class Released(Change):
 
     start: int
     is_sent: bool  # the doctor sent the words, so they come all at once
-    is_rewritten: bool  # the patient had seen its start before, with other words
+    changed: frozenset[WordId]  # where it differs from a start that the patient has seen before
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Revised(Change):
 class Corrected(Change):
     """The doctor has changed a shown word, or confirmed a doubtful one."""
 
-    is_confirmation: bool
+    changed: frozenset[WordId]
+    is_confirmation: bool = False
 
 
 class Recalled(Change):
@@ -43,6 +45,14 @@ class Recalled(Change):
 
 class Withdrawn(Change):
     """The doctor has withdrawn the utterance. The patient had seen it if `last_shown` has words."""
+
+
+class Restored(Change):
+    """The doctor has undone its withdrawal."""
+
+
+class Joined(Change):
+    """Its words have gone to a later utterance, whose own change follows."""
 
 
 class NoteRepeated(Change):

@@ -3,23 +3,52 @@
 It decides what is held, checks every edit, and tells its subscribers: the captions, the page and the archive.
 """
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile
+from typing import Any
 
 from daemon.common.clock import NEVER
 from daemon.protocol import commands
-from daemon.protocol.commands import LONGEST_LINE, LONGEST_WORD, Edit, Hold, Refusal, Seen
+from daemon.protocol.commands import (
+    LONGEST_LINE,
+    LONGEST_PASSAGE,
+    LONGEST_WORD,
+    Edit,
+    Hold,
+    Refusal,
+    RefusedEditError,
+    Seen,
+)
 from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, Gap, SegmentEnd, Speaker, Unclear, Word
 from daemon.protocol.ids import UtteranceId, VisitId, WordId, new_id
 from daemon.room.visit import changes
 from daemon.room.visit.changes import Change, Subscriber
-from daemon.room.visit.utterance import LogWord, Utterance, is_empty, plain, words_in
-from daemon.text.doses import with_unit_of
+from daemon.room.visit.rewriting import check_plausible, dose_text, rewritten, typed_word, typed_words
+from daemon.room.visit.utterance import (
+    LogWord,
+    Utterance,
+    changed_words,
+    is_empty,
+    phrase_spans,
+    plain,
+    text_of,
+)
+from daemon.text.doses import Dose
 from daemon.text.phrases import is_another_language
 
 LONGEST_UTTERANCE = 100  # words with no full stop
 LONGEST_PATIENT_PAUSE_S = 2.5  # inside one utterance
 OVERDUE_S = 20
+
+
+@dataclass(frozen=True)
+class LogSnapshot:
+    """The end of a log, from which a restarted room can carry on."""
+
+    visit: VisitId
+    version: int
+    utterances: tuple[Utterance, ...]
 
 
 class VisitLog:
@@ -39,8 +68,19 @@ class VisitLog:
         self._changes: list[Change] = []
         self._shown_before: dict[UtteranceId, tuple[LogWord, ...]] = {}  # `last_shown` before this step
         for each in left_over:
-            words = tuple(replace(word, revised_in=0) for word in each.words)
-            self._store(replace(each, words=words, shown=0, last_shown=(), is_open=False, is_left_over=True))
+            self._store(
+                replace(
+                    each, shown=0, approved=0, last_shown=(), edited_in=0, is_open=False, is_left_over=True
+                )
+            )
+
+    @classmethod
+    def resumed(cls, snapshot: LogSnapshot, usual_hold: Hold) -> "VisitLog":
+        log = cls(usual_hold)
+        log.visit, log.version = snapshot.visit, snapshot.version
+        for each in snapshot.utterances:
+            log._store(each)
+        return log
 
     @property
     def hold(self) -> Hold:
@@ -82,6 +122,14 @@ class VisitLog:
                     self._changes.append(changes.Paused(self.utterances[-1]))
         self._publish(now)
 
+    def add_loss(self, now: float) -> None:
+        """Tells the patient at once, whatever is held, that words are missing."""
+        self._close_open()
+        self._release(
+            Utterance(new_id(UtteranceId), words=(LogWord(new_id(WordId), Gap(now)),)), 1, is_sent=False
+        )
+        self._publish(now)
+
     def add_patient_speech(self, events: Iterable[Word | Gap | Unclear], now: float) -> None:
         said = self.patient_utterances
         for word in (LogWord(new_id(WordId), event) for event in events):
@@ -98,24 +146,27 @@ class VisitLog:
     def edit(self, edit: Edit, now: float, seen: Seen | None = None) -> Refusal | None:
         """Makes the edit, or says why not. Without `seen`, the edit applies to the current text."""
         version = seen.version if seen else self.version
-        refusal = None
-        match edit:
-            case _ if seen and seen.visit != self.visit:
-                refusal = Refusal.EARLIER_VISIT
-            case commands.Replace(word, text):
-                refusal = self._replace(word, text, version)
-            case commands.Say(text):
-                refusal = self._say(plain(text), now)
-            case commands.Send(word):
-                refusal = self._send(word, version)
-            case commands.Withdraw(utterance):
-                refusal = self._withdraw(utterance)
-            case commands.SetHold(hold):
-                self.chosen_hold = hold
-        if not refusal:
-            self._edited_at = now
-            self._publish(now)
-        return refusal
+        try:
+            match edit:
+                case _ if seen and seen.visit != self.visit:
+                    return Refusal.EARLIER_VISIT
+                case commands.Replace() | commands.SetDose():
+                    self._replace(edit, version)
+                case commands.Say():
+                    self._say(edit, now)
+                case commands.Send(word):
+                    self._send(word, version)
+                case commands.Withdraw(utterance):
+                    self._withdraw(self._utterance(utterance, version, is_withdrawn=False))
+                case commands.Restore(utterance):
+                    self._restore(self._utterance(utterance, version, is_withdrawn=True), now)
+                case commands.SetHold(hold):
+                    self.chosen_hold = hold
+        except RefusedEditError as error:
+            return error.refusal
+        self._edited_at = now
+        self._publish(now)
+        return None
 
     # Speech
 
@@ -156,8 +207,8 @@ class VisitLog:
             return True
         at = last.words.index(old)
         word = replace(new, corrects=None, replaces=new.replaces or old.original.replaces)
-        last = last.with_word(at, LogWord(old.id, word, revised_in=self.version + 1))
-        last = replace(last, approved=min(last.approved, at))
+        last = last.with_word(at, LogWord(old.id, word))
+        last = self._stamped(last, approved=min(last.approved, at))
         if at >= last.shown:
             self._record(Change(last))
         elif self._must_wait(last):
@@ -173,39 +224,71 @@ class VisitLog:
 
     # Edits
 
-    def _replace(self, word_id: WordId, typed: str, version: int) -> Refusal | None:
-        if not (found := self._find(word_id)):
-            return Refusal.WORD_GONE
-        utterance, at = found
-        old = utterance.words[at]
-        is_as_given = typed == old.text or (typed in MARKS and old.text in MARKS)
-        text = typed if is_as_given else with_unit_of(old.text, plain(typed))
-        if len(plain(typed)) > LONGEST_WORD:
-            return Refusal.LONG_WORD
-        if utterance.is_withdrawn or old.revised_in > version:
-            return Refusal.WORD_GONE if utterance.is_withdrawn else Refusal.CHANGED
-        if text == old.text and old.stake is None and not old.is_doubtful:
+    def _replace(self, edit: commands.Replace | commands.SetDose, version: int) -> None:
+        through = edit.through if isinstance(edit, commands.Replace) else None
+        parts = self._parts_between(edit.word, through or edit.word, version)
+        whole = _joined(parts)
+        ids = [word.id for word in whole.words]
+        span = range(ids.index(edit.word), ids.index(through or edit.word) + 1)
+        phrase = next((each for each in phrase_spans(whole.words) if span.start in each), span)
+        if isinstance(edit, commands.SetDose):
+            text, span = dose_text(Dose(edit.count, edit.amount, edit.unit)), phrase
+        elif len(text := plain(edit.text)) > (LONGEST_PASSAGE if through else LONGEST_WORD):
+            raise RefusedEditError(Refusal.LONG_PASSAGE if through else Refusal.LONG_WORD)
+        if not span:
+            raise RefusedEditError(Refusal.WORD_GONE)
+        if span.stop <= phrase.stop and text in (text_of(whole.words, span), text_of(whole.words, phrase)):
+            return self._confirm(whole, phrase)
+        placed = rewritten(whole.words, span, text, is_whole_dose=isinstance(edit, commands.SetDose))
+        words = tuple(each.word for each in placed)
+        if not edit.insists:
+            check_plausible(whole.words, words)
+        if is_empty(words):
+            for each in parts:
+                self._withdraw(self.utterances[self._places[each.id]])
             return None
-        utterance = utterance.with_word(at, replace(old, edits=(*old.edits, text)))
-        self._record(Change(utterance))
-        if at >= utterance.shown:
-            return None
-        if is_empty(utterance.words):
-            self._withdraw(utterance.id)
-        elif is_empty(utterance.words[: utterance.shown]):
-            self._record(changes.Recalled(self._unshown(utterance)))
-        elif text != old.text or old.is_doubtful:
-            if not utterance.is_open:
-                self._close_if_broken_off()
-            self._record(changes.Corrected(self._shown(utterance, utterance.shown), text == old.text))
-        return None
+        for each in parts[:-1]:
+            self._record(changes.Joined(self._stamped(each, shown=0, is_joined=True)))
+        shown, approved = (sum(each.source < n for each in placed) for n in (whole.shown, whole.approved))
+        new = self._stamped(whole, words=words, shown=shown, approved=approved)
+        changed = changed_words(whole.words[: whole.shown], words[:shown])
+        if whole.shown and is_empty(words[:shown]):
+            return self._record(changes.Recalled(self._unshown(new)))
+        if changed or (shown and len(parts) > 1):
+            return self._correct(changes.Corrected(self._shown(new, shown), changed))
+        return self._record(Change(new))
 
-    def _say(self, text: str, now: float) -> Refusal | None:
-        if not text or len(text) > LONGEST_LINE:
-            return Refusal.LONG_LINE if text else Refusal.EMPTY
+    def _confirm(self, utterance: Utterance, phrase: range) -> None:
+        old = utterance.words[phrase.start : phrase.stop]
+        if not any(word.stake or word.is_doubtful for word in old):
+            return
+        for at in phrase:
+            utterance = utterance.with_word(at, utterance.words[at].edited(utterance.words[at].text))
+        if phrase.start < utterance.shown and any(word.is_doubtful for word in old):
+            confirmed = frozenset(word.id for word in old)
+            self._correct(
+                changes.Corrected(self._shown(self._stamped(utterance), utterance.shown), confirmed, True)
+            )
+        else:
+            self._record(Change(self._stamped(utterance)))
+
+    def _correct(self, change: changes.Corrected) -> None:
+        if not change.utterance.is_open:
+            self._close_if_broken_off()
+        self._record(change)
+
+    def _say(self, edit: commands.Say, now: float) -> None:
+        if len(text := plain(edit.text)) > LONGEST_LINE:
+            raise RefusedEditError(Refusal.LONG_LINE)
+        words = tuple(
+            typed_word(each, now, each) for each in dropwhile(MARKS.__contains__, typed_words(text))
+        )
+        if not words:
+            raise RefusedEditError(Refusal.EMPTY)
+        if not edit.insists:
+            check_plausible((), words)
         self._close_if_broken_off()
-        words = tuple(LogWord(new_id(WordId), Word(each, now, now, now), (each,)) for each in words_in(text))
-        line = Utterance(new_id(UtteranceId), words=words, held_since=now, is_typed=True)
+        line = self._stamped(Utterance(new_id(UtteranceId), words=words, held_since=now, is_typed=True))
         if spoken := self._open:  # the utterance being spoken stays last
             self._places[line.id] = self._places.pop(spoken.id)
             self._store(spoken)
@@ -213,41 +296,71 @@ class VisitLog:
             self._record(Change(line))
         else:
             self._release(line, len(words), is_sent=True)
-        return None
 
-    def _send(self, through: WordId, version: int) -> Refusal | None:
-        if not (found := self._find(through)):
-            return Refusal.WORD_GONE
-        last, at = found
-        held = (each for each in self.held if self._places[each.id] <= self._places[last.id])
-        counts = [(each, at + 1 if each is last else len(each.words)) for each in held]
-        if any(word.revised_in > version for each, count in counts for word in each.words[:count]):
-            return Refusal.CHANGED
-        for utterance, count in counts:
-            utterance = self.utterances[self._places[utterance.id]]  # a withdrawal may have closed it
-            if count == len(utterance.words) and is_empty(utterance.words):
-                self._withdraw(utterance.id)
-            elif count > utterance.shown:
+    def _send(self, through: WordId, version: int) -> None:
+        [last] = self._parts_between(through, through, version)
+        held = [each for each in self.held if self._places[each.id] <= self._places[last.id]]
+        if any(each.edited_in > version for each in held):
+            raise RefusedEditError(Refusal.CHANGED)
+        at = [word.id for word in last.words].index(through)
+        for place in [self._places[each.id] for each in held]:
+            utterance = self.utterances[place]
+            count = at + 1 if utterance.id == last.id else len(utterance.words)
+            if count > utterance.shown:
                 self._release(replace(utterance, approved=count), count, is_sent=True)
-        return None
 
-    def _withdraw(self, utterance_id: UtteranceId) -> Refusal | None:
-        at = self._places.get(utterance_id)
-        if at is None or self.utterances[at].id != utterance_id or self.utterances[at].is_withdrawn:
-            return Refusal.UTTERANCE_GONE
-        self._close_if_broken_off()
-        utterance = self._unshown(self.utterances[at])
+    def _withdraw(self, utterance: Utterance) -> None:
+        if not utterance.is_open:
+            self._close_if_broken_off()
         self._is_cut_off |= utterance.is_open
         # Text from an earlier visit is forgotten, since the page lists withdrawn words.
         words = () if utterance.is_left_over else utterance.words
-        self._record(changes.Withdrawn(replace(utterance, words=words, is_open=False, is_withdrawn=True)))
-        return None
+        withdrawn = self._stamped(
+            self._unshown(utterance), words=words, approved=0, is_open=False, is_withdrawn=True
+        )
+        self._record(changes.Withdrawn(withdrawn))
+
+    def _restore(self, utterance: Utterance, now: float) -> None:
+        restored = self._stamped(utterance, is_withdrawn=False, held_since=now)
+        self._close_if_broken_off()
+        self._record(changes.Restored(restored))
+        if len(utterance.last_shown) == len(utterance.words) and not changed_words(
+            utterance.last_shown, utterance.words
+        ):
+            self._release(restored, len(restored.words), is_sent=True)
 
     def _close_if_broken_off(self) -> None:
         """Closes an utterance that ends in a gap, so that it is not shown again under each new line."""
-        if (utterance := self._open) and isinstance(utterance.words[-1].current, Gap):
+        if self._open and isinstance(self._open.words[-1].current, Gap):
+            self._close_open()
+
+    def _close_open(self) -> None:
+        if utterance := self._open:
             self._is_cut_off = True
             self._record(Change(replace(utterance, is_open=False)))
+
+    # Finding what an edit names
+
+    def _utterance(self, utterance_id: UtteranceId, version: int, *, is_withdrawn: bool) -> Utterance:
+        utterance = self.utterances[self._places[utterance_id]] if utterance_id in self._places else None
+        if not utterance or utterance.id != utterance_id or not utterance.words:
+            raise RefusedEditError(Refusal.UTTERANCE_GONE)
+        if utterance.edited_in > version:
+            raise RefusedEditError(Refusal.CHANGED)
+        if utterance.is_joined or utterance.is_withdrawn != is_withdrawn:
+            raise RefusedEditError(Refusal.UTTERANCE_GONE)
+        return utterance
+
+    def _parts_between(self, first: WordId, last: WordId, version: int) -> list[Utterance]:
+        """The standing utterances from the one that has the first word to the one that has the last."""
+        start, stop = self._places.get(first), self._places.get(last)
+        parts = [] if start is None or stop is None else self.utterances[start : stop + 1]
+        if any(each.edited_in > version for each in parts):
+            raise RefusedEditError(Refusal.CHANGED)
+        parts = [each for each in parts if not (each.is_withdrawn or each.is_joined)]
+        if not {first, last} <= {word.id for each in parts for word in each.words}:
+            raise RefusedEditError(Refusal.WORD_GONE)
+        return parts
 
     # Storage
 
@@ -255,15 +368,13 @@ class VisitLog:
     def _open(self) -> Utterance | None:
         return self.utterances[-1] if self.utterances and self.utterances[-1].is_open else None
 
-    def _find(self, word_id: WordId) -> tuple[Utterance, int] | None:
-        utterance = self.utterances[self._places[word_id]] if word_id in self._places else None
-        ids = [word.id for word in utterance.words] if utterance else []
-        return (utterance, ids.index(word_id)) if utterance and word_id in ids else None
+    def _stamped(self, utterance: Utterance, **changed: Any) -> Utterance:
+        """Marks a change that makes every edit stale that was asked for before it."""
+        return replace(utterance, edited_in=self.version + 1, **changed)
 
     def _release(self, utterance: Utterance, count: int, *, is_sent: bool) -> None:
-        pairs = zip(utterance.last_shown, utterance.words, strict=False)
-        is_rewritten = any(then.text != now.text for then, now in pairs)
-        self._record(changes.Released(self._shown(utterance, count), utterance.shown, is_sent, is_rewritten))
+        changed = changed_words(utterance.last_shown, utterance.words[:count], may_have_grown=True)
+        self._record(changes.Released(self._shown(utterance, count), utterance.shown, is_sent, changed))
 
     def _shown(self, utterance: Utterance, count: int) -> Utterance:
         self._shown_before.setdefault(utterance.id, utterance.last_shown)
@@ -297,4 +408,23 @@ def _extended(utterance: Utterance, word: LogWord) -> Utterance:
     words = (*utterance.words, word)
     return replace(
         utterance, words=words, is_open=word.text not in SENTENCE_ENDS and len(words) < LONGEST_UTTERANCE
+    )
+
+
+def _joined(parts: Sequence[Utterance]) -> Utterance:
+    """The last of the parts, with the words of them all. The patient must have a start of the whole, or none."""
+    *earlier, last = parts
+    is_shown = any(each.shown for each in parts)
+    if any(
+        (each.is_typed, each.is_left_over) != (last.is_typed, last.is_left_over)
+        or (is_shown and each.is_held)
+        for each in earlier
+    ):
+        raise RefusedEditError(Refusal.CANNOT_JOIN)
+    return replace(
+        last,
+        words=tuple(word for each in parts for word in each.words),
+        last_shown=tuple(word for each in parts for word in each.last_shown),
+        shown=sum(each.shown for each in parts),
+        approved=sum(each.shown for each in earlier) + last.approved,
     )

@@ -1,22 +1,22 @@
 """What the visit log holds: words and utterances. They are immutable, so any thread may keep one."""
 
-import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from daemon.protocol.events import MARKS, Gap, Speaker, Stake, Unclear, Word
 from daemon.protocol.ids import UtteranceId, WordId
+from daemon.text.doses import belong_together
 from daemon.text.phrases import note_of, phrase_of, phrases_of, with_marks_joined
 
 NO_BREAK = "\xa0"
 MOST_RIVALS = 8
 
 BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square brackets mark notes
-_BETWEEN_WORDS = re.compile(r"(?:(?<!\d) | (?!\d))(?![.,?](?: |$))")  # "1 1/2" is one number
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,6 @@ class LogWord:
     id: WordId
     original: Word | Gap | Unclear  # as last recognised or first typed, timed by the monotonic clock
     edits: tuple[str, ...] = ()  # the doctor's texts, the latest last; "" deletes the word
-    revised_in: int = 0  # the log's version in which the recogniser last changed it
 
     @property
     def start(self) -> float:
@@ -53,6 +52,9 @@ class LogWord:
         edited = replace(word, text=self.text, rivals=rivals, confidence=None, doubtful=False)
         # A correction stays marked as one unless it is deleted, or it would read as a second dose.
         return edited if all(self.edits) else replace(edited, replaces=None, corrects=None)
+
+    def edited(self, text: str) -> "LogWord":
+        return replace(self, edits=(*self.edits, text))
 
     @property
     def is_correction(self) -> bool:
@@ -98,14 +100,16 @@ class Utterance:
     approved: int = 0  # how many the doctor has sent
     last_shown: tuple[LogWord, ...] = ()  # the words as the patient last had them, though they may be erased
     held_since: float = 0.0
+    edited_in: int = 0  # the log's last version in which it changed, other than by growing or being sent
     is_open: bool = False  # still being spoken
     is_typed: bool = False
     is_withdrawn: bool = False
+    is_joined: bool = False  # to the next utterance, which now has its words
     is_left_over: bool = False  # held when silence ended an earlier visit
 
     @property
     def is_held(self) -> bool:
-        return self.shown < len(self.words) and not self.is_withdrawn
+        return self.shown < len(self.words) and not (self.is_withdrawn or self.is_joined)
 
     @property
     def has_shown_words(self) -> bool:
@@ -122,11 +126,11 @@ class Utterance:
         """The utterance as one block, or as two if only its start has been sent."""
         parts = [(self.words[: self.shown], BlockState.SHOWN), (self.words[self.shown :], BlockState.HELD)]
         parts = [(self.words, BlockState.WITHDRAWN)] if self.is_withdrawn else parts
-        return tuple(Block(self.id, words, state) for words, state in parts if words)
+        return tuple(Block(self.id, words, state) for words, state in parts if words and not self.is_joined)
 
     @cached_property
     def caption(self) -> str:
-        return "" if self.is_withdrawn else caption_of(self.words)
+        return "" if self.is_withdrawn or self.is_joined else caption_of(self.words)
 
     def with_word(self, at: int, word: LogWord) -> "Utterance":
         return replace(self, words=(*self.words[:at], word, *self.words[at + 1 :]))
@@ -136,15 +140,24 @@ def is_empty(words: Iterable[LogWord]) -> bool:
     return all(each.text in ("", *MARKS) for each in words)
 
 
+def phrase_spans(words: Sequence[LogWord]) -> list[range]:
+    """The places of the words that have text, with each number and its unit together."""
+    spans: list[range] = []
+    for at, word in enumerate(words):
+        if word.text and spans and belong_together(text_of(words, spans[-1]), word.text):
+            spans[-1] = range(spans[-1].start, at + 1)
+        elif word.text:
+            spans.append(range(at, at + 1))
+    return spans
+
+
+def text_of(words: Sequence[LogWord], span: range) -> str:
+    return " ".join(filter(None, (words[at].text for at in span)))
+
+
 def for_captions(words: Iterable[LogWord]) -> list[Word | Gap | Unclear]:
-    """The words as they now stand. Typed text is split, so that rows can break between its words."""
-    parts: list[Word | Gap | Unclear] = []
-    for word in words:
-        if word.edits and isinstance(word.current, Word) and not word.is_correction:
-            parts += [replace(word.current, text=text) for text in words_in(word.text)]
-        else:
-            parts.append(word.current)
-    return parts
+    """The words as they now stand, less those that were deleted."""
+    return [word.current for word in words if word.text]
 
 
 def caption_of(words: Iterable[LogWord]) -> str:
@@ -156,16 +169,24 @@ def caption_of(words: Iterable[LogWord]) -> str:
 def plain(typed: str) -> str:
     """Makes typed text one visible line, which cannot steer a screen or pass for a note in brackets."""
     letters = "".join(map(_visible, unicodedata.normalize("NFC", typed))).translate(BRACKETS)
-    words = letters.split()
-    if words and words[0] in MARKS:  # it would join the word before, or pass for a decimal point
-        words[0] = f'"{words[0]}"'
-    return " ".join(words)
-
-
-def words_in(text: str) -> list[str]:
-    return _BETWEEN_WORDS.split(text) if text else []
+    return " ".join(letters.split())
 
 
 def _visible(letter: str) -> str:
     category = unicodedata.category(letter)
     return "" if category == "Cf" else " " if category.startswith("C") else letter
+
+
+def changed_words(
+    before: Sequence[LogWord], after: Sequence[LogWord], *, may_have_grown: bool = False
+) -> frozenset[WordId]:
+    """The words of `after` to point out to a reader of `before`. A lost word or a mark points to its neighbours."""
+    old, new = [each.text for each in before if each.text], [each for each in after if each.text]
+    texts, changed = [each.text for each in new], set()
+    if may_have_grown and texts[: len(old)] == old[: len(texts)]:
+        return frozenset()
+    for kind, first, _, start, stop in SequenceMatcher(None, old, texts, autojunk=False).get_opcodes():
+        if kind != "equal" and not (may_have_grown and first == len(old)):
+            neighbours = [each for each in new[:start] if each.text not in MARKS][-1:] + new[stop : stop + 1]
+            changed |= {each.id for each in (neighbours if is_empty(new[start:stop]) else new[start:stop])}
+    return frozenset(changed)

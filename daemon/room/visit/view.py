@@ -1,9 +1,10 @@
 """A snapshot of the visit log's latest utterances, for the doctor's page and display."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from daemon.protocol.answers import Answers
 from daemon.protocol.commands import Hold, Seen
 from daemon.protocol.ids import VisitId
 from daemon.room.visit.changes import Change
@@ -45,11 +46,21 @@ class LogView:
 
 
 @dataclass(frozen=True)
+class PatientOutput:
+    name: str
+    frame: CaptionFrame
+    fold: Callable[[str], str]  # gives a text in the letters that the output has
+    works: bool
+
+
+@dataclass(frozen=True)
 class RoomView(View):
     """A device's view, with what only the doctor's page shows."""
 
     log: LogView = field(default_factory=LogView)
-    patients_frame: CaptionFrame = field(default_factory=CaptionFrame)  # of the patient's first output
+    outputs: tuple[PatientOutput, ...] = ()
+    answers: Answers = field(default_factory=lambda: Answers(since=0.0))
+    at: float = 0.0  # the second in which the room made it, by which a page's requests are dated
 
 
 class LogFollower:

@@ -11,7 +11,7 @@ from math import inf
 from aiohttp import WSCloseCode, WSMsgType, web
 from pydantic_core import to_json
 
-from daemon.protocol.commands import LONGEST_WORD, Relearn, Replace, Say, Submit
+from daemon.protocol.commands import LONGEST_WORD, Relearn, Replace, Request, Say, Submit
 from daemon.room.visit.view import LogView, RoomView
 from daemon.room.web import messages
 from daemon.room.web.messages import RefusedError, log_fields, view_message
@@ -52,6 +52,12 @@ class LatestView:
         self._text = ""
         for watcher in self.watchers:
             watcher.set()
+
+    @property
+    def recognised(self) -> set[str]:
+        """The words that the recogniser has lately written, which it needs no teaching for."""
+        spoken = (each for each in self._state[1].utterances if not each.is_typed)
+        return {part.lower() for each in spoken for word in each.words for part in word.original_text.split()}
 
     @property
     def text(self) -> str:
@@ -106,33 +112,48 @@ class PageSocket:
             if not self.is_paired():
                 return REVOKED
             if (now := time.monotonic()) - arrivals[0] < WITHIN_S:
-                await self._tell("refused", message="That was too much at once. Check the last change.")
+                await self._tell(
+                    "refused", id="", message="That was too much at once. Check the last change."
+                )
                 return WSCloseCode.POLICY_VIOLATION
             arrivals.append(now)
             if frame.type is WSMsgType.PING:
                 await self.socket.pong(frame.data)
             elif frame.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                try:
-                    await self._act_on(messages.parsed(messages.CommandMessage, frame.data))
-                except RefusedError as refusal:
-                    await self._tell("refused", message=str(refusal))
+                await self._take(frame.data)
         return WSCloseCode.OK
 
-    async def _act_on(self, message: messages.CommandMessage) -> None:
-        command = message.command
-        if isinstance(command, messages.Learn):
-            word = messages.one_line(command.text, LONGEST_WORD)
-            written = await asyncio.to_thread(self.teacher.add, word, command.word_class)
-            self.submit(Relearn(), None)
-            stored = f"{written} is now stored in the clinic's word list, until the technician removes it."
-            await self._tell("done", message=stored)
-            return
+    async def _take(self, data: str | bytes) -> None:
+        """The room's answer comes in a view. Only what never reaches the room is answered here."""
+        request = ""
+        try:
+            message = messages.parsed(messages.CommandMessage, data)
+            request, command = message.id, message.command
+            if isinstance(command, messages.Learn):
+                await self._learn(command, request)
+            else:
+                await self._edit(Request(message.id, command, message.seen, message.at))
+        except RefusedError as refusal:
+            await self._tell("refused", id=request, message=str(refusal))
+
+    async def _edit(self, request: Request) -> None:
+        command, recognised = request.command, self.latest.recognised
         typed = messages.one_line(command.text) if isinstance(command, Replace | Say) else ""
         # Shielded, so that a page that leaves at once still has its edit made.
-        if refusal := await asyncio.shield(asyncio.wrap_future(self.submit(command, message.seen))):
-            raise RefusedError(refusal)
-        if typed and (word := await asyncio.to_thread(self.teacher.offer, typed)):
-            await self._tell("offer", text=word)
+        if not await asyncio.shield(asyncio.wrap_future(self.submit(request))) and typed:
+            is_correction = isinstance(command, Replace)
+            offers = await asyncio.to_thread(
+                self.teacher.offers, typed, recognised, is_correction=is_correction
+            )
+            for word, word_class in offers:
+                await self._tell("offer", text=word, word_class=word_class)
+
+    async def _learn(self, command: messages.Learn, request: str) -> None:
+        word = messages.one_line(command.text, LONGEST_WORD)
+        written = await asyncio.to_thread(self.teacher.add, word, command.word_class)
+        self.submit(Relearn())
+        stored = f"{written} is now stored in the clinic's word list, until the technician removes it."
+        await self._tell("done", id=request, message=stored)
 
     async def _tell(self, kind: str, **fields: str) -> None:
         async with asyncio.timeout(STALLED_S):

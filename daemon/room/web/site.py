@@ -75,7 +75,7 @@ class Site:
     def _show_code(self, request: ShowCode) -> None:
         if request.code:  # an expired code stays concealed, since views lag
             self._latest.conceal(request.code)
-        self._submit(request, None)
+        self._submit(request)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:

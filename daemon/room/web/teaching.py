@@ -1,7 +1,10 @@
 """Which typed words are worth teaching, and adding one to the clinic's list when the doctor asks."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from itertools import pairwise
 
+from daemon.asr.itn.drugs import is_drug
 from daemon.common.systemd import log
 from daemon.room.web.messages import RefusedError
 from daemon.text.vocabulary import known_words, ordinary_words
@@ -13,22 +16,35 @@ from models.files import ModelError
 from models.language.classes import WordClass
 
 MARKS = ".,;:!?\"'()"
+BEFORE_NAME = "mr mrs ms miss mx dear hello hi goodbye bye thanks".split()  # the patient's, most likely
+MOST_OFFERS = 5
 
 
 @dataclass(frozen=True)
 class WordTeacher:
     clinic: ClinicFolder
 
-    def offer(self, text: str) -> str:
-        """The first word that the recogniser could not have written, or "". Nothing is stored."""
-        typed = (each.strip(MARKS).removesuffix("'s") for each in tidied(text).split())
-        new = [word for word in typed if is_writable(word) and _is_new(word)]
+    def offers(self, text: str, recognised: Container[str], *, is_correction: bool) -> list[tuple[str, str]]:
+        """The words worth teaching, medicines first, each with its class if that is known. Nothing is stored.
+
+        A listed medicine counts if it is a correction, since the recogniser has then missed it.
+        """
+        typed = [each.strip(MARKS).removesuffix("'s") for each in tidied(text).split()]
+        words = [word for last, word in pairwise(["", *typed]) if last.lower() not in BEFORE_NAME]
+        new = {
+            word: WordClass.MEDICINE if _is_medicine(word) else ""
+            for word in words
+            if is_writable(word) and word.lower() not in recognised
+            if _is_new(word) or (is_correction and _is_medicine(word))
+        }
         try:
             taught = load_words(self.clinic.words) if new else {}
-            untaught = (word for word in new if key_of(word) not in taught)
-            return next((word for word in untaught if _is_one_term(word)), "")
         except (ModelError, OSError):
-            return ""
+            return []
+        untaught = [
+            (word, kind) for word, kind in new.items() if key_of(word) not in taught and _is_one_term(word)
+        ]
+        return sorted(untaught, key=lambda offer: not offer[1])[:MOST_OFFERS]
 
     def add(self, text: str, word_class: WordClass) -> str:
         """Returns the word as captions will show it."""
@@ -51,6 +67,10 @@ def _is_new(text: str) -> bool:
     return any(
         len(word) >= SHORTEST and word.lower() not in known_words() for word in WRITTEN_WORD.findall(text)
     )
+
+
+def _is_medicine(text: str) -> bool:
+    return any(map(is_drug, text.lower().split("-")))
 
 
 def _is_one_term(text: str) -> bool:

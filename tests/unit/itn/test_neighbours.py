@@ -1,6 +1,6 @@
 import pytest
 
-from daemon.asr.confidence.critical_words import WordConfidence
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.writer import SpokenWord, Writer
 from daemon.protocol.events import Stake

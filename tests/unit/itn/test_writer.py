@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from daemon.asr.confidence.critical_words import WordConfidence
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.punctuator import Punctuator
 from daemon.asr.itn.writer import LONGEST_WAIT_S, MOST_HELD, SpokenWord, Writer

@@ -37,15 +37,30 @@ class Unit:
         self.command, self.journal = list(command), folder / f"{name}.journal"
         self.environment = {**os.environ, **environment, "NOTIFY_SOCKET": str(folder / f"{name}.notify")}
         self.notices: list[str] = []
+        self.stored: list[int] = []  # its file descriptor store
         self._listener = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         self._listener.bind(self.environment["NOTIFY_SOCKET"])
         threading.Thread(target=self._listen, daemon=True).start()
 
     def start(self) -> None:
         self.notices.clear()
+        command = self.command
+        if self.stored:  # only a shell knows the process's id before it starts
+            command = [
+                "bash",
+                "-c",
+                f'LISTEN_PID=$$ LISTEN_FDS=1 exec "$@" 3<&{self.stored[0]}',
+                "-",
+                *command,
+            ]
         with self.journal.open("ab") as journal:
             self.process = subprocess.Popen(
-                self.command, env=self.environment, stdout=subprocess.DEVNULL, stderr=journal, process_group=0
+                command,
+                env=self.environment,
+                pass_fds=self.stored,
+                stdout=subprocess.DEVNULL,
+                stderr=journal,
+                process_group=0,
             )
         seconds_until(lambda: "READY=1" in self.notices or self.process.poll() is not None)
         if self.process.poll() is not None:
@@ -59,8 +74,9 @@ class Unit:
 
     def _listen(self) -> None:
         with self._listener:
-            while notice := self._listener.recv(4096):
-                self.notices += notice.decode().splitlines()
+            while (received := socket.recv_fds(self._listener, 4096, 1, socket.MSG_CMSG_CLOEXEC))[0]:
+                self.stored += received[1]
+                self.notices += received[0].decode().splitlines()
 
 
 class RunningBox:

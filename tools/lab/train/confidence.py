@@ -11,9 +11,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from daemon.asr.confidence.critical_words import WordConfidence
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.confidence.features import Features, WordInContext
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.decoder.zeros import is_zero
 from daemon.asr.loader import DecoderModels

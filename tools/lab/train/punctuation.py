@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from daemon.asr.confidence.critical_words import WordConfidence
 from daemon.asr.confidence.estimator import ConfidenceEstimator
+from daemon.asr.confidence.word_confidence import WordConfidence
 from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.decoder.hypothesis import WordHypothesis
 from daemon.asr.itn.punctuator import Punctuator

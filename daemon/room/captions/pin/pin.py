@@ -51,6 +51,11 @@ class Pin:
         ]
         self._review()
 
+    def forget(self, utterance: int) -> None:
+        """Drops an utterance whose words now belong to another."""
+        self._sentences = [each for each in self._sentences if each.utterance != utterance]
+        self._review()
+
     def rows(self, layout: Layout, now: float) -> tuple[str, ...]:
         if now >= self._said_at + self.seconds:
             return ()

@@ -1,0 +1,229 @@
+"""Turns what the doctor typed over some words into changes to single words, and keeps each dose whole."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import NamedTuple
+
+from daemon.asr.itn.drugs import is_drug
+from daemon.asr.itn.typed import COUNT_WORDS, AmbiguousNumberError, implausible_places, safe_form
+from daemon.protocol.commands import Refusal, RefusedEditError
+from daemon.protocol.events import MARKS, Stake, Word
+from daemon.protocol.ids import WordId, new_id
+from daemon.room.visit.utterance import LogWord, phrase_spans, plain, text_of
+from daemon.text.doses import BARE_NUMBER, FOLLOW_NUMBERS, HAS_NUMBER, Dose, with_unit_of
+from daemon.text.negations import is_negation
+from daemon.text.units import DOSE_UNITS
+
+# A mark at a word's end is a token of its own. Parts of a number ("1 1/2", "5 to 10", "two 200") are not.
+_MARK_AT_END = re.compile(r"(?<=[\w)%\"'])([.,?])(?= |$)")
+_JOINED_NUMBER = re.compile(
+    r"\d (?:to |or )?$|(?:^| )(?:" + "|".join(COUNT_WORDS.values()) + ") $", re.IGNORECASE
+)
+
+
+class Placed(NamedTuple):
+    word: LogWord
+    source: int  # the place of the old word that it is, replaces or was put before
+
+
+def rewritten(
+    words: Sequence[LogWord], span: range, typed: str, *, is_whole_dose: bool = False
+) -> list[Placed]:
+    """All of `words`, with `typed` in the place of `span`. Words that were typed unchanged stay as they are.
+
+    `is_whole_dose` says that the doctor gave each part of a dose, so that none is missing by mistake.
+    """
+    phrases = [each for each in phrase_spans(words) if each.start < span.stop and span.start < each.stop]
+    if phrases:
+        whole = range(min(span.start, phrases[0].start), max(span.stop, phrases[-1].stop))
+        typed, span = _completed(words, span, whole, typed), whole
+    placed, done = [], 0
+    for old, text in _differences(words, span, phrases, typed):
+        placed += [Placed(words[n], n) for n in range(done, old.start)]
+        texts = typed_words(text if is_whole_dose else _with_dose_whole(words, old, text))
+        placed += _replaced(words, old, texts)
+        done = old.stop
+    return placed + [Placed(words[n], n) for n in range(done, len(words))]
+
+
+def typed_words(typed: str) -> list[str]:
+    """Splits typed text, in its safe written form, as the recogniser's is: a dose is one word, as is a mark."""
+    try:
+        tokens = _tokens(safe_form(typed))
+    except AmbiguousNumberError:
+        raise RefusedEditError(Refusal.AMBIGUOUS_NUMBER) from None
+    texts: list[str] = []
+    for token in tokens:
+        last = texts[-1] if texts else ""
+        is_unit = (
+            (dose := Dose.of(f"{last} {token}")) is not None and not Dose.of(last) and dose.has_known_unit
+        )
+        if (
+            is_unit
+            or last.endswith(" international")
+            or (token[0].isdigit() and _JOINED_NUMBER.search(f"{last} "))
+        ):
+            texts[-1] = f"{last} {token}"
+        elif token[0].isdigit() and _JOINED_NUMBER.search(" ".join([*texts[-2:], ""])):
+            texts[-2:] = [" ".join([*texts[-2:], token])]
+        else:
+            texts.append(token)
+    return texts
+
+
+def typed_word(text: str, at: float, original: str = "") -> LogWord:
+    stakes = {
+        Stake.NUMBER: HAS_NUMBER.search(text),
+        Stake.DRUG: is_drug(text.lower()),
+        Stake.NEGATION: is_negation(text.lower()),
+    }
+    stake = next((stake for stake, is_so in stakes.items() if is_so), None)
+    return LogWord(new_id(WordId), Word(original, at, at, at, stake=stake), (text,))
+
+
+def dose_text(dose: Dose) -> str:
+    """The text of a dose whose parts were typed one by one."""
+    count, amount, unit = (plain(part) for part in astuple(dose))
+    count = COUNT_WORDS.get(count.removesuffix(".0"), count.lower())
+    if count not in ("", *COUNT_WORDS.values()):
+        raise RefusedEditError(Refusal.BAD_COUNT)
+    texts = typed_words(f"{amount} {unit}".replace(" %", "%")) if BARE_NUMBER.match(amount) else []
+    if not ((whole := Dose.of(" ".join(texts))) and whole.has_known_unit and not whole.count):
+        raise RefusedEditError(Refusal.HALF_A_DOSE)
+    return " ".join(filter(None, [count, *texts]))
+
+
+def check_plausible(old: Sequence[LogWord], new: Sequence[LogWord]) -> None:
+    """Refuses an edit that leaves a medicine with a dose that it never has, unless that was there before."""
+    if _implausible(new) - _implausible(old):
+        raise RefusedEditError(Refusal.IMPLAUSIBLE)
+
+
+def choices(words: Sequence[LogWord], span: range) -> list[str]:
+    """The rivals of a phrase that are fit to offer. Those of a dose are whole, plausible doses."""
+    old, offered = Dose.of(text_of(words, span)), []
+    for at in span:
+        for rival in word.rivals if isinstance(word := words[at].current, Word) else ():
+            try:
+                placed = rewritten(words, range(at, at + 1), rival)
+                check_plausible(words, [each.word for each in placed])
+            except RefusedEditError:
+                continue
+            text = " ".join(each.word.text for each in placed if each.source in span and each.word.text)
+            new = Dose.of(text)
+            is_like = new and old and (new.unit == old.unit or {new.unit, old.unit} <= DOSE_UNITS | {"mL"})
+            if not old or (new and is_like and new.is_sensible):
+                offered.append(text)
+    return [each for each in dict.fromkeys(offered) if each not in ("", text_of(words, span))]
+
+
+def _implausible(words: Sequence[LogWord]) -> set[tuple[str, ...]]:
+    """Each with the doses and drugs before it, since to change either makes another pairing."""
+    texts = [text_of(words, span) for span in phrase_spans(words)]
+    return {
+        tuple(text for text in texts[: n + 1] if Dose.of(text) or is_drug(text.lower()) or text == texts[n])
+        for n in implausible_places(texts)
+    }
+
+
+def _tokens(text: str) -> list[str]:
+    return _MARK_AT_END.sub(r" \1", text).split()
+
+
+def _completed(words: Sequence[LogWord], span: range, whole: range, typed: str) -> str:
+    """Adds the rest of a dose that `span` only partly covers, unless `typed` has that part too."""
+    before, after = (
+        text_of(words, range(whole.start, span.start)),
+        text_of(words, range(span.stop, whole.stop)),
+    )
+    tokens = _tokens(typed)
+    if before and not tokens:
+        raise RefusedEditError(Refusal.HALF_A_DOSE)
+    has_number = tokens and HAS_NUMBER.match(tokens[0])
+    has_unit = tokens and Dose.of("".join(typed_words(typed)[-1:]))
+    return " ".join(
+        filter(None, ["" if has_number else before, typed, "" if has_unit or not tokens else after])
+    )
+
+
+def _differences(
+    words: Sequence[LogWord], span: range, phrases: Sequence[range], typed: str
+) -> Iterator[tuple[range, str]]:
+    """Each run of old words that is not typed again as it was, with the text in its place."""
+    old_tokens = [_tokens(plain(text_of(words, each))) for each in phrases]
+    new = _tokens(plain(typed))
+    matcher = SequenceMatcher(None, [token for each in old_tokens for token in each], new, autojunk=False)
+    places = {a + n: b + n for a, b, size in matcher.get_matching_blocks() for n in range(size)}
+    kept, at = [], 0  # each unchanged phrase, with the range of its tokens in `new`
+    for phrase, tokens in zip(phrases, old_tokens, strict=True):
+        found = [places.get(n) for n in range(at, at + len(tokens))]
+        if found and found[0] is not None and found == list(range(found[0], found[0] + len(found))):
+            kept.append((phrase, range(found[0], found[0] + len(found))))
+        at += len(tokens)
+    untouched = {n for _, tokens in kept for n in tokens}
+    # A number that is typed beside another, or a unit beside a number, may change how that one reads.
+    numeric = {
+        n for n, token in enumerate(new) if HAS_NUMBER.search(token) or token.lower() in FOLLOW_NUMBERS
+    }
+    kept = [
+        (phrase, tokens)
+        for phrase, tokens in kept
+        if not (tokens.start in numeric and {tokens.start - 1, tokens.stop} & (numeric - untouched))
+    ]
+    word_at, token_at = span.start, 0
+    for phrase, tokens in [*kept, (range(span.stop, span.stop), range(len(new), len(new)))]:
+        old = range(word_at, phrase.start)
+        if token_at < tokens.start or text_of(words, old):
+            yield old, " ".join(new[token_at : tokens.start])
+        word_at, token_at = phrase.stop, tokens.stop
+
+
+def _with_dose_whole(words: Sequence[LogWord], old: range, typed: str) -> str:
+    """A bare number keeps its dose's unit. Text that would leave a part of a dose out is refused."""
+    texts = [text_of(words, each) for each in phrase_spans(words) if each.start in old]
+    doses = {text: dose for text in texts if (dose := Dose.of(text))}
+    if not doses:
+        return typed
+    tokens = _tokens(typed)
+    marks = [
+        token for token in tokens[-1:] if token in MARKS and texts[-1] in MARKS
+    ]  # handwriting may add one
+    number = " ".join(tokens[:-1] if tokens and tokens[-1] in MARKS else tokens)
+    if len(doses) == len([text for text in texts if text not in MARKS]) == 1 and BARE_NUMBER.match(number):
+        typed = " ".join([with_unit_of(next(iter(doses)), number), *marks])
+    new = typed_words(typed)
+    new_doses = [dose for text in new if (dose := Dose.of(text))]
+    if any(dose.count for dose in doses.values()) and new_doses and not any(dose.count for dose in new_doses):
+        raise RefusedEditError(Refusal.WHICH_PART)
+    loose = [
+        text for text in new if not Dose.of(text) and (BARE_NUMBER.match(text) or text.lower() in DOSE_UNITS)
+    ]
+    if len(new_doses) < len(doses) and set(loose) - set(texts):
+        raise RefusedEditError(Refusal.HALF_A_DOSE)
+    return typed
+
+
+def _replaced(words: Sequence[LogWord], old: range, texts: Sequence[str]) -> list[Placed]:
+    """Old words take the new texts in order. One that is deleted stays, with no text, so that it can return."""
+    places = [n for n in old if words[n].text not in MARKS and (words[n].text or len(old) == 1)]
+    spoken = [text for text in texts if text not in MARKS]
+    takers = [words[n] for n in places]
+    if 0 < len(spoken) < len(takers):  # the last new word stands for all the rest
+        last, *rest = takers[len(spoken) - 1 :]
+        if isinstance(last.original, Word) and not last.edits:
+            heard = " ".join(each.text for each in (last, *rest))
+            last = replace(last, original=replace(last.original, text=heard, rivals=()))
+        takers[len(spoken) - 1 :] = [last]
+    source = min(old.start, len(words) - 1)
+    pairs = iter(zip_longest(takers, spoken, fillvalue=None))
+    new = []
+    for text in texts:
+        taker = None if text in MARKS else next(pairs)[0]
+        new.append(
+            taker.edited(text) if isinstance(taker, LogWord) else typed_word(text, words[source].start)
+        )
+    deleted = [] if spoken else [each.edited("") for each in takers if each.text]
+    return [Placed(word, source) for word in (*deleted, *new)]
