@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from hw.device import Device, DeviceSettings, Report, Wait
 from hw.encoder import cea608
 from hw.encoder.control_a import PROBE, Packet, PassThrough, Realtime, command
-from hw.encoder.roll_up_steps import Move, RollUpStep, RollUpSteps
+from hw.encoder.roll_up_steps import BRACKETS, Move, RollUpStep, RollUpSteps
 from hw.errors import DeviceError
 from hw.serial_line import SerialLine
 from hw.text import folding
@@ -95,7 +95,7 @@ class EncoderSettings(DeviceSettings):
     def roll_up(self) -> RollUpSteps:
         if self.protocol == "cea608":
             return RollUpSteps(cea608.fold, shade=self.shade)
-        return RollUpSteps(folding.fold, spaces_words=self.protocol == "eeg")
+        return RollUpSteps(folding.fold, spaces_words=self.protocol == "eeg", marks=BRACKETS)
 
     def mode(self) -> PassThrough | Realtime:
         window = cea608.RollUpWindow(self.rows, self.base_row)

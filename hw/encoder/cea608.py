@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from hw.encoder.roll_up_steps import Move, RollUpStep, RollUpSteps
+from hw.encoder.roll_up_steps import Emphasis, Move, RollUpStep, RollUpSteps, Style
 from hw.text import folding
 from hw.text.shading import Shade
 from hw.views import Layout
@@ -17,8 +17,10 @@ ERASE_SHOWN, CARRIAGE_RETURN, ERASE_HIDDEN = b"\x14\x2c", b"\x14\x2d", b"\x14\x2
 ROW_ADDRESSES = "1150 1170 1250 1270 1550 1570 1650 1670 1750 1770 1050 1350 1370 1450 1470".split()
 ROW_START = {row: bytes.fromhex(code) for row, code in enumerate(ROW_ADDRESSES, 1)}  # white text, column 1
 # CEA-608 has no grey, so a word is white, yellow, or yellow and underlined.
-STYLES = {Shade.PLAIN: 0x0, Shade.UNSURE: 0xA, Shade.GUESS: 0xB}
-MID_ROW = {shade: bytes([0x11, 0x20 + style]) for shade, style in STYLES.items()}
+# A changed word is cyan, and italic too. Inverse video is optional in a decoder, so it could hide a dose.
+STYLES: dict[Style, int] = {Shade.PLAIN: 0x0, Shade.UNSURE: 0xA, Shade.GUESS: 0xB, Emphasis.CHANGED: 0x6}
+MID_ROW = {style: bytes([0x11, 0x20 + code]) for style, code in STYLES.items()}
+ITALICS = b"\x11\x2e"  # keeps the colour, and ends at the next colour
 
 
 def _character_set(first_code: int, characters: str) -> dict[str, bytes]:
@@ -63,18 +65,26 @@ class RollUpWindow:
         """The step's byte pairs, without parity or doubled codes. Its text must be folded."""
         if step.move is Move.ERASE:
             return [ERASE_SHOWN]
-        shades, pairs, sent = dict(step.shades), [], 0
+        pairs, sent = [], 0
         if step.move is not Move.SAME_ROW:
-            pairs = [ROLL_UP[self.rows], CARRIAGE_RETURN, self._row_start(shades.pop(0, Shade.PLAIN))]
-        for at, shade in shades.items():  # a mid-row code shows as a space, so it takes the place of one
-            pairs += [*_text_pairs(step.text[sent : at - 1]), MID_ROW[shade]]
+            pairs = [
+                ROLL_UP[self.rows],
+                CARRIAGE_RETURN,
+                self._row_start(dict(step.styles).get(0, Shade.PLAIN)),
+            ]
+        for at, style in step.styles:  # a mid-row code shows as a space, so it takes the place of one
+            if at:
+                pairs += [*_text_pairs(step.text[sent : at - 1]), MID_ROW[style]]
             sent = at
+            if style is Emphasis.CHANGED and step.text[at] == " ":
+                pairs.append(ITALICS)
+                sent += 1
         return pairs + _text_pairs(step.text[sent:])
 
-    def _row_start(self, shade: Shade) -> bytes:
+    def _row_start(self, style: Style) -> bytes:
         """The codes that start a row in a style lie just below those that indent it."""
         first, second = ROW_START[self.base_row]
-        return bytes([first, second - 0x10 + STYLES[shade] if shade else second])
+        return bytes([first, second - 0x10 + STYLES[style] if STYLES[style] else second])
 
 
 def _text_pairs(text: str) -> list[bytes]:

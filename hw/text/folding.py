@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from anyascii import anyascii
+
 # CEA-608 gives these ASCII codes to other characters: a backslash would show as é.
 PLAIN = frozenset(map(chr, range(0x20, 0x7F))) - frozenset("*\\^_`{|}~")
 UNKNOWN = "?"  # dropping a character could join the digits on its two sides
@@ -27,7 +29,7 @@ WORDS = {
     "\N{GREEK SMALL LETTER GAMMA}": "gamma",
 }
 LOOKALIKES = {
-    "`´‘’ʼ′": "'",  # noqa: RUF001
+    "`´‘’ʼʻʹʾʿ′": "'",  # noqa: RUF001
     "“”„«»″": '"',
     "‐‑‒–−": "-",  # noqa: RUF001
     "—―": "--",
@@ -40,11 +42,6 @@ LOOKALIKES = {
     "_": " ",
     "µμ": "micro",
     "\N{SCRIPT SMALL L}": "L",
-    "ß": "ss",
-    "æ": "ae",
-    "œ": "oe",
-    "ø": "o",
-    "Ø": "O",
 }
 SPELLINGS = {sign: GAP + word + GAP for signs, word in WORDS.items() for sign in signs} | {
     sign: plain for signs, plain in LOOKALIKES.items() for sign in signs
@@ -62,7 +59,7 @@ def fold(text: str, showable: frozenset[str] = PLAIN) -> str:
     if showable.issuperset(text):
         return text
     text = "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)
-    text = MICROGRAMS.sub("mcg", unicodedata.normalize("NFC", text))
+    text = MICROGRAMS.sub("mcg", _without_loose_accents(unicodedata.normalize("NFC", text)))
     text = BUILT_FRACTION.sub(lambda fraction: GAP + _decomposed(fraction[0]) + GAP, text)
     text = POWER.sub(lambda power: "^" + _decomposed(power[0]) + GAP, text)
     text = INDEX.sub(lambda index: _decomposed(index[0]) + GAP, text)
@@ -79,6 +76,15 @@ def _decomposed(text: str) -> str:
     return unicodedata.normalize("NFKD", text)
 
 
+def _without_loose_accents(text: str) -> str:
+    """Drops the accents that Unicode cannot join to their letter. A mark on a digit or a sign has meaning."""
+    kept: list[str] = []
+    for each in text:
+        if not (kept and kept[-1].isalpha() and unicodedata.category(each).startswith("M")):
+            kept.append(each)
+    return "".join(kept)
+
+
 def _fold_character(character: str, showable: frozenset[str]) -> str:
     if character in showable or character == GAP:
         return character
@@ -90,6 +96,9 @@ def _fold_character(character: str, showable: frozenset[str]) -> str:
         return " "
     if unicodedata.category(character) == "Cf":  # an invisible formatting character
         return ""
+    if character.isalpha() and unicodedata.name(character, "").startswith("LATIN"):
+        # Only letters are kept: anyascii gives some a digit or a point, which could join a dose.
+        return "".join(filter(str.isalpha, anyascii(character))) or "'"
     parts = _decomposed(character)
     if parts == character:
         return UNKNOWN

@@ -4,8 +4,9 @@ Lengths are shares of the height of the frame, the central part of the picture t
 So a row holds the same words on every screen.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -13,6 +14,7 @@ from PIL import Image, ImageColor, ImageDraw
 from pydantic import AfterValidator, Field, model_validator
 
 from hw.device import Settings
+from hw.text.changes import changed_spans
 from hw.text.shading import Shade, shade_of
 from hw.video import typeface
 from hw.views import BEING_SAVED, CaptionFrame, Layout, Row
@@ -36,6 +38,7 @@ INDENT = 0.8  # ems on the left of a row; a poor call smears the video over the 
 OVERHANG = 0.55  # ems that a row may run over, so that a late question mark squeezes nothing
 SIDES = INDENT + OVERHANG + 0.15
 WIDEST = 1.4
+HIGHLIGHT_PADDING = 0.25  # ems on each side of changed words, which is about half a space
 BADGE_PITCH = 0.048  # small enough to end short of a centred face, or on a phone to fit under the mouth
 LEAST_CONTRAST = 4.5  # WCAG's minimum for text
 FAINTEST_CONTRAST = 7  # WCAG's minimum for low vision
@@ -131,6 +134,7 @@ class Look(Settings):
             WIDEST,
             has_badge=True,
             pinned_rows=self.pinned_rows,
+            fold=partial(typeface.fold, self.font),
         )
 
 
@@ -213,8 +217,24 @@ class Painter:
             if row.is_notice:  # inverse video, which needs no eye for colour
                 box.paste(look.text_colour, (0, round(top), box.width, round(top + pitch)))
             ink = look.band_colour if row.is_notice else self._ink(row, line.size)
-            box.paste(ink, (round(INDENT * em), round(top + (pitch - line.height) / 2)), line)
+            left, line_top = round(INDENT * em), round(top + (pitch - line.height) / 2)
+            box.paste(ink, (left, line_top), line)
+            for start, stop in self._highlights(row, line.width):  # inverse video on those words alone
+                area = start, round(top) - line_top, stop, round(top + pitch) - line_top
+                letters = line.crop(area)
+                highlight = Image.new("RGB", letters.size, look.text_colour)
+                highlight.paste(look.band_colour, mask=letters)
+                box.paste(highlight, (left + start, round(top)))
         return box
+
+    def _highlights(self, row: Row, width: int) -> Iterator[tuple[int, int]]:
+        """The left and right of the box round each run of changed words, in a row `width` pixels wide."""
+        font = self.look.font
+        text = typeface.fold(font, row.text)
+        for span in changed_spans(row, partial(typeface.fold, font)):
+            scale = width / typeface.ems(font, text)  # pixels to the em, even in a squeezed row
+            start, stop = (typeface.ems(font, text[:at]) for at in span)
+            yield round((start - HIGHLIGHT_PADDING) * scale), round((stop + HIGHLIGHT_PADDING) * scale)
 
     def _ink(self, row: Row, size: Size) -> str | Image.Image:
         """What to paint through the mask of a row's text."""

@@ -59,7 +59,7 @@ class Screen:
         elif isinstance(code, SccPreambleAddressCode):
             self.base_row, self._style = code.get_row(), style_of(code)
         elif isinstance(code, SccMidRowCode):
-            self._style = style_of(code)
+            self._style = (self._style[0], "italic") if code.get_font_style() else style_of(code)
             self.write(" ")
         elif isinstance(code, SccSpecialCharacter):
             self.write(code.get_unicode_value())

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from hw.video.band import Look, Painter
-from hw.views import CaptionFrame, Row
+from hw.views import CaptionFrame, Rating, Row
 from tests.support import needs_shared
 from tools.lab.measure.yardstick import SHARED
 
@@ -80,4 +80,14 @@ def sentences(monkeypatch):
 def test_every_dose_survives_240p_at_150_kbit(sentences, tmp_path):
     assert len(re.findall(DOSE, " ".join(sentences))) >= 11
     pages = [as_rows(sentence, Look()) for sentence in sentences]
+    assert misread_doses(pages, sentences, Look(), tmp_path) == []
+
+
+@needs_shared
+def test_a_corrected_dose_survives_too(sentences, tmp_path):
+    def corrected(row):
+        return Row(row.number, row.text, ratings=(Rating(0, len(row.text), 1.0, is_changed=True),))
+
+    sentences = [each for each in sentences if re.search(DOSE, each)]
+    pages = [CaptionFrame(tuple(map(corrected, as_rows(each, Look()).rows))) for each in sentences]
     assert misread_doses(pages, sentences, Look(), tmp_path) == []

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 from luma.core.device import dummy
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.live import Live
 from rich.panel import Panel
@@ -21,7 +22,9 @@ from rich.text import Text
 from hw.device import Control, DeviceSettings, Report, Wait
 from hw.panel.light import COLOURS, Blinker, Colour
 from hw.panel.status_picture import draw_status
-from hw.views import CaptionFrame, Layout, Signal, Status, View
+from hw.text.changes import changed_spans
+from hw.text.folding import harmless
+from hw.views import CaptionFrame, Layout, Row, Signal, Status, View
 
 ROWS, COLUMNS = 3, 36
 BRAILLE, DOTS = 0x2800, np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # a cell is 2 pixels by 4
@@ -79,7 +82,7 @@ class TerminalRoomSettings(DeviceSettings, arbitrary_types_allowed=True):
         return set(BUTTONS.values()) if self.keyboard else set()
 
     def layout(self) -> Layout:
-        return Layout(ROWS, lambda text: len(text) / COLUMNS, pinned_rows=ROWS)
+        return Layout(ROWS, lambda text: cell_len(harmless(text)) / COLUMNS, pinned_rows=ROWS, fold=harmless)
 
     def open(self, report: Report) -> "TerminalRoom":
         return TerminalRoom(self, report)
@@ -108,19 +111,25 @@ class TerminalRoom:
         self._live.stop()
 
 
+def _row(row: Row) -> Text:
+    text = Text(harmless(row.text), "reverse" if row.is_notice else "")
+    for start, stop in changed_spans(row, harmless):
+        text.stylize("reverse", start, stop)
+    return text
+
+
 def _patient(page: CaptionFrame) -> RenderableType:
-    rows = (Text(row.text, "reverse" if row.is_notice else "") for row in page.rows)
     both = Table.grid()
     both.add_row(
         Panel(
-            Group(*rows),
+            Group(*map(_row, page.rows)),
             title="The patient's band",
             style="bold white on black",
             width=COLUMNS + 4,
             height=ROWS + 2,
         ),
         Panel(
-            Text("\n".join(page.pinned)),
+            Text("\n".join(map(harmless, page.pinned))),
             title="Pinned dose",
             style="white on black",
             width=COLUMNS + 4,
