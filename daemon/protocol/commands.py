@@ -23,7 +23,7 @@ class Hold(StrEnum):
 
 @dataclass(frozen=True)
 class Replace:
-    """Puts `text` in the place of the words from `word` through `through`, and joins any sentences among them.
+    """Puts `text` in place of the words from `word` to `through`, and joins any sentences among them.
 
     An empty text deletes them, and a word's own text confirms it.
     """

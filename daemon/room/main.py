@@ -79,7 +79,7 @@ class RoomService:
         if (was_paused := self._pause.recall(now)) is not None:
             self._room.visit.switch(now, is_paused=was_paused, is_muted=self._room.visit.is_muted)
         self._hold, self._visit = PersistedHold(path.with_name("hold")), visit
-        snapshot, hold = visit and visit.recall(), self._hold
+        snapshot, hold = visit.recall() if visit else None, self._hold
         self._room.resume(snapshot, hold.hold, now, had_held=hold.has_held, was_live=was_paused is False)
         writer = ArchiveWriter(transcripts or state / "transcripts", config.transcripts)
         self._archive = Archive(self._room.transcript, writer, path.with_name("saving"), now)

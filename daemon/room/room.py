@@ -8,7 +8,7 @@ from typing import NamedTuple
 from daemon.common.clock import NEVER
 from daemon.common.errors import ConfigError
 from daemon.config import Config
-from daemon.protocol.answers import Answer, Answers
+from daemon.protocol.answers import LIFE_S, Answer, Answers
 from daemon.protocol.commands import Command, Hold, Refusal, Relearn, Request, Seen, SetTranscript, ShowCode
 from daemon.protocol.events import Gap
 from daemon.protocol.ids import WordListVersion, new_id

@@ -69,7 +69,7 @@ class Consultation:
             self.now,
         )
         self.view = self.room.views(dict.fromkeys(self.devices, ""), self.now)[self.devices[-1]]
-        self.page, self.log, self.status = self.view.patients_frame, self.view.log, self.view.status
+        self.page, self.log, self.status = self.view.outputs[0].frame, self.view.log, self.view.status
         self.rows, self.pinned = [row.text for row in self.page.rows], " ".join(self.page.pinned)
         for row in self.page.rows:
             assert row.text.startswith(self.history.get(row.number, ""))

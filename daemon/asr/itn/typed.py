@@ -28,7 +28,8 @@ COUNT_WORDS = {str(value): word for word, value in ONES.items()} | {
 }
 
 SPOKEN_DOSE = re.compile(
-    rf"(?<!half ){NUMBER_WORD}(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD})* {UNIT}", re.IGNORECASE
+    rf"(?<!half )(?:\ba (?=hundred|thousand))?{NUMBER_WORD}(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD})* {UNIT}(?=(?P<next> [a-z]+)?)",
+    re.IGNORECASE,
 )
 DECIMAL = re.compile(
     r"(?<![\w.,/:$£€])(?P<whole>\d*)(?P<point>[.,])(?P<fraction>\d+)(?![.,/:]?\d| ?[ap]\.?m\b)", re.IGNORECASE
@@ -74,7 +75,10 @@ def _in_figures(dose: re.Match[str]) -> str:
     spoken_unit = {"mg": "milligrams", "mL": "milliliters"}.get(
         UNIT_FORMS.get(unit, ""), UNIT_FORMS.get(unit, unit)
     )
-    written = " ".join(all_written(Speech([], [*number, *spoken_unit.split()], is_last=True)))
+    following = (dose["next"] or "").lower().split()  # before "tablet", "one fifty milligram" is ambiguous
+    texts = all_written(Speech([], [*number, *spoken_unit.split(), *following], is_last=True))
+    is_apart = [each.lower() for each in texts[len(texts) - len(following) :]] == following
+    written = " ".join(texts[: len(texts) - len(following)]) if is_apart else ""
     return written if any(map(str.isdigit, written)) else dose[0]
 
 

@@ -14,6 +14,7 @@ from daemon.text.phrases import ANOTHER_LANGUAGE, MISSING, NEW_LINE, Phrase, cut
 from hw.text.numerals import SEPARATOR, kept_apart
 from hw.views import BEING_SAVED, Layout, Rating, Row
 
+MARKERS = "[  ]"  # the most room that an encoder takes to mark a changed phrase
 LONGEST_UNIT = " suppositories"
 NOTICE_WAIT_S = 1.5  # how long a notice waits for full rows to be read
 PATIENCE_S = 2.0  # once words have waited this long, rows leave sooner, or the lag would grow without end
@@ -295,12 +296,13 @@ class RollUp:
         if line.is_legend:
             return False
         is_unit = last.phrase.goes_with(phrase) or belong_together(line.text, phrase.text)  # or "half a"
+        spare = MARKERS * sum(each.phrase.is_changed for each in (*line.pieces, piece)) * self.layout.is_paced
         if is_unit and last.utterance == piece.utterance:
-            return self.layout.width(f"{line.text} {phrase.written}?") <= self.layout.widest
+            return self.layout.width(f"{line.text} {phrase.written}{spare}?") <= self.layout.widest
         later = (each.phrase for each in self._waiting if each is not piece and each.phrase.text != NEW_LINE)
         following = next(later, None)
         awaits_unit = ends_in_number(phrase.text) and (following is None or phrase.goes_with(following))
-        whole = f"{line.text} {phrase.written}{LONGEST_UNIT if awaits_unit else ''}?"
+        whole = f"{line.text} {phrase.written}{LONGEST_UNIT if awaits_unit else ''}{spare}?"
         return not (self._wants_new_line or ends_row(line.text)) and self.layout.width(whole) <= 1
 
     def _redraw(self) -> None:

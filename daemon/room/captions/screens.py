@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from daemon.protocol.events import SENTENCE_ENDS, Event, SpeakerChange
+from daemon.protocol.events import MARKS, SENTENCE_ENDS, Event, SpeakerChange
 from daemon.protocol.ids import UtteranceId, WordId
 from daemon.room.captions.pin.pin import Pin, may_overrule
 from daemon.room.captions.roll_up import RollUp

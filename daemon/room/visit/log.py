@@ -412,7 +412,7 @@ def _extended(utterance: Utterance, word: LogWord) -> Utterance:
 
 
 def _joined(parts: Sequence[Utterance]) -> Utterance:
-    """The last of the parts, with the words of them all. The patient must have a start of the whole, or none."""
+    """The last part, with the words of them all. What the patient has must be a start of the whole."""
     *earlier, last = parts
     is_shown = any(each.shown for each in parts)
     if any(

@@ -19,8 +19,8 @@ from daemon.text.units import DOSE_UNITS
 
 # A mark at a word's end is a token of its own. Parts of a number ("1 1/2", "5 to 10", "two 200") are not.
 _MARK_AT_END = re.compile(r"(?<=[\w)%\"'])([.,?])(?= |$)")
-_JOINED_NUMBER = re.compile(
-    r"\d (?:to |or )?$|(?:^| )(?:" + "|".join(COUNT_WORDS.values()) + ") $", re.IGNORECASE
+_NUMBER_GOES_ON = re.compile(
+    rf"\d\S*(?: \d\S*)*(?<=\d)(?: to| or)?|{'|'.join(COUNT_WORDS.values())}", re.IGNORECASE
 )
 
 
@@ -50,27 +50,18 @@ def rewritten(
 
 
 def typed_words(typed: str) -> list[str]:
-    """Splits typed text, in its safe written form, as the recogniser's is: a dose is one word, as is a mark."""
+    """Typed text in its safe written form, split as speech is: a dose is one word, and so is a mark."""
     try:
         tokens = _tokens(safe_form(typed))
     except AmbiguousNumberError:
         raise RefusedEditError(Refusal.AMBIGUOUS_NUMBER) from None
     texts: list[str] = []
     for token in tokens:
-        last = texts[-1] if texts else ""
-        is_unit = (
-            (dose := Dose.of(f"{last} {token}")) is not None and not Dose.of(last) and dose.has_known_unit
-        )
-        if (
-            is_unit
-            or last.endswith(" international")
-            or (token[0].isdigit() and _JOINED_NUMBER.search(f"{last} "))
-        ):
-            texts[-1] = f"{last} {token}"
-        elif token[0].isdigit() and _JOINED_NUMBER.search(" ".join([*texts[-2:], ""])):
-            texts[-2:] = [" ".join([*texts[-2:], token])]
-        else:
-            texts.append(token)
+        texts.append(token)
+        for length in (3, 2):  # "5 to 10" and "5 international units" need three
+            if len(texts) >= length and _is_one_word(" ".join(texts[-length:-1]), token):
+                texts[-length:] = [" ".join(texts[-length:])]
+                break
     return texts
 
 
@@ -129,6 +120,14 @@ def _implausible(words: Sequence[LogWord]) -> set[tuple[str, ...]]:
     }
 
 
+def _is_one_word(start: str, token: str) -> bool:
+    if token[0].isdigit():
+        return _NUMBER_GOES_ON.fullmatch(start) is not None
+    number = start.removesuffix(" international")
+    is_number = HAS_NUMBER.match(number) and BARE_NUMBER.match(number) and number[-1] not in MARKS
+    return bool(is_number) and Dose("", number, token).has_known_unit
+
+
 def _tokens(text: str) -> list[str]:
     return _MARK_AT_END.sub(r" \1", text).split()
 
@@ -158,11 +157,11 @@ def _differences(
     matcher = SequenceMatcher(None, [token for each in old_tokens for token in each], new, autojunk=False)
     places = {a + n: b + n for a, b, size in matcher.get_matching_blocks() for n in range(size)}
     kept, at = [], 0  # each unchanged phrase, with the range of its tokens in `new`
-    for phrase, tokens in zip(phrases, old_tokens, strict=True):
-        found = [places.get(n) for n in range(at, at + len(tokens))]
+    for phrase, own in zip(phrases, old_tokens, strict=True):
+        found = [places.get(n) for n in range(at, at + len(own))]
         if found and found[0] is not None and found == list(range(found[0], found[0] + len(found))):
             kept.append((phrase, range(found[0], found[0] + len(found))))
-        at += len(tokens)
+        at += len(own)
     untouched = {n for _, tokens in kept for n in tokens}
     # A number that is typed beside another, or a unit beside a number, may change how that one reads.
     numeric = {
@@ -193,7 +192,12 @@ def _with_dose_whole(words: Sequence[LogWord], old: range, typed: str) -> str:
     ]  # handwriting may add one
     number = " ".join(tokens[:-1] if tokens and tokens[-1] in MARKS else tokens)
     if len(doses) == len([text for text in texts if text not in MARKS]) == 1 and BARE_NUMBER.match(number):
-        typed = " ".join([with_unit_of(next(iter(doses)), number), *marks])
+        [text] = doses
+        if (
+            with_unit_of(text, number) == text
+        ):  # the unit was taken away, and to put it back would change nothing
+            raise RefusedEditError(Refusal.HALF_A_DOSE)
+        typed = " ".join([with_unit_of(text, number), *marks])
     new = typed_words(typed)
     new_doses = [dose for text in new if (dose := Dose.of(text))]
     if any(dose.count for dose in doses.values()) and new_doses and not any(dose.count for dose in new_doses):
@@ -207,7 +211,7 @@ def _with_dose_whole(words: Sequence[LogWord], old: range, typed: str) -> str:
 
 
 def _replaced(words: Sequence[LogWord], old: range, texts: Sequence[str]) -> list[Placed]:
-    """Old words take the new texts in order. One that is deleted stays, with no text, so that it can return."""
+    """Old words take the new texts in order. A deleted one stays, with no text, so that it can return."""
     places = [n for n in old if words[n].text not in MARKS and (words[n].text or len(old) == 1)]
     spoken = [text for text in texts if text not in MARKS]
     takers = [words[n] for n in places]

@@ -180,7 +180,7 @@ def _visible(letter: str) -> str:
 def changed_words(
     before: Sequence[LogWord], after: Sequence[LogWord], *, may_have_grown: bool = False
 ) -> frozenset[WordId]:
-    """The words of `after` to point out to a reader of `before`. A lost word or a mark points to its neighbours."""
+    """The words of `after` to point out to a reader of `before`: for a deletion, its neighbours."""
     old, new = [each.text for each in before if each.text], [each for each in after if each.text]
     texts, changed = [each.text for each in new], set()
     if may_have_grown and texts[: len(old)] == old[: len(texts)]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from daemon.protocol.events import MARKS, Word
 from daemon.room.captions.pin.sentence_cues import CONDITION, DOSING, OTHER_VERB, PHRASE_START
 from daemon.text.doses import DOSE, FIGURE, FORM, UNIT
+from daemon.text.numbers import ONES
 from daemon.text.word_lists import any_of
 
 VERB = rf"(?:{DOSING}|{OTHER_VERB})"
@@ -42,7 +43,8 @@ def _follows_stray_number(dose: re.Match[str]) -> bool:
     if number is None:
         return False
     clause = CLAUSE_BREAK.split(dose.string[: number.start()])[-1]
-    is_count = dose["strength"] and len(number["figure"]) == 1 and number[0] == f"{number['figure']} "
+    is_small = len(number["figure"]) == 1 or (number["figure"] in ONES and dose["figure"][0].isdigit())
+    is_count = dose["strength"] and is_small and number[0] == f"{number['figure']} "
     is_strength = dose["form"] and re.fullmatch(r"[\d,]{3,}", number["figure"]) and not NO_DRUG.search(clause)
     if is_count or is_strength:  # "2 500 mg tablets", "metformin 500, 2 tablets"
         return False
