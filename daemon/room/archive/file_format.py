@@ -1,7 +1,8 @@
-"""A transcript's file: a line of JSON for its heading, and then one for each change. It only ever grows."""
+"""A transcript's file: a line of JSON for its heading, then one for each change, until it is compacted."""
 
 import json
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
@@ -14,6 +15,10 @@ from models.files import ModelError, state_home
 
 VERSION, SUFFIX = 1, ".jsonl"
 LONGEST_HEADING = 1000
+INSTALLED_STATE = "var/lib/telecaption"
+DAMAGE = (
+    b'{"type":"damaged"}\n'  # no record, so a file that lost a line still reads as damaged once compacted
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class SavedUtterance:
     parts: tuple[SavedWord, ...]  # for the doctor, only the words that the patient was shown
     fate: Fate = Fate.TOLD
     is_typed: bool = False
+    is_unsaved: bool = False  # shown while the transcript was on, but spoken while it was off
     type: Literal["said"] = "said"
 
 
@@ -86,10 +92,22 @@ def transcripts_folder() -> Path:
     return state_home() / "transcripts"
 
 
+def folder_to_read(root: Path = Path("/")) -> Path:
+    """The box's folder if one is installed under `root`, or else the user's own."""
+    is_on_a_box = (root / INSTALLED_STATE).is_dir() and "STATE_DIRECTORY" not in os.environ
+    return Path("/", INSTALLED_STATE, "transcripts") if is_on_a_box else transcripts_folder()
+
+
 def line_of(record: Heading | Record) -> bytes:
     if isinstance(record, Heading):
         return HEADING.dump_json(record) + b"\n"
     return RECORD.dump_json(record) + b"\n"
+
+
+def bytes_of(visit: SavedVisit) -> bytes:
+    """The shortest file that reads as `visit`."""
+    is_damaged = _has_ended(visit.records) and not visit.is_whole
+    return line_of(visit.heading) + b"".join(map(line_of, visit.records)) + DAMAGE * is_damaged
 
 
 def read_heading(path: Path) -> Heading:
@@ -115,9 +133,17 @@ def read_transcript(path: Path) -> SavedVisit:
             is_damaged = True
             continue
         if isinstance(record, SavedUtterance):
-            sentences[record.number] = record
+            is_void = record.fate in (Fate.DROPPED, Fate.WITHDRAWN)
+            sentences[record.number] = replace(record, parts=()) if is_void else record
         else:
             notes.append(record)
-    records: list[Record] = [*notes, *sentences.values()]
-    has_ended = any(note.what is SaveState.ENDED for note in notes)
-    return SavedVisit(heading, sorted(records, key=lambda each: each.start), has_ended and not is_damaged)
+    # An utterance that was joined into the next is told but has no parts, and leaves no trace.
+    said = (each for each in sentences.values() if each.parts or each.fate is not Fate.TOLD)
+    records: list[Record] = [*notes, *said]
+    return SavedVisit(
+        heading, sorted(records, key=lambda each: each.start), _has_ended(records) and not is_damaged
+    )
+
+
+def _has_ended(records: list[Record]) -> bool:
+    return any(isinstance(each, SavedEvent) and each.what is SaveState.ENDED for each in records)

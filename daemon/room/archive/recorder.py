@@ -16,6 +16,7 @@ from hw.device import Control
 from hw.views import Saving
 
 CANNOT_WRITE, RESTARTED = "Transcript stopped: cannot write to disk", "Transcript stopped: the box restarted"
+DELETED = "Transcript stopped: it was deleted"
 NO_PICTURE = "No transcript while patient has no picture"
 NEWS_S, ALARM_S = 3, 15
 PICTURE_S = 5  # an output may take this long to show that a transcript is on
@@ -120,10 +121,10 @@ class TranscriptRecorder:
                     draft.log.patient_utterances = _unfinished(draft.log)
 
     def _followed(self, draft: TranscriptDraft) -> TranscriptDraft:
-        def save(changes: Sequence[Change], _now: float) -> None:
+        def save(changes: Sequence[Change], now: float) -> None:
             if draft is self.draft or draft in self._ended:
                 changed = {c.utterance.id: c.utterance for c in changes if not isinstance(c, Paused)}
-                saved = (draft.saved_form(each) for each in changed.values() if not each.is_left_over)
+                saved = (draft.saved_form(each, now) for each in changed.values())
                 self._entries += [(draft.id, each) for each in saved if each]
 
         draft.log.subscribe(save)

@@ -1,6 +1,5 @@
 """The `transcripts` commands."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,8 @@ import typer
 
 from daemon.asr.offline.turns import clock
 from daemon.common.clock import date_text
-from daemon.room.archive.file_format import SUFFIX, SavedUtterance, read_transcript, transcripts_folder
+from daemon.room.archive.compaction import delete_transcript
+from daemon.room.archive.file_format import SUFFIX, SavedUtterance, folder_to_read, read_transcript
 from daemon.room.archive.retention import DAY_S
 from hw.errors import DeviceError
 from models.files import ModelError, save_new_privately
@@ -16,7 +16,6 @@ from tools.cli.common import say
 from tools.cli.visit_export.large_print import large_print
 from tools.cli.visit_export.plain import NOT_WHOLE, plain_text
 
-INSTALLED = Path("/var/lib/telecaption/transcripts")
 FORMATS = {".txt": plain_text, ".html": large_print}
 
 transcripts_commands = typer.Typer(help="List, export or delete the saved transcripts of visits.")
@@ -82,7 +81,7 @@ def delete(
     """Delete transcripts now. If one is still being saved, saving stops."""
     for path in dict.fromkeys([_named(name, folder) for name in names]):
         try:
-            path.unlink()
+            delete_transcript(path)
         except PermissionError:
             raise DeviceError(f"only root may delete {path.stem}; use sudo") from None
         typer.echo(f"Deleted {path.stem}.")
@@ -91,8 +90,7 @@ def delete(
 def _stored(folder: Path | None) -> dict[str, Path]:
     if folder and not folder.is_dir():
         raise DeviceError(f"{folder} is not a folder")
-    is_on_a_box = INSTALLED.parent.is_dir() and "STATE_DIRECTORY" not in os.environ
-    folder = folder or (INSTALLED if is_on_a_box else transcripts_folder())
+    folder = folder or folder_to_read()
     try:
         return dict(sorted((path.stem, path) for path in folder.iterdir() if path.suffix == SUFFIX))
     except FileNotFoundError:

@@ -9,6 +9,7 @@ from daemon.config import Config
 from models.acoustic.store import ModelStore
 from models.clinic.folder import ClinicFolder
 from tools.cli.technician.discovery import Machine
+from tools.cli.technician.encryption import is_in_memory
 from tools.cli.technician.findings import Finding, failed, passed
 
 PERMISSIONS, SWAP = "permissions", "swap"
@@ -70,7 +71,7 @@ def check_swap(root: Path) -> Finding:
     """Test that speech cannot be swapped to disk. Core dumps need no test: each process forbids its own."""
     swaps = root / "proc/swaps"
     areas = [line.split()[0] for line in swaps.read_text().splitlines()[1:]] if swaps.exists() else []
-    if not (on_disk := [each for each in areas if not each.startswith("/dev/zram")]):
+    if not (on_disk := [each for each in areas if not is_in_memory(each)]):
         return passed(SWAP, "none is on a disk")
     # The units forbid swap, but a kernel with no memory controller ignores them.
     services = root / "sys/fs/cgroup/system.slice"

@@ -10,6 +10,7 @@ from daemon.common.errors import REFUSALS, ConfigError
 from daemon.config import Config, load_config
 from daemon.protocol.control import BoxStatus, ControlClient, ControlRequest
 from daemon.protocol.health import NOT_LISTENING
+from daemon.room.archive.file_format import folder_to_read
 from daemon.room.main import require_pause_button
 from daemon.settings import CaptureSettings
 from hw.errors import DeviceError
@@ -20,6 +21,7 @@ from tools.cli.page_setup.installed import NO_DISPLAY, has_display
 from tools.cli.technician import host
 from tools.cli.technician.dialogue import FAR, NEAR, Dialogue
 from tools.cli.technician.discovery import Machine
+from tools.cli.technician.encryption import check_encryption
 from tools.cli.technician.findings import Finding, Verdict, failed, passed, skipped
 from tools.cli.technician.questions import has_hold_button
 from tools.cli.technician.recognition import MODEL, PROCESSOR, check_recognition
@@ -89,6 +91,8 @@ class Inspection:
         permissions, denied = host.check_permissions(self.user, {self.config_file: host.READ} | wanted)
         yield permissions
         yield host.check_swap(self.root)
+        if config and config.transcripts.allowed:
+            yield check_encryption(self.root, folder_to_read(self.root))
         if config:
             yield from self._check_room(config, box, denied)
         else:

@@ -13,6 +13,7 @@ from hw.text.folding import harmless
 from tools.cli.visit_export.plain import passages, spaced
 
 TITLE, DATE = "What your doctor said", "%-d %B %Y, %H:%M"
+SCOPE = "Your own words, and anything said earlier, are left out."
 CAUTION = (
     "A computer wrote this from speech. <b>It can be wrong, even where nothing is marked.</b> "
     "Check each medicine and dose with your prescription, your doctor or your pharmacist."
@@ -22,7 +23,8 @@ NOT_WHOLE = (
 )
 LEFT_OUT, TAKEN_BACK = "Part of the visit was not saved here.", "A wrong sentence has been removed here."
 UNSENT = "The doctor said more here, which was not sent to you. <b>It may change what came before.</b>"
-UNFINISHED = "[not finished]"
+UNSAVED = "You were shown a sentence here that was not saved. <b>Ask your doctor for it.</b>"
+UNFINISHED, DELETED = "[not finished]", "[word removed]"
 DOUBT_MARK, CORRECTED_MARK = '<span class="doubt">{} [?]</span>', "{} <i>(corrected)</i>"
 KEY = {  # each explanation is printed only if the text contains its key
     'class="doubt"': DOUBT_MARK.format("Boxed") + " words may be wrong. <b>Ask before you act on them.</b>",
@@ -31,6 +33,7 @@ KEY = {  # each explanation is printed only if the text contains its key
     UNCLEAR: f"{UNCLEAR} means that the computer could not make out the words.",
     ANOTHER_LANGUAGE: f"{ANOTHER_LANGUAGE} stands for speech that did not seem to be English.",
     CORRECTION_START: f"{CORRECTION_START}...] is the right one. <b>Ignore what it corrects.</b>",
+    DELETED: f"{DELETED} marks where the doctor took a word out. <b>Ask if the meaning is not clear.</b>",
     UNFINISHED: f"{UNFINISHED} follows part of a sentence. Do not rely on it.",
 }
 STYLE = """
@@ -41,14 +44,14 @@ STYLE = """
 body { font: 20pt/1.5 Verdana, "DejaVu Sans", sans-serif; color: #000; background: #fff; }
 @media screen { body { max-width: 36em; margin: 1em auto; padding: 0 1em; } }
 h1 { font-size: 30pt; line-height: 1.2; margin: 0; }
-p { margin: 0.6em 0; break-inside: avoid; overflow-wrap: break-word; }
+p { margin: 0.6em 0; break-inside: avoid; overflow-wrap: anywhere; }
 header p, .note { font-size: 18pt; line-height: 1.35; }
 header { border-bottom: 2pt solid; margin-bottom: 1em; }
 .caution { border: 3pt solid; padding: 0.5em; }
 .note { border-left: 4pt solid; padding-left: 0.6em; }
 strong { font-size: 22pt; }
 .dose { background: #ffe680; print-color-adjust: exact; }
-.dose, .doubt { display: inline-block; }
+.dose, .doubt { display: inline-block; max-width: 100%; box-sizing: border-box; }
 .doubt { border: 2.5pt dashed; padding: 0 0.2em; }
 i { font-style: normal; font-size: 18pt; }
 """
@@ -59,7 +62,7 @@ def large_print(transcript: SavedVisit) -> str:
     cautions = [CAUTION] if transcript.is_whole else [NOT_WHOLE, CAUTION]
     head = [
         f"<h1>{TITLE}</h1>",
-        f"<p>{date_text(transcript.heading.began.wall, DATE)}. Your own words are left out.</p>",
+        f"<p>{date_text(transcript.heading.began.wall, DATE)}. {SCOPE}</p>",
         *(f'<p class="caution">{each}</p>' for each in cautions),
         *(f"<p>{meaning}</p>" for sign, meaning in KEY.items() if sign in text),
     ]
@@ -73,29 +76,29 @@ def large_print(transcript: SavedVisit) -> str:
 
 def _paragraphs(transcript: SavedVisit) -> Iterator[str]:
     """One paragraph for each of the doctor's sentences, and notes of gaps. A final pause is no gap."""
-    is_left_out = False
+    gaps: list[SaveState] = []  # since the last paragraph
     for passage in passages(transcript.records):
         if isinstance(passage, SavedEvent):
-            is_left_out |= passage.what is not SaveState.ENDED
+            gaps += [passage.what] * (passage.what is not SaveState.ENDED)
             continue
         for said in passage:
             if said.speaker is Speaker.DOCTOR and (paragraph := _paragraph(said)):
-                yield f'<p class="note">{LEFT_OUT}</p>\n{paragraph}' if is_left_out else paragraph
-                is_left_out = False
-    notes = (each.what for each in reversed(transcript.records) if isinstance(each, SavedEvent))
-    if is_left_out and next(each for each in notes if each is not SaveState.ENDED) is not SaveState.PAUSED:
+                yield f'<p class="note">{LEFT_OUT}</p>\n{paragraph}' if gaps else paragraph
+                gaps = []
+    if gaps not in ([], [SaveState.PAUSED]):
         yield f'<p class="note">{LEFT_OUT}</p>'
 
 
 def _paragraph(said: SavedUtterance) -> str:
     if said.fate is Fate.WITHDRAWN:
         return f'<p class="note">{TAKEN_BACK}</p>'
-    parts = [part for part in said.parts if part.text]
-    if not parts and said.fate is Fate.HELD:  # the held text may be a correction
+    if not said.parts and said.fate is Fate.HELD:  # the held text may be a correction
         return f'<p class="note">{UNSENT}</p>'
-    if not parts or said.fate is Fate.DROPPED:
+    if said.fate is Fate.DROPPED:
         return ""
-    words = "".join(space + _part(part) for space, part in spaced(parts))
+    if said.is_unsaved:
+        return f'<p class="note">{UNSAVED}</p>'
+    words = "".join(space + _part(part) for space, part in spaced(said.parts))
     return f"<p>{'<i>Typed:</i> ' * said.is_typed}{words}{f' {UNFINISHED}' * _is_unfinished(said)}</p>"
 
 
@@ -108,6 +111,8 @@ def _is_unfinished(said: SavedUtterance) -> bool:
 
 def _part(part: SavedWord) -> str:
     """A word as HTML. A "not" is as bold as a dose, or a reader who skims would get the opposite."""
+    if not part.text:
+        return f"<strong>{DELETED}</strong>"
     text = escape(harmless(part.text))
     if re.search(r"\d", part.text):
         text = f'<strong class="dose">{text}</strong>'

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import dropwhile
 
 from daemon.asr.offline.turns import NEW_TURN_S, Turn, clock
 from daemon.protocol.events import COMMA, MARKS
@@ -23,6 +22,7 @@ NOT_WHOLE = (
 )
 CORRECTED, DELETED, TYPED = " [corrected]", "[a word was deleted]", "[typed]"
 REST_UNSENT = "[the rest was not sent to the patient]"
+UNSAVED = "[the patient was shown a sentence that was spoken while the transcript was off]"
 UNTOLD = {
     Fate.HELD: "[a sentence was held, and not sent to the patient]",
     Fate.DROPPED: "[a sentence was dropped before the patient saw it]",
@@ -50,11 +50,12 @@ def plain_text(transcript: SavedVisit) -> str:
 
 
 def passages(records: Sequence[Record]) -> list[SavedEvent | list[SavedUtterance]]:
-    """Turns, and the notes between them, from the first word on."""
+    """Turns, and the notes between them. The notes that only begin the transcript are left out."""
     found: list[SavedEvent | list[SavedUtterance]] = []
-    for record in dropwhile(
-        lambda each: isinstance(each, SavedEvent) and each.what is not SaveState.FAULT, records
-    ):
+    for opening in (SaveState.PAUSED, SaveState.RESUMED):
+        if records and isinstance(records[0], SavedEvent) and records[0].what is opening:
+            records = records[1:]
+    for record in records:
         if isinstance(record, SavedEvent):
             follows_fault = (
                 found and isinstance(last := found[-1], SavedEvent) and last.what is SaveState.FAULT
@@ -85,6 +86,8 @@ def _goes_on(last: SavedUtterance, said: SavedUtterance) -> bool:
 def _sentence(said: SavedUtterance) -> str:
     if not said.parts or said.fate in (Fate.DROPPED, Fate.WITHDRAWN):
         return UNTOLD[said.fate]
+    if said.is_unsaved:
+        return UNSAVED
     words = "".join(space + _part(part) for space, part in spaced(said.parts))
     return " ".join([*[TYPED] * said.is_typed, words, *[REST_UNSENT] * (said.fate is Fate.HELD)])
 
