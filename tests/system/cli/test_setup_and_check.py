@@ -175,3 +175,11 @@ def test_a_bad_config_is_one_failure(folder):
     assert result.returncode == 1
     assert failures(result.stdout) == ["config", "service"]
     assert "did you mean device?" in result.stdout
+
+
+@pytest.mark.parametrize("allowed", ["true", "false"])
+def test_check_fails_if_transcripts_are_allowed_on_a_disk_not_known_to_be_encrypted(folder, allowed):
+    (folder / "room.toml").write_text(f"[visit]\nstart_paused = false\n[transcripts]\nallowed = {allowed}\n")
+    with started(arguments("check", folder, "--skip", "sound", "--skip", "model")) as check:
+        found = verdicts(check.communicate(timeout=60)[0])
+    assert (found["config"], found.get("encryption")) == ("passed", "FAILED" if allowed == "true" else None)

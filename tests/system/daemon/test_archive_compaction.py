@@ -107,3 +107,10 @@ def test_deleting_an_open_transcript_tells_the_doctor_so(tmp_path, is_live):
     assert (recorder.news(1), recorder.warning, len(DELETED) <= 42) == (DELETED, DELETED, True)
     archive.close()
     assert not written(tmp_path)
+
+
+def test_a_record_as_release_0_5_1_wrote_it_survives(tmp_path):
+    part = b'{"text":"Rest","is_vital":false,"is_doubtful":false,"is_corrected":false}'
+    line = b'{"number":3,"speaker":"doctor","start":3,"end":3,"parts":[%s],"fate":"told","is_typed":false,'
+    compact(path := stored(tmp_path, line % part + b'"type":"said"}\n'))
+    assert read_transcript(path).records == [*FINAL, said(3, "Rest")]
