@@ -3,6 +3,7 @@
 import time
 
 from daemon.asr.timing import RATE
+from daemon.room.archive.file_format import read_transcript
 from daemon.room.archive.recorder import RESTARTED
 from daemon.room.captions.roll_up import SAVING_ROW
 from hw.device import LONG_PAUSE_S
@@ -44,12 +45,14 @@ def test_both_speakers_outlast_a_kill_of_either_process(tmp_path_factory, store)
         seconds_until(lambda: "infection" in stored())
         box.room.process.kill()
         box.room.process.wait()
-        before = stored()
+        [path] = folder.glob("*.jsonl")
+        before, size = read_transcript(path), path.stat().st_size
         box.room.start()
         seconds_until(lambda: box.ask().warning == RESTARTED and not box.ask().fault)
         box.play(GREETING)
         box.captions_up_to("today")
-        assert stored() == before
+        assert read_transcript(path) == before
+        assert path.stat().st_size < size  # the restart has removed the earlier forms of each sentence
         assert "Sav" not in " ".join(box.encoder.rows)
 
         [path] = folder.glob("*.jsonl")
