@@ -83,14 +83,15 @@ class Room:
     def arrange(self, config: Config, devices: Sequence[DeviceSettings], now: float) -> None:
         """Applies a config within the visit. If the config or an output is refused, nothing changes."""
         layouts = {device: layout for device in devices if (layout := device.layout())}
-        if not any(Control.HOLD in device.controls for device in devices):
+        can_send = any(Control.HOLD in device.controls for device in devices)
+        if not can_send:
             if self.log.held:
                 raise ConfigError(NO_SENDER)
             self.log.chosen_hold = None
         self._screens.arrange(layouts, config.reading, now)
         names = {device: name for name, device in config.devices()}
         self._outputs = {device: (names.get(device, "screen"), layout) for device, layout in layouts.items()}
-        self._config, self.visit.rules = config, config.visit
+        self._config, self.visit.rules, self._can_send = config, config.visit, can_send
         self._dashboard.rate_light = RateLight(config.pace)
         self.log.usual_hold = config.review.hold
         self.transcript.arrange(config.transcripts, now)
@@ -156,6 +157,8 @@ class Room:
         self, snapshot: RoomSnapshot | None, hold: Hold | None, now: float, *, had_held: bool, was_live: bool
     ) -> None:
         """Carries on after a restart of this process, and tells both people of whatever is lost."""
+        if not self._can_send:  # the config has changed too, and held text would wait for good
+            snapshot, hold = None if had_held else snapshot, None
         is_lost = had_held and not snapshot
         if snapshot:
             log, self.answers = VisitLog.resumed(snapshot.log, self._config.review.hold), snapshot.answers

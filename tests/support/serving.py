@@ -6,16 +6,17 @@ import socket
 import ssl
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict
+from uuid import uuid4
 
 import aiohttp
 
-from daemon.protocol.commands import Edit, ShowCode
+from daemon.protocol.commands import Request, ShowCode
 from daemon.room.visit.log import VisitLog
 from daemon.room.visit.view import LogFollower, RoomView
 from daemon.room.web.server import PageServer
 from daemon.settings import PageSettings
 from tests.support import said
+from tests.support.consulting import Consultation
 from tools.cli.page_setup.certificates import PEM, Identity
 
 
@@ -48,19 +49,27 @@ class Served:
         self.open()
 
     def open(self):
-        self.log = log_of("Take 14 mg daily .")
+        self.scene = Consultation().say("Take 14 mg daily .")
         self.device = PageServer(self.settings, self.submit)
-        self.device.update(view_of(self.log))
+        self.device.update(self.scene.view)
 
-    def submit(self, command, seen):
-        """Stands in for the room, with a real log. `reports` gets each command that is not refused."""
-        outcome = Future()
-        outcome.set_result(self.log.edit(command, 0, seen) if isinstance(command, Edit) else None)
-        self.reports += [] if outcome.result() else [command]
+    def submit(self, asked):
+        """Stands in for the thread of a real room. `reports` gets each command that is not refused."""
+        outcome, is_request = Future(), isinstance(asked, Request)
+        outcome.set_result(self.scene.room.answer(asked, self.scene.now) if is_request else None)
+        self.reports += [] if outcome.result() else [asked.command if is_request else asked]
+        if is_request:
+            self.device.update(self.scene.tick(seconds=0).view)
         return outcome
 
-    def asking(self, kind, **fields):
-        return {"command": {"type": kind, **fields}, "seen": asdict(view_of(self.log).log.seen)}
+    def asking(self, kind, visit=None, **fields):
+        seen = {"visit": visit or self.scene.log.visit, "version": self.scene.log.version}
+        return {
+            "id": uuid4().hex,
+            "command": {"type": kind, **fields},
+            "seen": seen,
+            "at": self.scene.view.at,
+        }
 
     @property
     def code(self):
@@ -105,8 +114,17 @@ async def next_of(live, *kinds):
     raise AssertionError(f"no {kinds} came")
 
 
-async def answer_to(live, message):
+async def refusal_of(live, message):
+    """The reason, whether the server or the room gives it, or None if the request was carried out."""
     await live.send_str(message if isinstance(message, str) else json.dumps(message))
+    while (reply := await next_of(live, "refused", "view"))["type"] == "view":
+        if isinstance(message, dict) and (answer := reply["answers"]["to"].get(message["id"])):
+            return answer["refusal"]
+    return reply["message"]
+
+
+async def answer_to(live, message):
+    await live.send_json(message)
     return await next_of(live, "refused", "done", "offer")
 
 

@@ -28,7 +28,8 @@ COUNT_WORDS = {str(value): word for word, value in ONES.items()} | {
 }
 
 SPOKEN_DOSE = re.compile(
-    rf"(?<!half )(?:\ba (?=hundred|thousand))?{NUMBER_WORD}(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD})* {UNIT}(?=(?P<next> [a-z]+)?)",
+    rf"(?<!half )(?:\ba (?=hundred|thousand))?{NUMBER_WORD}"
+    rf"(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD})* {UNIT}(?=(?P<next> [a-z]+)?)",
     re.IGNORECASE,
 )
 DECIMAL = re.compile(

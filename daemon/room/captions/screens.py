@@ -22,7 +22,7 @@ from daemon.text.phrases import NEW_LINE, Phrase, phrases_of
 from hw.views import CaptionFrame, Layout
 
 CORRECTION, CONFIRMED, TYPED = "[Correction]", "[Confirmed]", "[Typed]"
-PARTLY_CONFIRMED, RESTORED = "[Partly checked]", "[Was right]"
+PARTLY_CONFIRMED, RESTORED = "[Partly checked]", "[Right after all]"
 QUOTED_WHOLE, QUOTED_START = 8, 2  # phrases
 NEARBY = 30  # utterances that a quotation could be taken for
 LINE_BREAK = Phrase(NEW_LINE)

@@ -142,6 +142,8 @@ def _completed(words: Sequence[LogWord], span: range, whole: range, typed: str) 
     if before and not tokens:
         raise RefusedEditError(Refusal.HALF_A_DOSE)
     has_number = tokens and HAS_NUMBER.match(tokens[0])
+    if after and tokens[1:] and tokens[-1] in MARKS:  # handwriting may add a stop
+        typed = " ".join(tokens[:-1])
     has_unit = tokens and Dose.of("".join(typed_words(typed)[-1:]))
     return " ".join(
         filter(None, ["" if has_number else before, typed, "" if has_unit or not tokens else after])

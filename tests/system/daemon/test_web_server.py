@@ -23,6 +23,7 @@ from daemon.config import Config, load_config
 from daemon.protocol.commands import Hold, Relearn, Replace, Say, Send, SetHold, Withdraw
 from daemon.room.main import room_in_this_process
 from daemon.room.visit.utterance import caption_of
+from daemon.room.visit.view import PatientOutput
 from daemon.room.web import connections, page_socket
 from daemon.room.web.page_socket import PAIRING
 from daemon.room.web.server import PageServer
@@ -33,10 +34,9 @@ from hw.views import CaptionFrame, Row, Status
 from models.clinic.knowledge import Knowledge
 from models.language.classes import WordClass
 from tests.support import PROJECT
-from tests.support.serving import Served, answer_to, close_code, log_of, next_of, view_of
+from tests.support.serving import Served, answer_to, close_code, log_of, next_of, refusal_of, view_of
 
 PAIRED = "A browser was paired with the doctor's page"
-STALE = {"command": {"type": "say", "text": "Stop the tablets"}, "seen": {"visit": 0, "version": 0}}
 
 
 @pytest.fixture
@@ -134,19 +134,26 @@ async def test_a_page_gets_the_current_view_and_nothing_meant_for_the_display(pa
     view = replace(
         view_of(log_of("Hello")),
         status=Status(caption="only for the display"),
-        patients_frame=CaptionFrame((Row(1, "Hello"),), ("40 mg",)),
+        outputs=(PatientOutput("screen", CaptionFrame((Row(1, "Hello"),), ("40 mg",)), str, works=True),),
     )
     page.device.update(view)
     async with page.live() as live:
         message = await next_of(live, "view")
-        assert message["patient"] == {"rows": [{"text": "Hello", "is_notice": False}], "pinned": ["40 mg"]}
+        assert message["outputs"] == [
+            {
+                "name": "screen",
+                "works": True,
+                "rows": [{"parts": [["Hello", False]], "is_notice": False}],
+                "pinned": ["40 mg"],
+            }
+        ]
         assert not any(text in json.dumps(message) for text in ("Take", "only for"))
         assert await next_of(live, "view") == message  # with no change
 
 
 @with_a_loop
 async def test_edits_reach_the_room_and_bad_ones_do_not(page):
-    [utterance] = page.log.utterances
+    [utterance] = page.scene.log.utterances
     take, dose, daily, stop = (word.id for word in utterance.words)
     good = {
         Replace(dose, " 40 "): page.asking("replace", word=dose, text=" 40 "),
@@ -157,13 +164,14 @@ async def test_edits_reach_the_room_and_bad_ones_do_not(page):
         SetHold(Hold.ALL): page.asking("hold", hold="all"),
     }
     bad = [
-        (STALE, "earlier visit"),
+        (page.asking("say", visit=1, text="Stop"), "earlier visit"),
         (page.asking("say", text="a" * 201), "at most 200"),
         (page.asking("say", text=" "), "Type something"),
         (page.asking("say", text="a\x01b"), "control character"),
         (page.asking("say", text="\ud800"), "not understand"),
         (page.asking("say", text="a", unknown=1), "not understand"),
-        (page.asking("replace", word=take, text="a" * 61), "at most 60"),
+        (page.asking("replace", word=take, text="a"), "changed since"),
+        (page.asking("say", text="a") | {"at": 1.0}, "too long to reach"),
         (page.asking("replace", word=99, text="a"), "no longer"),
         (page.asking("replace", word=True, text="a"), "not understand"),
         (page.asking("withdraw", utterance=7), "no longer"),
@@ -172,13 +180,16 @@ async def test_edits_reach_the_room_and_bad_ones_do_not(page):
     ]
     async with page.live() as live:
         for message in good.values():
-            await live.send_json(message)
+            assert await refusal_of(live, message | {"seen": page.asking("")["seen"]}) is None
         for message, reason in bad:
-            assert reason in (await answer_to(live, message))["message"]
+            assert reason in await refusal_of(live, message)
         await live.send_str("a" * 20_000)
         assert await close_code(live) == aiohttp.WSCloseCode.MESSAGE_TOO_BIG
     assert page.requests == list(good)
-    assert [caption_of(each.words) for each in page.log.utterances] == ["Take 40\xa0mg.", "<b>no</b> food"]
+    assert [caption_of(each.words) for each in page.scene.log.utterances] == [
+        "Take 40\xa0mg.",
+        "<b>no</b> food",
+    ]
 
 
 @with_a_loop
@@ -186,7 +197,7 @@ async def test_a_new_word_is_offered_and_stored_only_on_request(page, clinic):
     async with page.live() as live:
         await live.send_json(page.asking("say", text="Don't gargle forty 5mg metoprolol tablets"))
         offer = await answer_to(live, page.asking("say", text="It is Zorvex."))
-        assert offer == {"type": "offer", "text": "Zorvex"}
+        assert offer == {"type": "offer", "text": "Zorvex", "word_class": ""}
         for text, kind in (("water", "name"), ("Zorvex Quillix", "name"), ("Zorvex", "number")):
             assert (await answer_to(live, page.asking("learn", text=text, **{"class": kind})))[
                 "type"
@@ -200,12 +211,31 @@ async def test_a_new_word_is_offered_and_stored_only_on_request(page, clinic):
     assert Knowledge.of(clinic).terms["zorvex"].word_class is WordClass.NAME
 
 
+@with_a_loop
+async def test_each_new_word_of_a_correction_is_offered_with_medicines_first_and_no_patients_name(
+    page, clinic
+):
+    word = page.scene.id_of("daily")
+    async with page.live() as live:
+        await live.send_json(
+            page.asking("replace", word=word, text="Mrs Zbyszko, Quillix or co-amoxiclav or warfarin")
+        )
+        offers = [await next_of(live, "offer") for _ in range(3)]
+        await answer_to(live, page.asking("learn", text="warfarin", **{"class": "medicine"}))
+    assert [(each["text"], each["word_class"]) for each in offers] == [
+        ("co-amoxiclav", "medicine"),
+        ("warfarin", "medicine"),
+        ("Quillix", ""),
+    ]
+    assert "warfarin" in clinic.words.read_text()
+
+
 @pytest.mark.parametrize("word", ["José", "PHQ-9", "zorbimab-lbkz"])
 @with_a_loop
 async def test_a_word_is_offered_and_stored_as_typed(page, clinic, word):
     async with page.live() as live:
         offer = await answer_to(live, page.asking("say", text=f"Take 20mg, then ask about {word}."))
-        assert offer == {"type": "offer", "text": word}
+        assert offer == {"type": "offer", "text": word, "word_class": ""}
         await answer_to(live, page.asking("learn", text=word, **{"class": "name"}))
     assert word in {term.written for term in Knowledge.of(clinic).terms.values()}
 
@@ -217,7 +247,7 @@ async def test_a_page_that_sends_too_much_is_closed(page):
             await hasty.send_json(page.asking("hold", hold="off"))
         assert await close_code(hasty) == aiohttp.WSCloseCode.POLICY_VIOLATION
         assert len(page.requests) == page_socket.MOST_MESSAGES
-        assert (await answer_to(other, STALE))["type"] == "refused"
+        assert await refusal_of(other, page.asking("say", visit=1, text="Stop"))
 
 
 @with_a_loop
@@ -246,7 +276,7 @@ async def test_pages_and_silent_connections_are_bounded(page, monkeypatch):
         assert select.select(silent, [], [], 0)[0] == []
         assert (await browser.get("/paired")).status == 204
         assert [each.recv(1) for each in silent] == [b""] * connections.MOST_AN_ADDRESS
-        assert (await answer_to(pages[0], STALE))["type"] == "refused"
+        assert await refusal_of(pages[0], page.asking("say", visit=1, text="Stop"))
 
 
 @with_a_loop

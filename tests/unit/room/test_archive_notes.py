@@ -59,12 +59,8 @@ def told(number, *words):
     return Utterance(number, words=words, shown=len(words), last_shown=words)
 
 
-class JoinedAway(Utterance):
-    is_held = False
-
-
 WHOLE, HALVES = told(1, DO, NOT, TAKE, IT, END), [told(1, DO, NOT, STOP), told(2, TAKE, IT, END)]
-JOINED = JoinedAway(1, words=(DO, NOT, STOP))
+JOINED = Utterance(1, words=(DO, NOT, STOP), is_joined=True)
 
 
 @pytest.mark.parametrize(

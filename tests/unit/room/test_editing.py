@@ -48,9 +48,9 @@ def test_files_and_the_terminal_have_the_mark():
 
 def test_a_correction_erases_the_line_and_the_pin_and_repeats_the_phrase(live):
     live.say("Hello . Take 14 mg~ daily .").ask(Replace(live.id_of("14 mg"), "40 mg"))
-    assert (live.rows, live.pinned) == (["Hello.", "[Correction] Take 40 mg daily."], "Take 40 mg daily.")
+    assert (live.rows, live.pinned) == (["Hello.", "[Correction] Take 40 mg", "daily."], "Take 40 mg daily.")
     live.ask(Replace(live.id_of("40 mg"), "4 mg")).say("Bye .")
-    assert live.rows == ["Hello.", "[Correction] Take 4 mg daily.", "Bye."]
+    assert live.rows == ["Hello.", "[Correction] Take 4 mg", "daily.", "Bye."]
 
 
 def test_a_words_own_text_confirms_it(live):
@@ -91,7 +91,7 @@ def test_a_correction_while_paused_stays_long_enough_to_read():
 def test_a_withdrawn_line_is_erased_and_named(live):
     live.say("Stop it . Hello . Take 14 mg .").ask(Withdraw(live.log.blocks[2].utterance))
     assert (" ".join(live.rows), live.pinned) == (
-        "Stop it. Hello. [Ignore the erased sentence: it was wrong]",
+        'Stop it. Hello. [Ignore "Take 14 mg": that was wrong]',
         "",
     )
     live.wait(20).ask(Withdraw(live.log.blocks[0].utterance))
@@ -107,9 +107,9 @@ def test_the_rest_of_a_withdrawn_sentence_does_not_look_whole(live):
     ("typed", "shown"),
     [
         ("a\x1b[2J\r\nb\x00c", "[Typed] a (2J b c"),
-        ("\u202e04\u202c\ud800 mg", "[Typed] 04 mg"),
-        (".", '[Typed] "."'),
-        ("Why ?", "[Typed] Why ?"),
+        ("\u202e04\u202c\ud800 mg", "[Typed] 4 mg"),
+        (".", ""),
+        ("Why ?", "[Typed] Why?"),
         ("[Correction] [?]", "[Typed] (Correction) (?)"),
         ("\n\u200b", ""),
         ("x" * 201, ""),
@@ -137,7 +137,7 @@ def test_held_text_is_edited_in_silence_and_sent_as_far_as_it_was_seen():
     scene.say("take 9 mg .").ask(Send(seen))
     assert (scene.rows, scene.held) == (["Take 40 mg. Do not", CHECKING], ["take 9 mg ."])
     scene.send().ask(Replace(scene.id_of("9 mg"), "8 mg"))
-    assert scene.rows == ["Take 40 mg.", "[Correction] Do not take 8 mg."]
+    assert scene.rows == ["Take 40 mg.", "[Correction] Do not take", "8 mg."]
 
 
 def test_a_doubtful_dose_takes_back_its_sentence_and_later_ones_queue():
@@ -202,7 +202,7 @@ def test_one_button_holds_sends_drops_and_goes_live(live):
     assert live.rows == ["One. Three. Four."]
     assert live.wait(1).press(Control.IGNORE_LINE).rows[:2] == [
         "One. Three.",
-        "[Ignore the erased sentence: it",
+        '[Ignore "Four": that was wrong]',
     ]
 
 

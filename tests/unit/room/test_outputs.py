@@ -159,7 +159,7 @@ def test_another_language_stays_in_view_for_as_long_as_it_goes_on():
 def test_words_typed_over_a_note_make_the_sentence_whole():
     scene = Consultation().tick(events_of("Do UNCLEAR take 5 mg."))
     scene.ask(Replace(scene.id_of("[unclear]"), "not"))
-    assert (scene.rows, scene.pinned) == (["[Correction] Do not take 5 mg."], "Do not take 5 mg.")
+    assert (scene.rows, scene.pinned) == (["[Correction] Do not take", "5 mg."], "Do not take 5 mg.")
 
 
 def test_a_self_correction_stays_one_when_the_doctor_edits_it():

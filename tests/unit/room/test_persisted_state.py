@@ -1,4 +1,6 @@
 import errno
+import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -25,9 +27,21 @@ def test_a_profile_is_kept_and_a_failed_write_leaves_the_last_one_whole(tmp_path
         path.write_bytes(text.encode()[:9])
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    PersistedProfile(tmp_path / "profile.json").keep("dr lee")
+    with closing(PersistedProfile(tmp_path / "profile.json")) as profile:
+        profile.keep("dr lee")
     monkeypatch.setattr(Path, "write_text", fill_the_disk)
-    PersistedProfile(tmp_path / "profile.json").keep("okafor")
+    with closing(PersistedProfile(tmp_path / "profile.json")) as profile:
+        profile.keep("okafor")
     assert PersistedProfile(tmp_path / "profile.json").name == "dr lee"
     assert "No space" in caplog.text
     assert [path.name for path in tmp_path.iterdir()] == ["profile.json"]
+
+
+def test_a_slow_disk_does_not_hold_up_the_choice_of_a_profile(tmp_path, monkeypatch):
+    may_finish = threading.Event()
+    monkeypatch.setattr("os.fsync", lambda _: may_finish.wait(30))
+    with closing(PersistedProfile(tmp_path / "profile.json")) as profile:
+        profile.keep("dr lee")
+        assert not (tmp_path / "profile.json").exists()
+        may_finish.set()
+    assert PersistedProfile(tmp_path / "profile.json").name == "dr lee"

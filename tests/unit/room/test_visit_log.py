@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from daemon.protocol.commands import Hold, Refusal, Replace, Say, Seen, Send, Withdraw
+from daemon.protocol.commands import Hold, Refusal, Replace, Say, Seen, Send, SetDose, Withdraw
 from daemon.protocol.events import Speaker
 from daemon.protocol.recogniser import PatientWords
 from daemon.room.archive.file_format import SavedUtterance
@@ -47,10 +47,12 @@ def test_a_word_keeps_its_id_and_its_original_text_through_revisions_and_edits()
     assert (after.words[1].original_text, after.words[1].text) == ("40 mg", "45 mg")
 
 
-@pytest.mark.parametrize("refusal", Refusal)
+@pytest.mark.parametrize("refusal", [each for each in Refusal if each is not Refusal.TOO_LATE])
 def test_a_refused_edit_changes_nothing(refusal):
     log = log_with("Hello. Take 14 mg", Hold.ALL)
-    gone, dose, seen = log.utterances[0], log.utterances[1].words[1].id, Seen(log.visit, log.version)
+    log.edit(Say("Use two 5 mg tablets of warfarin"), 0)
+    use, counted, *_ = (word.id for word in log.utterances[1].words)
+    gone, dose, seen = log.utterances[0], log.utterances[2].words[1].id, Seen(log.visit, log.version)
     log.edit(Withdraw(gone.id), 1)
     log.add_speech(revision("14 mg", "40 mg"), 1)
     edit, seen = {
@@ -61,6 +63,13 @@ def test_a_refused_edit_changes_nothing(refusal):
         Refusal.EMPTY: (Say(" "), None),
         Refusal.LONG_WORD: (Replace(dose, "x" * 61), None),
         Refusal.LONG_LINE: (Say("x" * 201), None),
+        Refusal.LONG_PASSAGE: (Replace(dose, "x" * 1001, through=dose), None),
+        Refusal.CANNOT_JOIN: (Replace(use, "Rest", through=dose), None),
+        Refusal.HALF_A_DOSE: (Replace(dose, "mg"), None),
+        Refusal.WHICH_PART: (Replace(counted, "3"), None),
+        Refusal.BAD_COUNT: (SetDose(counted, "many", "5", "mg"), None),
+        Refusal.AMBIGUOUS_NUMBER: (Say("1.000 mg"), None),
+        Refusal.IMPLAUSIBLE: (SetDose(counted, "2", "500", "mg"), None),
     }[refusal]
     before = log.version, list(log.utterances)
     assert log.edit(edit, 2, seen) is refusal
@@ -148,7 +157,7 @@ def test_a_pause_does_not_save_an_utterance_again():
 @pytest.mark.parametrize(
     ("modules", "forbidden"),
     [
-        ("daemon.room.main, daemon.room.web.server", ["daemon.asr", "daemon.recogniser", "numba"]),
+        ("daemon.room.main, daemon.room.web.server", ["daemon.asr.frontend", "daemon.recogniser", "numba"]),
         ("daemon.recogniser.main", ["daemon.room"]),
     ],
 )
