@@ -30,6 +30,13 @@ def serials_in(words):
     return set(serials(" ".join(word.text for word in words)))
 
 
+def texts_around(word, utterances):
+    standing = (each for each in utterances if not each.is_joined)
+    return next(
+        [one.text for one in each.words] for each in standing if word in (one.id for one in each.words)
+    )
+
+
 class Page:
     """A browser's side of the protocol, behind a network that can stall."""
 
@@ -146,7 +153,7 @@ class Trial:
 
     def deliver(self, request):
         box, (typed, seen) = self.box, self.asked[request.id]
-        before, answers = box.log, box.room.answers
+        before, logged, answers = box.log, list(box.room.log.utterances), box.room.answers
         held = serials_in(
             word for block in before.blocks if block.state is BlockState.HELD for word in block.words
         )
@@ -159,6 +166,9 @@ class Trial:
         assert request.seen.visit == before.visit
         assert box.now - request.at < LIFE_S + 1
         match request.command:
+            case Replace(word) | SetDose(word):  # the doctor saw the words that it changed
+                then, now = (texts_around(word, each) for each in (seen.utterances, logged))
+                assert then == now[: len(then)]
             case Withdraw(utterance):
                 words = next(each.words for each in box.room.log.utterances if each.id == utterance)
                 self.forbidden[utterance] = serials_in(words) - self.ever_shown
