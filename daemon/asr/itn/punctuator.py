@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from daemon.asr.decoder.boundaries import Boundary
 from daemon.asr.itn.drugs import is_brand, is_drug
+from daemon.asr.itn.rule_context import MARKED_PAUSE_S
 from daemon.protocol.events import COMMA, SENTENCE_ENDS
+from daemon.text.doses import FORM, UNIT
 from daemon.text.negations import PROHIBITION, THING_DENIED
 from daemon.text.numbers import COUNTING
 from daemon.text.units import DURATIONS
@@ -42,8 +44,9 @@ CLOSED_DENIAL = re.compile(
 BEFORE_NOT = frozenset("do does did is are was were have has can could should would will must may".split())
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
 ENDS_IN_ANSWER = re.compile(rf"{THING_DENIED}$")
-DOSE_ORDERED = re.compile(
-    rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b(?!.*(?:{'|'.join(DURATIONS)}))"
+DOSE_ORDERED = re.compile(  # unlike "take two or three weeks"
+    rf"(?:take|use|inject|apply) (?:{'|'.join(COUNTING)}|half|point)\b"
+    rf"(?!(?: (?!(?:{UNIT}|{FORM}))\S+){{0,4}} (?:{'|'.join(DURATIONS)})\b)"
 )
 # Nor may a mark leave "Five milligrams." of "take point five milligrams".
 OPEN_DECIMAL = re.compile(rf"\b(?:{'|'.join(COUNTING)}|oh|take|give|use|inject) point$")
@@ -116,7 +119,7 @@ class Punctuator:
     def _choice(self, chances: Mapping[str, float], coming: Sequence[str], silence_s: float) -> str | None:
         (end, chance), context = _end(chances), self._context
         is_pause, ending, last = silence_s >= PAUSE_S, " ".join(context.last_words), context.last_words[-1]
-        is_break = is_pause or chances[""] < 0.5
+        is_break = silence_s >= MARKED_PAUSE_S or chances[""] < 0.5
         if is_break and DOSE_ORDERED.match(" ".join(coming)) and ENDS_IN_ANSWER.search(ending):
             return COMMA if context.awaits_main_clause else end
         if not self._may_mark or _is_bound(last, coming, is_pause=is_pause):

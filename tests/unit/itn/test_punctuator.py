@@ -64,6 +64,15 @@ def test_a_short_denial_is_kept_apart_from_the_order_after_it():
     assert shown.endswith("drowsy? it should not. take five hundred milligrams.")
 
 
+@pytest.mark.parametrize("pause_s", [0.12, 0.3])
+@pytest.mark.parametrize(
+    "order", ["take two tablets a day", "use ten units at night", "take five milligrams"]
+)
+def test_the_shortest_pause_parts_a_denial_from_a_dose_whatever_follows_that(order, pause_s):
+    shown = after("it should not").mark_before(order.split(), Boundary(pause_s))
+    assert shown == "."
+
+
 @pytest.mark.parametrize("rest", ["be taken with food", "hurt at all"])
 @pytest.mark.parametrize("pause_s", [0.5, 1.2])
 def test_a_denial_is_kept_with_words_that_are_no_order(rest, pause_s):
