@@ -145,6 +145,8 @@ class Refusal(StrEnum):
     WHICH_PART = "That dose has a count and an amount. Tap it, and change the part that you mean."
     BAD_COUNT = "The count must be a half, a whole number from 1 to 10, or empty."
     AMBIGUOUS_NUMBER = "That number can be read in two ways. Type it like 2500 or 2.5."
+    TWO_NUMBERS = "Two numbers side by side can be read as one. Put a word or a comma between them."
+    UNCHANGED = "That is what it says already, so nothing has changed."
     IMPLAUSIBLE = "That is not a usual dose of this medicine. Check it, or send it anyway."
 
 

@@ -9,8 +9,9 @@ from daemon.text.word_lists import any_of
 
 NUMBER_WORD = any_of(" ".join(sorted(NUMBER_PARTS)))
 # A number word that the next belongs with: "twenty five" is one number, and "fifty twenty" is two.
+# The group is atomic, since "hundred hundred ..." would otherwise take exponential time.
 LEADS_ON = (
-    rf"(?:{any_of('hundred thousand point')}"
+    rf"(?>{any_of('hundred thousand point')}"
     rf"|{NUMBER_WORD}(?= {any_of('hundred thousand million point half quarter')})"
     rf"|\b\w+ty(?= {any_of(' '.join(ONES))}))"
 )
@@ -37,7 +38,7 @@ BARE_NUMBER = re.compile(
 )
 # After words, as in "one fifty milligram", only its name tells a unit from a number.
 TRAILING_UNIT = re.compile(
-    rf"\d(%| \D+)$|(?:\d|{NUMBER_WORD}).*?((?: international)? {any_of(' '.join(UNITS | COUNTED))})$",
+    rf"\d(%| \D+)$|{NUMBER_WORD}.*?((?: international)? {any_of(' '.join(UNITS | COUNTED))})$",
     re.IGNORECASE,
 )
 

@@ -18,9 +18,11 @@ TYPED_UNITS = {
     **dict.fromkeys(("g", "gm"), "grams"),
     "u": "units",
     "meq": "mEq",
+    "tsp": "teaspoons",
+    "tbsp": "tablespoons",
 }
 UNIT_FORMS = SYMBOLS | SPELLINGS | TYPED_UNITS | {"iu": SPELT_UNITS["iu"], "mg": "mg"}
-UNIT = rf"(?:{'|'.join(sorted({*UNIT_FORMS, *FOLLOW_NUMBERS}, key=len, reverse=True))})(?![\w'])"
+UNIT = rf"(?:{'|'.join(sorted({*UNIT_FORMS, *FOLLOW_NUMBERS}, key=len, reverse=True))})(?![\w']| needle)"
 COUNT_WORDS = {str(value): word for word, value in ONES.items()} | {
     "10": "ten",
     "0.5": "half a",
@@ -29,19 +31,23 @@ COUNT_WORDS = {str(value): word for word, value in ONES.items()} | {
 
 SPOKEN_DOSE = re.compile(
     rf"(?<!half )(?:\ba (?=hundred|thousand))?{NUMBER_WORD}"
-    rf"(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD})* {UNIT}(?=(?P<next> [a-z]+)?)",
+    rf"(?:[ -](?:{any_of('and a oh to or')} )*{NUMBER_WORD}){{0,12}} {UNIT}(?=(?P<next> [a-z]+)?)",
     re.IGNORECASE,
 )
+# "Take.5 mg" may have a stop or a point, and "10 000 units" one number or two.
+AMBIGUOUS_DOSE = re.compile(rf"(?:[a-z]\.|\d 0)\d+ ?{UNIT}", re.IGNORECASE)
 DECIMAL = re.compile(
-    r"(?<![\w.,/:$£€])(?P<whole>\d*)(?P<point>[.,])(?P<fraction>\d+)(?![.,/:]?\d| ?[ap]\.?m\b)", re.IGNORECASE
+    rf"(?P<time>{any_of('at by until before after')} \d\d?\.[0-5]\d(?!\d| ?(?:{UNIT}|%)))"
+    r"|(?<![\w.,/:$£€])(?P<whole>\d*)(?P<point>[.,])(?P<fraction>\d+)(?![.,/:]?\d| ?[ap]\.?m\b)"
+    rf"(?=(?P<unit> ?(?:{UNIT}|%))?)",
+    re.IGNORECASE,
 )
 NUMERAL_AND_UNIT = re.compile(
-    rf"(?<![\w.,/:])(?P<figure>\d[\d.,/:-]*(?<=\d)|[¼-¾]) ?(?P<unit>{UNIT})", re.IGNORECASE
+    rf"(?<![\w.,/:])(?P<figure>\d[\d.,/:-]*+(?<=\d)) ?(?P<unit>{UNIT})", re.IGNORECASE
 )
 TWO_NUMERALS = re.compile(
-    r"(?<![\w.,/:-])(?P<first>\d[\d.,/]*(?<=\d))(?P<stop> ?\.)? (?=\d)(?!\d/\d)(?P<dose>(?=[\d.,]+ "
-    + UNIT
-    + "))?",
+    r"(?<![\w.,/:-])(?P<first>(?:\d+ (?=\d/))?\d[\d.,/]*(?<=\d))(?P<stop> ?\.)? (?=\d)(?!\d/\d)"
+    rf"(?P<dose>(?=[\d.,]+ {UNIT}))?",
     re.IGNORECASE,
 )
 
@@ -52,6 +58,8 @@ class AmbiguousNumberError(ValueError):
 
 def safe_form(typed: str) -> str:
     """Rewrites only numbers and their units. All else stays as it was typed."""
+    if AMBIGUOUS_DOSE.search(typed):
+        raise AmbiguousNumberError
     text = SPOKEN_DOSE.sub(_in_figures, typed)
     text = DECIMAL.sub(_safe_decimal, text)
     text = NUMERAL_AND_UNIT.sub(_with_safe_unit, text)
@@ -60,6 +68,7 @@ def safe_form(typed: str) -> str:
 
 def implausible_places(texts: Sequence[str]) -> set[int]:
     """The places of the written words of a sentence that give a medicine a dose that it never has."""
+    texts = [text.strip("();!") for text in texts]
     spoken = [text.lower().split() for text in texts]
     return {
         n
@@ -84,11 +93,16 @@ def _in_figures(dose: re.Match[str]) -> str:
 
 
 def _safe_decimal(number: re.Match[str]) -> str:
-    whole, point, fraction = number.groups()
+    if number["time"]:
+        return number[0]
+    whole, point, fraction = number.group("whole", "point", "fraction")
     may_be_thousands = len(fraction) == 3 and 0 < len(whole.lstrip("0")) <= 3
     if may_be_thousands and point == ",":
         return number[0]
-    if (may_be_thousands and fraction.endswith("0")) or (point == "," and not whole):
+    # A comma may also be in a list, as in "days 1,2", or in a mistyped thousand, as in "10,00 units".
+    if point == "," and not (whole and (number["unit"] or number[0] == number.string)):
+        raise AmbiguousNumberError
+    if fraction.endswith("0") and (may_be_thousands or point == ","):
         raise AmbiguousNumberError
     return numeral(Decimal(f"{whole}.{fraction}"))
 

@@ -3,7 +3,7 @@
 It decides what is held, checks every edit, and tells its subscribers: the captions, the page and the archive.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import dropwhile
 from typing import Any
@@ -29,7 +29,9 @@ from daemon.room.visit.utterance import (
     LogWord,
     Utterance,
     changed_words,
+    extended,
     is_empty,
+    joined,
     phrase_spans,
     plain,
     text_of,
@@ -37,7 +39,6 @@ from daemon.room.visit.utterance import (
 from daemon.text.doses import Dose
 from daemon.text.phrases import is_another_language
 
-LONGEST_UTTERANCE = 100  # words with no full stop
 LONGEST_PATIENT_PAUSE_S = 2.5  # inside one utterance
 OVERDUE_S = 20
 
@@ -135,9 +136,9 @@ class VisitLog:
         for word in (LogWord(new_id(WordId), event) for event in events):
             last = said[-1].words if said and said[-1].is_open else ()
             if last and (word.text in MARKS or word.start - last[-1].start <= LONGEST_PATIENT_PAUSE_S):
-                said[-1] = _extended(said[-1], word)
+                said[-1] = extended(said[-1], word)
             elif word.text not in MARKS:
-                said.append(_extended(Utterance(new_id(UtteranceId), Speaker.PATIENT), word))
+                said.append(extended(Utterance(new_id(UtteranceId), Speaker.PATIENT), word))
             else:
                 continue
             self._changes.append(Change(said[-1]))
@@ -178,14 +179,14 @@ class VisitLog:
                 return
             utterance = Utterance(new_id(UtteranceId))
             if self._is_cut_off and not isinstance(event, Gap):  # the part that is gone may have had a "not"
-                utterance = _extended(utterance, LogWord(new_id(WordId), Gap(now)))
+                utterance = extended(utterance, LogWord(new_id(WordId), Gap(now)))
             self._is_cut_off = False
         elif isinstance(event, Gap) and isinstance(utterance.words[-1].current, Gap):
             return
         elif is_another_language(event) and is_another_language(utterance.words[-1].current):
             self._changes.append(changes.NoteRepeated(utterance))
             return
-        was_held, utterance = self._places.get(utterance.id) in self._held, _extended(utterance, word)
+        was_held, utterance = self._places.get(utterance.id) in self._held, extended(utterance, word)
         if was_held:
             self._record(Change(utterance))
         elif word.text in MARKS or not self._must_wait(utterance):
@@ -227,7 +228,7 @@ class VisitLog:
     def _replace(self, edit: commands.Replace | commands.SetDose, version: int) -> None:
         through = edit.through if isinstance(edit, commands.Replace) else None
         parts = self._parts_between(edit.word, through or edit.word, version)
-        whole = _joined(parts)
+        whole = joined(parts)
         ids = [word.id for word in whole.words]
         span = range(ids.index(edit.word), ids.index(through or edit.word) + 1)
         phrase = next((each for each in phrase_spans(whole.words) if span.start in each), span)
@@ -241,6 +242,10 @@ class VisitLog:
             return self._confirm(whole, phrase)
         placed = rewritten(whole.words, span, text, is_whole_dose=isinstance(edit, commands.SetDose))
         words = tuple(each.word for each in placed)
+        if text_of(words, range(len(words))) == text_of(whole.words, range(len(ids))):
+            if span.stop > phrase.stop:
+                raise RefusedEditError(Refusal.UNCHANGED)
+            return self._confirm(whole, phrase)  # as when "fourteen" is typed over "14 mg"
         if not edit.insists:
             check_plausible(whole.words, words)
         if is_empty(words):
@@ -402,29 +407,3 @@ class VisitLog:
             self.version += 1
             for subscriber in self._subscribers:
                 subscriber(made, now)
-
-
-def _extended(utterance: Utterance, word: LogWord) -> Utterance:
-    words = (*utterance.words, word)
-    return replace(
-        utterance, words=words, is_open=word.text not in SENTENCE_ENDS and len(words) < LONGEST_UTTERANCE
-    )
-
-
-def _joined(parts: Sequence[Utterance]) -> Utterance:
-    """The last part, with the words of them all. What the patient has must be a start of the whole."""
-    *earlier, last = parts
-    is_shown = any(each.shown for each in parts)
-    if any(
-        (each.is_typed, each.is_left_over) != (last.is_typed, last.is_left_over)
-        or (is_shown and each.is_held)
-        for each in earlier
-    ):
-        raise RefusedEditError(Refusal.CANNOT_JOIN)
-    return replace(
-        last,
-        words=tuple(word for each in parts for word in each.words),
-        last_shown=tuple(word for each in parts for word in each.last_shown),
-        shown=sum(each.shown for each in parts),
-        approved=sum(each.shown for each in earlier) + last.approved,
-    )

@@ -4,24 +4,25 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from daemon.asr.itn.drugs import is_drug
 from daemon.asr.itn.typed import COUNT_WORDS, AmbiguousNumberError, implausible_places, safe_form
-from daemon.protocol.commands import Refusal, RefusedEditError
+from daemon.protocol.commands import LONGEST_WORD, Refusal, RefusedEditError
 from daemon.protocol.events import MARKS, Stake, Word
 from daemon.protocol.ids import WordId, new_id
 from daemon.room.visit.utterance import LogWord, phrase_spans, plain, text_of
-from daemon.text.doses import BARE_NUMBER, FOLLOW_NUMBERS, HAS_NUMBER, Dose, with_unit_of
+from daemon.text.doses import BARE_NUMBER, DOSE, FIGURE, FOLLOW_NUMBERS, HAS_NUMBER, Dose, with_unit_of
 from daemon.text.negations import is_negation
-from daemon.text.units import DOSE_UNITS
+from daemon.text.units import COUNTED, DOSE_FORMS, DOSE_UNITS
 
 # A mark at a word's end is a token of its own. Parts of a number ("1 1/2", "5 to 10", "two 200") are not.
 _MARK_AT_END = re.compile(r"(?<=[\w)%\"'])([.,?])(?= |$)")
 _NUMBER_GOES_ON = re.compile(
     rf"\d\S*(?: \d\S*)*(?<=\d)(?: to| or)?|{'|'.join(COUNT_WORDS.values())}", re.IGNORECASE
 )
+_IN_FIGURES = re.compile(rf"(?=\d){FIGURE}")
 
 
 class Placed(NamedTuple):
@@ -36,17 +37,25 @@ def rewritten(
 
     `is_whole_dose` says that the doctor gave each part of a dose, so that none is missing by mistake.
     """
+    span = _with_stray_unit(words, span, typed)
     phrases = [each for each in phrase_spans(words) if each.start < span.stop and span.start < each.stop]
     if phrases:
         whole = range(min(span.start, phrases[0].start), max(span.stop, phrases[-1].stop))
         typed, span = _completed(words, span, whole, typed), whole
+    is_one_phrase = sum(text_of(words, each) not in MARKS for each in phrases) == 1
     placed, done = [], 0
     for old, text in _differences(words, span, phrases, typed):
         placed += [Placed(words[n], n) for n in range(done, old.start)]
-        texts = typed_words(text if is_whole_dose else _with_dose_whole(words, old, text))
-        placed += _replaced(words, old, texts)
+        if not is_whole_dose:
+            # A number alone keeps its unit. In a passage, "Take one daily" does not mean 1 mg.
+            text = _with_unit_kept(words, old, text) if is_one_phrase else text
+            _check_doses_whole(words, old, text)
+        placed += _replaced(words, old, typed_words(text))
         done = old.stop
-    return placed + [Placed(words[n], n) for n in range(done, len(words))]
+    placed += [Placed(words[n], n) for n in range(done, len(words))]
+    if _touching_numerals([each.word for each in placed]) - _touching_numerals(words):
+        raise RefusedEditError(Refusal.TWO_NUMBERS)
+    return placed
 
 
 def typed_words(typed: str) -> list[str]:
@@ -77,7 +86,9 @@ def typed_word(text: str, at: float, original: str = "") -> LogWord:
 
 def dose_text(dose: Dose) -> str:
     """The text of a dose whose parts were typed one by one."""
-    count, amount, unit = (plain(part) for part in astuple(dose))
+    count, amount, unit = (plain(part).rstrip(".,") for part in astuple(dose))
+    if len(count + amount + unit) > LONGEST_WORD:
+        raise RefusedEditError(Refusal.LONG_WORD)
     count = COUNT_WORDS.get(count.removesuffix(".0"), count.lower())
     if count not in ("", *COUNT_WORDS.values()):
         raise RefusedEditError(Refusal.BAD_COUNT)
@@ -106,7 +117,11 @@ def choices(words: Sequence[LogWord], span: range) -> list[str]:
             text = " ".join(each.word.text for each in placed if each.source in span and each.word.text)
             new = Dose.of(text)
             is_like = new and old and (new.unit == old.unit or {new.unit, old.unit} <= DOSE_UNITS | {"mL"})
-            if not old or (new and is_like and new.is_sensible):
+            if _IN_FIGURES.fullmatch(text_of(words, span)) and not new and HAS_NUMBER.search(text):
+                is_fit = _IN_FIGURES.fullmatch(text) is not None  # "70/30" is not offered "seventy third"
+            else:
+                is_fit = not old or bool(new and is_like and new.is_sensible)
+            if is_fit:
                 offered.append(text)
     return [each for each in dict.fromkeys(offered) if each not in ("", text_of(words, span))]
 
@@ -118,6 +133,26 @@ def _implausible(words: Sequence[LogWord]) -> set[tuple[str, ...]]:
         tuple(text for text in texts[: n + 1] if Dose.of(text) or is_drug(text.lower()) or text == texts[n])
         for n in implausible_places(texts)
     }
+
+
+def _touching_numerals(words: Sequence[LogWord]) -> set[tuple[WordId, WordId]]:
+    return {
+        (left.id, right.id)
+        for left, right in pairwise(each for each in words if each.text)
+        if right.text[0].isdigit() and _IN_FIGURES.fullmatch(left.text)
+    }
+
+
+def _with_stray_unit(words: Sequence[LogWord], span: range, typed: str) -> range:
+    """Takes in the "mg" of "for mg" when "4 mg" is typed over "for", so that the unit is not doubled."""
+    following = next((each for each in phrase_spans(words) if each.start >= span.stop), None)
+    if following and text_of(words, following).lower() in DOSE_UNITS and _last_dose(typed):
+        return range(span.start, following.stop)
+    return span
+
+
+def _last_dose(typed: str) -> Dose | None:
+    return Dose.of("".join(typed_words(typed)[-1:]))
 
 
 def _is_one_word(start: str, token: str) -> bool:
@@ -141,10 +176,12 @@ def _completed(words: Sequence[LogWord], span: range, whole: range, typed: str) 
     tokens = _tokens(typed)
     if before and not tokens:
         raise RefusedEditError(Refusal.HALF_A_DOSE)
-    has_number = tokens and HAS_NUMBER.match(tokens[0])
+    is_strength = tokens and tokens[-1] in DOSE_FORMS and _last_dose(" ".join(tokens[:-1]))
+    has_number = tokens and HAS_NUMBER.match(tokens[0]) and not (is_strength and not is_strength.count)
     if after and tokens[1:] and tokens[-1] in MARKS:  # handwriting may add a stop
         typed = " ".join(tokens[:-1])
-    has_unit = tokens and Dose.of("".join(typed_words(typed)[-1:]))
+    dose = _last_dose(typed)
+    has_unit = dose and not (dose.count and after in DOSE_FORMS)  # "two 500 mg" still needs its "tablets"
     return " ".join(
         filter(None, ["" if has_number else before, typed, "" if has_unit or not tokens else after])
     )
@@ -182,34 +219,39 @@ def _differences(
         word_at, token_at = phrase.stop, tokens.stop
 
 
-def _with_dose_whole(words: Sequence[LogWord], old: range, typed: str) -> str:
-    """A bare number keeps its dose's unit. Text that would leave a part of a dose out is refused."""
-    texts = [text_of(words, each) for each in phrase_spans(words) if each.start in old]
-    doses = {text: dose for text in texts if (dose := Dose.of(text))}
-    if not doses:
+def _phrase_texts(words: Sequence[LogWord], span: range) -> list[str]:
+    return [text_of(words, each) for each in phrase_spans(words) if each.start in span]
+
+
+def _with_unit_kept(words: Sequence[LogWord], old: range, typed: str) -> str:
+    """Gives a bare number the unit of the dose that it is typed over."""
+    texts, tokens = _phrase_texts(words, old), _tokens(typed)
+    dose = next(filter(Dose.of, texts), None)
+    mark = tokens.pop() if tokens and tokens[-1] in MARKS else ""  # handwriting may add one
+    if not (dose and BARE_NUMBER.match(number := " ".join(tokens))):
         return typed
-    tokens = _tokens(typed)
-    marks = [
-        token for token in tokens[-1:] if token in MARKS and texts[-1] in MARKS
-    ]  # handwriting may add one
-    number = " ".join(tokens[:-1] if tokens and tokens[-1] in MARKS else tokens)
-    if len(doses) == len([text for text in texts if text not in MARKS]) == 1 and BARE_NUMBER.match(number):
-        [text] = doses
-        if (
-            with_unit_of(text, number) == text
-        ):  # the unit was taken away, and to put it back would change nothing
-            raise RefusedEditError(Refusal.HALF_A_DOSE)
-        typed = " ".join([with_unit_of(text, number), *marks])
-    new = typed_words(typed)
-    new_doses = [dose for text in new if (dose := Dose.of(text))]
-    if any(dose.count for dose in doses.values()) and new_doses and not any(dose.count for dose in new_doses):
-        raise RefusedEditError(Refusal.WHICH_PART)
-    loose = [
-        text for text in new if not Dose.of(text) and (BARE_NUMBER.match(text) or text.lower() in DOSE_UNITS)
-    ]
-    if len(new_doses) < len(doses) and set(loose) - set(texts):
+    if tokens[0] in MARKS:  # ". 5" may be 0.5
+        raise RefusedEditError(Refusal.AMBIGUOUS_NUMBER)
+    if with_unit_of(dose, number) == dose:  # the unit was taken away, and to put it back would change nothing
         raise RefusedEditError(Refusal.HALF_A_DOSE)
-    return typed
+    return f"{with_unit_of(dose, number)} {mark if texts[-1] in MARKS else ''}"
+
+
+def _check_doses_whole(words: Sequence[LogWord], old: range, typed: str) -> None:
+    """Refuses text that would leave out a dose's count, number or unit."""
+    texts, new = _phrase_texts(words, old), typed_words(typed)
+    doses, new_doses = ([dose for text in each if (dose := Dose.of(text))] for each in (texts, new))
+    if any(dose.count for dose in doses) and new_doses and not any(dose.count for dose in new_doses):
+        raise RefusedEditError(Refusal.WHICH_PART)
+    if max(len(new_doses), len(DOSE.findall(" ".join(new)))) >= len(doses):  # DOSE finds "5 mg/kg" too
+        return
+    loose = [text for text in new if text not in texts and not Dose.of(text)]
+    if all(dose.unit in COUNTED for dose in doses):  # any noun can be counted: "2 gummies"
+        has_number = len(new) == 1 and any(map(HAS_NUMBER.search, loose))
+    else:
+        has_number = any(HAS_NUMBER.match(text.lstrip("(<>~")) for text in loose)
+    if has_number or any(text.lower() in DOSE_UNITS for text in loose):
+        raise RefusedEditError(Refusal.HALF_A_DOSE)
 
 
 def _replaced(words: Sequence[LogWord], old: range, texts: Sequence[str]) -> list[Placed]:

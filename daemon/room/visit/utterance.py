@@ -1,5 +1,6 @@
 """What the visit log holds: words and utterances. They are immutable, so any thread may keep one."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,15 +9,24 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from daemon.protocol.events import MARKS, Gap, Speaker, Stake, Unclear, Word
+from daemon.protocol.commands import Refusal, RefusedEditError
+from daemon.protocol.events import MARKS, SENTENCE_ENDS, Gap, Speaker, Stake, Unclear, Word
 from daemon.protocol.ids import UtteranceId, WordId
 from daemon.text.doses import belong_together
 from daemon.text.phrases import note_of, phrase_of, phrases_of, with_marks_joined
 
 NO_BREAK = "\xa0"
 MOST_RIVALS = 8
+LONGEST_UTTERANCE = 100  # words with no full stop
 
 BRACKETS = str.maketrans("[［⁅⟦【〔]］⁆⟧】〕", "(((((())))))")  # noqa: RUF001 - square brackets mark notes
+# The rules for doses and negations read only ASCII: these are full-width forms, apostrophes and fractions.
+ASCII_FORMS: dict[int, int | str] = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},
+    **dict.fromkeys((0x2018, 0x2019, 0x02BC), "'"),
+    **{ord(each): " " + unicodedata.normalize("NFKC", each).replace("\u2044", "/") for each in "¼½¾⅓⅔⅛"},
+}
+RAISED_POINT = re.compile(r"(?<=\d)·(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -136,6 +146,32 @@ class Utterance:
         return replace(self, words=(*self.words[:at], word, *self.words[at + 1 :]))
 
 
+def extended(utterance: Utterance, word: LogWord) -> Utterance:
+    words = (*utterance.words, word)
+    return replace(
+        utterance, words=words, is_open=word.text not in SENTENCE_ENDS and len(words) < LONGEST_UTTERANCE
+    )
+
+
+def joined(parts: Sequence[Utterance]) -> Utterance:
+    """The last part, with the words of them all. What the patient has must be a start of the whole."""
+    *earlier, last = parts
+    is_shown = any(each.shown for each in parts)
+    if any(
+        (each.is_typed, each.is_left_over) != (last.is_typed, last.is_left_over)
+        or (is_shown and each.is_held)
+        for each in earlier
+    ):
+        raise RefusedEditError(Refusal.CANNOT_JOIN)
+    return replace(
+        last,
+        words=tuple(word for each in parts for word in each.words),
+        last_shown=tuple(word for each in parts for word in each.last_shown),
+        shown=sum(each.shown for each in parts),
+        approved=sum(each.shown for each in earlier) + last.approved,
+    )
+
+
 def is_empty(words: Iterable[LogWord]) -> bool:
     return all(each.text in ("", *MARKS) for each in words)
 
@@ -169,7 +205,7 @@ def caption_of(words: Iterable[LogWord]) -> str:
 def plain(typed: str) -> str:
     """Makes typed text one visible line, which cannot steer a screen or pass for a note in brackets."""
     letters = "".join(map(_visible, unicodedata.normalize("NFC", typed))).translate(BRACKETS)
-    return " ".join(letters.split())
+    return " ".join(RAISED_POINT.sub(".", letters.translate(ASCII_FORMS)).split())
 
 
 def _visible(letter: str) -> str:

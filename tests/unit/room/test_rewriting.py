@@ -48,13 +48,16 @@ def test_each_part_of_a_dose_is_edited_alone(parts, pinned):
         (COUNTED, "two 200 mg", ("two", "400", ""), Refusal.HALF_A_DOSE),
         (COUNTED, "two 200 mg", ("two", "400", "enemas"), Refusal.HALF_A_DOSE),
         (COUNTED, "two 200 mg", ("20", "5", "mg"), Refusal.BAD_COUNT),
+        (COUNTED, "two 200 mg", ("", "1" * 70, "mg"), Refusal.LONG_WORD),
         (APART, "milligrams", "", Refusal.HALF_A_DOSE),
         (APART, "14", "some", Refusal.HALF_A_DOSE),
         (APART, "14", "1.500", Refusal.AMBIGUOUS_NUMBER),
         *(
             ("Take 15 mg~.", "15 mg", typed, Refusal.HALF_A_DOSE)
-            for typed in ("15", "milligrams", "40 weekly")
+            for typed in ("15", "milligrams", "40 weekly", "4O", "<40", "40;")
         ),
+        ("Take 15 mg~.", "15 mg", ". 5", Refusal.AMBIGUOUS_NUMBER),
+        ("Over 180, 2 units.", ",", "", Refusal.TWO_NUMBERS),
         ("Take warfarin 5 mg.", "5 mg", "fifty", Refusal.IMPLAUSIBLE),
         ("Take 500 mg of metformin.", "metformin", "warfarin", Refusal.IMPLAUSIBLE),
     ],
@@ -84,6 +87,47 @@ def test_a_number_and_its_unit_are_edited_together(word, typed, dose):
     assert (scene.pinned, changed(scene)) == (f"Take {dose} daily.", [dose])
 
 
+@pytest.mark.parametrize(
+    ("spoken", "word", "typed", "shown"),
+    [
+        ("Take for mg.", "for", "4 mg", "Take 4 mg."),
+        ("Take 2 tablets.", "tablets", "500 mg tablets", "Take two 500 mg tablets."),
+        ("Take 2 tablets.", "2", "2 500 mg", "Take two 500 mg tablets."),
+        ("Take 2 tablets.", "tablets", "gummies", "Take 2 gummies."),
+        ("Take 2 tablets.", "2", "1½", "Take 1 1/2 tablets."),
+        ("Take 5 mg.", "5 mg", "5 mg/kg", "Take 5 mg/kg."),
+        ("Take 5 mg.", "5 mg", "2·5", "Take 2.5 mg."),
+        ("Take 5 mg.", "5 mg", "\uff14\uff10\uff4d\uff47", "Take 40 mg."),
+        ("Take 15_mg_per_kilogram.", "15 mg per kilogram", "10", "Take 10 mg per kilogram."),
+    ],
+)
+def test_a_dose_keeps_each_part_once(spoken, word, typed, shown):
+    scene = said(spoken)
+    assert " ".join(scene.ask(Replace(scene.id_of(word), typed)).rows) == f"[Correction] {shown}"
+
+
+@pytest.mark.parametrize(
+    ("typed", "refusal"),
+    [("Take one daily. Rest.", Refusal.HALF_A_DOSE), ("Take 14mg daily. Rest.", Refusal.UNCHANGED)],
+)
+def test_a_passage_is_refused_if_it_loses_a_unit_or_changes_nothing(typed, refusal):
+    assert retyped(said("Take 14 mg daily. Rest."), typed).refusal == refusal
+
+
+def test_the_same_dose_in_another_form_confirms_it():
+    scene = said("Take 14 mg~.")
+    scene.ask(Replace(scene.id_of("14 mg"), "fourteen"))
+    assert (scene.rows, scene.pinned) == (["[Confirmed] Take 14 mg."], "Take 14 mg.")
+
+
+def test_a_curly_apostrophe_still_forbids():
+    assert said("Take 5 mg.").ask(Say("Don\u2019t take it.")).pinned == ""
+
+
+def test_a_run_of_number_words_does_not_hang_the_room():
+    assert Consultation().ask(Say("hundred " * 24 + "x")).refusal is None
+
+
 def test_an_implausible_dose_goes_out_only_if_the_doctor_insists():
     scene = Consultation().ask(Say("Take warfarin 500mg"))
     assert (scene.refusal, scene.rows) == (Refusal.IMPLAUSIBLE, [])
@@ -102,6 +146,7 @@ def test_a_typed_dose_takes_the_place_of_the_pinned_one():
         ("Take warfarin 5 mg~.", ("50 mg", "9 mg", "5 micrograms"), ["9 mg"]),
         (COUNTED, ("to 200 mg", "200 mg", "2 to 200 mg", "two 400 mg"), ["two 400 mg"]),
         ("Take 14~ units.", ("40", "for"), ["40 units"]),
+        ("Use 70/30~.", ("seventy third", "70 , 30", "75/25"), ["75/25"]),
         ("It is not~ bad.", ("now", ""), ["now"]),
     ],
 )

@@ -69,6 +69,8 @@ def test_a_refused_edit_changes_nothing(refusal):
         Refusal.WHICH_PART: (Replace(counted, "3"), None),
         Refusal.BAD_COUNT: (SetDose(counted, "many", "5", "mg"), None),
         Refusal.AMBIGUOUS_NUMBER: (Say("1.000 mg"), None),
+        Refusal.TWO_NUMBERS: (Replace(log.utterances[2].words[0].id, "Take 1"), None),
+        Refusal.UNCHANGED: (Replace(use, "Use two 5mg", through=counted), None),
         Refusal.IMPLAUSIBLE: (SetDose(counted, "2", "500", "mg"), None),
     }[refusal]
     before = log.version, list(log.utterances)
