@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.tablet import PATIENCE_MS, TABLET
+from tests.browser.tablet import PATIENCE_MS, TABLET, paired
 from tools.cli.commands.demo import temporary_page
-from tools.lab.demo.staged_room import StagedRoom, ask_for_code, headless_chromium, type_code
+from tools.lab.demo.staged_room import StagedRoom, headless_chromium
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -41,8 +41,4 @@ def room():
 
 @pytest.fixture
 def page(new_page, room):
-    page = new_page(room.page.path)
-    ask_for_code(page)
-    type_code(page, room.code())
-    expect(page.locator("#mode")).to_have_text("Live")
-    return page
+    return paired(new_page(room.page.path), room)

@@ -4,7 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
+from tools.lab.demo.staged_room import ask_for_code, type_code
+
 PATIENCE_MS = 30_000
+PHONE, SIDEWAYS = {"width": 390, "height": 720}, {"width": 844, "height": 390}
 TABLET = {"width": 1024, "height": 768}
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -17,6 +20,43 @@ def spoken(page, text):
     return page.locator("#blocks .word").filter(has_text=re.compile(f"^{re.escape(text)}$", re.I)).last
 
 
+def paired(page, room):
+    ask_for_code(page)
+    type_code(page, room.code())
+    expect(page.locator("#mode")).to_have_text("Live")
+    return page
+
+
+def pause(page):
+    """Waits, so that the next tap is not the second of a double tap."""
+    page.wait_for_timeout(650)
+
+
+def press(page, name):
+    """Uses the keyboard, which need not pause between two buttons in one place."""
+    button(page, name).last.press("Enter")
+
+
+def be_sure(page):
+    pause(page)
+    button(page, "Sure?").click()
+
+
+def outcome(page, text):
+    return page.locator("#outcomes li").filter(has_text=re.compile(text))
+
+
+def retype(page, word, text, label="The right word"):
+    spoken(page, word).press("Enter")
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+def texts(room, state):
+    blocks = (block for block in room.view.log.blocks if block.state is state)
+    return [each.text for block in blocks for each in block.words]
+
+
 def hold(page, name):
     button(page, name).click()
     expect(button(page, name)).to_have_attribute("aria-pressed", "true")
@@ -24,7 +64,7 @@ def hold(page, name):
 
 def say(page, text):
     page.get_by_label("A line for the patient").fill(text)
-    button(page, "Show").click()
+    press(page, "Show")
 
 
 def take_time_to_read(page):
@@ -37,7 +77,8 @@ def take_time_to_read(page):
 
 def all_text(page):
     """Hidden parts, attributes and fields too."""
-    return page.content() + page.evaluate("[...document.querySelectorAll('input')].map(e => e.value).join()")
+    values = page.locator("input, textarea").evaluate_all("fields => fields.map(each => each.value).join()")
+    return page.content() + values
 
 
 def assert_stores_nothing(page):

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.tablet import button, hold, say, spoken
+from tests.browser.tablet import be_sure, button, hold, outcome, press, say, spoken
 from tools.lab.demo.page_picture import DOSE, OPENING
 
-SIZES = [(1024, 768), (768, 1024), (1920, 1080), (360, 740)]
-TONES = ["calm", "good", "held", "warning", "overdue", "bad"]
+SIZES = [(1024, 768), (768, 1024), (1920, 1080), (844, 390), (360, 740)]
+TONES = ["calm", "held", "warning", "overdue", "bad"]
 COLOURS = """() => [...document.querySelectorAll("body *")].flatMap((element) => {
     if (!element.checkVisibility() || element.closest(".spoken")) return [];
     const ground = (each) => {
@@ -18,12 +18,13 @@ COLOURS = """() => [...document.querySelectorAll("body *")].flatMap((element) =>
     };
     const pairs = [], badge = getComputedStyle(element, "::after");
     const hasText = [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-    if (hasText || element.matches("input")) pairs.push([getComputedStyle(element).color, ground(element)]);
+    const isField = element.matches("input, textarea");
+    if (hasText || isField) pairs.push([getComputedStyle(element).color, ground(element)]);
     if (element.placeholder) pairs.push([getComputedStyle(element, "::placeholder").color, ground(element)]);
     if (element.matches(".doubtful, .corrected")) pairs.push([badge.color, badge.backgroundColor]);
     return pairs.map((pair) => [element.id || element.className, ...pair]);
 })"""
-TOO_SMALL = """() => [...document.querySelectorAll("button, input, select")].filter((element) => {
+TOO_SMALL = """() => [...document.querySelectorAll("button, input, select, textarea")].filter((element) => {
     const { width, height, right } = element.getBoundingClientRect();
     return element.checkVisibility() && (Math.min(width, height) < 44 || right > innerWidth);
 }).map((element) => element.outerHTML)"""
@@ -65,14 +66,19 @@ def test_every_state_has_aa_contrast_and_targets_of_44_pixels(page, room, scheme
     assert_legible(page)
     spoken(page, "14 mg").press("Enter")
     assert_usable(page)
+    press(page, "Edit sentence")
+    assert_usable(page)
     page.keyboard.press("Escape")
     button(page, "No thanks").click()
-    for tone, mode in zip(TONES, ["Live", "Paused", "Fault"] * 2, strict=True):
+    say(page, "Take 5000 mg of warfarin")
+    outcome(page, "Not done").wait_for()
+    assert_usable(page)
+    for tone, mode in zip(TONES, ["Live", "Paused", "Fault", "Offline", "Live"], strict=True):
         restyle = f"banner.dataset.tone = '{tone}'; mode.dataset.mode = '{mode}'"
         colours = page.evaluate(f"() => {{ {restyle}; return ({COLOURS})(); }}")
         assert not [each for each in colours if contrast(*each[1:]) < 4.5]
     button(page, "Unpair").click()
-    button(page, "Sure?").click()
+    be_sure(page)
     expect(page.get_by_role("alert")).to_be_visible()
     assert_usable(page)
 
@@ -82,7 +88,7 @@ def test_doubt_is_told_without_colour_and_no_field_keeps_or_sends_its_text(page,
     assert spoken(page, "14 mg").evaluate("e => getComputedStyle(e, '::after').content") == '"?"'
     expect(spoken(page, "chest")).to_have_css("text-decoration-style", "dotted")
     expect(spoken(page, "prednisolone")).to_have_css("font-weight", "700")
-    for field in page.locator("input").all():
+    for field in page.locator("input, textarea").all():
         helpers = [
             field.get_attribute(each) for each in ("autocomplete", "autocorrect", "spellcheck", "name")
         ]

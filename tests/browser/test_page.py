@@ -12,25 +12,24 @@ from daemon.protocol.commands import LONGEST_LINE, LONGEST_WORD
 from daemon.protocol.events import Stake, Unclear
 from daemon.protocol.ids import new_id
 from daemon.room.visit.utterance import BlockState
-from daemon.text.doses import BARE_NUMBER
 from hw.device import Control
 from tests.browser.tablet import (
     MARKUP,
     all_text,
     assert_stores_nothing,
+    be_sure,
     button,
     hold,
+    outcome,
+    press,
+    retype,
     say,
     spoken,
     take_time_to_read,
+    texts,
 )
 from tools.lab.demo.page_picture import DOSE, OPENING
 from tools.lab.demo.staged_room import ask_for_code, sentence, type_code, word, words
-
-
-def texts(room, state):
-    blocks = (block for block in room.view.log.blocks if block.state is state)
-    return [each.text for block in blocks for each in block.words]
 
 
 class Network:
@@ -63,9 +62,23 @@ def test_pairing_explains_a_wrong_code_and_unpairing_takes_the_text(new_page, ro
     type_code(page, room.code())
     spoken(page, "prednisolone").click()
     button(page, "Unpair").click()
-    button(page, "Sure?").click()
+    be_sure(page)
     expect(page.get_by_role("alert")).to_contain_text("no longer paired")
     assert "prednisolone" not in all_text(page)
+
+
+def test_an_expired_code_is_no_longer_asked_for(new_page, room, monkeypatch):
+    monkeypatch.setattr("daemon.room.web.codes.LIFE_S", 1.5)
+    ask_for_code(page := new_page(room.page.path))
+    expect(page.get_by_role("alert")).to_have_text("That code has expired. Ask for a new one.")
+
+
+def test_a_page_too_many_says_so_and_connects_when_another_closes(page, room, monkeypatch):
+    monkeypatch.setattr("daemon.room.web.site.MOST_PAGES", 1)
+    (extra := page.context.new_page()).goto(room.page.path)
+    expect(extra.locator("#message")).to_contain_text("Too many pages")
+    page.close()
+    expect(extra.locator("#mode")).to_have_text("Live")
 
 
 def test_a_revoked_page_loses_its_text(page, room):
@@ -82,7 +95,7 @@ def test_two_taps_correct_a_dose_and_a_word_can_be_confirmed_or_deleted(page, ro
     button(page, "14 mg, unsure, doubtful").tap()
     button(page, "40 mg").tap()
     expect(button(page, "40 mg, corrected")).to_be_visible()
-    expect(page.locator("#rows")).to_contain_text("40 mg")
+    expect(page.locator(".rows")).to_contain_text("40 mg")
     spoken(page, "not").tap()
     button(page, "✓ It is right").tap()
     expect(button(page, "not, corrected")).to_be_visible()
@@ -91,49 +104,8 @@ def test_two_taps_correct_a_dose_and_a_word_can_be_confirmed_or_deleted(page, ro
     expect(button(page, "deleted")).to_be_visible()
     button(page, "Withdraw").last.tap()
     assert not texts(room, BlockState.WITHDRAWN)
-    button(page, "Sure?").tap()
+    be_sure(page)
     expect(page.locator(".withdrawn")).to_contain_text("urgent")
-
-
-def test_a_number_typed_over_a_dose_keeps_its_unit(page, room):
-    room.recognise(*DOSE)
-    old = "14 mg"
-    for typed, unit, new in [
-        ("40", "mg", "40 mg"),
-        ("2 to 2.5.", "mg", "2 to 2.5 mg"),
-        ("5 mL", "", "5 mL"),
-        ("Forty", "mL", "Forty mL"),
-        ("45", "mL", "45 mL"),
-    ]:
-        spoken(page, old).click()
-        page.get_by_label("The right word").fill(typed)
-        expect(page.locator("#unit")).to_have_text(unit)
-        button(page, "Replace").click()
-        expect(button(page, f"{new}, corrected")).to_be_visible()
-        old = new
-
-
-def test_the_page_and_the_box_agree_on_what_a_bare_number_is(page):
-    typed = [
-        "40",
-        "2.5,",
-        "1 1/2",
-        "½",
-        "Forty-five",
-        "two to three",
-        "1\u20132",
-        "40 mg",
-        "a",
-        "and",
-        "tens",
-        "5%",
-    ]
-    script = "texts => import('/doses.js').then(doses => texts.map(text => doses.BARE_NUMBER.test(text)))"
-    assert (
-        page.evaluate(script, typed)
-        == [bool(BARE_NUMBER.match(each)) for each in typed]
-        == [True] * 7 + [False] * 5
-    )
 
 
 def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
@@ -142,16 +114,26 @@ def test_a_typed_word_is_stored_only_if_the_offer_is_taken(page, room):
         ("prednisolone", "Blixam", "No thanks"),
         ("Blixam", "Zorvex", "Add to the list"),
     ]:
-        spoken(page, old).click()
-        page.get_by_label("The right word").fill(new)
-        button(page, "Replace").click()
-        expect(page.locator("#offer")).to_contain_text(re.compile(f"{new}.*stored", re.S))
-        page.get_by_label("It is").select_option("medicine")
-        button(page, answer).click()
-    expect(page.locator("#message")).to_contain_text("is now stored")
+        retype(page, old, new)
+        expect(page.locator("#offer")).to_contain_text(
+            re.compile(f"{new}.*Never add a patient.*stored", re.S)
+        )
+        page.get_by_label("Its kind").select_option("medicine")
+        press(page, answer)
+    expect(outcome(page, "is now stored")).to_be_visible()
     stored = (room.page.clinic_dir / "words.json").read_text().lower()
     assert "zorvex" in stored
     assert "blixam" not in stored
+
+
+def test_each_new_word_is_offered_and_only_a_known_class_is_chosen(page, room):
+    room.recognise(*DOSE)
+    retype(page, "prednisolone", "Blixam with apixaban")
+    for offered, kind in [("apixaban.*1 more", "medicine"), ("Blixam", "")]:
+        expect(page.locator("#offered")).to_contain_text(re.compile(offered))
+        expect(page.get_by_label("Its kind")).to_have_value(kind)
+        press(page, "No thanks")
+    expect(page.locator("#offer")).to_be_hidden()
 
 
 def test_markup_stays_text_and_refused_text_is_given_back(page, room):
@@ -164,7 +146,7 @@ def test_markup_stays_text_and_refused_text_is_given_back(page, room):
     for label, longest in [("The right word", LONGEST_WORD), ("A line for the patient", LONGEST_LINE)]:
         page.get_by_label(label).fill("x" * (longest + 1))
         page.keyboard.press("Enter")
-        expect(page.locator("#message")).to_contain_text(f"at most {longest}")
+        outcome(page, f"at most {longest}").get_by_text("Edit again").press("Enter")
         expect(page.get_by_label(label)).to_have_value("x" * (longest + 1))
 
 
@@ -179,12 +161,12 @@ def test_send_leaves_a_word_that_came_after_the_finger_went_down(page, room):
     spoken(page, "aspirin").wait_for()
     take_time_to_read(page)
     page.mouse.up()
-    expect(page.locator("#rows")).to_contain_text("Take one")
+    expect(page.locator(".rows")).to_contain_text("Take one")
     assert texts(room, BlockState.HELD) == ["Stop", "aspirin", "."]
     button(page, "Drop").click()
-    button(page, "Sure?").click()
+    be_sure(page)
     expect(page.locator(".withdrawn")).to_contain_text("aspirin")
-    expect(page.locator("#rows")).not_to_contain_text("aspirin")
+    expect(page.locator(".rows")).not_to_contain_text("aspirin")
 
 
 def test_send_leaves_a_word_that_came_a_moment_before_the_tap(page, room):
@@ -199,7 +181,7 @@ def test_send_leaves_a_word_that_came_a_moment_before_the_tap(page, room):
     assert not texts(room, BlockState.SHOWN)
     take_time_to_read(page)
     button(page, "Send").click()
-    expect(page.locator("#rows")).to_contain_text("prednisolone")
+    expect(page.locator(".rows")).to_contain_text("prednisolone")
 
 
 def test_a_forgotten_hold_is_recalled_and_with_reduced_motion_does_not_pulse(page, room, monkeypatch):
@@ -246,7 +228,7 @@ def test_a_sentence_too_long_for_the_screen_is_sent_whole_once_it_has_all_been_s
     expect(page.locator("#message")).to_contain_text("not had time to see")
     hold(page, "Off")  # the box has now had whatever went before
     assert not texts(room, BlockState.SHOWN)
-    button(page, "Newer ↓").click()
+    expect(spoken(page, "never")).to_be_in_viewport()
     take_time_to_read(page)
     button(page, "Send all").click()
     expect(page.locator("#blocks .shown")).to_contain_text("never")
@@ -267,8 +249,8 @@ def test_nothing_moves_and_typing_survives_while_a_word_is_being_corrected(page,
         if n % 15 == 14:
             spoken(page, f"end{n}").wait_for()
             assert places() == before
-    page.keyboard.type("5 mg")
-    expect(page.get_by_label("The right word")).to_have_value("45 mg")
+    page.keyboard.type("5")
+    expect(page.get_by_label("Amount")).to_have_value("45")
     button(page, "Close").click()
     expect(spoken(page, "end59")).to_be_in_viewport()
     expect(page.locator(".block")).to_have_count(len(room.view.log.blocks))
@@ -321,6 +303,7 @@ def test_a_silent_connection_is_told_takes_no_edit_and_comes_back(page, room):
     button(page, "40 mg").click(force=True)
     page.get_by_label("A line for the patient").fill("Rest")
     page.keyboard.press("Enter")
+    expect(outcome(page, "Not done.*nothing was sent")).to_have_count(2)
     network.is_cut = False
     expect(page.locator("#mode")).to_have_text("Live")
     expect(page.get_by_label("A line for the patient")).to_have_value("Rest")
@@ -340,9 +323,8 @@ def test_commas_are_marks_and_notes_and_self_corrections_can_be_typed_over(page,
     )
     expect(page.locator("#blocks .block")).to_have_count(2)
     expect(page.locator("#blocks .mark")).to_have_text([",", ".", ",", ",", ",", "."])
-    for shown, typed in [("[unclear]", "very"), ("[correction: 16 units]", "6")]:
-        spoken(page, shown).click()
-        page.locator("#replacement").fill(typed)
-        button(page, "Replace").click()
-    expect(page.locator("#rows")).to_contain_text("[correction: 6 units].")
-    expect(page.locator("#pinned")).to_have_text("If very high, take 6 units.")
+    retype(page, "[unclear]", "very")
+    spoken(page, "very").wait_for()
+    retype(page, "[correction: 16 units]", "6", "Amount")
+    expect(page.locator(".rows")).to_contain_text("[correction: 6 units].")
+    expect(page.locator(".pinned")).to_have_text("If very high, take 6 units.")

@@ -17,6 +17,7 @@ from tests.browser.tablet import (
     assert_stores_nothing,
     button,
     hold,
+    retype,
     say,
     spoken,
     take_time_to_read,
@@ -88,9 +89,7 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
     hold(page, "Everything")
     box.play(PRESCRIPTION, 0 * GREETING)
     wait_for_patient("Doctor is checking")
-    spoken(page, "500 mg").tap()
-    page.get_by_label("The right word").fill("250 mg")
-    button(page, "Replace").tap()
+    retype(page, "500 mg", "250", "Amount")
     expect(page.locator(".held").last).to_contain_text("food")
 
     os.killpg(box.room.process.pid, signal.SIGSTOP)

@@ -26,6 +26,10 @@ class PairingCodes:
         self._file, self._report = file, report
         self._code, self._guesses_left, self._shown_at = "", 0, -math.inf
 
+    @property
+    def expires_at(self) -> float:
+        return self._shown_at + LIFE_S
+
     def show(self, now: float) -> None:
         """A code that is showing stays, and lasts no longer for it."""
         self.expire(now)
@@ -66,7 +70,7 @@ class PairingCodes:
         return token
 
     def expire(self, now: float) -> None:
-        if now >= self._shown_at + LIFE_S:
+        if now >= self.expires_at:
             self.withdraw()
 
     def withdraw(self) -> None:

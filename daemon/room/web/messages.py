@@ -148,6 +148,7 @@ def _words_of(utterance: Utterance) -> dict[WordId, dict[str, Any]]:
             "id": word.id,
             "text": word.text,
             "phrase": text_of(words, span),
+            "phrase_start": words[span.start].id,
             "dose": Dose.of(text_of(words, span)),
             "choices": choices(words, span),
             "confidence": spoken and spoken.confidence,

@@ -1,6 +1,5 @@
 """The page's HTTP routes, and who may use each."""
 
-import json
 import time
 from functools import partial
 from http import HTTPStatus
@@ -20,7 +19,6 @@ from daemon.room.web.page_socket import LatestView, PageSocket
 from daemon.room.web.pairings import PairingsFile, hash_of
 from daemon.room.web.teaching import WordTeacher
 from daemon.settings import PageSettings
-from daemon.text.doses import BARE_NUMBER
 from models.clinic.folder import ClinicFolder
 
 STATIC = Path(__file__).parent / "static"
@@ -65,7 +63,7 @@ class Site:
     def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard], client_max_size=messages.LARGEST_BYTES)
         app.on_response_prepare.append(self._add_headers)
-        gets = {"/doses.js": self._doses, "/paired": self._paired, "/live": self._live}
+        gets = {"/paired": self._paired, "/live": self._live}
         posts = {"/code": self._code, "/pair": self._pair, "/unpair": self._unpair}
         app.add_routes(web.get(path, self._file) for path in FILES)
         app.add_routes(web.get(path, handler) for path, handler in gets.items())
@@ -111,17 +109,16 @@ class Site:
         file = FILES[request.path]
         return web.Response(body=file.read_bytes(), content_type=KINDS[file.suffix], charset="utf-8")
 
-    async def _doses(self, _: web.Request) -> web.Response:
-        """Serves the box's pattern for a bare number, so that the page can show the unit to be added."""
-        script = f'export const BARE_NUMBER = new RegExp({json.dumps(BARE_NUMBER.pattern)}, "i");'
-        return web.Response(text=script, content_type=KINDS[".js"])
-
     async def _paired(self, request: web.Request) -> web.Response:
-        return self._with_cookie(self._token_of(request), COOKIE_LIFE_S)
+        """Also says whether there is room for a page, since a browser is not told why a socket is refused."""
+        response = self._with_cookie(self._token_of(request), COOKIE_LIFE_S)
+        response.headers["X-Pages-Free"] = str(MOST_PAGES - self._pages)
+        return response
 
     async def _code(self, _: web.Request) -> web.Response:
-        self.codes.show(time.monotonic())
-        return web.Response(status=HTTPStatus.NO_CONTENT)
+        self.codes.show(now := time.monotonic())
+        headers = {"X-Code-Seconds": f"{self.codes.expires_at - now:.1f}"}
+        return web.Response(status=HTTPStatus.NO_CONTENT, headers=headers)
 
     async def _pair(self, request: web.Request) -> web.Response:
         asked = messages.parsed(messages.PairMessage, await request.read())

@@ -86,7 +86,7 @@ class StagedRoom:
         self._running.callback(update.join)
         self._running.callback(stop.set)
         seconds_until(lambda: self._link.recogniser_control().live_since and self.view.status.mode == "Live")
-        seconds_until(lambda: is_listening(self.page.port))
+        seconds_until(lambda: is_listening(self.page.port, self.page.address))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -119,8 +119,8 @@ def code_in(view: View) -> str:
     return "".join(re.findall(r"\d{3} ?\d{3}", view.status.message))
 
 
-def is_listening(port: int) -> bool:
-    with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+def is_listening(port: int, address: str = "127.0.0.1") -> bool:
+    with suppress(ConnectionError), socket.create_connection((address, port)):
         return True
     return False
 
@@ -141,4 +141,4 @@ def ask_for_code(page: Page) -> None:
 def type_code(page: Page, code: str) -> None:
     page.get_by_label("The code").fill(code)
     page.get_by_label("A name").fill("Room 3 tablet")
-    page.get_by_role("button", name="Pair", exact=True).click()
+    page.get_by_role("button", name="Pair", exact=True).press("Enter")

@@ -1,12 +1,14 @@
 // Draws the blocks of words. Each keeps its element for life, so an update disturbs neither a tap nor the focus.
 
-import { arrange, byId, disarm, make, onSecondTap, write } from "./dom.js";
+import { arrange, byId, disarm, make, makeButton, onSecondTap, write } from "./dom.js";
 import { Reading } from "./reading.js";
 import { Roving } from "./roving.js";
 import { Scrolling } from "./scrolling.js";
+import { MARKS, SENTENCE_ENDS, textOf } from "./words.js";
 
 const SURE = 0.9, LIKELY = 0.7;
-const SENTENCE_ENDS = [".", "?"], MARKS = [",", ...SENTENCE_ENDS];
+const QUOTED_WORDS = 4;
+const LONG_NAME = /\p{L}{19}/u; // set smaller on a phone, so that it fits one line
 const SPOKEN_TRAITS = ["doubtful", "unsure", "corrected"];
 
 export class Captions {
@@ -18,13 +20,13 @@ export class Captions {
   #blockElements = new Map();
   #wordElements = new Map();
   #chosen = null;
-  #pressedAt = 0;
+  #press = null; // { time, seen }, from when the latest tap began
   #listener;
 
-  /** `listener` has choose(word, block), ask(message) and tell(tone, text). */
+  /** `listener` has log(), choose(id of a word), ask(command, options) and tell(tone, text). */
   constructor(listener) {
     this.#listener = listener;
-    addEventListener("pointerdown", (event) => (this.#pressedAt = event.timeStamp), { capture: true });
+    addEventListener("pointerdown", (event) => (this.#press = this.#momentOf(event)), { capture: true });
     byId("send-all").addEventListener("click", (event) => this.#send(this.#blocks, event));
   }
 
@@ -42,7 +44,9 @@ export class Captions {
     const old = this.#wordElements.get(this.#chosen);
     old?.setAttribute("aria-expanded", false);
     if (id === null) old?.focus({ preventScroll: true });
-    this.#wordElements.get(id)?.setAttribute("aria-expanded", true);
+    const word = this.#wordElements.get(id);
+    word?.setAttribute("aria-expanded", true);
+    if (word) this.#scrolling.reveal(word); // on a phone, the editor may have taken its place
     this.#chosen = id;
     this.#scrolling.isPinned = id !== null;
   }
@@ -83,31 +87,37 @@ export class Captions {
 
   #drawBlock(block) {
     const element = this.#blockElements.get(block.id) ?? this.#newBlock(block);
-    const [words, send, withdraw, state] = element.children;
+    const [words, send, withdraw, restore, note] = element.children;
     const className = `block ${block.state}${block.is_typed ? " typed" : ""}`;
     if (element.className !== className) {
       element.className = className;
       words.setAttribute("aria-label", block.state);
       send.hidden = block.state !== "held";
       withdraw.hidden = block.state === "withdrawn";
-      state.hidden = block.state !== "withdrawn";
+      restore.hidden = block.state !== "withdrawn";
       disarm(withdraw);
       withdraw.classList.toggle("quiet", block.state !== "held");
       write(withdraw, block.state === "held" ? "Drop" : "Withdraw");
     }
+    write(note, noteOf(block));
     arrange(words, block.words.map((word) => this.#drawWord(word, block)));
     return element;
   }
 
   #newBlock({ id, utterance }) {
     const element = make("li"), words = make("div", "words");
-    const send = button("send primary", "Send"), withdraw = button("withdraw");
+    const place = () => this.#blocks.findIndex((block) => block.id === id);
+    const send = button("send primary", "Send", (event) => this.#send(this.#blocks.slice(0, place() + 1), event));
+    const restore = button("restore", "Undo", () => this.#listener.ask({ type: "restore", utterance }));
+    const withdraw = button("withdraw");
+    let seen; // at the first tap
+    const askToWithdraw = () => {
+      const options = { seen, name: withdraw.textContent, words: startOf(this.#blocks[place()].words) };
+      this.#listener.ask({ type: "withdraw", utterance }, options);
+    };
+    onSecondTap(withdraw, askToWithdraw, () => (seen = this.#listener.log().seen));
     words.setAttribute("role", "group");
-    send.addEventListener("click", (event) => {
-      this.#send(this.#blocks.slice(0, this.#blocks.findIndex((block) => block.id === id) + 1), event);
-    });
-    onSecondTap(withdraw, () => this.#listener.ask({ type: "withdraw", utterance }));
-    element.append(words, send, withdraw, make("span", "state", "Withdrawn"));
+    element.append(words, send, withdraw, restore, make("p", "note"));
     return element;
   }
 
@@ -116,7 +126,7 @@ export class Captions {
     const element = this.#wordElements.get(word.id);
     if (!element.matches("button")) return element;
     const text = word.is_replacement ? `[correction: ${word.text}]` : word.text || "deleted", traits = traitsOf(word);
-    if (!element.textContent || (element.textContent !== text && !word.is_corrected)) this.#reading.watch(element);
+    if (element.textContent !== text) this.#reading.watch(element);
     write(element, text);
     element.className = ["word", ...traits].join(" ");
     element.disabled = block.state === "withdrawn";
@@ -126,18 +136,18 @@ export class Captions {
 
   #newWord({ id, text }) {
     if (MARKS.includes(text)) return make("span", "mark", text);
-    const element = button("word");
+    const element = button("word", "", () => this.#listener.choose(id));
     element.setAttribute("aria-expanded", id === this.#chosen);
-    element.addEventListener("click", () => {
-      const block = this.#blocks.find((each) => each.words.some((word) => word.id === id));
-      this.#listener.choose(block.words.find((word) => word.id === id), block);
-    });
     return element;
+  }
+
+  #momentOf(event) {
+    return { time: event.timeStamp, seen: this.#listener.log()?.seen };
   }
 
   /** Sends what is held in `blocks`, as far as the doctor had read when the tap began. */
   #send(blocks, event) {
-    const time = event.detail ? this.#pressedAt : event.timeStamp;
+    const { time, seen } = event.detail ? this.#press : this.#momentOf(event);
     const held = blocks.filter((block) => block.state === "held");
     const words = held.flatMap((block) => block.words);
     const unread = words.find(({ id }) => {
@@ -148,19 +158,29 @@ export class Captions {
     const partly = held.find((block) => block.words.includes(unread))?.words;
     const firstKept = partly && SENTENCE_ENDS.includes(partly.at(-1).text) ? partly[0] : unread;
     const last = unread ? words[words.indexOf(firstKept) - 1] : words.at(-1);
-    if (last && !this.#listener.ask({ type: "send", through_word: last.id })) return;
+    if (last && !this.#listener.ask({ type: "send", through_word: last.id }, { seen, words: startOf(words) })) return;
     if (!unread) return;
     this.#scrolling.reveal(this.#wordElements.get(unread.id));
-    this.#listener.tell("held", "Words that you have not had time to see are still held. Read them, then send again.");
+    this.#listener.tell("held", "Words that you have not had time to see are still held. Read, then send.");
   }
 }
 
 function traitsOf({ text, confidence, is_vital, is_doubtful, is_corrected }) {
   if (!text) return ["deleted"];
   const shade = (confidence ?? 1) >= SURE ? "" : confidence >= LIKELY ? "likely" : "unsure";
-  return [shade, is_vital && "vital", is_doubtful && "doubtful", is_corrected && "corrected"].filter(Boolean);
+  const traits = { vital: is_vital, doubtful: is_doubtful, corrected: is_corrected, long: LONG_NAME.test(text) };
+  return [shade, ...Object.keys(traits).filter((name) => traits[name])].filter(Boolean);
 }
 
-function button(className, text) {
-  return Object.assign(make("button", className, text), { type: "button", tabIndex: -1 });
+function noteOf({ state, seen_start }) {
+  if (state === "withdrawn") return "Withdrawn";
+  return state === "held" && seen_start ? `The patient saw “${seen_start}”` : "";
+}
+
+function startOf(words) {
+  return textOf(words.slice(0, QUOTED_WORDS)) + (words.length > QUOTED_WORDS ? "…" : "");
+}
+
+function button(className, text, onClick) {
+  return Object.assign(makeButton(className, text, onClick), { tabIndex: -1 });
 }

@@ -10,11 +10,10 @@ export class Link {
   #triedAt = now();
   #receivedAt = null; // null when there is nothing left to forget
   #watch;
-  #giveBack = null; // restores what was typed for the latest command, should the box refuse it
-  isLive = false;
-  seen = null; // the visit and the version of the log that the page shows
+  #isLive = false;
+  view = null; // the latest, until it is forgotten
 
-  /** `listener` has message(message), asking(), stale(), forget() and unpaired(). */
+  /** `listener` has message(message), stale(isCrowded), forget() and unpaired(). */
   constructor(listener) {
     this.#listener = listener;
     document.addEventListener("visibilitychange", () => this.#watch && this.#check());
@@ -32,18 +31,12 @@ export class Link {
     this.#drop();
   }
 
-  /** Sends a command, and returns whether it went to the box. */
-  ask(command, onRefusal = null, seen = this.seen) {
-    this.#giveBack = onRefusal;
-    this.#listener.asking();
+  /** Returns whether the request left the page. */
+  send(request) {
     if (this.#watch) this.#check();
-    if (!this.isLive || this.#socket.readyState !== WebSocket.OPEN) return false;
-    this.#socket.send(JSON.stringify({ command, seen }));
+    if (!this.#isLive || this.#socket.readyState !== WebSocket.OPEN) return false;
+    this.#socket.send(JSON.stringify(request));
     return true;
-  }
-
-  forget() {
-    this.seen = this.#giveBack = null;
   }
 
   async #connect() {
@@ -54,6 +47,7 @@ export class Link {
     if (signal.aborted) return;
     if (answer?.status === 401) return this.#unpaired();
     if (!answer?.ok) return this.#lose();
+    if (answer.headers.get("X-Pages-Free") === "0") return this.#lose(true);
     this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
     this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)), { signal });
     this.#socket.addEventListener("close", ({ code }) => (code === REVOKED ? this.#unpaired() : this.#lose()), { signal });
@@ -61,8 +55,11 @@ export class Link {
 
   #receive(message) {
     this.#receivedAt = this.#triedAt = now();
-    this.isLive ||= message.type === "view";
-    if (message.type === "refused") this.#giveBack?.();
+    if (message.type === "view") {
+      if (this.view && message.log.seen.visit !== this.view.log.seen.visit) this.#listener.forget();
+      this.view = message;
+      this.#isLive = true;
+    }
     this.#listener.message(message);
   }
 
@@ -79,12 +76,12 @@ export class Link {
     this.#attempt?.abort();
     this.#socket?.close();
     this.#attempt = this.#socket = null;
-    this.isLive = false;
+    this.#isLive = false;
   }
 
-  #lose() {
+  #lose(isCrowded = false) {
     this.#drop();
-    this.#listener.stale();
+    this.#listener.stale(isCrowded);
   }
 
   #unpaired() {

@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 
 const AFTER_POINTING_MS = 3000, AFTER_SCROLLING_MS = 15000, TOO_SOON_TO_AIM_MS = 400;
-const NEWEST_LINE_AT = 0.4; // the share of the height above the newest line, after a page turn
+const NEWEST_LINE_AT = 0.7; // the share of the height above the newest line, after a page turn
 
 export class Scrolling {
   #scroller = byId("scroller");
@@ -19,7 +19,9 @@ export class Scrolling {
     for (const type of ["pointermove", "pointerup", "keydown"]) on(type, () => this.#keepStill(AFTER_POINTING_MS));
     for (const type of ["wheel", "touchmove"]) on(type, () => this.#keepStill(AFTER_SCROLLING_MS));
     on("scroll", () => this.#offerNewer());
-    addEventListener("resize", () => this.#offerNewer());
+    new ResizeObserver(() => this.#offerNewer()).observe(this.#scroller);
+    // The words wrap anew when the device is turned, so the old place means nothing.
+    matchMedia("(orientation: portrait)").addEventListener("change", () => (this.#scroller.scrollTop = this.#followedTop()));
     on("pointerdown", (event) => {
       this.#isPressed = true;
       this.#isAimed = event.timeStamp - this.#movedAt > TOO_SOON_TO_AIM_MS;
@@ -48,7 +50,7 @@ export class Scrolling {
   /** Scrolls to the newest words, but not past the first held block, which has yet to be read. */
   follow() {
     if (!this.isInUse && this.#hasNewer()) {
-      const top = Math.min(this.#turnedTop(), this.#list.querySelector(".held")?.offsetTop ?? Infinity);
+      const top = this.#followedTop();
       if (top > this.#scroller.scrollTop + 1) {
         this.#scroller.scrollTop = top;
         this.#movedAt = performance.now();
@@ -57,9 +59,13 @@ export class Scrolling {
     this.#offerNewer();
   }
 
-  reveal(element) {
-    this.#keepStill(AFTER_SCROLLING_MS);
-    element.scrollIntoView({ block: "nearest" });
+  /** Turns to a word that is out of sight. Its block starts the screenful, unless the word would then not fit. */
+  reveal(word) {
+    const { scrollTop, clientHeight } = this.#scroller, bottom = word.offsetTop + word.offsetHeight;
+    if (word.offsetTop >= scrollTop && bottom <= scrollTop + clientHeight) return;
+    const blockTop = word.closest(".block").offsetTop;
+    this.#scroller.scrollTop = bottom - blockTop <= clientHeight ? blockTop : word.offsetTop;
+    this.#movedAt = performance.now();
   }
 
   reset() {
@@ -73,6 +79,10 @@ export class Scrolling {
 
   #turnedTop() {
     return this.#list.offsetHeight - NEWEST_LINE_AT * this.#scroller.clientHeight;
+  }
+
+  #followedTop() {
+    return Math.min(this.#turnedTop(), this.#list.querySelector(".held")?.offsetTop ?? Infinity);
   }
 
   #hasNewer() {

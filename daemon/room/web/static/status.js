@@ -1,6 +1,7 @@
 // Draws the room's status: the mode, the rate, the hold, the banner and the patient's picture.
 
-import { byId, make, write } from "./dom.js";
+import { byId, write } from "./dom.js";
+import { drawOutputs } from "./outputs.js";
 
 const NEWS_MS = 6000, NOTABLY_BEHIND_S = 3, RECENT_BLOCKS = 4;
 const PACES = { BRISK: "Brisk", TOO_FAST: "Too fast" };
@@ -14,6 +15,7 @@ const AT_REST = {
 export class Status {
   #view = null;
   #isStale = false;
+  #isCrowded = false;
   #news = null;
   #newsTimer;
 
@@ -24,12 +26,13 @@ export class Status {
     this.#draw();
   }
 
-  showStale() {
+  showStale(isCrowded) {
     this.#isStale = true;
+    this.#isCrowded = isCrowded;
     this.#draw();
   }
 
-  /** Shows the answer to one of the doctor's actions in the banner, for a few seconds. */
+  /** Shows a remark on one of the doctor's actions in the banner, for a few seconds. */
   tell(tone, text) {
     clearTimeout(this.#newsTimer);
     this.#news = text ? [tone, text] : null;
@@ -58,12 +61,12 @@ export class Status {
     write(byId("message"), message);
     byId("send-all").hidden = !this.#view?.log.blocks.some(isHeld);
     drawPace(view);
-    drawPatient(view?.patient ?? { rows: [], pinned: [] });
-    write(byId("patient-label"), this.#isStale ? "What the patient sees is unknown" : "The patient sees");
+    drawOutputs(view?.outputs);
   }
 
   #banner() {
     if (this.#isStale) {
+      if (this.#isCrowded) return ["bad", "Too many pages are open. Close one, and this page will connect."];
       return ["bad", "No connection to the box. This page is out of date, and can send nothing. Trying again…"];
     }
     if (this.#news) return this.#news;
@@ -74,8 +77,11 @@ export class Status {
       return ["overdue", "Text is still held from before a long silence. If this is another patient, drop it."];
     }
     if (log.is_overdue) return ["overdue", "The patient is still waiting. Send or drop what is held."];
-    if (log.blocks.some(isHeld)) {
-      return ["held", ["Held: the patient has not seen this yet.", status.message].join(" ").trim()];
+    const held = log.blocks.filter(isHeld);
+    if (held.length) {
+      const isBegun = held.some((block) => block.seen_start);
+      const text = isBegun ? "Held, but the patient saw its start." : "Held: the patient has not seen this yet.";
+      return ["held", `${text} ${status.message}`.trim()];
     }
     const warning = [status.message, doubtsOf(log.blocks)].filter(Boolean).join(" · ");
     if (warning) return ["warning", warning];
@@ -98,13 +104,4 @@ function drawPace(view) {
   byId("pace").dataset.signal = view?.signal ?? "";
   write(byId("rate"), view ? `${rate ?? "–"} words a minute` : "");
   write(byId("advice"), advice.filter(Boolean).join(" · ") || "\u00a0");
-}
-
-function drawPatient({ rows, pinned }) {
-  const lines = rows.map((row) => make("p", row.is_notice ? "notice" : "", row.text));
-  const old = byId("rows").children;
-  if (lines.length !== old.length || lines.some((line, n) => !line.isEqualNode(old[n]))) {
-    byId("rows").replaceChildren(...lines);
-  }
-  write(byId("pinned"), pinned.join("\n"));
 }
