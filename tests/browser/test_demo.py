@@ -10,7 +10,7 @@ from contextlib import suppress
 from playwright.sync_api import expect
 
 from tests.browser.tablet import button, say
-from tools.lab.demo.staged_room import ask_for_code, type_code
+from tools.lab.demo.staged_room import ask_for_code, is_listening, type_code
 from tools.lab.emulators.running_box import TELECAPTION, seconds_until
 
 
@@ -32,7 +32,9 @@ def test_the_demo_offers_its_page_takes_keys_and_gives_the_terminal_back(new_pag
     command = ["setsid", "--ctty", TELECAPTION, "demo"]
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as demo:
         try:
-            page = new_page(shown(rb"(http://127\.0\.0\.1:\d+)\D"))
+            port = int(shown(rb"http://127\.0\.0\.1:(\d+)\D"))
+            seconds_until(lambda: is_listening(port))
+            page = new_page(f"http://127.0.0.1:{port}")
             ask_for_code(page)
             type_code(page, shown(rb"Pairing code (\d{6})"))
             expect(page.locator("#blocks")).to_contain_text("morning")

@@ -68,15 +68,16 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
 
     page = new_page(box.address)
     ask_for_code(page)
-    seconds_until(lambda: code_on(box.board.picture))
-    type_code(page, code := code_on(box.board.picture))
+    readings = []  # the display may be caught half drawn, so the good reading is kept
+    seconds_until(lambda: readings.append(code_on(box.board.picture)) or readings[-1])
+    type_code(page, code := readings[-1])
     expect(page.locator("#mode")).to_have_text("Live")
 
     assert box.hears_the_greeting()
     spoken(page, "today").tap()
     page.get_by_label("The right word").fill("tonight")
     button(page, "Replace").tap()
-    wait_for_patient("Correction.*you in tonight")
+    wait_for_patient("Correction.*you in +tonight")  # a change of style takes a cell
     assert "today" not in " ".join(box.encoder.rows)
 
     stranger = new_page(box.address)

@@ -32,9 +32,11 @@ def take_picture(output: Path) -> None:
         page.get_by_role("button", name="Doubtful doses", pressed=True).wait_for()
         room.recognise(*OPENING)
         page.locator(".rows").get_by_text("stomach").wait_for()
-        room.recognise(*DOSE, Rate(132, 0))
+        room.recognise(*DOSE)
         page.get_by_role("button", name="14 mg, unsure").click()
         page.locator(".rows").get_by_text("checking").wait_for()
+        room.recognise(Rate(132, 0))
+        page.get_by_text("132 words").wait_for()
         page.screenshot(path=output)
 
 

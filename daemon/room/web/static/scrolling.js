@@ -21,7 +21,9 @@ export class Scrolling {
     on("scroll", () => this.#offerNewer());
     new ResizeObserver(() => this.#offerNewer()).observe(this.#scroller);
     // The words wrap anew when the device is turned, so the old place means nothing.
-    matchMedia("(orientation: portrait)").addEventListener("change", () => (this.#scroller.scrollTop = this.#followedTop()));
+    matchMedia("(orientation: portrait)").addEventListener("change", () => {
+      this.#scroller.scrollTop = this.#list.querySelector('[aria-expanded="true"]')?.offsetTop ?? this.#followedTop();
+    });
     on("pointerdown", (event) => {
       this.#isPressed = true;
       this.#isAimed = event.timeStamp - this.#movedAt > TOO_SOON_TO_AIM_MS;
