@@ -17,12 +17,9 @@ class Relay:
         self._listener, self._far = socket.create_server(near), far
         self._peers, self._lock, self._stop = {}, threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._run)
-
-    def __enter__(self):
         self._thread.start()
-        return self
 
-    def __exit__(self, *_):
+    def close(self):
         self._stop.set()
         self._thread.join()
         self.reset()

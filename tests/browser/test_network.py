@@ -1,5 +1,7 @@
 """What the page says of each request, when the network stalls or is reset."""
 
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -39,7 +41,7 @@ def room():
 
 @pytest.fixture
 def relay(room):
-    with Relay(("127.0.0.1", room.page.port), (room.page.address, room.page.port)) as relay:
+    with closing(Relay(("127.0.0.1", room.page.port), (room.page.address, room.page.port))) as relay:
         yield relay
 
 

@@ -116,6 +116,9 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
     expect(page.locator("#mode")).to_have_text("Offline")
     box.room.start()
     expect(page.locator("#mode")).to_have_text("Live")
-    assert not re.search("tonight|amoxicillin", all_text(page))
+    expect(page.locator("#blocks")).to_contain_text("amoxicillin")  # the visit survives a restart
     say(page, "Goodbye")
     wait_for_patient("Goodbye")
+    box.begin_visit()
+    expect(page.locator("#blocks")).not_to_contain_text("Goodbye")
+    assert not re.search("tonight|amoxicillin", all_text(page))
