@@ -17,6 +17,7 @@ from tests.browser.tablet import (
     assert_stores_nothing,
     button,
     hold,
+    retype,
     say,
     spoken,
     take_time_to_read,
@@ -67,15 +68,16 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
 
     page = new_page(box.address)
     ask_for_code(page)
-    seconds_until(lambda: code_on(box.board.picture))
-    type_code(page, code := code_on(box.board.picture))
+    readings = []  # the display may be caught half drawn, so the good reading is kept
+    seconds_until(lambda: readings.append(code_on(box.board.picture)) or readings[-1])
+    type_code(page, code := readings[-1])
     expect(page.locator("#mode")).to_have_text("Live")
 
     assert box.hears_the_greeting()
     spoken(page, "today").tap()
     page.get_by_label("The right word").fill("tonight")
     button(page, "Replace").tap()
-    wait_for_patient("Correction.*you in tonight")
+    wait_for_patient("Correction.*you in +tonight")  # a change of style takes a cell
     assert "today" not in " ".join(box.encoder.rows)
 
     stranger = new_page(box.address)
@@ -88,9 +90,7 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
     hold(page, "Everything")
     box.play(PRESCRIPTION, 0 * GREETING)
     wait_for_patient("Doctor is checking")
-    spoken(page, "500 mg").tap()
-    page.get_by_label("The right word").fill("250 mg")
-    button(page, "Replace").tap()
+    retype(page, "500 mg", "250", "Amount")
     expect(page.locator(".held").last).to_contain_text("food")
 
     os.killpg(box.room.process.pid, signal.SIGSTOP)
@@ -116,6 +116,9 @@ def test_a_doctor_pairs_corrects_holds_sends_and_reconnects_and_a_stranger_is_re
     expect(page.locator("#mode")).to_have_text("Offline")
     box.room.start()
     expect(page.locator("#mode")).to_have_text("Live")
-    assert not re.search("tonight|amoxicillin", all_text(page))
+    expect(page.locator("#blocks")).to_contain_text("amoxicillin")  # the visit survives a restart
     say(page, "Goodbye")
     wait_for_patient("Goodbye")
+    box.begin_visit()
+    expect(page.locator("#blocks")).not_to_contain_text("Goodbye")
+    assert not re.search("tonight|amoxicillin", all_text(page))
