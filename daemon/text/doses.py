@@ -30,7 +30,7 @@ NUMBER_END = rf"\d|\b(?:{'|'.join(NUMBERS)}|(?:half|quarter)(?: of)? an?)"
 ENDS_IN_NUMBER = re.compile(rf"(?:{NUMBER_END})(?: international)?]?$", re.IGNORECASE)
 FOLLOW_NUMBERS = UNITS | COUNTED | {"international"} | {unit.lower() for unit in CLOCK_UNITS.values()}
 
-# The doctor's page tests this too, so it must mean the same in JavaScript. Handwriting may add a stop.
+# A typed number with no unit. Handwriting may add a stop.
 _JOINING = rf"{any_of('a and or to')}|[ .,/:~\u2013-]"
 _DIGITS = r"[\d¼-¾⅐-⅞]"
 BARE_NUMBER = re.compile(

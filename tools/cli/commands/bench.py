@@ -30,14 +30,14 @@ Part = TypeVar("Part")
 STAGES = (
     "reading, resampling",
     "separation",
-    "records, features",
+    "endpointing, features",
     "acoustic passes",
     "search",
-    "rare words",
+    "term rescoring",
     "confidence",
-    "commit rule, writing",
+    "stabiliser, writing",
 )
-READING, SEPARATION, FEATURES, PASSES, SEARCH, BY_EAR, CONFIDENCE, COMMIT = STAGES
+READING, SEPARATION, FEATURES, PASSES, SEARCH, RESCORING, CONFIDENCE, WRITING = STAGES
 
 
 class Stopwatch:
@@ -106,9 +106,9 @@ def bench(
     estimator = models.decoding.estimator()
     estimator.features = watch(estimator.features, CONFIDENCE)
     streaming_decoder = models.decoding.streaming_decoder(
-        watch(TermRescorer(search, models.decoding.matcher), BY_EAR), watch(estimator, CONFIDENCE)
+        watch(TermRescorer(search, models.decoding.matcher), RESCORING), watch(estimator, CONFIDENCE)
     )
-    for _ in Pipeline(watch(frontend, FEATURES), lambda: watch(streaming_decoder, COMMIT)).replay(blocks):
+    for _ in Pipeline(watch(frontend, FEATURES), lambda: watch(streaming_decoder, WRITING)).replay(blocks):
         pass
 
     console = Console(highlight=False)

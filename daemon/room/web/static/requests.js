@@ -30,7 +30,7 @@ export class Requests {
   ask(command, { seen = this.#link.view?.log.seen, name = NAMES[command.type], words = "", reopen = null } = {}) {
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-"), at = this.#link.view?.at;
     const isSent = this.#link.send({ id, command, seen, at });
-    const request = { id, at, name, isLearning: command.type === "learn", element: make("li") };
+    const request = { id, at, since: this.#link.view?.answers.since, name, isLearning: command.type === "learn", element: make("li") };
     // Offline, the editor stays open, so there is nothing to reopen.
     request.draft = { command, seen, words, reopen: isSent ? reopen : null };
     if (!isSent) this.#remove((old) => old.reason === OFFLINE && old.name === name && old.draft?.words === words);
@@ -48,8 +48,8 @@ export class Requests {
       else if (answer) this.#set(request, "done");
       else if (at < request.at) this.#set(request, "unknown", UNRECORDED); // a reboot has reset the box's clock
       else if (at <= request.at + answers.life_s + STAMP_S) continue;
-      else if (answers.since <= request.at) this.#set(request, "failed", NEVER_ARRIVED);
-      else this.#set(request, "unknown", UNRECORDED);
+      else if (answers.since === request.since) this.#set(request, "failed", NEVER_ARRIVED);
+      else this.#set(request, "unknown", UNRECORDED); // the box has forgotten some answers, or has rebooted
     }
   }
 
