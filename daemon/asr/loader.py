@@ -98,6 +98,10 @@ class Models:
     network: AcousticModel
     decoding: DecoderModels
 
+    def for_patient(self) -> "Models":
+        """Without the doctor's adapter, which suits no other voice."""
+        return Models(self.network.with_adapter({}), self.decoding)
+
     def pipeline(self, separation: Separation = Separation.ECHO) -> Pipeline:
         return Pipeline(
             AcousticFrontend(separator_for(separation), self.network), self.decoding.streaming_decoder
@@ -105,11 +109,10 @@ class Models:
 
 
 def load_models(store: ModelStore, knowledge: Knowledge, threads: int | None = None) -> Models:
-    decoding = DecoderModels.of(knowledge, store.pieces())
+    decoding, adapter = DecoderModels.of(knowledge, store.pieces()), knowledge.adapter
     del knowledge  # its arrays are laid out anew in the tables
-    models = verified(
-        AcousticModel(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS)), decoding
-    )
+    network = AcousticModel(store, threads or min(len(os.sched_getaffinity(0)), MOST_THREADS))
+    models = verified(network.with_adapter(adapter), decoding)
     gc.collect()
     return_free_memory()
     gc.freeze()  # so that no later collection pauses to walk them

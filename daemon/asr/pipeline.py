@@ -11,6 +11,7 @@ from daemon.asr.frontend.signal_quality import SignalMonitor
 from daemon.asr.streaming import StreamingDecoder
 from daemon.asr.timing import RATE, WINDOW
 from daemon.protocol.events import Event, SegmentEnd, Speaker, SpeakerChange
+from models.acoustic.network import AcousticModel
 
 BREATH_S = 1.5  # the doctor's speech this near both sides of a cut may be one sentence
 
@@ -76,8 +77,9 @@ class Pipeline:
         self._blank_waiting()
         self._spoke_at[False], self._owes_words = -math.inf, False
 
-    def renew(self, new_decoder: Callable[[], StreamingDecoder]) -> None:
-        """Switches to a new vocabulary, from the next segment on."""
+    def renew(self, network: AcousticModel, new_decoder: Callable[[], StreamingDecoder]) -> None:
+        """Switches to another doctor's voice and a new vocabulary, from the next segment on."""
+        self._frontend.network = network
         self._new_decoder = new_decoder
         self._decoder.take_vocabulary_of(new_decoder())
 

@@ -43,7 +43,7 @@ class ModelReloader:
         wants_reload: threading.Event,
     ) -> None:
         self._room, self._options = room, options
-        self._network, self._decoding = models.network, models.decoding
+        self._models = models
         self._capture = options.read_capture()
         self._separator = SwitchableSeparator(self._capture.separation)
         self.pipeline = Pipeline(
@@ -63,7 +63,7 @@ class ModelReloader:
         return None if self.recogniser_control().lends_card else self._capture
 
     def new_recogniser(self) -> OfflineRecogniser:
-        return OfflineRecogniser(self._network, self._decoding)
+        return OfflineRecogniser(self._models.for_patient())
 
     def recogniser_control(self) -> RecogniserControl:
         return self._room.recogniser_control()
@@ -102,16 +102,15 @@ class ModelReloader:
         self._separator.change_to(self._capture.separation)
 
     def _load(self, profile: str) -> Models:
-        words = DecoderModels.of(
-            Knowledge.of(self._options.clinic, profile or None, self._options.lm), self._network.pieces
-        )
-        return verified(self._network, words)
+        knowledge = Knowledge.of(self._options.clinic, profile or None, self._options.lm)
+        network = self._models.network.with_adapter(knowledge.adapter)
+        return verified(network, DecoderModels.of(knowledge, network.pieces))
 
     def _install(self, loaded: Future[Models]) -> None:
         self._loading = None
         try:
-            self._decoding = loaded.result().decoding
-            self.pipeline.renew(self._decoding.streaming_decoder)
+            self._models = loaded.result()
+            self.pipeline.renew(self._models.network, self._models.decoding.streaming_decoder)
         except REFUSALS as error:
             self._has_failed = True
             log.error(f"Recognition keeps its old words: {error}")

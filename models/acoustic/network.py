@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import copy
+from functools import partial
 
 import numpy as np
 
+from models.acoustic.adapter import Adapter, LowRank
 from models.acoustic.cache import EncoderCache, LayerCache, Span
 from models.acoustic.kernels import attention_weights, convolve, glu, layer_norm, strided_convolve, swish
 from models.acoustic.projection import Projection, Projector
@@ -15,14 +18,10 @@ from models.acoustic.shape import (
     HEADS,
     LAYERS,
     MELS_PER_FRAME,
-    OPEN_FRAMES,
     WIDTH,
+    revised_with,
 )
 from models.acoustic.store import ModelStore
-
-# How many old frames each layer recomputes. Low layers need fewer, since later sound changes them less.
-# Cutting every layer alike, for the same saving, doubles words.
-REVISED = np.linspace(8, OPEN_FRAMES, LAYERS).astype(int).tolist()
 
 Arrays = Mapping[str, np.ndarray]
 
@@ -48,20 +47,26 @@ def classify(frames: np.ndarray, arrays: Arrays) -> np.ndarray:
     return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
 
 
+def _projected(project: Projector, by: Projection, change: LowRank | None, x: np.ndarray) -> np.ndarray:
+    """A doctor's adapter is not merged, so that changing doctor copies and converts nothing."""
+    result = project(x, by)
+    if change:
+        result += x @ change.down.T @ change.up.T
+    return result
+
+
 class Module(ABC):
     """A layer norm, an input projection, the subclass's own operation, and an output projection."""
 
-    def __init__(self, arrays: Arrays, name: str, project: Projector) -> None:
+    def __init__(self, arrays: Arrays, name: str, project: Projector, adapter: Adapter) -> None:
         self._arrays = {key.removeprefix(f"{name}."): arrays[key] for key in arrays if key.startswith(name)}
         self._in, self._out = (
-            Projection(*(self._arrays[f"{side}.{field}"] for field in Projection._fields))
-            for side in ("in", "out")
+            partial(_projected, project, Projection.named(side, arrays), adapter.get(side))
+            for side in (f"{name}.in", f"{name}.out")
         )
-        self._project = project
 
     def __call__(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
-        inner = self._project(layer_norm(x, self._arrays["norm"]), self._in)
-        return self._project(self._transform(inner, cache, span), self._out)
+        return self._out(self._transform(self._in(layer_norm(x, self._arrays["norm"])), cache, span))
 
     @abstractmethod
     def _transform(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray: ...
@@ -92,13 +97,13 @@ class Convolution(Module):
 
 
 class Layer:
-    def __init__(self, arrays: Arrays, number: int, project: Projector) -> None:
+    def __init__(self, arrays: Arrays, number: int, project: Projector, adapter: Adapter) -> None:
         self._norm = arrays[f"{number}.norm"]
         self._modules = (
-            FeedForward(arrays, f"{number}.feed_forward1", project),
-            Attention(arrays, f"{number}.attention", project),
-            Convolution(arrays, f"{number}.convolution", project),
-            FeedForward(arrays, f"{number}.feed_forward2", project),
+            FeedForward(arrays, f"{number}.feed_forward1", project, adapter),
+            Attention(arrays, f"{number}.attention", project, adapter),
+            Convolution(arrays, f"{number}.convolution", project, adapter),
+            FeedForward(arrays, f"{number}.feed_forward2", project, adapter),
         )
 
     def __call__(self, x: np.ndarray, cache: LayerCache, span: Span) -> np.ndarray:
@@ -110,9 +115,17 @@ class Layer:
 
 class AcousticModel:
     def __init__(self, store: ModelStore, threads: int) -> None:
-        self.pieces, self._arrays = store.pieces(), store.arrays()
-        project = Projector(threads)
-        self._layers = [Layer(self._arrays, number, project) for number in range(LAYERS)]
+        self.pieces, self.arrays, self._project = store.pieces(), store.arrays(), Projector(threads)
+        self._layers = self._layers_with({})
+
+    def with_adapter(self, adapter: Adapter) -> "AcousticModel":
+        """The same weights in memory, with this doctor's adapter in place of any other's."""
+        other = copy(self)
+        other._layers = self._layers_with(adapter)
+        return other
+
+    def _layers_with(self, adapter: Adapter) -> list[Layer]:
+        return [Layer(self.arrays, number, self._project, adapter) for number in range(LAYERS)]
 
     def run(self, features: np.ndarray, cache: EncoderCache) -> np.ndarray:
         """Log-probabilities (by frame and piece, blank last) of the open frames. Updates `cache`.
@@ -122,9 +135,11 @@ class AcousticModel:
         span = cache.span(unsettled=len(features) // MELS_PER_FRAME - 1)
         if span.end - span.oldest > ATTENTION_REACH:
             raise ValueError(f"a pass can span {ATTENTION_REACH} frames")
-        skips = [max(0, cache.heard - revised - span.settled) for revised in REVISED]
-        x = subsample(features[skips[0] * MELS_PER_FRAME :].astype(np.float32), self._arrays)
+        skips = [
+            max(0, cache.heard - revised - span.settled) for revised in revised_with(span.end - cache.heard)
+        ]
+        x = subsample(features[skips[0] * MELS_PER_FRAME :].astype(np.float32), self.arrays)
         for layer, layer_cache, skipped in zip(self._layers, cache.layers, skips, strict=True):
             x = layer(layer_cache.inputs.put(x, span.settled, span.end)[skipped:], layer_cache, span)
         cache.heard = span.end
-        return classify(x, self._arrays)
+        return classify(x, self.arrays)

@@ -5,6 +5,7 @@ sum is at most the length of its inputs times the length of its weights. Roundin
 down, so that no sum can overflow, whatever the sound.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,15 @@ class Projection(NamedTuple):
         whole = (np.rint(weight / scales[:, None]) + ZERO_POINT).astype(np.uint8)
         panels = whole.reshape(len(weight) // COLUMNS, COLUMNS, -1, BLOCK // STEP, STEP)
         return cls(np.ascontiguousarray(panels.transpose(0, 2, 3, 1, 4)), scales, bias)
+
+    @classmethod
+    def named(cls, name: str, arrays: Mapping[str, np.ndarray]) -> "Projection":
+        return cls(*(arrays[f"{name}.{field}"] for field in cls._fields))
+
+    def whole_numbers(self) -> np.ndarray:
+        """The matrix of outputs by inputs, before each output is scaled."""
+        by_output = self.weights.view(np.uint32).transpose(0, 3, 1, 2, 4).reshape(len(self.bias), -1)
+        return by_output.view(np.uint8) - np.float32(ZERO_POINT)
 
 
 class Projector:

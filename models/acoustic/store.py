@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from models.acoustic.adapter import SHIPPED_ADAPTER, Adapter, load_adapter
 from models.acoustic.checkpoint import REPOSITORY, REVISION, Checkpoint
 from models.files import ModelError, data_home, flush_to_disk, folder_locked, sha256_of
 
@@ -26,9 +27,10 @@ def default_home() -> Path:
 
 
 class ModelStore:
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.folder = home / f"{NAME}-format{FORMAT}"
+    def __init__(self, home: Path, adapter: Path | None = SHIPPED_ADAPTER) -> None:
+        self.home, self._adapter = home, adapter
+        # A model with another adapter merged has another folder, so an upgrade leaves the running one alone.
+        self.folder = home / f"{NAME}-format{FORMAT}{f'-{sha256_of(adapter)[:8]}' if adapter else ''}"
 
     def pieces(self) -> list[str]:
         """The model's word pieces. Raises ModelError if its files are absent or cut short."""
@@ -67,7 +69,7 @@ class ModelStore:
             checkpoint.verify()
             report("Converting it to whole numbers")
             draft = staging / "converted"
-            _convert(checkpoint, draft)
+            _convert(checkpoint, load_adapter(self._adapter) if self._adapter else {}, draft)
             if self.folder.exists():
                 self.folder.rename(staging / "replaced")
             draft.rename(self.folder)
@@ -106,14 +108,14 @@ def _checksum(manifest: dict[str, Any]) -> int:
     return zlib.crc32(json.dumps(manifest).encode())
 
 
-def _convert(checkpoint: Checkpoint, folder: Path) -> None:
+def _convert(checkpoint: Checkpoint, adapter: Adapter, folder: Path) -> None:
     # Imported here, because it loads numba, which needs somewhere to write.
     from models.acoustic.conversion import Conversion
 
     folder.mkdir()
     places = {}
     with (folder / WEIGHTS).open("wb") as weights:
-        for name, array in Conversion(checkpoint.tensor).arrays():
+        for name, array in Conversion(checkpoint.tensor, adapter).arrays():
             weights.write(bytes(-weights.tell() % ALIGNMENT))
             places[name] = {"shape": array.shape, "dtype": array.dtype.str, "offset": weights.tell()}
             weights.write(array.tobytes())

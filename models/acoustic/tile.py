@@ -22,7 +22,7 @@ BLOCK_BYTES = BLOCK * COLUMNS
 LANES = 8  # columns in a vector of 256 bits
 CACHE_LINE = 64
 LAPS = BLOCK // STEP // 2  # iterations of a tile's loop, each of two steps
-FETCHED_BYTES = LAPS * CACHE_LINE  # each tile prefetches this much of the block after next
+FETCHED_BYTES = LAPS * CACHE_LINE // ROWS  # of the block after next, for each row: eight rows prefetch it all
 ROW_BYTES = 4 * COLUMNS, BLOCK, 8, 4  # the row strides of totals, inputs, offsets and scales
 
 Value = Any  # llvmlite has no types
@@ -124,8 +124,7 @@ def write_tiles(code: ir.IRBuilder, isa: InstructionSet, rows: Value, *addresses
         spans.append((ROWS, fitting, rows))
     for height, first, end in spans:
         with cgutils.for_range_slice(code, first, end, number(height)) as (row, _):
-            tile = code.udiv(code.add(row, number(isa.rows - 1)), number(isa.rows))
-            fetched = code.urem(code.mul(tile, number(FETCHED_BYTES)), number(BLOCK_BYTES))
+            fetched = code.urem(code.mul(row, number(FETCHED_BYTES)), number(BLOCK_BYTES))
             upcoming = code.add(weights, code.add(fetched, number(2 * BLOCK_BYTES)))
             moved = (code.add(a, code.mul(row, number(n))) for a, n in zip(by_row, ROW_BYTES, strict=True))
             _write_tile(code, isa, height, upcoming, weights, *moved)
@@ -154,8 +153,10 @@ def _write_tile(code: ir.IRBuilder, isa: InstructionSet, rows: int, *addresses: 
         def index(stride: int, plus: int) -> Value:
             return code.add(code.mul(loop.index, loop.index.type(stride)), loop.index.type(plus))
 
-        line = at(upcoming, I8, index(CACHE_LINE, 0))
-        _call(code, "llvm.prefetch.p0", ir.VoidType(), line, I32(0), I32(3), I32(1))
+        lines = rows // ROWS
+        for n in range(lines):
+            line = at(upcoming, I8, index(lines * CACHE_LINE, n * CACHE_LINE))
+            _call(code, "llvm.prefetch.p0", ir.VoidType(), line, I32(0), I32(3), I32(1))
         for step, (row, vector) in product(range(2), places):
             these = _broadcast(code, load(inputs, I32, index(2, row * BLOCK // STEP + step)), lanes)
             theirs = load(weights, integers, index(2 * vectors, step * vectors + vector))

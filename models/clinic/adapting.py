@@ -1,4 +1,4 @@
-"""Learns a profile, and tests it against the model that it would replace."""
+"""Learns a doctor's wording, and tests it against the model that it would replace."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from models.clinic.names import ALSO_NAMES, NAME, Scrubber
-from models.clinic.profile import Profile, fingerprints_of
+from models.clinic.profile import Wording, fingerprints_of
 from models.files import ModelError
 from models.language.classes import Terms, WordClass, casing_of, with_classes
 from models.language.documents import Line
@@ -23,14 +23,14 @@ COMMONEST, KNOWN = 3e-4, 5e-6  # unigram probabilities that about 400 and 8,000 
 
 @dataclass(frozen=True)
 class Adapted:
-    profile: Profile
+    wording: Wording
     words: int
     before: float  # the held-out perplexity before and after adaptation
     after: float
 
 
 def adapt(
-    lines: Sequence[Line], base: Mixture, terms: Terms, old: Profile | None, on_fold: Callable[[], None]
+    lines: Sequence[Line], base: Mixture, terms: Terms, old: Wording | None, on_fold: Callable[[], None]
 ) -> Adapted:
     known = {
         word for word in (NAME, *base.words_above(KNOWN), *terms) if word.removesuffix("'s") not in ALSO_NAMES
@@ -62,8 +62,8 @@ def adapt(
     before = old.applied_to(base).probabilities(sentences, lexicon) if old else by_base
     after = (1 - weight) * by_base + weight * by_doctor
     tested = np.repeat(is_new, [len(sentence) + 1 for sentence in sentences])
-    profile = Profile(_estimate(with_classes(sentences, numbers)), weight, np.unique(fingerprints))
-    return Adapted(profile, words, perplexity(before[tested]), perplexity(after[tested]))
+    wording = Wording(_estimate(with_classes(sentences, numbers)), weight, np.unique(fingerprints))
+    return Adapted(wording, words, perplexity(before[tested]), perplexity(after[tested]))
 
 
 def _estimate(sentences: list[list[str]]) -> Trigram:

@@ -45,6 +45,8 @@ SECTIONS = {
     "Vocabulary and models": {
         "words": ("words:words_commands", "Add, remove or list the clinic's own words."),
         "profile": ("models:profile", "Learn one doctor's wording from transcripts or notes."),
+        "adapt": ("voice:adapt", "Learn one doctor's voice from recordings with corrected transcripts."),
+        "enroll": ("voice:enroll", "Learn one doctor's voice from five minutes of reading aloud."),
         "models": ("models:models_commands", "Download the acoustic model."),
         "lm": ("models:lm_commands", "Build a language model."),
     },

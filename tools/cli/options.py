@@ -55,7 +55,7 @@ LanguageModel = Annotated[
     ),
 ]
 ProfileName = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A doctor's profile, made by `telecaption profile`.")
+    str | None, typer.Option(metavar="NAME", help="A doctor's profile, from `enroll`, `adapt` or `profile`.")
 ]
 Threads = Annotated[
     int | None,

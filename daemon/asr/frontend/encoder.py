@@ -49,12 +49,12 @@ class EncoderPass:
 class StreamingEncoder:
     """For each segment: `begin`, then `add` and `run` as often as wanted, then `end`."""
 
-    def __init__(self, network: AcousticModel) -> None:
-        self._network = network
+    def __init__(self) -> None:
         self._normaliser = Normaliser(SpeechStatistics.shipped())
         self._memory_of_speech = EncoderCache()
 
-    def begin(self, start: int) -> None:
+    def begin(self, start: int, network: AcousticModel) -> None:
+        self._network = network
         self._start = (start + FRAME) / RATE  # the first frame's worth of sound is only context
         self._mel_stream = MelStream()
         self._mels = np.zeros((0, BANDS), np.float32)  # one frame of context, then the unsettled frames

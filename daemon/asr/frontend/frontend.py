@@ -29,9 +29,9 @@ class FrontendOutput:
 
 class AcousticFrontend:
     def __init__(self, separator: Separator, network: AcousticModel) -> None:
-        self._separator, self._network = separator, network
+        self._separator, self.network = separator, network
         self._endpointer = Endpointer(separator.lag)
-        self._encoder = StreamingEncoder(network)
+        self._encoder = StreamingEncoder()
         self._voicing_gate = VoicingGate()
         self._hop = FIRST_HOP
         self._was_private = False
@@ -42,7 +42,7 @@ class AcousticFrontend:
 
     def forget(self) -> None:
         self._endpointer.forget()
-        self._encoder = StreamingEncoder(self._network)
+        self._encoder = StreamingEncoder()
 
     def accept_audio(
         self,
@@ -71,7 +71,7 @@ class AcousticFrontend:
         if part is None:
             return FrontendOutput(speaker, activity=activity)
         if part.is_first:
-            self._encoder.begin(part.start)
+            self._encoder.begin(part.start, self.network)
             self._hop = FIRST_HOP
         self._encoder.add(part.sound)
         new_pass = None

@@ -20,7 +20,10 @@ def transcribe(
     blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator], models: Models
 ) -> list[Turn]:
     """`separators` has an entry for each channel's speaker, in the order of the channels."""
-    recognisers = {speaker: OfflineRecogniser(models.network, models.decoding) for speaker in separators}
+    recognisers = {
+        speaker: OfflineRecogniser(models if speaker is Speaker.DOCTOR else models.for_patient())
+        for speaker in separators
+    }
     words: dict[Speaker, list[Word | Unclear]] = {speaker: [] for speaker in separators}
     for speaker, segment in segments_of(blocks, separators):
         recogniser = recognisers[speaker]
@@ -33,12 +36,12 @@ def transcribe(
 
 
 def segments_of(
-    blocks: Iterable[np.ndarray], separators: Mapping[Speaker, Separator]
+    blocks: Iterable[np.ndarray],
+    separators: Mapping[Speaker, Separator],
+    longest_s: float = LONGEST_SEGMENT_S,
 ) -> Iterator[tuple[Speaker, Segment]]:
     """Each speaker's segments, in the order that they end."""
-    buffers = {
-        speaker: SegmentBuffer(LONGEST_SEGMENT_S, separator.lag) for speaker, separator in separators.items()
-    }
+    buffers = {speaker: SegmentBuffer(longest_s, separator.lag) for speaker, separator in separators.items()}
     for channels in _windows(blocks):
         for own, (speaker, separator) in enumerate(separators.items()):
             window = separator.separate(channels[own], channels[1 - own])

@@ -12,10 +12,9 @@ from daemon.asr.decoder.stabiliser import OfflineStabiliser
 from daemon.asr.frontend.encoder import OfflineEncoder
 from daemon.asr.frontend.endpointer import Segment
 from daemon.asr.frontend.frontend import FrontendOutput
-from daemon.asr.loader import DecoderModels
+from daemon.asr.loader import Models
 from daemon.asr.timing import FRAME_S, RATE, WINDOW
 from daemon.protocol.events import Event, Speaker, Unclear, Word
-from models.acoustic.network import AcousticModel
 
 STEP_FRAMES = 16  # search keeps only the last few seconds, so it takes a segment in steps
 SPOKEN_DB = 22  # a window this far under its segment's loudest is a pause
@@ -24,9 +23,9 @@ SPOKEN_DB = 22  # a window this far under its segment's loudest is a pause
 class OfflineRecogniser:
     """Takes one speaker's segments in order. A segment's last number or mark may wait for the next."""
 
-    def __init__(self, network: AcousticModel, decoding: DecoderModels) -> None:
-        self._encoder = OfflineEncoder(network)
-        self._decoder = decoding.streaming_decoder(new_stabiliser=OfflineStabiliser)
+    def __init__(self, models: Models) -> None:
+        self._encoder = OfflineEncoder(models.network)
+        self._decoder = models.decoding.streaming_decoder(new_stabiliser=OfflineStabiliser)
         self._now = 0.0
 
     @property

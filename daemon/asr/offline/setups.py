@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain, zip_longest
+from typing import Protocol
 
 import numpy as np
 
@@ -69,7 +70,12 @@ def _seconds_of(recording: Recording, wait_s: float) -> Iterator[np.ndarray]:
     return regrouped(chain([np.zeros(round(wait_s * RATE), np.float32)], sound), RATE)
 
 
-Source = OneFile | TwoFiles
+class Source(Protocol):
+    @property
+    def seconds(self) -> float: ...
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """Samples by the doctor's channel and the patient's."""
 
 
 class SetupKind(StrEnum):

@@ -71,21 +71,24 @@ def _from_json(path: Path, text: str) -> ParsedTranscript:
             return ParsedTranscript(
                 _turns([(turn["speaker"].lower(), turn["text"]) for turn in found[0]["turns"]])
             )
-        words: list[tuple[str, str]] = []
-        for event in found:
-            if event["type"] != "word":
-                continue
-            text = event["text"]
-            if words and text in MARKS:  # "180, 2" is two numbers only if the comma clings to the first
-                text = words.pop()[1] + text
-            elif words and event.get("corrects"):
-                words.pop()
-            words.append((Who.DOCTOR, text))
-        return ParsedTranscript(_turns(words), is_captions=True)
+        words = shown_words((each["text"], each.get("corrects")) for each in found if each["type"] == "word")
+        return ParsedTranscript(_turns([(Who.DOCTOR, word) for word in words]), is_captions=True)
     except json.JSONDecodeError as error:
         raise ModelError(f"{path}: line {error.lineno} is not whole JSON") from None
     except (KeyError, TypeError, AttributeError, RecursionError):
         raise ModelError(f"{path} is JSON, but neither a transcript nor a file of events") from None
+
+
+def shown_words(events: Iterable[tuple[str, str | None]]) -> list[str]:
+    """Takes each word event's text and what it corrects, and gives what the reader is left with."""
+    words: list[str] = []
+    for text, corrects in events:
+        if words and text in MARKS:  # "180, 2" is two numbers only if the comma clings to the first
+            text = words.pop() + text
+        elif words and corrects:
+            words.pop()
+        words.append(text)
+    return words
 
 
 def _json_values(text: str) -> Iterator[Any]:

@@ -1,6 +1,7 @@
 """The commands that download or train a model: `models fetch`, `lm build` and `profile`."""
 
 import signal
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -101,11 +102,11 @@ def profile(
     documents = dict.fromkeys(tuple(read_lines(file)) for file in files)
     lines = [line for document in documents for line in document]
     with clinic.locked(), steps("Learning", FOLDS) as step:
-        old = Profile.load(path) if path.exists() else None
-        adapted = adapt(lines, base.mixture, base.terms, old, step)
+        old = Profile.load_or_empty(path)
+        adapted = adapt(lines, base.mixture, base.terms, old.wording, step)
         is_better = adapted.after < WORTHWHILE * adapted.before
         if is_better:
-            adapted.profile.save(path)
+            replace(old, wording=adapted.wording).save(path)
     typer.echo(
         f"Held-out perplexity on {adapted.words:,} of the doctor's words: "
         f"{adapted.before:.1f} before, {adapted.after:.1f} after."
@@ -113,4 +114,6 @@ def profile(
     if is_better:
         say(f"Wrote {path}. Use it with --profile {name!r}.")
     else:
-        say(f"That is no better, so {'the old profile' if old else 'the general model'} stays in use.")
+        say(
+            f"That is no better, so {'the old profile' if path.exists() else 'the general model'} stays in use."
+        )

@@ -66,7 +66,7 @@ def replay(
             stop = stop_on_signal()
             room = opened.enter_context(room_in_this_process(config.starting_live()))
             opened.callback(linger, room, stop)
-            offline = partial(OfflineRecogniser, models.network, models.decoding)
+            offline = partial(OfflineRecogniser, models.for_patient())
             live = caption_live(pipeline, paced(blocks), stop, room, offline)
             captions = opened.enter_context(closing(live))
         elif realtime:

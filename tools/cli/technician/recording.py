@@ -21,7 +21,7 @@ MOST_CHANNELS = 8  # a card grants the nearest count that it has, but a plugin w
 
 def record_inputs(capture: CaptureSettings, seconds: int, on_start: Callable[[], None]) -> np.ndarray:
     """Record the lapel and the line as two columns, through the box's own capture."""
-    with closing(_retry_open(lambda: open_inputs(capture))) as inputs:
+    with closing(retry_open(lambda: open_inputs(capture))) as inputs:
         on_start()
         blocks: list[np.ndarray] = []
         deadline = time.monotonic() + 3 * seconds + PATIENCE_S
@@ -44,7 +44,7 @@ def open_card(name: str) -> ReconnectingCard:
             opened.pop_all()
         return card
 
-    return _retry_open(attempt)
+    return retry_open(attempt)
 
 
 def record_cards(cards: Sequence[ReconnectingCard], seconds: int) -> list[np.ndarray]:
@@ -68,7 +68,7 @@ def _waiting(card: ReconnectingCard) -> list[AudioBlock]:
     return blocks
 
 
-def _retry_open(attempt: Callable[[], Opened]) -> Opened:
+def retry_open(attempt: Callable[[], Opened]) -> Opened:
     """Retry opening a card, since a running box takes a moment to release it."""
     deadline = time.monotonic() + FREED_WITHIN_S
     while True:

@@ -58,7 +58,7 @@ def caption_in_real_time(wavs: list[Path], separation: Separation, transcript: b
         ready_models(None),
         NoRoom(OpenTranscript(TranscriptId(0), -math.inf) if transcript else None),
     )
-    offline = partial(OfflineRecogniser, models.network, models.decoding)
+    offline = partial(OfflineRecogniser, models.for_patient())
     for wav in wavs:
         recording = Recording(wav)
         blocks = paced(wire_recording(recording).blocks(recording))

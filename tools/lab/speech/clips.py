@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import butter, sosfilt
 
 from daemon.asr.timing import MEL_STEP, RATE
+from tools.cli.adaptation.augmentation import coloured_noise
 from tools.lab.measure.yardstick import ReferenceWord, Staged
 
 SPEECH_RMS = 0.05
@@ -54,16 +54,6 @@ def on_lapel(mono: Staged, snr_db: float = 25) -> Staged:
     noise = coloured_noise(len(mono.sound), 1.0, (80, 7900), rng) * SPEECH_RMS * 10 ** (-snr_db / 20)
     hiss = rng.normal(0, SPEECH_RMS / 300, len(noise))
     return Staged(np.stack([mono.sound + noise, hiss], axis=1), mono.words)
-
-
-def coloured_noise(
-    length: int, tilt: float, band: tuple[float, float], rng: np.random.Generator
-) -> np.ndarray:
-    """Noise of unit power. A `tilt` of 0 is white, 1 pink and 2 brown."""
-    size = 1 << length.bit_length()
-    spectrum = np.fft.rfft(rng.standard_normal(size)) * np.arange(1, size // 2 + 2) ** (-tilt / 2)
-    noise = sosfilt(butter(2, band, "bandpass", fs=RATE, output="sos"), np.fft.irfft(spectrum))[:length]
-    return noise / noise.std()
 
 
 def rub(rng: np.random.Generator) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 import soxr
@@ -20,6 +21,10 @@ PAUSED, UNSAID = 0.75, 0.15  # the shares of other commas that get a pause, and 
 HESITANT = 0.035  # the share of other boundaries that get a pause
 
 
+class Synthesiser(Protocol):
+    def say(self, text: str, slowness: float, /) -> np.ndarray: ...
+
+
 def with_pauses(text: str, rng: np.random.Generator) -> str:
     """Inserts random pauses, in the notation that `say_with_pauses` reads."""
     *words, last = text.split()
@@ -34,7 +39,7 @@ def with_pauses(text: str, rng: np.random.Generator) -> str:
     return " ".join([*parts, last])
 
 
-def say_with_pauses(voice: Voice, text: str, slowness: float = 1.0) -> np.ndarray:
+def say_with_pauses(voice: Synthesiser, text: str, slowness: float = 1.0) -> np.ndarray:
     """A word such as /0.4 is a pause of that many seconds."""
     parts = WRITTEN_PAUSE.split(text)
     pauses = [*(int(float(each) * RATE) for each in parts[1::2]), 0]
@@ -44,7 +49,7 @@ def say_with_pauses(voice: Voice, text: str, slowness: float = 1.0) -> np.ndarra
     )
 
 
-def dictated(texts: Iterable[str], voice: Voice, rng: np.random.Generator) -> Iterator[Clip]:
+def dictated(texts: Iterable[str], voice: Synthesiser, rng: np.random.Generator) -> Iterator[Clip]:
     """Speaks the texts as one speaker, whose pitch differs from the voice's own."""
     pitch = rng.uniform(0.88, 1.12)
     for text in texts:

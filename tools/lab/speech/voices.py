@@ -24,18 +24,26 @@ MODELS = {
 AFTER_SENTENCE = 2000  # samples of silence
 
 
+def one_thread_session(weights: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(weights, options)
+
+
 class Voice:
     def __init__(self, name: str) -> None:
         weights, config = (
             hf_hub_download("rhasspy/piper-voices", MODELS[name] + end) for end in ("", ".json")
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
         self._piper = PiperVoice(
-            session=onnxruntime.InferenceSession(weights, options),
+            session=one_thread_session(weights),
             config=PiperConfig.from_dict(json.loads(Path(config).read_text())),
         )
         self._english = self._piper.config.espeak_voice
+
+    def phonemes_of(self, text: str, language: str) -> str:
+        self._piper.config.espeak_voice = language
+        return " ".join(map("".join, self._piper.phonemize(text)))
 
     def say(self, text: str, slowness: float | None = None, language: str | None = None) -> np.ndarray:
         """Synthesises text, differently each time. `language` is an eSpeak name; the accent stays English."""

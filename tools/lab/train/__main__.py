@@ -12,6 +12,7 @@ import typer
 
 from tools.cli.common import say
 from tools.lab.measure.yardstick import SHARED
+from tools.lab.train.adapter import train_adapter
 from tools.lab.train.confidence import train_confidence
 from tools.lab.train.language import train_language
 from tools.lab.train.mishearing import train_mishearing
@@ -24,6 +25,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "speech-statistics": train_speech_statistics,
     "language": train_language,
     "topics": train_topics,
+    "adapter": train_adapter,  # those after it need `telecaption models fetch` to have merged it
     "mishearing": train_mishearing,
     "sound-kinds": train_sound_kinds,
     "punctuation": train_punctuation,  # this and the next learn from the words that the others let through

@@ -29,6 +29,7 @@ FOREIGN, NOISE = "foreign", "noise"  # in place of a speaker
 SCENES = ("office", "office", "hard")  # the recordings take them in turn
 VOICES = ("ljspeech", "john", "cori", "john", "ljspeech")  # cori takes six times as long to speak
 TURNS_A_DICTATION = 24
+HELD_OUT_EVERY = 4
 ANSWERS = (
     "no yes never stop okay none once twice zero one two three four five six seven eight nine ten".split()
 )
@@ -42,6 +43,16 @@ Maker = Callable[[np.random.Generator], Staged]
 
 def turns_in(name: str) -> list[str]:
     return [line for line in (TEXTS / name).read_text().splitlines() if not line.startswith("#")]
+
+
+def split(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The recordings that the adapter learns from, and the rest.
+
+    It makes few errors on the first, so only the rest can teach what its errors look like.
+    """
+    recordings = sorted(folder.glob("*.mp3"))
+    held_out = recordings[1::HELD_OUT_EVERY]
+    return [each for each in recordings if each not in held_out], held_out
 
 
 def interviews(corpus: Path) -> list[Path]:

@@ -1,0 +1,34 @@
+"""What training needs of the machine, and how it keeps out of the way of live captions."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from models.files import ModelError
+
+GB_FOR_THREADS = {2: 5.6, 1: 4.0}
+ELSEWHERE = "Or run this command on another computer, and copy the profile here, as docs/voices.md says"
+
+
+def training_threads(meminfo: Path = Path("/proc/meminfo")) -> int:
+    """Refuses at once if this machine cannot train, so that no doctor reads aloud in vain."""
+    fields = dict(line.split(":") for line in meminfo.read_text().splitlines())
+    free_gb = int(fields["MemAvailable"].split()[0]) * 1024 / 1e9
+    if not (fitting := [threads for threads, gb in GB_FOR_THREADS.items() if gb <= free_gb]):
+        raise ModelError(
+            f"learning a voice needs {GB_FOR_THREADS[1]:g} GB of free memory, and this machine has {free_gb:.1f}. "
+            f"Stop other programs. {ELSEWHERE}"
+        )
+    if not find_spec("torch"):
+        raise ModelError(
+            "learning a voice needs PyTorch. On a box, run `sudo tools/install --with-adapt`; "
+            f"elsewhere, install the project with its [adapt] extra. {ELSEWHERE}"
+        )
+    return min(max(fitting), len(os.sched_getaffinity(0)))
+
+
+def yield_to_captions() -> None:
+    """From now on this process runs only on an idle core, and is the first to go if memory runs out."""
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    os.nice(19)
+    Path("/proc/self/oom_score_adj").write_text("1000")

@@ -1,0 +1,67 @@
+"""Trains the shipped adapter. It takes hours, so it keeps a checkpoint, and carries on from that."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from models.acoustic.adapter import SHIPPED_ADAPTER, save_adapter
+from models.training.network import TrainableNetwork
+from models.training.trainer import Trainer
+from tools.cli.adaptation.examples import example_of, packed
+from tools.cli.adaptation.labelling import LONGEST_UTTERANCE_S, Utterance
+from tools.cli.common import say
+from tools.lab.train.adapter_speech import FOLDER, UNADAPTED, Speech, adapter_speech
+
+CHECKPOINT = FOLDER / "checkpoint.pt"
+RANK, LEARNING_RATE, STEPS, BATCH = 16, 4e-4, 4000, 2
+STEPS_A_CHECKPOINT = 100
+SHARES = {
+    "doctors": 24,
+    "patients": 11,
+    "accents": 18,
+    "readers": 10,
+    "prompts": 3,
+    "piper": 13,
+    "kokoro": 21,
+}
+
+
+def train_adapter(corpus: Path) -> None:
+    if not UNADAPTED.is_intact():
+        UNADAPTED.install(None, say)
+    speech, pieces = adapter_speech(corpus), UNADAPTED.pieces()
+    network = TrainableNetwork(UNADAPTED.arrays(), RANK)
+    trainer = Trainer(network, LEARNING_RATE, STEPS, len(os.sched_getaffinity(0)))
+    if CHECKPOINT.exists():
+        trainer.resume(CHECKPOINT)
+    rng = np.random.default_rng(trainer.taken)
+    streams = {source: _endlessly(speakers, rng) for source, speakers in speech.items()}
+    losses, started = defaultdict(list), time.monotonic()
+    while trainer.taken < STEPS:
+        sources = rng.choice(list(SHARES), BATCH, p=np.array([*SHARES.values()]) / sum(SHARES.values()))
+        batch = [example_of(next(streams[source]), pieces, rng, strength=1) for source in sources]
+        for source, loss in zip(sources, trainer.step(batch), strict=True):
+            losses[source].append(loss)
+        if trainer.taken % STEPS_A_CHECKPOINT == 0:
+            trainer.save(CHECKPOINT)
+            say(f"Step {trainer.taken} of {STEPS}, {time.monotonic() - started:.0f} s: {_means(losses)}")
+            losses.clear()
+    save_adapter(network.adapter(), SHIPPED_ADAPTER)
+
+
+def _endlessly(speakers: Speech, rng: np.random.Generator) -> Iterator[Utterance]:
+    """Epoch after epoch. A speaker's utterances stay in order, from a random start."""
+    while True:
+        epoch = []
+        for utterances in speakers:
+            start = rng.integers(max(1, len(utterances)))
+            epoch += packed([*utterances[start:], *utterances[:start]], LONGEST_UTTERANCE_S, rng)
+        yield from (epoch[n] for n in rng.permutation(len(epoch)))
+
+
+def _means(losses: Mapping[str, list[float]]) -> str:
+    return ", ".join(f"{source} {np.mean(losses[source]):.2f}" for source in sorted(losses))
