@@ -13,7 +13,7 @@ from models.arrays import stored_arrays
 from models.files import SHIPPED
 
 SHIPPED_CONFIDENCE = SHIPPED / "confidence.npz"
-FORMAT = 2
+FORMAT = 3
 SUREST = 1e-6  # keeps the log-odds of 0 and 1 finite
 SUREST_VOTE = 1e-3
 FORESTS = ("is_right", "hides_stake")  # their names in the file
@@ -85,6 +85,9 @@ class CalibratedForest:
 @dataclass(frozen=True)
 class ConfidenceModel:
     statistics: WordStatistics
+    probe: (
+        np.ndarray
+    )  # a linear guess, from the encoder's state, at whether a word is right; its bias is last
     is_right: CalibratedForest
     hides_stake: CalibratedForest  # the word is wrong, and a drug or a number was said in its place
 
@@ -96,4 +99,4 @@ class ConfidenceModel:
                 for keys, values in (("pieces", "spreads"), ("words", "error_rates"))
             )
             forests = (CalibratedForest.stored(stored, name) for name in FORESTS)
-            return cls(WordStatistics(spreads, rates), *forests)
+            return cls(WordStatistics(spreads, rates), stored["probe"], *forests)

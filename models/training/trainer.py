@@ -13,7 +13,7 @@ from models.acoustic.example import Example
 from models.files import written_whole
 from models.training.network import TrainableNetwork, joined
 
-EARLY_WEIGHT = 0.4  # of the loss on open frames, from which most words are shown
+EARLY_WEIGHT = 0.3  # of the loss on open frames, from which most words are shown
 LONGEST_GRADIENT = 1.0
 WARM_UP, COOL_DOWN = 0.03, 0.5  # the shares of a run in which the learning rate rises, and falls
 M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h

@@ -8,7 +8,7 @@ from daemon.asr.loader import load_models
 from models.acoustic import checkpoint
 from models.acoustic import store as store_module
 from models.acoustic.cache import EncoderCache, FrameBuffer
-from models.acoustic.network import REVISED
+from models.acoustic.shape import revised_with
 from models.acoustic.store import MANIFEST, WEIGHTS, ModelStore
 from models.clinic.knowledge import Knowledge
 from models.files import ModelError
@@ -26,7 +26,7 @@ def source(tmp_path, monkeypatch):
 
 
 def test_an_interrupted_fetch_keeps_the_old_model_and_leaves_nothing_else(source, tmp_path, monkeypatch):
-    def interrupted(_checkpoint, folder):
+    def interrupted(_checkpoint, _adapter, folder):
         folder.mkdir()
         (folder / WEIGHTS).write_bytes(b"half")
         raise KeyboardInterrupt
@@ -89,7 +89,7 @@ def frames(first, end):
 
 def test_frames_that_every_layer_revises_come_out_as_in_one_pass(models):
     memory, run = EncoderCache(), models.network.run
-    run(frames(0, min(REVISED)), memory)
+    run(frames(0, min(revised_with(19))), memory)
     log_probs = run(frames(0, 20), memory)
     np.testing.assert_allclose(np.exp(log_probs).sum(axis=1), np.ones(20), 1e-4)
     np.testing.assert_array_equal(log_probs, run(frames(0, 20), EncoderCache()))

@@ -135,7 +135,7 @@ def test_both_speakers_keep_their_words_when_they_speak_at_once(recorded, models
 def test_a_record_longer_than_one_pass_loses_no_word(models):
     sound = np.tile(GREETING[:, 0], 8)
     assert len(sound) > LONGEST_PASS * FRAME
-    scribe = OfflineRecogniser(models.network, models.decoding)
+    scribe = OfflineRecogniser(models)
     assert scribe.recognise(Segment(sound[:100], 0)) == scribe.recognise(Segment(np.zeros(RATE), 0)) == []
     words = scribe.recognise(Segment(sound, 100)) + scribe.close()
     assert texts(words) == GREETING_WORDS * 8

@@ -160,7 +160,7 @@ def test_new_words_in_mid_sentence_lose_nothing_and_serve_the_next_record(models
     words = DecoderModels.of(replace(knowledge, terms=terms), models.network.pieces)
     pipeline, (first, second) = models.pipeline(), np.split(GREETING, [2 * RATE])
     events = pipeline.feed(first)
-    pipeline.renew(words.streaming_decoder)
+    pipeline.renew(models.network, words.streaming_decoder)
     events += pipeline.feed(second) + pipeline.feed(DEMO[len(GREETING) : 8 * RATE])
     assert texts(events) == GREETING_WORDS
     assert (words.graph.tables.cache.histories < 0).all()

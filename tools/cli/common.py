@@ -35,6 +35,11 @@ def clinic_folder(clinic_dir: Path | None) -> ClinicFolder:
     return ClinicFolder(clinic_dir) if clinic_dir else ClinicFolder.default()
 
 
+def no_better(profile: Path) -> str:
+    kept = "the old profile" if profile.exists() else "the general model"
+    return f"That is no better, so {kept} stays in use."
+
+
 def refuse_to_overwrite(inputs: Sequence[Path | None], outputs: Sequence[Path | None]) -> None:
     taken = list(filter(None, inputs))
     for output in filter(None, outputs):

@@ -19,7 +19,8 @@ CONTEXT = 3  # words of lattice that are read before the first word to be scored
 
 class ConfidenceEstimator:
     def __init__(self, matcher: TermMatcher, model: ConfidenceModel) -> None:
-        self.features, self.matcher, self._model = FeatureExtractor(model.statistics), matcher, model
+        self.features = FeatureExtractor(model.statistics, model.probe)
+        self.matcher, self._model = matcher, model
 
     def confidences(
         self,
@@ -61,6 +62,7 @@ class ConfidenceEstimator:
                 texts[n + 1 :],
                 slots[n],
                 self.features.extract(path, slots, n, self.matcher),
+                self.features.states_of(path[n]),
             )
             for n in places
         ]

@@ -19,6 +19,7 @@ from daemon.asr.frontend.recent_frames import RecentFrames
 from daemon.asr.timing import FRAME_S, WINDOW_S
 from daemon.protocol.events import Speaker
 from daemon.text.numbers import NUMBERS
+from models.acoustic.shape import BOUNDARY_STATES, WIDTH
 from models.confidence.model import WordStatistics, log_odds
 from models.language.classes import WordClass
 from models.language.trigram import UNKNOWN
@@ -76,6 +77,8 @@ class Features(NamedTuple):
     number_rivals: float
     numbers_nearby: float
     frames_a_letter: float  # from the word before to the word after
+    # From the encoder
+    state_probe: float
 
 
 class WordInContext(NamedTuple):
@@ -84,13 +87,14 @@ class WordInContext(NamedTuple):
     after: Sequence[str]
     slot: Slot
     features: Features
+    states: np.ndarray
 
 
 class FeatureExtractor:
     """Keeps the recent levels, frame entropies and best paths that the features need."""
 
-    def __init__(self, statistics: WordStatistics) -> None:
-        self._statistics = statistics
+    def __init__(self, statistics: WordStatistics, probe: np.ndarray) -> None:
+        self._statistics, self._probe = statistics, probe
         self._windows: deque[tuple[float, Speaker, float]] = deque(maxlen=KEPT_WINDOWS)
         self._segment_start = 0.0
         self.begin()
@@ -98,7 +102,7 @@ class FeatureExtractor:
     def begin(self) -> None:
         """Start a segment."""
         self._paths: deque[tuple[int, Sequence[WordHypothesis]]] = deque(maxlen=KEPT_PASSES)
-        self._entropies = RecentFrames()
+        self._entropies, self._states = RecentFrames(), RecentFrames(WIDTH)
 
     @property
     def _frames(self) -> int:
@@ -109,6 +113,7 @@ class FeatureExtractor:
 
     def accept_pass(self, new: EncoderPass) -> None:
         self._entropies.revise(-(np.exp(new.log_probs) * new.log_probs).sum(axis=1), new.settles)
+        self._states.revise(new.states[:, BOUNDARY_STATES], new.settles)
         self._segment_start = new.segment_start
 
     def accept_path(self, path: Sequence[WordHypothesis]) -> None:
@@ -176,7 +181,13 @@ class FeatureExtractor:
             numbers_nearby=sum(each.text in NUMBERS for each in nearby),
             frames_a_letter=min(end - start, word.last_frame - word.first_frame + LONGEST_PAUSE)
             / len(word.text),
+            state_probe=self.states_of(word) @ self._probe[:-1] + self._probe[-1],
         )
+
+    def states_of(self, word: WordHypothesis) -> np.ndarray:
+        """The encoder's mean state, over the word and a frame to each side."""
+        rows = self._states.between(word.first_frame - 1, word.last_frame + 2)
+        return rows.sum(axis=0) / max(1, len(rows))
 
     def _certainties_by_pass(self, word: WordHypothesis) -> list[float]:
         """The word's certainty in each pass that reached its end, or 0 where the pass had another word."""

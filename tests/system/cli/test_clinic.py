@@ -125,7 +125,7 @@ def test_a_profile_learns_the_doctor_and_nothing_of_the_patient(clinic, greeting
         telecaption("profile", "Dr Lee", visits(tmp_path / "a.txt", 0, "summer and Zofia Baker"))
     )
     assert after < before / 5
-    words = Profile.load(clinic.profile("dr lee")).trigram.words
+    words = Profile.load(clinic.profile("dr lee")).wording.trigram.words
     assert {"pop", "couch"} <= set(words)
     assert not {"summer", "zofia", "baker", "goldfish", "two", "ten"} & set(words)
     assert clinic.profile("dr lee").stat().st_mode & 0o007 == 0

@@ -38,7 +38,9 @@ def test_a_learned_model_is_calibrated_and_survives_its_file(tmp_path):
         rows = rng.normal(size=(500, len(Features._fields)))
         word = WordHypothesis("w", 0, 0, 0.5, pieces=(("w", rng.random()),))
         return [
-            ConfidenceExample(word, Features(*row), rng.logistic() < 2 + 2 * row[0], row[1] > 1)
+            ConfidenceExample(
+                word, Features(*row), rng.normal(size=4), rng.logistic() < 2 + 2 * row[0], row[1] > 1
+            )
             for row in rows
         ]
 

@@ -41,7 +41,7 @@ def example_of(
     regime = (
         (frames, [0] * LAYERS, 0)
         if rng.random() < WHOLE
-        else (hop, revised_with(hop), int(rng.integers(1, 5)))
+        else (hop, revised_with(hop), int(rng.integers(2, 6)))
     )
     return Example(masked(features, rng).astype(np.float32), target, frames * FRAME_S, *regime)
 

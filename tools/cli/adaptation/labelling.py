@@ -101,7 +101,7 @@ def _reconciled(heard: Sequence[str], said: Sequence[str]) -> list[str] | None:
 
 
 def _is_other_speech(heard: Sequence[str], said: Sequence[str]) -> bool:
-    """Whether a difference is likelier the transcript's fault than the model's, so that it must not be learned."""
+    """Whether a difference is likelier the transcript's fault than the model's, and must not be learned."""
     if abs(len(heard) - len(said)) > LONGEST_OMISSION:
         return True
     if not said:

@@ -66,6 +66,6 @@ def transcript_beside(recording: Path) -> Path:
         )
     if found[1:]:
         raise ModelError(
-            f"{recording} has both {found[0].name} and {found[1].name} beside it; keep only the corrected one there"
+            f"{recording} has both {found[0].name} and {found[1].name}; keep only the corrected one"
         )
     return found[0]

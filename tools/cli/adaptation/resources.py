@@ -16,8 +16,8 @@ def training_threads(meminfo: Path = Path("/proc/meminfo")) -> int:
     free_gb = int(fields["MemAvailable"].split()[0]) * 1024 / 1e9
     if not (fitting := [threads for threads, gb in GB_FOR_THREADS.items() if gb <= free_gb]):
         raise ModelError(
-            f"learning a voice needs {GB_FOR_THREADS[1]:g} GB of free memory, and this machine has {free_gb:.1f}. "
-            f"Stop other programs. {ELSEWHERE}"
+            f"learning a voice needs {GB_FOR_THREADS[1]:g} GB of free memory, "
+            f"and this machine has {free_gb:.1f}. Stop other programs. {ELSEWHERE}"
         )
     if not find_spec("torch"):
         raise ModelError(

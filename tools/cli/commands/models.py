@@ -16,7 +16,7 @@ from models.language.classes import shipped_terms
 from models.language.documents import chosen_files, read_lines
 from models.language.sources import FOLDS, read_sources
 from tools.cli import options
-from tools.cli.common import ClinicDir, clinic_folder, say, steps
+from tools.cli.common import ClinicDir, clinic_folder, no_better, say, steps
 
 models_commands = typer.Typer(help="Download the acoustic model.")
 
@@ -114,6 +114,4 @@ def profile(
     if is_better:
         say(f"Wrote {path}. Use it with --profile {name!r}.")
     else:
-        say(
-            f"That is no better, so {'the old profile' if path.exists() else 'the general model'} stays in use."
-        )
+        say(no_better(path))

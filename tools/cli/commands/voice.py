@@ -31,7 +31,7 @@ from tools.cli.adaptation.script import enrolment_script
 from tools.cli.analysis.reading import Who, read_transcript
 from tools.cli.commands.box import ControlSocket
 from tools.cli.commands.technician import RoomConfig
-from tools.cli.common import ClinicDir, clinic_folder, say
+from tools.cli.common import ClinicDir, clinic_folder, no_better, say
 from tools.cli.technician.running_box import box_in_test_mode
 
 LONGEST_S = 2 * 3600  # of all the recordings, whose speech is held in memory
@@ -133,18 +133,15 @@ def _learn(name: str, read: Callable[[], Recordings], clinic: ClinicFolder, stor
     models, utterances = load_models(store, Knowledge.of(clinic).with_profile(old), threads=1), []
     for called, recording in recordings.items():
         utterances += (found := recording.doctors_utterances(models.network, escape(harmless(called[-40:]))))
-        say(
-            f"{called}: {sum(len(each.words) for each in found):,} of the doctor's {recording.words:,} words can be used."
-        )
+        usable = sum(len(each.words) for each in found)
+        say(f"{called}: {usable:,} of the doctor's {recording.words:,} words can be used.")
     learned = learn_voice(utterances, models, old.adapter, threads)
     typer.echo(
         f"Held-out WER on {learned.words:,} of the doctor's words, in quiet and in noise: "
         f"{learned.before:.1f}% before, {learned.after:.1f}% after."
     )
     if learned.after >= learned.before:
-        say(
-            f"That is no better, so {'the old profile' if path.exists() else 'the general model'} stays in use."
-        )
+        say(no_better(path))
         return
     with clinic.locked():
         replace(Profile.load_or_empty(path), adapter=learned.adapter).save(path)

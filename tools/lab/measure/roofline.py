@@ -14,20 +14,27 @@ import numpy as np
 
 from daemon.asr.frontend.frontend import HOP
 from models.acoustic.cache import EncoderCache
-from models.acoustic.network import REVISED, AcousticModel
+from models.acoustic.network import AcousticModel
 from models.acoustic.projection import Projection, multiply, quantise_frames
-from models.acoustic.shape import BANDS, LAYERS, MELS_PER_FRAME, OPEN_FRAMES, REMEMBERED_FRAMES, WIDTH
+from models.acoustic.shape import (
+    BANDS,
+    LAYERS,
+    MELS_PER_FRAME,
+    OPEN_FRAMES,
+    PASS_FRAMES,
+    REMEMBERED_FRAMES,
+    WIDTH,
+)
 from models.acoustic.thread_pool import ThreadPool
-from models.acoustic.tile import ROWS
 from tools.cli.options import model_store
 
 PASSES = 50
 PARTS = {
     "projections": {"multiply"},
     "rounding": {"quantise_frames"},
-    "attention": {"_own", "weigh"},
-    "embedding and output": {"_linear", "halve", "embed", "classify"},
-    "norms, gates, convolution": {"normalise", "swish", "gate", "convolve"},
+    "attention": {"_transform", "attention_weights"},
+    "embedding and output": {"_linear", "strided_convolve", "subsample", "classify"},
+    "norms, gates, convolution": {"layer_norm", "swish", "glu", "convolve"},
     "memory": {"put", "span"},
 }
 
@@ -61,7 +68,7 @@ def profile_passes(network: AcousticModel) -> dict[str, float]:
 def main() -> None:
     store = model_store(None)
     weights = [array.ravel() for name, array in store.arrays().items() if name.endswith(".weights")]
-    tiled_frames = sum(frames + HOP + -(frames + HOP) % ROWS for frames in REVISED) / LAYERS
+    tiled_frames = sum(PASS_FRAMES) / LAYERS
     multiplications = tiled_frames * sum(map(len, weights))
     parts = profile_passes(AcousticModel(store, threads=1))
     reading_s = min(timeit.repeat(lambda: [each.max() for each in weights], number=1))

@@ -111,9 +111,8 @@ class Soak:
             if fault == "pause" and n in (at, at + FAULT_WINDOWS):
                 self._room.press(Control.PAUSE, None, self._now)
             elif fault == "reload" and n == at:
-                self._pipeline.renew(
-                    DecoderModels.of(Knowledge.shipped(), self._network.pieces).streaming_decoder
-                )
+                decoding = DecoderModels.of(Knowledge.shipped(), self._network.pieces)
+                self._pipeline.renew(self._network, decoding.streaming_decoder)
             match fault if at <= n < at + FAULT_WINDOWS else "":
                 case "overrun" if n == at:
                     yield None

@@ -56,7 +56,7 @@ def train_adapter(corpus: Path) -> None:
 def _endlessly(speakers: Speech, rng: np.random.Generator) -> Iterator[Utterance]:
     """Epoch after epoch. A speaker's utterances stay in order, from a random start."""
     while True:
-        epoch = []
+        epoch: list[Utterance] = []
         for utterances in speakers:
             start = rng.integers(max(1, len(utterances)))
             epoch += packed([*utterances[start:], *utterances[:start]], LONGEST_UTTERANCE_S, rng)

@@ -30,11 +30,11 @@ from models.confidence.model import (
 )
 from tools.lab.measure.yardstick import align, read_reference, with_zeros_spelt
 from tools.lab.train.export import forest_of, save_confidence
-from tools.lab.train.fitting import FOLDS
-from tools.lab.train.material import dictations, interviews, words_alone
+from tools.lab.train.fitting import FOLDS, fit_probe
+from tools.lab.train.material import dictations, unlearned_speech, words_alone
 from tools.lab.train.replays import replay, shipped_decoder_models
 
-TREES = 500
+TREES, RIDGE = 500, 20_000.0
 PRIOR_COUNT = 10  # at this count, the estimate for a word or a piece is half its own and half the average
 LEAST_COUNT = 3
 
@@ -43,6 +43,7 @@ LEAST_COUNT = 3
 class ConfidenceExample:
     word: WordHypothesis
     features: Features
+    states: np.ndarray
     is_right: bool
     hides_stake: bool = False
 
@@ -55,10 +56,10 @@ class ExampleCollector(ConfidenceEstimator):
 
     def __init__(self, decoding: DecoderModels) -> None:
         super().__init__(decoding.matcher, decoding.confidence)
-        self.notes: list[tuple[WordHypothesis, Features]] = []
+        self.notes: list[tuple[WordHypothesis, Features, np.ndarray]] = []
 
     def weigh(self, contexts: Sequence[WordInContext]) -> list[WordConfidence]:
-        self.notes += [(context.word, context.features) for context in contexts]
+        self.notes += [(context.word, context.features, context.states) for context in contexts]
         return [WordConfidence()] * len(contexts)
 
 
@@ -67,7 +68,8 @@ def train_confidence(corpus: Path) -> None:
 
 
 def training_visits(corpus: Path, decoding: DecoderModels) -> list[Visit]:
-    return [examples_in(wav, decoding) for wav in (*interviews(corpus), *dictations(), *words_alone(corpus))]
+    wavs = *unlearned_speech(corpus), *dictations(), *words_alone(corpus)
+    return [examples_in(wav, decoding) for wav in wavs]
 
 
 def examples_in(wav: Path, decoding: DecoderModels) -> Visit:
@@ -76,7 +78,7 @@ def examples_in(wav: Path, decoding: DecoderModels) -> Visit:
     list(replay(wav, decoding.streaming_decoder(estimator=collector)))
     texts = [
         "zero" if is_zero(word.text) and word.no_word is not None else word.text
-        for word, _ in collector.notes
+        for word, *_ in collector.notes
     ]
     alignment = align(with_zeros_spelt(read_reference(wav)), texts)
     hiding = {
@@ -93,9 +95,17 @@ def examples_in(wav: Path, decoding: DecoderModels) -> Visit:
 
 def learn(visits: Sequence[Visit], trees: int = TREES) -> ConfidenceModel:
     features, is_right, folds = training_table(visits)
-    hides_stake = np.array([each.hides_stake for visit in visits for each in visit])
+    examples = [each for visit in visits for each in visit]
+    hides_stake, states = (
+        np.array([each.hides_stake for each in examples]),
+        np.array([each.states for each in examples]),
+    )
+    probe, features[:, Features._fields.index("state_probe")] = fit_probe(
+        states, is_right * 1.0, folds.tolist(), RIDGE
+    )
     return ConfidenceModel(
         _statistics(visits),
+        probe,
         _calibrated(features, is_right, folds, trees),
         _calibrated(features, hides_stake, folds, trees // 2),
     )

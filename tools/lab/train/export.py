@@ -48,7 +48,7 @@ def save_confidence(model: confidence.ConfidenceModel, path: Path) -> None:
     spreads, rates = model.statistics.spreads, model.statistics.error_rates
     tables: dict[str, Collection[Any]] = {"pieces": spreads, "spreads": spreads.values()}
     tables |= {"words": rates, "error_rates": rates.values()}
-    arrays = {name: np.array([*each]) for name, each in tables.items()}
+    arrays = {name: np.array([*each]) for name, each in tables.items()} | {"probe": model.probe}
     for name, each in zip(confidence.FORESTS, (model.is_right, model.hides_stake), strict=True):
         arrays |= _prefixed(name, **each.forest._asdict(), calibration=np.array(each.calibration))
     save_arrays(path, confidence.FORMAT, arrays)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
@@ -31,6 +33,16 @@ def fit_perceptron(
     # Training is stopped early on purpose.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return perceptron_of(scaler, classifier.fit(scaler.transform(features), labels))
+
+
+def fit_probe(
+    states: np.ndarray, targets: np.ndarray, folds: Sequence[int], ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """A linear probe of the encoder's states, with its bias in the last row, and its held-out scores."""
+    scaled = states / (scales := states.std(axis=0) + 1e-6)
+    scores = cross_val_predict(Ridge(ridge), scaled, targets, cv=PredefinedSplit(folds))
+    probe = Ridge(ridge).fit(scaled, targets)
+    return np.concatenate([(probe.coef_ / scales).T, [probe.intercept_]], dtype=np.float32), scores
 
 
 def mean_perceptron(members: Sequence[Perceptron]) -> Perceptron:

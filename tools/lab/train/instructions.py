@@ -97,7 +97,7 @@ class InstructionWriter:
         return self._one_of(kinds[self._rng.integers(len(kinds))])
 
     def _one_of(self, items: Sequence[str]) -> str:
-        return items[self._rng.integers(len(items))]
+        return items[int(self._rng.integers(len(items)))]
 
 
 def _plain(words: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ A synthetic voice never says a thing the same way twice, so a recording that is 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from typing import TypeVar
 
@@ -60,6 +60,17 @@ def interviews(corpus: Path) -> list[Path]:
     return store_passes([stage(scene, recording, STORED / scene) for recording, scene in recordings])
 
 
+def unlearned_speech(corpus: Path) -> list[Path]:
+    """The real speech that the adapter has not learned from. Each patient takes a turn at the lapel too."""
+    (_, visits), (_, accents) = split(corpus / "train"), split(corpus / "accents/train")
+    both_ways = [*visits, *map(_with_roles_swapped, visits)]
+    wavs = [stage(scene, each, STORED / scene) for each in both_ways for scene in ("office", "hard")]
+    for recording, snr_db in product(accents, (25, 15)):
+        wavs.append(STORED / f"office/accent-{recording.stem}-{snr_db}.wav")
+        on_lapel(Staged.read(recording), snr_db).write(wavs[-1])
+    return store_passes(wavs)
+
+
 def dictations() -> list[Path]:
     turns = turns_in("spoken.txt")
     parts = [turns[n : n + TURNS_A_DICTATION] for n in range(0, len(turns), TURNS_A_DICTATION)]
@@ -92,6 +103,14 @@ def lapel_sounds(corpus: Path) -> list[Path]:
 
 def words_alone(corpus: Path) -> list[Path]:
     return [wav for wav in lapel_sounds(corpus) if wav.stem.startswith("alone")]
+
+
+def _with_roles_swapped(recording: Path) -> Path:
+    visit, other = Staged.read(recording), {"doctor": "patient", "patient": "doctor"}
+    STORED.mkdir(parents=True, exist_ok=True)
+    wav = STORED / f"{recording.stem}-swapped.wav"
+    Staged(visit.sound, [row._replace(speaker=other[row.speaker]) for row in visit.words]).write(wav)
+    return wav
 
 
 def _dictation(number: int, texts: Sequence[str]) -> Path:

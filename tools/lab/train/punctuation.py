@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.confidence.word_confidence import WordConfidence
@@ -24,7 +22,7 @@ from models.punctuation.network import TextModel
 from tools.lab.measure.punctuation import marked_words, marks_after
 from tools.lab.measure.yardstick import read_reference
 from tools.lab.train.export import save_punctuation
-from tools.lab.train.fitting import FOLDS, fit_perceptron, mean_perceptron
+from tools.lab.train.fitting import FOLDS, fit_perceptron, fit_probe, mean_perceptron
 from tools.lab.train.material import dictations, interviews, turns_in
 from tools.lab.train.punctuation_text import learn_text_model, read_texts
 from tools.lab.train.replays import replay, shipped_decoder_models
@@ -151,13 +149,10 @@ def examples_in(visit: list[ShownWord], text_model: TextModel, fold: int) -> Ite
 def fit_tagger(examples: Sequence[BoundaryExample]) -> Tagger:
     """Trains a linear probe of the states, then a perceptron on its cross-validated scores."""
     cues, states, outcomes, folds = zip(*examples, strict=True)
-    scaled, targets = np.array(states, np.float32), np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
-    scaled /= (scales := scaled.std(axis=0) + 1e-6)
-    scores = cross_val_predict(Ridge(RIDGE), scaled, targets, cv=PredefinedSplit(folds))
-    probe = Ridge(RIDGE).fit(scaled, targets)
+    targets = np.eye(len(OUTCOMES), dtype=np.float32)[list(outcomes)]
+    matrix, scores = fit_probe(np.array(states, np.float32), targets, folds, RIDGE)
     stateless = np.flatnonzero(np.random.default_rng(0).random(len(cues)) < STATELESS_SHARE)
     features = [*map(features_of, cues, scores), *(features_of(cues[n], None) for n in stateless)]
     labels = [*outcomes, *(outcomes[n] for n in stateless)]
-    matrix = np.vstack([probe.coef_.T / scales[:, None], probe.intercept_], dtype=np.float32)
     fit = partial(fit_perceptron, np.array(features), np.array(labels), units=32, decay=0.02, epochs=40)
     return Tagger(matrix, mean_perceptron([fit(seed=seed) for seed in range(MEMBERS)]))
