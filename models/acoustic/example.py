@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -17,6 +18,11 @@ class Example:
     hop: int
     revised: Sequence[int]  # by layer
     early_look_ahead: int  # frames are also scored as they were with this many after them
+
+    @property
+    def positions(self) -> float:
+        """In proportion to the work that it takes."""
+        return self.seconds * (1 + fmean(self.revised) / self.hop)
 
 
 def pieces_of(words: Iterable[str], numbers: Mapping[str, int]) -> list[int]:

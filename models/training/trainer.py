@@ -1,6 +1,5 @@
 """Gradient descent on the CTC loss, with an example on each thread."""
 
-import ctypes
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,22 +15,22 @@ from models.training.network import TrainableNetwork, joined
 EARLY_WEIGHT = 0.3  # of the loss on open frames, from which most words are shown
 LONGEST_GRADIENT = 1.0
 WARM_UP, COOL_DOWN = 0.03, 0.5  # the shares of a run in which the learning rate rises, and falls
-M_TRIM_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 
 
 class Trainer:
     def __init__(self, network: TrainableNetwork, learning_rate: float, steps: int, threads: int) -> None:
         torch.set_num_threads(1)  # its idle threads would spin beside the kernels' own
         torch.set_float32_matmul_precision("medium")  # bfloat16, where the processor has it
-        _keep_freed_memory()
         self.network, self.steps, self.taken = network, steps, 0
-        self._learning_rate, self._threads = learning_rate, threads
+        self._learning_rate = learning_rate
+        self._pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
         self._optimiser = torch.optim.AdamW(network.parameters, betas=(0.9, 0.98), fused=True)
 
     def step(self, batch: Sequence[Example]) -> list[float]:
         """Returns each example's loss, for a second of its sound."""
-        with ThreadPoolExecutor(self._threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
-            losses, gradients = zip(*pool.map(self._gradient, batch), strict=True)
+        longest_first = sorted(batch, key=lambda each: -each.positions)  # so that the threads end together
+        work = {id(each): self._pool.submit(self._gradient, each) for each in longest_first}
+        losses, gradients = zip(*(work[id(each)].result() for each in batch), strict=True)
         for parameter, *parts in zip(self.network.parameters, *gradients, strict=True):
             parameter.grad = sum(parts[1:], parts[0])
         torch.nn.utils.clip_grad_norm_(self.network.parameters, LONGEST_GRADIENT)
@@ -60,12 +59,6 @@ class Trainer:
             for look_ahead in (example.revised[-1], example.early_look_ahead)
         )
         return final.item(), torch.autograd.grad(final.lerp(early, EARLY_WEIGHT), self.network.parameters)
-
-
-def _keep_freed_memory() -> None:
-    """Each step frees gigabytes that the next needs again, and faulting them back in is slow."""
-    for option, value in (M_TRIM_THRESHOLD, -1), (M_MMAP_MAX, 0), (M_ARENA_MAX, 1):
-        ctypes.CDLL(None).mallopt(option, value)
 
 
 def _ctc_loss(log_probs: Tensor, pieces: Sequence[int]) -> Tensor:

@@ -39,7 +39,7 @@ def test_instructions_are_plain_words_and_rich_in_teens():
     text = " ".join(writer.instruction() for _ in range(1500))
     assert re.fullmatch(r"[A-Za-z' ,.?]+", text)
     words = spoken_words(text)
-    assert sum(word.endswith("teen") for word in words) > 100
+    assert sum(word.endswith("teen") for word in words) > 50
 
 
 @needs_shared

@@ -17,8 +17,8 @@ from tools.cli.common import say
 from tools.lab.train.adapter_speech import FOLDER, UNADAPTED, Speech, adapter_speech
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
-RANK, LEARNING_RATE, STEPS, BATCH = 16, 4e-4, 4000, 2
-STEPS_A_CHECKPOINT = 100
+RANK, LEARNING_RATE, STEPS, BATCH = 16, 5e-4, 2000, 4
+STEPS_A_CHECKPOINT = 50
 SHARES = {
     "doctors": 24,
     "patients": 11,
