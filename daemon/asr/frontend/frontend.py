@@ -14,8 +14,8 @@ from daemon.protocol.events import Speaker
 from daemon.protocol.health import SILENCE_DB
 from models.acoustic.network import AcousticModel
 
-HOP, LONGEST_HOP = 5, 20  # frames from one pass to the next: 0.4 s, and 1.6 s when far behind
-FIRST_HOP = 2 * HOP  # a segment's first hop is all lead-in
+HOP, LONGEST_HOP = 6, 20  # the fewest new frames for a pass: one every 0.5 s, and every 1.6 s when far behind
+FIRST_HOP = 10  # a segment starts with its lead-in
 
 
 @dataclass(frozen=True)

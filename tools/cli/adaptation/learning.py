@@ -21,7 +21,7 @@ from tools.cli.analysis.normalising import plain_words
 from tools.cli.analysis.reading import shown_words
 from tools.cli.common import steps
 
-FEWEST_WORDS = 200
+FEWEST_WORDS = 50
 HELD_OUT_EVERY, MOST_HELD_OUT = 5, 120  # utterances
 TEST_SNRS_DB = 30, 20, 12  # a minute of speech has few errors, so it is tested in each of these
 RANK, LEARNING_RATE, VARIETY = 4, 6e-4, 0.4

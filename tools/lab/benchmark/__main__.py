@@ -18,6 +18,7 @@ from tools.cli.common import say
 from tools.lab.benchmark.audio import stage_audio
 from tools.lab.benchmark.contenders import USUAL_PARTS, ContenderRole, contenders
 from tools.lab.benchmark.contest import compete, search_alone
+from tools.lab.benchmark.hard_speech import hard_speech_section
 from tools.lab.benchmark.page import page
 from tools.lab.benchmark.plot import save_plot
 from tools.lab.benchmark.startup import startup_section
@@ -50,6 +51,8 @@ def benchmark(
     startup = startup_section()  # first, so that its failure cannot lose an hour of results
     standings = compete(entered, audio.wavs, jobs, say)
     search = search_alone(audio.wavs, folder / "search", say) if ContenderRole.SEARCH in parts else ""
+    finished = {part: entered[part] for part in standings.results}
+    hard = hard_speech_section(finished, folder / "hard", say) if ContenderRole.HARD_SPEECH in parts else ""
     if not entered:
         typer.echo(search)
         return
@@ -57,7 +60,9 @@ def benchmark(
         raise ConfigError(f"nothing was measured, so {output} is left as it was")
     save_plot(standings, plot)
     command = _command(recordings, seconds, only or [], jobs)
-    output.write_text(page(standings, audio, command, plot.name, f"{search.strip()}\n\n{startup}"))
+    output.write_text(
+        page(standings, audio, command, plot.name, "\n\n".join(filter(None, [hard, search.strip(), startup])))
+    )
     say(f"Wrote {output} and {plot}")
 
 

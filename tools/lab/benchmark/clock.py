@@ -12,6 +12,8 @@ class Shown(NamedTuple):
     start: float
     end: float
     shown: float
+    doubtful: bool = False
+    type: str = "word"
 
 
 @dataclass

@@ -17,6 +17,7 @@ class ContenderRole(StrEnum):
     WHISPER_SMALL_BEAM = "whisper-small-beam"
     WHISPER_BASE = "whisper-base"
     POCKETSPHINX = "pocketsphinx"
+    HARD_SPEECH = "accents-and-traps"
     SEARCH = "search"
 
 

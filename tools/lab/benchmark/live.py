@@ -6,7 +6,7 @@ import soundfile
 
 from daemon.asr.loader import Models, load_models
 from daemon.asr.timing import RATE, WINDOW
-from daemon.protocol.events import Word
+from daemon.protocol.events import Unclear, Word
 from models.acoustic.store import ModelStore, default_home
 from models.clinic.knowledge import Knowledge
 from tools.lab.benchmark.clock import Clock, Shown
@@ -25,7 +25,10 @@ def caption(wav: Path, clock: Clock) -> list[Shown]:
         arrived = min(number * WINDOW, length)
         with clock.step(arrived / RATE):
             events = pipeline.feed(block) + (pipeline.flush() if arrived == length else [])
-        words += [Shown(e.text, e.start, e.end, clock.now) for e in events if isinstance(e, Word)]
+        words += [Shown(e.text, e.start, e.end, clock.now, e.doubtful) for e in events if isinstance(e, Word)]
+        words += [
+            Shown("", e.start, e.start, clock.now, type=e.type) for e in events if isinstance(e, Unclear)
+        ]
     return words
 
 

@@ -15,7 +15,7 @@ from tools.lab.benchmark.contest import Standings
 TEMPLATE = Path(__file__).with_name("page.md.jinja")
 TARGETS = {
     ContenderRole.SPIKE: ("At most", 0.6),
-    ContenderRole.WHISPER_SMALL: ("Below", 1),
+    ContenderRole.WHISPER_SMALL: ("At most", 0.25),
 }  # our processor time over theirs
 INSTRUCTIONS = {"avx2": "AVX2", "avx_vnni": "AVX-VNNI", "avx512_vnni": "AVX-512 VNNI", "asimddp": "dotprod"}
 

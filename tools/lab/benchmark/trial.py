@@ -40,7 +40,7 @@ def run_trial(caption: Caption, wav: Path, events: Path) -> Cost:
 def _trial(caption: Caption, wav: Path, events: Path) -> Cost:
     clock = Clock()
     words = caption(wav, clock)
-    events.write_text("".join(json.dumps({"type": "word", **word._asdict()}) + "\n" for word in words))
+    events.write_text("".join(json.dumps(word._asdict()) + "\n" for word in words))
     # getrusage's peak would include the parent's, which survives exec.
     [peak_kib] = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
     return Cost(clock.processor_s, int(peak_kib) * 1024 / 1e9)

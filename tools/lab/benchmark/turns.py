@@ -21,7 +21,9 @@ class TrueTurn(NamedTuple):
 
 def doctors_turns(wav: Path) -> list[TrueTurn]:
     rows = [line.split("\t") for line in wav.with_suffix(".tsv").read_text().splitlines()[1:]]
-    spoken = [list(turn) for speaker, turn in groupby(rows, lambda row: row[2]) if speaker == "doctor"]
+    is_dialogue = any(row[2] != "doctor" for row in rows)  # or else each row is a sentence
+    turns = [list(turn) for _, turn in groupby(rows, lambda row: row[2] if is_dialogue else row)]
+    spoken = [turn for turn in turns if turn[0][2] == "doctor"]
     return [
         TrueTurn(max(0, float(turn[0][0]) - LEAD_IN_S), float(turn[-1][1]) + LEAD_OUT_S) for turn in spoken
     ]

@@ -30,9 +30,11 @@ from tools.lab.measure.rates import rate_figures
 from tools.lab.measure.rooms import ROOMS, SILENT, SPOKEN_IN
 from tools.lab.measure.trials import TRIALS
 from tools.lab.measure.yardstick import Staged
+from tools.lab.speech.clips import on_lapel
 
 ALL_ROOMS = "rooms"
-NAMES = [*TRIALS, *ROOMS, ALL_ROOMS]
+ALONE = "alone"  # for a recording with no patient, such as those of accents/
+NAMES = [*TRIALS, ALONE, *ROOMS, ALL_ROOMS]
 ROOM_FIGURES = {"words": "Words", "wer": "WER", "del": "Deleted", "ins": "Inserted", "leaked": "Leaked"}
 
 
@@ -41,6 +43,8 @@ def stage(trial: str, recordings: list[Path], folder: Path, seconds: float | Non
     folder.mkdir(parents=True, exist_ok=True)
     if trial in ROOMS:
         trials = [ROOMS[trial].stage(recording, seconds) for recording in recordings]
+    elif trial == ALONE:
+        trials = [on_lapel(Staged.read(recording)) for recording in recordings]
     else:
         scene, change = TRIALS[trial]
         trials = [change(Staged.read(yardstick.stage(scene, recording, folder))) for recording in recordings]

@@ -2,8 +2,6 @@
 
 import json
 import os
-import subprocess
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,7 +14,7 @@ from daemon.asr.loader import DecoderModels
 from daemon.protocol.events import MARKS, Event, Unclear, Word, json_line
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
-from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, stage
+from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, score_traps, stage
 from tools.lab.speech import debian_sounds
 from tools.lab.speech.clips import Clip, at_speech_level, in_turn, on_lapel, trimmed
 from tools.lab.speech.voices import MODELS, Voice
@@ -37,11 +35,9 @@ def traps(decoding: DecoderModels) -> Figures:
         wav.with_suffix(".jsonl").write_text(
             "".join(map(json_line, replay(wav, decoding.streaming_decoder())))
         )
-    pairs = [wav.with_suffix(suffix) for wav in wavs for suffix in (".tsv", ".jsonl")]
-    command = [sys.executable, *(str(SHARED / "yardstick" / name) for name in ("traps.py", "traps.tsv"))]
-    *slips, figures = subprocess.check_output([*command, *pairs], text=True).splitlines()
+    slips, figures = score_traps(wavs, ".jsonl")
     print(*slips, sep="\n")
-    return json.loads(figures)
+    return figures
 
 
 def digits(decoding: DecoderModels) -> Figures:

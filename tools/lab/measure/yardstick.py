@@ -73,6 +73,16 @@ def score(wavs: list[Path], events_suffix: str) -> dict[str, Any]:
     return json.loads(subprocess.check_output([sys.executable, SHARED / "yardstick/score.py", *pairs]))
 
 
+def score_traps(wavs: list[Path], events_suffix: str) -> tuple[list[str], dict[str, int]]:
+    """A line for each sentence that is not right, and the counts."""
+    pairs = [wav.with_suffix(suffix) for wav in wavs for suffix in (".tsv", events_suffix)]
+    program, traps = (SHARED / "yardstick" / name for name in ("traps.py", "traps.tsv"))
+    *slips, figures = subprocess.check_output(
+        [sys.executable, program, traps, *pairs], text=True
+    ).splitlines()
+    return slips, json.loads(figures)
+
+
 class Slip(NamedTuple):
     """A stretch that differs, in spoken words. Either side may be empty."""
 
