@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,11 +61,42 @@ def telecaption(*arguments, **environment):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=False)
 
 
+@contextmanager
+def started(arguments, stdin=subprocess.PIPE, **environment):
+    pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([TELECAPTION, *arguments], env=os.environ | environment, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(process, words):
+    said = ""
+    while not said.endswith(words):
+        letter = process.stderr.read(1)
+        assert letter, said
+        said += letter
+
+
 def assert_refused(result, reason):
     assert result.returncode == 1
     assert result.stdout == ""
     [line] = result.stderr.splitlines()
     assert reason in line
+
+
+def visits(path, seed, patient="Mrs. Baker"):
+    rng = np.random.default_rng(seed)
+    lines = (
+        f"D: Right then {patient}, pop your {rng.choice(['knee', 'wrist', 'elbow', 'ankle'])} on the "
+        f"{rng.choice(['couch', 'desk', 'chair'])} for {rng.choice(['two', 'ten'])} minutes, "
+        f"{' '.join(rng.choice(['lovely', 'super', 'gently', 'slowly', 'please'], 4))}.\n"
+        "P: My goldfish died.\n"
+        for _ in range(40)
+    )
+    path.write_text("".join(lines))
+    return path
 
 
 def lapel_only(sound):

@@ -3,13 +3,12 @@
 import json
 import re
 
-import numpy as np
 import pytest
 
 from models.clinic.knowledge import Knowledge
 from models.clinic.profile import Profile
 from models.language.classes import WordClass, casing_of
-from tests.support import assert_refused, needs_shared, telecaption
+from tests.support import assert_refused, needs_shared, telecaption, visits
 from tools.lab.measure.yardstick import SHARED
 
 
@@ -19,19 +18,6 @@ def listed():
 
 def perplexities(result):
     return [float(each) for each in re.findall(r"([\d.]+) (?:before|after)", result.stdout)]
-
-
-def visits(path, seed, patient="Mrs. Baker"):
-    rng = np.random.default_rng(seed)
-    lines = (
-        f"D: Right then {patient}, pop your {rng.choice(['knee', 'wrist', 'elbow', 'ankle'])} on the "
-        f"{rng.choice(['couch', 'desk', 'chair'])} for {rng.choice(['two', 'ten'])} minutes, "
-        f"{' '.join(rng.choice(['lovely', 'super', 'gently', 'slowly', 'please'], 4))}.\n"
-        "P: My goldfish died.\n"
-        for _ in range(40)
-    )
-    path.write_text("".join(lines))
-    return path
 
 
 def test_words_are_added_listed_and_removed(tmp_path):

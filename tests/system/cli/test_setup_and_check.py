@@ -5,17 +5,16 @@ import pty
 import pwd
 import re
 import subprocess
-from contextlib import contextmanager
 
 import pytest
 import soundfile
 
 from daemon.asr.timing import RATE
 from daemon.config import load_config
-from tests.support import DEMO, assert_refused, telecaption
+from tests.support import DEMO, assert_refused, started, telecaption, wait_for
 from tests.support.emulated_encoder import EmulatedEncoder
 from tools.lab.emulators.board import EmulatedBoard
-from tools.lab.emulators.running_box import TELECAPTION, seconds_until
+from tools.lab.emulators.running_box import seconds_until
 
 ME = pwd.getpwuid(os.getuid()).pw_name
 NEAR, FAR = DEMO[int(30.2 * RATE) : int(36.2 * RATE)], DEMO[int(3.4 * RATE) : int(9.4 * RATE)]
@@ -31,24 +30,6 @@ def folder(tmp_path_factory, monkeypatch):
 
 def arguments(command, folder, *more):
     return [command, "--config", folder / "room.toml", "--root", folder, *more]
-
-
-@contextmanager
-def started(arguments, stdin=subprocess.PIPE, **environment):
-    pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([TELECAPTION, *arguments], env=os.environ | environment, **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_for(process, words):
-    said = ""
-    while not said.endswith(words):
-        letter = process.stderr.read(1)
-        assert letter, said
-        said += letter
 
 
 def speak_both_turns(process, card, folder, order):

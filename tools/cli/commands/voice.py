@@ -62,7 +62,7 @@ def adapt(
 
     def read() -> Recordings:
         found, seconds = {}, 0.0
-        for path in dict.fromkeys(map(Path.resolve, recordings)):
+        for path in {each.resolve(): each for each in recordings}.values():
             recording = Recording(path, say)
             if (seconds := seconds + recording.seconds) > LONGEST_S:
                 raise ModelError(f"these recordings last over {LONGEST_S // 3600} hours; choose fewer")

@@ -12,10 +12,11 @@ from tools.lab.speech.clips import on_lapel
 COMPARED = ContenderRole.TELECAPTION, ContenderRole.WHISPER_SMALL
 HEADING = """## Accents and traps
 
-`accents/dev` is 240 everyday sentences from 12 adults whose first language is Mandarin, with noise 25 dB down. `traps` is 114
-synthetic sentences whose meaning a pause, a comma or a zero changes, staged as `office`. Whisper gets one sentence at a time.
-Telecaption's adapter has learned from other speakers of the first corpus, and from other sentences in the voices of the second.
-Whisper has seen neither, and marks no doubts.
+`accents/dev` is 240 everyday sentences from 12 adults whose first language is Mandarin, with noise 25 dB
+down. `traps` is 114 synthetic sentences whose meaning a pause, a comma or a zero changes, staged as
+`office`. Whisper gets one sentence at a time. Telecaption's adapter has learned from other speakers of the
+first corpus, and from other sentences in the voices of the second. Whisper has seen neither, and marks no
+doubts.
 
 | Recogniser | Accents: WER, % | Traps: right | Wrong, with a mark | Harmful | Otherwise wrong |
 |---|--:|--:|--:|--:|--:|"""

@@ -17,13 +17,15 @@ from models.language.text import spoken_words
 from tools.lab.measure.yardstick import SHARED, ReferenceWord, Staged, read_reference, score_traps, stage
 from tools.lab.speech import debian_sounds
 from tools.lab.speech.clips import Clip, at_speech_level, in_turn, on_lapel, trimmed
+from tools.lab.speech.flite import FLITE_VOICES, say_drug
+from tools.lab.speech.respelling import respellings
 from tools.lab.speech.voices import MODELS, Voice
 from tools.lab.train.replays import replay, shipped_decoder_models, store_passes
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the command
 
 CORPUS, FOLDER = SHARED / "corpus", Path("staged/meaning")
-DRUGS_ALONE, SPANISH_PROMPTS = 100, 120
+DRUGS_ALONE, NEW_VOICE_DRUGS, SPANISH_PROMPTS = 100, 200, 120
 EARLY_S = 0.6  # that an event may start before its row
 
 Figures = dict[str, int]
@@ -54,6 +56,18 @@ def drugs_alone(decoding: DecoderModels) -> Figures:
         return (Clip(drug, voice.say(f"{drug}.")) for drug in drugs[part :: len(MODELS)])
 
     return _said_alone([_kept(f"drugs-{name}", said(name, n)) for n, name in enumerate(MODELS)], decoding)
+
+
+def drugs_in_new_voices(decoding: DecoderModels) -> Figures:
+    """Common drugs, as doctors pronounce them, each alone."""
+    drugs = np.random.default_rng(100).choice(sorted(respellings()), NEW_VOICE_DRUGS, replace=False).tolist()
+
+    def said(voice: str, part: int) -> Iterator[Clip]:
+        chosen = drugs[part :: len(FLITE_VOICES)]
+        return (Clip(drug, say_drug(voice, respellings()[drug][0])) for drug in chosen)
+
+    wavs = [_kept(f"drugs-{voice}", said(voice, n)) for n, voice in enumerate(FLITE_VOICES)]
+    return _said_alone(wavs, decoding)
 
 
 def sounds(decoding: DecoderModels) -> Figures:
@@ -108,13 +122,14 @@ def events_by_row(
 
 
 def _said_alone(wavs: list[Path], decoding: DecoderModels) -> Figures:
-    counts = Counter(said=0, right=0, marked=0, wrong_unmarked=0, lost_unmarked=0)
+    counts = Counter(said=0, right=0, marked=0, other_drug=0, wrong_unmarked=0, lost_unmarked=0)
     for row, events in events_by_row(wavs, decoding):
         shown = [word for each in events if isinstance(each, Word) for word in spoken_words(each.text)]
         is_marked = any(isinstance(each, Unclear) or each.doubtful for each in events)
         fault = "marked" if is_marked else "wrong_unmarked" if shown else "lost_unmarked"
         outcome = "right" if shown == spoken_words(row.text) else fault
         counts.update(["said", outcome])
+        counts["other_drug"] += any(map(decoding.matcher.is_medicine, {*shown} - {*spoken_words(row.text)}))
         if outcome.endswith("unmarked"):
             print(f"{outcome:16}{row.text}  ->  {' '.join(shown)}")
     return counts
@@ -136,7 +151,8 @@ def _shown(wavs: list[Path], decoding: DecoderModels) -> Figures:
 
 
 TRIALS: dict[str, Callable[[DecoderModels], Figures]] = {
-    each.__name__.replace("_", "-"): each for each in (traps, digits, drugs_alone, sounds, spanish, accents)
+    each.__name__.replace("_", "-"): each
+    for each in (traps, digits, drugs_alone, drugs_in_new_voices, sounds, spanish, accents)
 }
 
 

@@ -25,8 +25,8 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "speech-statistics": train_speech_statistics,
     "language": train_language,
     "topics": train_topics,
-    "adapter": train_adapter,  # those after it need `telecaption models fetch` to have merged it
     "mishearing": train_mishearing,
+    "adapter": train_adapter,  # those after it need `telecaption models fetch` to have merged it
     "sound-kinds": train_sound_kinds,
     "punctuation": train_punctuation,  # this and the next learn from the words that the others let through
     "confidence": train_confidence,

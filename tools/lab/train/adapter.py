@@ -14,7 +14,7 @@ from models.training.trainer import Trainer
 from tools.cli.adaptation.examples import example_of, packed
 from tools.cli.adaptation.labelling import LONGEST_UTTERANCE_S, Utterance
 from tools.cli.common import say
-from tools.lab.train.adapter_speech import FOLDER, UNADAPTED, Speech, adapter_speech
+from tools.lab.train.adapter_speech import FOLDER, Speech, adapter_speech, unadapted_store
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
 RANK, LEARNING_RATE, STEPS, BATCH = 16, 5e-4, 2000, 4
@@ -31,10 +31,9 @@ SHARES = {
 
 
 def train_adapter(corpus: Path) -> None:
-    if not UNADAPTED.is_intact():
-        UNADAPTED.install(None, say)
-    speech, pieces = adapter_speech(corpus), UNADAPTED.pieces()
-    network = TrainableNetwork(UNADAPTED.arrays(), RANK)
+    store = unadapted_store()
+    speech, pieces = adapter_speech(corpus), store.pieces()
+    network = TrainableNetwork(store.arrays(), RANK)
     trainer = Trainer(network, LEARNING_RATE, STEPS, len(os.sched_getaffinity(0)))
     if CHECKPOINT.exists():
         trainer.resume(CHECKPOINT)

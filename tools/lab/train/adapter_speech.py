@@ -26,6 +26,7 @@ from tools.cli.adaptation.labelling import (
     guessed,
     labelled,
 )
+from tools.cli.common import say
 from tools.lab.measure.yardstick import Staged, stage
 from tools.lab.speech import debian_sounds
 from tools.lab.speech.clips import at_speech_level, clips_of, rub, trimmed
@@ -43,6 +44,12 @@ SPEAKERS_A_PART, TURNS_A_SPEAKER = 12, 8
 RESPELT = 0.85  # the share of turns. The rest mispronounce their drugs, as patients do
 
 Speech = list[list[Utterance]]  # by speaker
+
+
+def unadapted_store() -> ModelStore:
+    if not UNADAPTED.is_intact():
+        UNADAPTED.install(None, say)
+    return UNADAPTED
 
 
 def adapter_speech(corpus: Path) -> dict[str, Speech]:

@@ -15,13 +15,13 @@ from models.acoustic.cache import EncoderCache
 from models.acoustic.network import AcousticModel
 from models.acoustic.shape import MELS_PER_FRAME
 from models.acoustic.speech_statistics import SpeechStatistics
-from models.acoustic.store import ModelStore, default_home
 from models.language.classes import WordClass, read_list
 from models.language.text import spoken_words
 from models.spelling import edits
 from models.spelling.mishearing import SHIPPED_MISHEARING, LetterConfusions, letter_trigrams
 from tools.lab.speech.clips import SPEECH_RMS
 from tools.lab.speech.voices import Voice
+from tools.lab.train.adapter_speech import unadapted_store
 from tools.lab.train.export import save_mishearing
 
 ROUNDS = 4
@@ -85,11 +85,14 @@ def learn_from(sayings: Iterable[SpokenTerm], pieces: Sequence[str]) -> LetterCo
 
 
 def train_mishearing(corpus: Path) -> None:
-    """The drugs that it is measured on are left out, since the same voices say them there."""
+    """It listens without the adapter, which knows these voices far better than it will any doctor's.
+
+    The drugs that it is measured on are left out, since the same voices say them there.
+    """
     measured = {word for tsv in corpus.glob("instructions/*.tsv") for word in spoken_words(tsv.read_text())}
     medicines = [word for word in read_list(WordClass.MEDICINE) if word.lower() not in measured]
     np.random.default_rng(0).shuffle(medicines)
-    network = AcousticModel(ModelStore(default_home()), threads=1)
+    network = AcousticModel(unadapted_store(), threads=1)
     save_mishearing(learn_from(spoken_terms(medicines, network), network.pieces), SHIPPED_MISHEARING)
 
 

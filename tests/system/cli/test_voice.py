@@ -1,0 +1,118 @@
+"""`telecaption adapt` and `telecaption enroll`, with the real model and PyTorch."""
+
+import os
+import pty
+import re
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from daemon.asr.timing import RATE
+from models.clinic.profile import Profile
+from tests.support import DEMO, SCRIPT, assert_refused, started, telecaption, visits, wait_for, words_of
+from tools.cli.adaptation.script import enrolment_script
+
+TRANSCRIPT = "".join(f"{speaker}: {text}\n" for speaker, _, text in SCRIPT)
+
+
+def visit(path, speed=1.0, text=TRANSCRIPT):
+    """The demo. Played faster, it is a voice that the model has yet to learn."""
+    soundfile.write(path, soxr.resample(DEMO, RATE * speed, RATE), RATE)
+    path.with_suffix(".txt").write_text(text)
+    return path
+
+
+def error_rates(result):
+    assert result.returncode == 0, result.stderr
+    return [float(each) for each in re.findall(r"([\d.]+)% (?:before|after)", result.stdout)]
+
+
+def test_a_voice_joins_the_wording_in_a_profile_and_no_sound_is_kept(clinic, tmp_path):
+    telecaption("profile", "lee", visits(tmp_path / "wording.txt", 0))
+    recordings = [visit(tmp_path / f"{n}.wav", speed) for n, speed in enumerate([1.7, 1.75])]
+    (temporary := tmp_path / "temporary").mkdir()
+    before, after = error_rates(telecaption("adapt", "Lee", *recordings, TMPDIR=str(temporary)))
+    assert after < 0.75 * before
+
+    profile = Profile.load(clinic.profile("lee"))
+    assert profile.adapter
+    assert "couch" in profile.wording.trigram.words
+    assert [path.name for path in clinic.path.iterdir()] == ["lee.profile"]
+    assert not [path for path in temporary.rglob("*") if path.is_file()]
+
+    def words_right(*options):
+        shown = telecaption("replay", visit(tmp_path / "new.wav", 1.72), *options).stdout
+        return len(set(words_of(shown)) & set(words_of(TRANSCRIPT)))
+
+    assert words_right("--profile", "lee") > words_right()
+
+    telecaption("profile", "lee", *(visits(tmp_path / f"more-{n}.txt", n) for n in range(1, 6)))
+    renewed = Profile.load(clinic.profile("lee"))
+    assert len(renewed.wording.fingerprints) > len(profile.wording.fingerprints)
+    np.testing.assert_array_equal(renewed.adapter["0.attention.in"].up, profile.adapter["0.attention.in"].up)
+
+
+def test_a_voice_that_is_known_already_leaves_the_profile_alone(clinic, tmp_path):
+    result = telecaption("adapt", "lee", visit(tmp_path / "a.wav"), visit(tmp_path / "b.wav"))
+    before, after = error_rates(result)
+    assert after >= before
+    assert not clinic.profile("lee").exists()
+
+
+def test_learning_yields_to_captions_and_can_be_interrupted(clinic, tmp_path):
+    with started(["adapt", "lee", visit(tmp_path / "a.wav"), visit(tmp_path / "b.wav")]) as adapt:
+        wait_for(adapt, "b.wav: ")
+        threads = Path(f"/proc/{adapt.pid}/task").iterdir()
+        assert {os.sched_getscheduler(int(each.name)) for each in threads} == {os.SCHED_IDLE}
+        adapt.send_signal(signal.SIGINT)
+        assert adapt.wait(60) == 130
+        assert "Traceback" not in adapt.stderr.read()
+    assert not clinic.profile("lee").exists()
+
+
+def test_another_visits_transcript_is_refused(tmp_path):
+    other = "D: " + " ".join(enrolment_script({})[1:8])
+    result = telecaption("adapt", "lee", visit(tmp_path / "a.wav", text=other))
+    assert result.returncode == 1
+    assert "check that the text is of this speech" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("transcripts", "reason"),
+    [([], "has no transcript"), (["a.txt", "a.SRT"], "keep only the corrected one")],
+)
+def test_a_recording_needs_one_transcript(greeting, transcripts, reason):
+    recording = greeting.rename(greeting.with_name("a.wav"))
+    for name in transcripts:
+        recording.with_name(name).write_text("Good morning.")
+    assert_refused(telecaption("adapt", "lee", recording), reason)
+
+
+def test_the_script_has_the_clinics_medicines():
+    telecaption("words", "add", "belumosudil", "Voranigo")
+    script = telecaption("enroll", "lee", "--script").stdout
+    assert script.count("belumosudil") == script.count("Voranigo") == 2
+    assert "{" not in script
+
+
+def test_the_lapel_needs_a_terminal():
+    assert_refused(telecaption("enroll", "lee"), "needs a terminal")
+
+
+def test_what_is_read_at_the_lapel_is_matched_with_the_script(virtual_card, greeting, tmp_path):
+    (config := tmp_path / "room.toml").write_text('[capture]\ndevice = "room"\n')
+    soundfile.write(greeting, DEMO[: int(3.6 * RATE)], RATE)
+    keyboard, terminal = pty.openpty()
+    arguments = ["enroll", "lee", "--config", config, "--control", tmp_path / "none"]
+    with started(arguments, terminal, **virtual_card.environment) as enroll:
+        wait_for(enroll, "Page 1 of 10. Then press Enter.")
+        virtual_card.play(greeting)
+        for page in range(2, 12):
+            os.write(keyboard, b"\n")
+            wait_for(enroll, f"Page {page} of 10. Then press Enter." if page <= 10 else "the reading: ")
+        assert enroll.wait(60) == 1
+        assert re.search(r"only \d of the doctor's words match", enroll.stderr.read())
