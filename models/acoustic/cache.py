@@ -63,6 +63,7 @@ class EncoderCache:
     layers: list[LayerCache] = field(default_factory=lambda: [LayerCache() for _ in range(LAYERS)])
     settled: int = 0  # frames that no pass will run again
     heard: int = 0
+    outputs: FrameBuffer = field(default_factory=lambda: FrameBuffer(WIDTH))  # of the last layer
 
     @property
     def open_frames(self) -> int:
@@ -93,4 +94,4 @@ class EncoderCache:
             )
             for layer in self.layers
         ]
-        return EncoderCache(layers, end, end)
+        return EncoderCache(layers, end, end, FrameBuffer(WIDTH, first=end))

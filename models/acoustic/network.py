@@ -142,4 +142,4 @@ class AcousticModel:
         for layer, layer_cache, skipped in zip(self._layers, cache.layers, skips, strict=True):
             x = layer(layer_cache.inputs.put(x, span.settled, span.end)[skipped:], layer_cache, span)
         cache.heard = span.end
-        return classify(x, self.arrays)
+        return classify(cache.outputs.put(x, span.settled, span.end), self.arrays)

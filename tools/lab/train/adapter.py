@@ -17,15 +17,15 @@ from tools.cli.common import say
 from tools.lab.train.adapter_speech import FOLDER, Speech, adapter_speech, unadapted_store
 
 CHECKPOINT = FOLDER / "checkpoint.pt"
-RANK, LEARNING_RATE, STEPS, BATCH = 16, 5e-4, 2000, 4
+RANK, LEARNING_RATE, STEPS, BATCH = 16, 5e-4, 2400, 4
 STEPS_A_CHECKPOINT = 50
 SHARES = {
-    "doctors": 24,
-    "patients": 11,
-    "accents": 18,
+    "doctors": 22,
+    "patients": 10,
+    "accents": 23,
     "readers": 10,
     "prompts": 3,
-    "piper": 13,
+    "piper": 11,
     "kokoro": 21,
 }
 
