@@ -1,4 +1,4 @@
-"""Runs the acoustic model, which was not trained to stream, over segments: live or offline.
+"""Runs the acoustic model over segments: live or offline.
 
 The model revises its newest frames as more audio arrives. So each pass recomputes the *open* frames,
 on top of a cache of the *settled* frames before them. The cache carries over from one segment of
