@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from daemon.asr.confidence.estimator import ConfidenceEstimator
 from daemon.asr.decoder.beam import BeamSettings, Graph
 from daemon.asr.decoder.look_ahead import LanguageScorer
+from daemon.asr.decoder.prefixes import Prefixes
 from daemon.asr.decoder.search import Decoder, TreeDecoder, build_graph
 from daemon.asr.decoder.speech_gate import SpeechGate
 from daemon.asr.decoder.stabiliser import Stabiliser
@@ -54,12 +55,8 @@ class DecoderModels:
     def of(cls, knowledge: Knowledge, pieces: Sequence[str]) -> "DecoderModels":
         terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
         graph = build_graph(knowledge.mixture, lexicon, pieces, BeamSettings())
-        matcher = TermMatcher(
-            pieces,
-            terms,
-            LanguageScorer(graph.tables, lexicon),
-            SoundAlikes(terms, LetterConfusions.shipped()),
-        )
+        language, sound_alikes = LanguageScorer(graph.tables, lexicon), SoundAlikes(terms, LetterConfusions.shipped())
+        matcher = TermMatcher(pieces, terms, language, sound_alikes, Prefixes(language, pieces))
         return cls(
             graph,
             matcher,

@@ -23,6 +23,7 @@ class WordHypothesis:
     last_frame: int
     certainty: float  # the probability of its least likely piece
     rarity: Rarity = Rarity.USUAL
+    may_grow: bool = False  # whether it ends the path, and may be the start of a longer word
     corrects: str | None = None  # set by the stabiliser: the shown word that this one replaces
     pieces: tuple[tuple[str, float], ...] = ()  # each with its probability at its peak
     fits: Mapping[str, float] = field(default_factory=dict)  # similar terms, with their log-odds

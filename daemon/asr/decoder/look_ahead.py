@@ -161,11 +161,15 @@ class LanguageScorer:
     """Scores words that are given as strings."""
 
     def __init__(self, tables: Tables, lexicon: Lexicon) -> None:
-        self._tables = tables
+        self._tables, self._words = tables, lexicon.words
         self._number = {token: n for n, token in enumerate(lexicon.tokens)}
 
     def knows(self, word: str) -> bool:
         return word in self._number
+
+    def commonest(self, count: int) -> list[str]:
+        unigrams = self._tables.best_unigrams[: len(self._words)] @ self._tables.weights
+        return [self._words[n] for n in np.argsort(-unigrams, kind="stable")[:count]]
 
     def score(self, words: Sequence[str], after: Sequence[str]) -> float:
         """log P(words | after), where `after` starts a segment if it is shorter than two words."""

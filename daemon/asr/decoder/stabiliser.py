@@ -14,8 +14,7 @@ from daemon.text.word_kinds import ATTACHING, NEARLY_CRITICAL, is_critical
 from models.punctuation.network import AHEAD
 
 DRIFT = 5  # frames that the model may move a word from one pass to the next
-OVERDUE = 24  # by now its frames are settled, so it is shown even if the passes never agreed
-CAREFUL_WAIT, UNKNOWN_WAIT = 11, 17  # frames
+CAREFUL_WAIT, UNKNOWN_WAIT, OFFLINE_WAIT = 9, 13, 24  # frames
 PAUSE = 7  # frames from one word's last piece to the next one's first
 LANDMARKS = 4  # how many shown words are used to find the last one again on a new path
 
@@ -25,18 +24,17 @@ class StabilityRule(NamedTuple):
 
     certainty: float
     age: int  # frames of sound after it
-    needs_agreement: bool = True  # whether the previous pass must have had the same word
-    next_certainty: float = 0
+    needs_next: bool = False  # whether another word must have begun
 
 
 NEAR_UNKNOWN = (StabilityRule(certainty=0, age=UNKNOWN_WAIT),)
 CAREFUL = (StabilityRule(certainty=0, age=CAREFUL_WAIT),)
-AGREED = (*CAREFUL, StabilityRule(certainty=0.7, age=6), StabilityRule(certainty=0.9, age=4))
+WARY = (*CAREFUL, StabilityRule(certainty=0.7, age=6), StabilityRule(certainty=0.9, age=4))
 PLAIN = (
-    *AGREED,
-    StabilityRule(certainty=0.9, age=2),
-    StabilityRule(certainty=0.95, age=3, needs_agreement=False, next_certainty=0.6),
-    StabilityRule(certainty=0.99, age=3, needs_agreement=False),
+    *WARY,
+    StabilityRule(certainty=0.7, age=0, needs_next=True),
+    StabilityRule(certainty=0.9, age=1),
+    StabilityRule(certainty=0.99, age=0),
 )
 
 
@@ -45,7 +43,6 @@ class Stabiliser:
 
     def __init__(self) -> None:
         self._shown: deque[WordHypothesis] = deque(maxlen=LANDMARKS)
-        self._previous: list[WordHypothesis] = []
 
     def commit(
         self,
@@ -64,7 +61,6 @@ class Stabiliser:
             if ready[-1].corrects:
                 self._shown.pop()
             self._shown.append(ready[-1])
-        self._previous = hypotheses
         return ready, waiting
 
     def unshown(self, hypotheses: list[WordHypothesis]) -> list[WordHypothesis]:
@@ -81,15 +77,10 @@ class Stabiliser:
         return _after_replaced(last, hypotheses)
 
     def _is_ready(self, waiting: list[WordHypothesis], age: int) -> bool:
-        hypothesis, next_certainty = waiting[0], waiting[1].certainty if waiting[1:] else 0
         if self._may_open_sentence(waiting) and age < CAREFUL_WAIT:
             return False
-        is_agreed = any(is_same(hypothesis, earlier) for earlier in self._previous)
-        return age >= OVERDUE or any(
-            hypothesis.certainty >= rule.certainty
-            and age >= rule.age
-            and (is_agreed or not rule.needs_agreement)
-            and next_certainty >= rule.next_certainty
+        return any(
+            waiting[0].certainty >= rule.certainty and age >= rule.age and len(waiting) > rule.needs_next
             for rule in _rules_for(waiting, after=self._shown[-1].text if self._shown else "")
         )
 
@@ -110,7 +101,7 @@ class OfflineStabiliser(Stabiliser):
         return [each for each in hypotheses if taken < (each.first_frame + each.last_frame) / 2]
 
     def _is_ready(self, waiting: list[WordHypothesis], age: int) -> bool:
-        return age >= OVERDUE
+        return age >= OFFLINE_WAIT
 
 
 def _rules_for(waiting: list[WordHypothesis], after: str) -> tuple[StabilityRule, ...]:
@@ -128,7 +119,7 @@ def _rules_for(waiting: list[WordHypothesis], after: str) -> tuple[StabilityRule
         return CAREFUL
     if is_negation(after) and not waiting[1:]:
         return CAREFUL  # only the next word tells "it should not. Take two" from "it should not take long"
-    return AGREED if hypothesis.text in NEARLY_CRITICAL else PLAIN
+    return WARY if hypothesis.may_grow or hypothesis.text in NEARLY_CRITICAL else PLAIN
 
 
 def _distance(a: WordHypothesis, b: WordHypothesis) -> int:

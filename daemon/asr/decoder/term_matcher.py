@@ -11,6 +11,7 @@ from math import exp, inf, log
 
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
 from daemon.asr.decoder.look_ahead import LanguageScorer
+from daemon.asr.decoder.prefixes import Prefixes
 from models.language.classes import Terms, WordClass
 from models.language.trigram import UNKNOWN
 from models.medicines import medicines
@@ -40,6 +41,7 @@ class TermMatcher:
     terms: Terms
     language: LanguageScorer
     sound_alikes: SoundAlikes
+    prefixes: Prefixes
 
     def warm_up(self) -> None:
         """Compile the kernels now, and not at the first drug of a visit."""

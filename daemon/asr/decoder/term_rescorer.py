@@ -75,6 +75,8 @@ class TermRescorer:
             path[match.run.start : match.run.stop] = (
                 [_joined(parts, match.term)] if match.is_settled else parts
             )
+        if path and self._matcher.prefixes.may_grow(path[-1].text, [each.text for each in path[-3:-1]]):
+            path[-1] = replace(path[-1], may_grow=True)
         return path
 
     def lattice(self, since: int) -> list[Arc]:

@@ -1,0 +1,29 @@
+"""Tells which words may be only the start of a longer one, as "any" is of "anybody"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import exp
+
+from daemon.asr.decoder.look_ahead import LanguageScorer
+from models.acoustic.example import pieces_of
+
+LONGER_WORDS, MOST_LONGER = 4000, 12  # in all, and for each prefix
+LIKELY = 0.01  # the odds of the longer words against the prefix
+
+
+class Prefixes:
+    """Only a word's first pieces count: the model gives "the" and "they" a piece each, so neither grows."""
+
+    def __init__(self, language: LanguageScorer, pieces: Sequence[str]) -> None:
+        self._language, self._longer = language, defaultdict[str, list[str]](list)
+        numbers = {piece: n for n, piece in enumerate(pieces)}
+        for word in language.commonest(LONGER_WORDS):
+            prefix = ""
+            for number in pieces_of([word], numbers)[:-1]:
+                prefix += pieces[number]
+                if language.knows(prefix[1:]) and len(self._longer[prefix[1:]]) < MOST_LONGER:
+                    self._longer[prefix[1:]].append(word)
+
+    def may_grow(self, word: str, after: Sequence[str]) -> bool:
+        itself, *longer = (exp(self._language.score([each], after)) for each in (word, *self._longer.get(word, ())))
+        return sum(longer) > LIKELY * itself
