@@ -55,7 +55,8 @@ class DecoderModels:
     def of(cls, knowledge: Knowledge, pieces: Sequence[str]) -> "DecoderModels":
         terms, lexicon = knowledge.terms, knowledge.mixture.lexicon(knowledge.terms)
         graph = build_graph(knowledge.mixture, lexicon, pieces, BeamSettings())
-        language, sound_alikes = LanguageScorer(graph.tables, lexicon), SoundAlikes(terms, LetterConfusions.shipped())
+        language = LanguageScorer(graph.tables, lexicon)
+        sound_alikes = SoundAlikes(terms, LetterConfusions.shipped())
         matcher = TermMatcher(pieces, terms, language, sound_alikes, Prefixes(language, pieces))
         return cls(
             graph,

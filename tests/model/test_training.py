@@ -6,7 +6,8 @@ from daemon.asr.frontend.features import MelStream, Normaliser
 from models.acoustic.adapter import LowRank
 from models.acoustic.cache import EncoderCache
 from models.acoustic.conversion import Conversion
-from models.acoustic.example import Example, pieces_of
+from models.acoustic.example import Example
+from models.acoustic.pieces import encode_words
 from models.acoustic.projection import Projection
 from models.acoustic.shape import HOPS, LAYERS, MELS_PER_FRAME, revised_with
 from models.acoustic.speech_statistics import SpeechStatistics
@@ -68,7 +69,7 @@ def test_joined_passes_have_each_frame_once_and_in_order(look_ahead):
 
 
 def test_an_interrupted_run_carries_on_to_the_same_adapter_and_learns(models, network, tmp_path):
-    pieces = pieces_of("good warning".split(), {piece: n for n, piece in enumerate(models.network.pieces)})
+    pieces = encode_words("good warning".split(), {piece: n for n, piece in enumerate(models.network.pieces)})
     batch = [Example(features(18), pieces, 1.4, 18, [0] * LAYERS, 0)]
     network.start_from(random_adapter(network, 0))
     trainer = Trainer(network, 1e-3, steps=5, threads=1)
@@ -94,4 +95,4 @@ def test_words_are_cut_into_the_pieces_that_the_model_writes(models):
     heard = models.network.run(features(45), EncoderCache()).argmax(axis=1)
     written = [n for n, last in zip(heard, [-1, *heard], strict=False) if n not in (last, len(pieces))]
     words = "good morning what brings you in today".split()
-    assert pieces_of(words, {piece: n for n, piece in enumerate(pieces)}) == written
+    assert encode_words(words, {piece: n for n, piece in enumerate(pieces)}) == written

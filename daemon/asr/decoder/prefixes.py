@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import exp
 
 from daemon.asr.decoder.look_ahead import LanguageScorer
-from models.acoustic.example import pieces_of
+from models.acoustic.pieces import encode_words
 
 LONGER_WORDS, MOST_LONGER = 4000, 12  # in all, and for each prefix
 LIKELY = 0.01  # the odds of the longer words against the prefix
@@ -19,11 +19,11 @@ class Prefixes:
         numbers = {piece: n for n, piece in enumerate(pieces)}
         for word in language.commonest(LONGER_WORDS):
             prefix = ""
-            for number in pieces_of([word], numbers)[:-1]:
+            for number in encode_words([word], numbers)[:-1]:
                 prefix += pieces[number]
                 if language.knows(prefix[1:]) and len(self._longer[prefix[1:]]) < MOST_LONGER:
                     self._longer[prefix[1:]].append(word)
 
     def may_grow(self, word: str, after: Sequence[str]) -> bool:
-        itself, *longer = (exp(self._language.score([each], after)) for each in (word, *self._longer.get(word, ())))
-        return sum(longer) > LIKELY * itself
+        longer = sum(exp(self._language.score([each], after)) for each in self._longer.get(word, ()))
+        return longer > LIKELY * exp(self._language.score([word], after))

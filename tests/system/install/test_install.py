@@ -157,6 +157,12 @@ def test_a_failure_in_mid_switch_puts_everything_back(box, tmp_path):
     assert contents(box) == before
 
 
+def test_a_bundle_without_pytorch_cannot_add_it(first, box):
+    before = contents(box)
+    assert "has no PyTorch" in install(first / "bundle", box, "--with-adapt", succeeds=False)
+    assert contents(box) == before
+
+
 def test_a_damaged_bundle_is_refused(tmp_path):
     bundle = tiny_bundle(tmp_path / "bundle", "first")
     next(bundle.glob("wheels/*")).write_text("cut short")

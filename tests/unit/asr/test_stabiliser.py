@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from daemon.asr.decoder.hypothesis import Rarity, WordHypothesis
-from daemon.asr.decoder.stabiliser import CAREFUL_WAIT, OVERDUE, UNKNOWN_WAIT, Stabiliser
+from daemon.asr.decoder.stabiliser import CAREFUL_WAIT, UNKNOWN_WAIT, Stabiliser
 
 
 def path(text, certainty=0.9):
@@ -24,72 +24,54 @@ def shown(*passes, frames=20):
     ]
 
 
-def test_a_word_waits_for_a_second_pass_to_agree_and_holds_back_those_after_it():
-    assert shown("a@1 cough@4 then@8", "a@1 coffee@4 then@8", "a@1 coffee@5 then@9") == [
-        "",
-        "a",
-        "coffee then",
-    ]
+def test_a_doubtful_word_holds_back_those_after_it():
+    words = [*path("a@1", 1), *path("cough@4", 0.5), *path("then@8", 1)]
+    assert Stabiliser().commit(words, frames=12) == (words[:1], words[1:])
 
 
 @pytest.mark.parametrize(
-    ("word", "certainty", "wait"),
+    ("word", "wait"),
     [
-        ("pain", 0.99, 2),
-        ("can", 0.99, 4),
-        ("pain", 0.8, 6),
-        ("pain", 0.5, CAREFUL_WAIT),
-        ("six", 0.99, CAREFUL_WAIT),
-        ("don't", 1, CAREFUL_WAIT),
+        (WordHypothesis("pain", 0, 0, 0.99), 0),
+        (WordHypothesis("pain", 0, 0, 0.9), 1),
+        (WordHypothesis("any", 0, 0, 0.99, may_grow=True), 4),
+        (WordHypothesis("can", 0, 0, 0.99), 4),
+        (WordHypothesis("pain", 0, 0, 0.8), 6),
+        (WordHypothesis("pain", 0, 0, 0.5), CAREFUL_WAIT),
+        (WordHypothesis("six", 0, 0, 0.99), CAREFUL_WAIT),
+        (WordHypothesis("don't", 0, 0, 1), CAREFUL_WAIT),
+        (WordHypothesis("sildenel", 0, 0, 1, Rarity.UNKNOWN), UNKNOWN_WAIT),
     ],
 )
-def test_doubtful_words_and_critical_ones_wait_longer(word, certainty, wait):
-    stabiliser, hypotheses = Stabiliser(), path(f"{word}@0", certainty)
-    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == wait
+def test_doubtful_words_and_critical_ones_wait_longer(word, wait):
+    stabiliser = Stabiliser()
+    assert next(age for age in range(50) if stabiliser.commit([word], frames=age + 1)[0]) == wait
 
 
 @pytest.mark.parametrize(
-    ("words", "certainty", "frames", "at_once"),
+    ("words", "certainty", "at_once"),
     [
-        ("any@1 pain@3", 0.96, 9, "any"),
-        ("any@1 pain@3", 1, 9, "any pain"),
-        ("any@1 pain@3", 1, 6, "any"),
-        ("take@1 six@3 tablets@6", 1, 20, "take"),
-        ("please@1 don't@3 drive@6", 1, 20, "please"),
-        ("you@1 can@3 take@6 it@8", 1, 20, "you"),
-        ("it@1 is@3 safe@6", 1, 20, "it"),
-        ("take@1 for@3 of@6 them@8", 1, 20, "take"),
-        ("take@1 Warfarin@3 daily@9", 1, 20, ""),
+        ("any@1 pain@3", 0.8, "any"),
+        ("any@1 pain@3", 1, "any pain"),
+        ("take@1 six@3 tablets@4", 1, "take"),
+        ("please@1 don't@3 drive@4", 1, "please"),
+        ("you@1 can@3 take@4", 1, "you"),
+        ("take@1 for@3 of@4", 1, "take"),
+        ("at@1 Orvast@3", 1, ""),
     ],
 )
-def test_only_a_plain_and_certain_word_is_shown_at_first_sight(words, certainty, frames, at_once):
-    assert [
-        hypothesis.text for hypothesis in Stabiliser().commit(path(words, certainty), frames)[0]
-    ] == at_once.split()
-
-
-def test_a_word_waits_longer_if_it_could_be_the_start_of_a_rare_one():
-    assert shown("at@1 home@3", "at@1 home@3", frames=5) == ["", "at"]
-    assert shown("at@1 Orvast@3", "at@1 Orvast@3", frames=5) == ["", ""]
+def test_only_a_plain_and_certain_word_is_shown_at_once(words, certainty, at_once):
+    assert [each.text for each in Stabiliser().commit(path(words, certainty), 5)[0]] == at_once.split()
 
 
 def test_the_word_after_a_negation_waits_for_the_next_which_tells_if_a_sentence_ended():
-    passes = "should@1 not@3 take@8", "should@1 not@3 take@8", "should@1 not@3 take@8 two@14"
-    assert shown(*passes, frames=18) == ["", "should not", "take"]
+    passes = "should@1 not@3 take@8", "should@1 not@3 take@8 two@12"
+    assert shown(*passes, frames=14) == ["should not", "take"]
 
 
 def test_after_a_pause_a_word_that_could_open_a_sentence_waits_for_two_more():
-    passes = "now@1 on@10 friday@12", "now@1 on@10 friday@12", "now@1 on@10 friday@12 start@17"
-    assert shown(*passes, frames=19) == ["", "now", "on friday"]
-
-
-def test_an_unknown_word_waits_longest_since_another_pass_may_make_a_drug_of_it():
-    stabiliser, hypotheses = Stabiliser(), [WordHypothesis("sildenel", 0, 0, 1.0, Rarity.UNKNOWN)]
-    assert next(age for age in range(50) if stabiliser.commit(hypotheses, frames=age + 1)[0]) == UNKNOWN_WAIT
-
-
-def test_passes_that_never_agree_cannot_stall_the_captions():
-    assert shown("this@0", frames=OVERDUE + 1) == ["this"]
+    passes = "now@1 on@10 friday@12", "now@1 on@10 friday@12 start@17"
+    assert shown(*passes, frames=18) == ["now", "on friday"]
 
 
 @pytest.mark.parametrize(
@@ -141,5 +123,5 @@ def test_words_that_wobble_are_each_shown_once_and_in_order(seed):
 
 def test_a_shown_drug_is_not_corrected_to_its_first_fragment():
     stabiliser, drug = Stabiliser(), [WordHypothesis("tylenol", 0, 6, 0.9, Rarity.TERM)]
-    assert [stabiliser.commit(drug, 20)[0] for _ in range(2)] == [[], drug]
+    assert stabiliser.commit(drug, 20)[0] == drug
     assert stabiliser.unshown(path("tile@0 and@3 all@6")) == []

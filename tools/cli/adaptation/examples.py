@@ -6,7 +6,8 @@ import numpy as np
 
 from daemon.asr.frontend.features import Normaliser
 from daemon.asr.timing import FRAME, FRAME_S
-from models.acoustic.example import Example, pieces_of
+from models.acoustic.example import Example
+from models.acoustic.pieces import encode_words
 from models.acoustic.shape import HOPS, LAYERS, MELS_PER_FRAME, revised_with
 from models.acoustic.speech_statistics import SpeechStatistics
 from tools.cli.adaptation.augmentation import masked, varied_mels
@@ -37,7 +38,7 @@ def example_of(
     mels = varied_mels(np.pad(utterance.sound, (FRAME, (hop + 1) * FRAME)), rng, strength)
     frames = (len(mels) // MELS_PER_FRAME - 1) // hop * hop
     features = Normaliser(SpeechStatistics.shipped()).normalise(mels[: (1 + frames) * MELS_PER_FRAME])
-    target = pieces_of(utterance.words, {piece: n for n, piece in enumerate(pieces)})
+    target = encode_words(utterance.words, {piece: n for n, piece in enumerate(pieces)})
     regime = (
         (frames, [0] * LAYERS, 0)
         if rng.random() < WHOLE
