@@ -24,5 +24,5 @@ def stored_arrays(path: Path, what: str, versions: Collection[int]) -> Iterator[
             if (found := int(stored["format"])) not in versions:
                 raise ModelError(f"{path} is a format {found} {what}; this release reads {max(versions)}")
             yield stored
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
         raise ModelError(f"{path} is not a whole {what}") from error

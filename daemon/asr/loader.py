@@ -122,7 +122,9 @@ def verified(network: AcousticModel, decoding: DecoderModels) -> Models:
     models = Models(network, decoding)
     if _recognise_known_clip(models) != KNOWN_WORDS:
         # Damaged weights, or a kernel that is wrong for this processor, give blanks and no error.
-        raise ModelError(f"the model fails to recognise a known clip; try without any --lm, or {FETCH_AGAIN}")
+        raise ModelError(
+            f"the model fails to recognise a known clip; try without any --lm or profile, or {FETCH_AGAIN}"
+        )
     decoding.matcher.warm_up()
     return models
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.acoustic.shape import PROJECTIONS
 from models.arrays import save_arrays, stored_arrays
 from models.files import SHIPPED
 
@@ -32,10 +33,17 @@ def as_arrays(adapter: Adapter) -> dict[str, np.ndarray]:
 
 def from_arrays(stored: Mapping[str, np.ndarray]) -> Adapter:
     names = (key.removesuffix(".down") for key in stored if key.endswith(".down"))
-    return {
-        name: LowRank(*(stored[f"{name}.{field}"].astype(np.float32) for field in LowRank._fields))
-        for name in names
-    }
+    return {name: _checked(name, stored[f"{name}.down"], stored[f"{name}.up"]) for name in names}
+
+
+def _checked(name: str, down: np.ndarray, up: np.ndarray) -> LowRank:
+    (outputs, inputs), (rank, _) = PROJECTIONS[name], down.shape
+    change = LowRank(down.astype(np.float32), up.astype(np.float32))
+    if (down.shape, up.shape) != ((rank, inputs), (outputs, rank)) or not np.isfinite(
+        sum(map(np.sum, change))
+    ):
+        raise ValueError(f"{name} does not fit the model")
+    return change
 
 
 def save_adapter(adapter: Adapter, path: Path) -> None:

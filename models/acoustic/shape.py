@@ -6,6 +6,17 @@ LAYERS = 24
 WIDTH = 1024
 HEADS = 8
 HEAD_WIDTH = WIDTH // HEADS
+PROJECTIONS = {  # the outputs and inputs of each, by its name
+    f"{layer}.{module}.{side}": sizes
+    for layer in range(LAYERS)
+    for module, (wide, narrow) in {
+        "feed_forward1": (4, 4),
+        "attention": (3, 1),
+        "convolution": (2, 1),
+        "feed_forward2": (4, 4),
+    }.items()
+    for side, sizes in {"in": (wide * WIDTH, WIDTH), "out": (WIDTH, narrow * WIDTH)}.items()
+}
 CONVOLUTION_REACH = 4  # frames to either side
 ATTENTION_REACH = 400  # the most frames that one pass can span, remembered ones included
 REMEMBERED_FRAMES = 64  # 5.1 s of left context, before the open frames

@@ -113,12 +113,14 @@ class TrainableNetwork:
             )
             for name, each in self._frozen.items()
         }
-        self.parameters = [matrix for pair in self._adapter.values() for matrix in pair]
+
+    @property
+    def parameters(self) -> list[Tensor]:
+        return [matrix for pair in self._adapter.values() for matrix in pair]
 
     def start_from(self, adapter: Adapter) -> None:
-        for name, change in adapter.items():
-            for matrix, values in zip(self._adapter[name], change, strict=True):
-                matrix.detach().copy_(torch.from_numpy(values))
+        for name, (down, up) in adapter.items():
+            self._adapter[name] = torch.tensor(down, requires_grad=True), torch.tensor(up, requires_grad=True)
 
     def adapter(self) -> Adapter:
         return {

@@ -1,3 +1,4 @@
+import os
 import threading
 from dataclasses import replace
 
@@ -32,3 +33,18 @@ def test_words_are_loaded_again_once_for_each_change_even_during_a_load(models, 
     assert loads_after(5.0) == 1
     assert loads_after(6.0, 7.0) == 3
     assert loads_after(None) == 3  # the room has restarted
+
+
+def test_a_profile_that_is_learned_again_is_loaded_again(models, clinic, monkeypatch):
+    clinic.path.mkdir()
+    (path := clinic.profile("lee")).touch()
+    loads = []
+    monkeypatch.setattr(ModelReloader, "_load", lambda _, profile: loads.append(profile) or models)
+    options = RecogniserOptions(CaptureSettings, clinic, "Lee")
+    reloader = ModelReloader(Room(), models, options, threading.Event())
+    for lap in range(6):
+        if lap == 2:
+            os.utime(path, (1, 1))
+        reloader.send(RecogniserUpdate(stream=0.0, sent=0.0))
+        reloader._loader.submit(int).result()
+        assert loads == ["lee"] * (lap >= 2)

@@ -79,8 +79,9 @@ class Stabiliser:
     def _is_ready(self, waiting: list[WordHypothesis], age: int) -> bool:
         if self._may_open_sentence(waiting) and age < CAREFUL_WAIT:
             return False
+        certainty, has_next = waiting[0].certainty, len(waiting) > 1
         return any(
-            waiting[0].certainty >= rule.certainty and age >= rule.age and len(waiting) > rule.needs_next
+            certainty >= rule.certainty and age >= rule.age and (has_next or not rule.needs_next)
             for rule in _rules_for(waiting, after=self._shown[-1].text if self._shown else "")
         )
 

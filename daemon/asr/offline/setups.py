@@ -1,6 +1,6 @@
 """Detects how a recording was wired, and chooses how to read its channels and separate its speakers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain, zip_longest
@@ -96,6 +96,12 @@ class Setup:
     kind: SetupKind
     survey: Crosstalk
     note: str = ""  # a remark for the user about what was detected
+
+    def by_the_second(self, on_second: Callable[[], None]) -> Iterator[np.ndarray]:
+        """The source's blocks, for a caller that shows progress."""
+        for second in regrouped(self.source.blocks(), RATE):
+            yield second
+            on_second()
 
     def separators(self, *, gate: bool = True, alone: Speaker = Speaker.BOTH) -> dict[Speaker, Separator]:
         """`alone` is who speaks in a mono recording."""

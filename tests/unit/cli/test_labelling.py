@@ -3,14 +3,19 @@ import random
 import numpy as np
 import pytest
 
+from daemon.asr.offline.setups import Setup, SetupKind
+from models.files import ModelError
+from models.medicines import medicines
 from tools.cli.adaptation.examples import packed
 from tools.cli.adaptation.labelling import Utterance, labelled
+from tools.cli.adaptation.learning import split
+from tools.cli.adaptation.recordings import TranscribedRecording, turns_beside
 
 
 def labels(heard, transcript):
     """Phrases are parted by "|". Each sample of a phrase's sound is its number."""
     guesses = [Utterance(np.full(8000, n), each.split()) for n, each in enumerate(heard.split("|"))]
-    found = labelled(guesses, transcript.split())
+    found = labelled(guesses, transcript.split(), medicines().__contains__)
     return [(sorted(set(each.sound.tolist())), " ".join(each.words)) for each in found]
 
 
@@ -45,6 +50,11 @@ def test_another_way_to_write_the_same_speech_is_not_learned(heard, written):
     ("heard", "written"),
     [
         ("you should not take it with food", "you should take it with food"),
+        ("you can't take it with food", "you can take it with food"),
+        ("so don't stop the tablets", "so do stop the tablets"),
+        ("give fifteen units tonight", "give fifty units tonight"),
+        ("keep taking the metformin at night", "keep taking the metoprolol at night"),
+        ("keep taking the aspirin tablets", "keep taking the tablets"),
         ("dial five five five then wait", "dial five five then wait"),
         ("keep taking the warfarin every single night", "keep taking the lisinopril every single night"),
         (
@@ -81,3 +91,46 @@ def test_packing_uses_each_utterance_once(seed):
     assert sorted(int(word) for each in packs for word in each.words) == list(range(60))
     assert max(each.seconds for each in packs) <= 8
     assert np.mean([each.seconds for each in packs]) > 6.5
+
+
+def phrases(count):
+    return [Utterance(np.zeros(0), ["phrase", str(n), *["word"] * 8]) for n in range(count)]
+
+
+def test_a_second_run_with_more_speech_tests_on_little_that_the_first_learned():
+    learned, _ = split(phrases(200))
+    _, tested = split(phrases(300))
+    assert len(tested) == 60
+    assert len({each.words[1] for each in learned} & {each.words[1] for each in tested}) <= 6
+
+
+def test_a_phrase_that_is_said_twice_is_not_both_learned_and_tested():
+    learned, tested = split(phrases(10) * 2)
+    assert len(tested) == 4
+    assert not {each.words[1] for each in learned} & {each.words[1] for each in tested}
+
+
+def test_many_words_in_too_few_phrases_are_refused():
+    with pytest.raises(ModelError, match="in 2 phrases"):
+        split(phrases(2) * 5)
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("125 µg", "one hundred twenty five micrograms"),
+        ("½ a tablet (coughs) daily", "half a tablet daily"),
+        ("take [unclear] daily", "take ~ daily"),
+    ],
+)
+def test_written_forms_become_what_was_said(tmp_path, written, said):
+    (tmp_path / "a.txt").write_text(f"Doctor: {written}")
+    recording = TranscribedRecording(Setup(None, SetupKind.MONO, None), turns_beside(tmp_path / "a.wav"))
+    assert list(recording.spoken()) == said.split()
+
+
+@pytest.mark.parametrize("labels", [("", ""), ("Speaker:",) * 2, ("Lee:", "Anna:"), ("Lee:", "Patient:")])
+def test_a_transcript_must_say_which_words_are_the_doctors(tmp_path, labels):
+    (tmp_path / "a.txt").write_text("{} How are you?\n{} I keep coughing.\n".format(*labels) * 3)
+    with pytest.raises(ModelError, match="which words are the doctor's"):
+        turns_beside(tmp_path / "a.wav")

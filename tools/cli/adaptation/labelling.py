@@ -3,7 +3,7 @@
 The model's own guess at each phrase is aligned with the transcript. That shows where to cut the text.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
@@ -17,7 +17,6 @@ from daemon.asr.timing import FRAME, RATE
 from daemon.text.numbers import NUMBERS
 from daemon.text.word_kinds import is_critical, is_hesitation
 from models.acoustic.network import AcousticModel
-from models.medicines import medicines
 from tools.cli.analysis.normalising import plain_words
 
 LONGEST_SEGMENT_S, LONGEST_UTTERANCE_S = 12, 14
@@ -25,7 +24,9 @@ PAUSE_FRAMES = 9  # from one word's last piece to the next one's first, of which
 LONGEST_OMISSION = 2  # words in a row that only one side has
 LEAST_LIKENESS = 0.6  # of the letters. An utterance that was heard worse than this has some other text
 LEAST_DRUG_LIKENESS = 0.4
-OTHER_SPEAKERS = "~"  # in a transcript, it begins each word that someone else said
+UNUSABLE = "~"  # in a transcript, it begins each word that someone else said, or that nobody made out
+
+IsDrug = Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def guessed(segments: Iterable[Segment], network: AcousticModel) -> Iterator[Utt
         yield Utterance(segment.sound[start:], [word.text for word in words[first:]])
 
 
-def labelled(guesses: Sequence[Utterance], transcript: Sequence[str]) -> list[Utterance]:
+def labelled(guesses: Sequence[Utterance], transcript: Sequence[str], is_drug: IsDrug) -> list[Utterance]:
     """The guesses, corrected, less those whose text is unsure or partly another speaker's."""
     heard = [word for each in guesses for word in each.words]
     said = [word for before, word in pairwise(["", *transcript]) if not is_hesitation(_bare(word), before)]
@@ -64,17 +65,15 @@ def labelled(guesses: Sequence[Utterance], transcript: Sequence[str]) -> list[Ut
         if end not in cuts:  # the text cannot be parted here, so neither is the sound
             continue
         sounds, text = [each.sound for each in guesses[first:last]], said[said_start : cuts[end]]
-        is_usable = sum(map(len, sounds)) <= LONGEST_UTTERANCE_S * RATE and OTHER_SPEAKERS not in "".join(
-            text
-        )
-        if is_usable and (words := _reconciled(heard[start:end], text)) is not None:
+        is_usable = sum(map(len, sounds)) <= LONGEST_UTTERANCE_S * RATE and UNUSABLE not in "".join(text)
+        if is_usable and (words := _reconciled(heard[start:end], text, is_drug)) is not None:
             utterances.append(Utterance(np.concatenate(sounds), words))
         first, start, said_start = last, end, cuts[end]
     return utterances
 
 
 def _bare(word: str) -> str:
-    return word.removeprefix(OTHER_SPEAKERS)
+    return word.removeprefix(UNUSABLE)
 
 
 def _cuts(heard: Sequence[str], said: Sequence[str]) -> dict[int, int]:
@@ -88,26 +87,28 @@ def _cuts(heard: Sequence[str], said: Sequence[str]) -> dict[int, int]:
     return {place: cuts[place] for place in cuts.keys() - unsure} | {len(heard): len(said)}
 
 
-def _reconciled(heard: Sequence[str], said: Sequence[str]) -> list[str] | None:
+def _reconciled(heard: Sequence[str], said: Sequence[str], is_drug: IsDrug) -> list[str] | None:
     """The transcript's words, but the model's where it only spells the same speech another way."""
     words = list(said)
     for guess, text in reversed(list(_stretches(heard, said))):
         instead = [*words[: text.start], *heard[guess.start : guess.stop], *words[text.stop :]]
         if _meaning(instead) == _meaning(words):
             words = instead
-        elif _is_other_speech(heard[guess.start : guess.stop], said[text.start : text.stop]):
+        elif _is_other_speech(heard[guess.start : guess.stop], said[text.start : text.stop], is_drug):
             return None
     return words if Indel.normalized_similarity("".join(heard), "".join(words)) >= LEAST_LIKENESS else None
 
 
-def _is_other_speech(heard: Sequence[str], said: Sequence[str]) -> bool:
+def _is_other_speech(heard: Sequence[str], said: Sequence[str], is_drug: IsDrug) -> bool:
     """Whether a difference is likelier the transcript's fault than the model's, and must not be learned."""
     if abs(len(heard) - len(said)) > LONGEST_OMISSION:
         return True
-    if not said:
-        return any(map(is_critical, heard))
-    is_drug = any(word in medicines() for word in (*heard, *said))
-    return is_drug and Indel.normalized_similarity("".join(heard), "".join(said)) < LEAST_DRUG_LIKENESS
+    if any(is_critical(word) or is_drug(word) for word in heard):
+        return True
+    return (
+        any(map(is_drug, said))
+        and Indel.normalized_similarity("".join(heard), "".join(said)) < LEAST_DRUG_LIKENESS
+    )
 
 
 def _meaning(words: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -11,6 +11,7 @@ from daemon.asr.loader import Models, verified
 from daemon.asr.timing import RATE
 from daemon.protocol.events import Word
 from models.acoustic.adapter import Adapter
+from models.clinic.profile import fingerprints_of
 from models.files import ModelError
 from models.training.network import TrainableNetwork
 from models.training.trainer import Trainer
@@ -22,7 +23,7 @@ from tools.cli.analysis.reading import shown_words
 from tools.cli.common import steps
 
 FEWEST_WORDS = 50
-HELD_OUT_EVERY, MOST_HELD_OUT = 5, 120  # utterances
+HELD_OUT_EVERY, MOST_HELD_OUT = 5, 120  # phrases
 TEST_SNRS_DB = 30, 20, 12  # a minute of speech has few errors, so it is tested in each of these
 RANK, LEARNING_RATE, VARIETY = 4, 6e-4, 0.4
 EPOCHS, BATCH, MOST_STEPS, EXAMPLE_S = 6, 2, 300, 8
@@ -39,14 +40,8 @@ class Learned:
 def learn_voice(utterances: Sequence[Utterance], models: Models, old: Adapter, threads: int) -> Learned:
     """Carries on from the `old` adapter, which `models` has."""
     spoken = [each for each in utterances if each.words]
-    if (words := sum(len(each.words) for each in spoken)) < FEWEST_WORDS:
-        raise ModelError(
-            f"only {words} of the doctor's words match the text, and {FEWEST_WORDS} are needed; "
-            "check that the text is of this speech, and give more of both"
-        )
-    places = range(HELD_OUT_EVERY // 2, len(spoken), max(HELD_OUT_EVERY, len(spoken) // MOST_HELD_OUT))
-    held_out = [spoken[n] for n in places]
-    adapter = _trained([each for n, each in enumerate(spoken) if n not in places], models, old, threads)
+    training, held_out = split(spoken)
+    adapter = _trained(training, models, old, threads)
     adapted = verified(models.network.with_adapter(adapter), models.decoding)
     said = plain_words(" ".join(word for each in held_out for word in each.words))
     errors = np.zeros(2)
@@ -56,6 +51,23 @@ def learn_voice(utterances: Sequence[Utterance], models: Models, old: Adapter, t
             errors += [Levenshtein.distance(said, _captions(sound, each)) for each in (models, adapted)]
             step()
     return Learned(adapter, len(said), *(100 * errors / len(TEST_SNRS_DB) / len(said)))
+
+
+def split(utterances: Sequence[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
+    """Those to learn from, and those to test on.
+
+    A hash of the words decides, so that a later run does not test on what the old adapter learned.
+    """
+    hashes = fingerprints_of([list(each.words) for each in utterances])
+    words, distinct = sum(len(each.words) for each in utterances), np.unique(hashes)
+    if words < FEWEST_WORDS or len(distinct) < HELD_OUT_EVERY:
+        raise ModelError(
+            f"only {words} of the doctor's words match the text, in {len(distinct)} phrases, and "
+            f"{FEWEST_WORDS} in {HELD_OUT_EVERY} are needed; check that the text is of this speech, "
+            "and give more of both"
+        )
+    is_tested = hashes < distinct[min(len(distinct) // HELD_OUT_EVERY, MOST_HELD_OUT)]
+    return list(compress(utterances, ~is_tested)), list(compress(utterances, is_tested))
 
 
 def _trained(utterances: Sequence[Utterance], models: Models, old: Adapter, threads: int) -> Adapter:

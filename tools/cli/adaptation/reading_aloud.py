@@ -9,7 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from daemon.asr.timing import RATE
+from daemon.asr.frontend.voice_activity import level_of
+from daemon.asr.offline.crosstalk import regrouped
+from daemon.asr.timing import RATE, WINDOW
+from daemon.protocol.health import SILENCE_DB
 from daemon.recogniser.capture.inputs import open_inputs
 from daemon.settings import CaptureSettings
 from hw.errors import DeviceError
@@ -18,6 +21,7 @@ from tools.cli.technician.recording import retry_open
 
 SENTENCES_A_PAGE = 6
 LONGEST_PAGE_S = 180
+SPEECH_OVER_NOISE_DB = 12
 GREETING = (
     "Wear the lapel microphone as usual. Read each page aloud as you would to a patient, with a short pause\n"
     "after each line. If you stumble, just go on. Press Enter at the end of a page, or Ctrl-C to give up."
@@ -63,4 +67,13 @@ def read_aloud(script: Sequence[str], capture: CaptureSettings) -> SoundInMemory
                     raise DeviceError(
                         f"nobody pressed Enter for {LONGEST_PAGE_S // 60} minutes, so nothing was kept"
                     )
-    return SoundInMemory(np.concatenate([np.zeros((0, 2), np.float32), *blocks]))
+            if number == 1 and not _holds_speech(blocks):
+                raise DeviceError(
+                    "the lapel heard no speech; check that it is on, and run `telecaption check`"
+                )
+    return SoundInMemory(np.concatenate(blocks))
+
+
+def _holds_speech(blocks: Sequence[np.ndarray]) -> bool:
+    levels = [level_of(each[:, 0]) for each in regrouped(blocks, WINDOW)]
+    return bool(levels) and max(levels) > max(min(levels), SILENCE_DB) + SPEECH_OVER_NOISE_DB

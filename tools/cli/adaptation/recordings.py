@@ -1,26 +1,27 @@
 """Finds the doctor's speech in a recording, and the corrected transcript that lies beside it."""
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from daemon.asr.offline.conversation import segments_of
-from daemon.asr.offline.crosstalk import regrouped
 from daemon.asr.offline.setups import Setup, SetupKind
-from daemon.asr.timing import RATE
 from daemon.protocol.events import Speaker
 from models.acoustic.network import AcousticModel
 from models.files import ModelError
 from models.language.text import spoken_words
-from tools.cli.adaptation.labelling import LONGEST_SEGMENT_S, OTHER_SPEAKERS, Utterance, guessed, labelled
+from tools.cli.adaptation.labelling import LONGEST_SEGMENT_S, UNUSABLE, Utterance, guessed, labelled
+from tools.cli.analysis.normalising import plain_text
 from tools.cli.analysis.numerals import spell_figures
-from tools.cli.analysis.reading import Said, Who
+from tools.cli.analysis.reading import Said, Who, read_transcript
 from tools.cli.common import steps
 
 TRANSCRIPT_SUFFIXES = (".txt", ".tsv", ".csv", ".vtt", ".srt", ".json")
+NOT_MADE_OUT = re.compile(
+    r"[\[(](?:unclear|inaudible|crosstalk|another language|\?)[^\[\]()]*[\])]", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -30,31 +31,38 @@ class TranscribedRecording:
 
     @property
     def words(self) -> int:
-        return sum(not word.startswith(OTHER_SPEAKERS) for word in self._words())
+        return sum(not word.startswith(UNUSABLE) for word in self.spoken())
 
-    def doctors_utterances(self, network: AcousticModel, description: str) -> list[Utterance]:
-        separator = self.setup.separators(alone=Speaker.DOCTOR)[Speaker.DOCTOR]
+    def doctors_utterances(
+        self, network: AcousticModel, is_drug: Callable[[str], bool], description: str
+    ) -> list[Utterance]:
+        doctor = {Speaker.DOCTOR: self.setup.separators(alone=Speaker.DOCTOR)[Speaker.DOCTOR]}
         with steps(description, math.ceil(self.setup.source.seconds)) as step:
-
-            def counted() -> Iterator[np.ndarray]:
-                for second in regrouped(self.setup.source.blocks(), RATE):
-                    yield second
-                    step()
-
-            segments = segments_of(counted(), {Speaker.DOCTOR: separator}, LONGEST_SEGMENT_S)
+            segments = segments_of(self.setup.by_the_second(step), doctor, LONGEST_SEGMENT_S)
             guesses = list(guessed((segment for _, segment in segments), network))
-        return labelled(guesses, list(self._words()))
+        return labelled(guesses, list(self.spoken()), is_drug)
 
-    def _words(self) -> Iterator[str]:
+    def spoken(self) -> Iterator[str]:
         """One channel has everyone's speech. Of two, the doctor's has only their own."""
         for who, text in self.turns:
-            if who is not Who.PATIENT:
-                yield from spoken_words(spell_figures(text.lower()))
+            if who is Who.DOCTOR:
+                for n, part in enumerate(NOT_MADE_OUT.split(text)):
+                    yield from [UNUSABLE] * (n > 0) + spoken_words(spell_figures(plain_text(part)))
             elif self.setup.kind is SetupKind.MONO:
-                yield from (OTHER_SPEAKERS + word for word in spoken_words(text))
+                yield from (UNUSABLE + word for word in spoken_words(text))
 
 
-def transcript_beside(recording: Path) -> Path:
+def turns_beside(recording: Path) -> list[Said]:
+    turns = read_transcript(path := _transcript_beside(recording)).turns
+    if not any(who is Who.DOCTOR for who, _ in turns):
+        raise ModelError(
+            f'{path} does not say which words are the doctor\'s; begin those turns with "Doctor:", '
+            'and the others with "Patient:"'
+        )
+    return turns
+
+
+def _transcript_beside(recording: Path) -> Path:
     found = sorted(
         each
         for each in recording.parent.iterdir()

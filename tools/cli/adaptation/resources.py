@@ -29,8 +29,7 @@ def training_threads(meminfo: Path = Path("/proc/meminfo")) -> int:
 
 
 def yield_to_captions() -> None:
-    """From now on this process runs only on an idle core, and is the first to go if memory runs out."""
+    """From now on this process runs only on an idle core."""
     for thread in Path("/proc/self/task").iterdir():  # each has its own policy, which new ones inherit
         with suppress(ProcessLookupError):
             os.sched_setscheduler(int(thread.name), os.SCHED_IDLE, os.sched_param(0))
-    Path("/proc/self/oom_score_adj").write_text("1000")

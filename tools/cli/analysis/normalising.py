@@ -59,8 +59,8 @@ SPLIT_WORD = re.compile(r" (?:per cent|o clock|(?:milli|micro|kilo|centi) (?:gra
 LETTERS = re.compile(r"(?: [a-z](?= )){2,}")
 
 
-def plain_words(text: str) -> list[str]:
-    """The text's words, in lower case and spelt out, with no punctuation, fillers or notes in brackets."""
+def plain_text(text: str) -> str:
+    """Lower case and plain letters, with signs spelt out, and no notes in brackets."""
     text = text.replace("’", "'")
     if not text.isascii():
         text = plain_letters(FRACTION.sub(r" \g<0>", text)).translate(ODD_LETTERS)
@@ -71,6 +71,12 @@ def plain_words(text: str) -> list[str]:
         text = SPLIT_CONTRACTION.sub("", text)
     if "/" in text:
         text = PER.sub(" per ", text)
+    return text
+
+
+def plain_words(text: str) -> list[str]:
+    """The text's words, in lower case and spelt out, with no punctuation, fillers or notes in brackets."""
+    text = plain_text(text)
     words = WORD.findall(text)
     has_figure = HAS_FIGURE.search(text)
     has_number = has_figure or not NUMBERS.isdisjoint(words)

@@ -9,17 +9,14 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-import numpy as np
 import typer
 from rich.markup import escape
 
 from daemon.asr.frontend.activity import Separator
 from daemon.asr.loader import Models
 from daemon.asr.offline import conversation
-from daemon.asr.offline.crosstalk import regrouped
 from daemon.asr.offline.formats import Transcript, TranscriptFormat
 from daemon.asr.offline.setups import Setup, SetupKind, setup_of, setup_of_pair
-from daemon.asr.timing import RATE
 from daemon.protocol.events import Speaker
 from hw.audio.recording import Recording
 from hw.errors import DeviceError
@@ -154,17 +151,11 @@ def _transcript(
         )
     ready, seconds = models(), setup.source.seconds
     with steps(escape(harmless(path.name)), math.ceil(seconds)) as step:
-        turns = conversation.transcribe(_counted(setup, step), separators, ready)
+        turns = conversation.transcribe(setup.by_the_second(step), separators, ready)
     transcript = Transcript(turns, seconds, setup.kind)
     for doubt in _doubts(transcript, list(separators)):
         say(f"{path}: {doubt}.")
     return transcript
-
-
-def _counted(setup: Setup, step: Callable[[], None]) -> Iterator[np.ndarray]:
-    for second in regrouped(setup.source.blocks(), RATE):
-        yield second
-        step()
 
 
 def _doubts(transcript: Transcript, speakers: Sequence[Speaker]) -> Iterator[str]:

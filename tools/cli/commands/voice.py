@@ -25,10 +25,10 @@ from models.clinic.word_list import all_terms
 from models.files import ModelError
 from tools.cli import options
 from tools.cli.adaptation.reading_aloud import read_aloud
-from tools.cli.adaptation.recordings import TranscribedRecording, transcript_beside
+from tools.cli.adaptation.recordings import TranscribedRecording, turns_beside
 from tools.cli.adaptation.resources import training_threads, yield_to_captions
 from tools.cli.adaptation.script import enrolment_script
-from tools.cli.analysis.reading import Who, read_transcript
+from tools.cli.analysis.reading import Who
 from tools.cli.commands.box import ControlSocket
 from tools.cli.commands.technician import RoomConfig
 from tools.cli.common import ClinicDir, clinic_folder, no_better, say
@@ -42,6 +42,7 @@ Name = Annotated[
 DoctorChannel = Annotated[
     int, typer.Option(min=0, max=1, help="The doctor's channel, if a recording has two.")
 ]
+Wiring = Annotated[SetupKind | None, typer.Option(help="As for `transcribe`. It is detected by default.")]
 Recordings = dict[str, TranscribedRecording]  # by what to call each
 
 
@@ -52,6 +53,7 @@ def adapt(
         typer.Argument(help="Each has its corrected transcript beside it, such as visit.txt for visit.wav."),
     ],
     doctor_channel: DoctorChannel = 0,
+    wiring: Wiring = None,
     clinic_dir: ClinicDir = None,
     model_dir: options.ModelDir = None,
 ) -> None:
@@ -66,10 +68,9 @@ def adapt(
             recording = Recording(path, say)
             if (seconds := seconds + recording.seconds) > LONGEST_S:
                 raise ModelError(f"these recordings last over {LONGEST_S // 3600} hours; choose fewer")
-            turns = read_transcript(transcript_beside(path)).turns
-            found[str(path)] = TranscribedRecording(
-                setup_of(recording, None, doctor_channel, 1 - doctor_channel), turns
-            )
+            turns = turns_beside(path)
+            setup = setup_of(recording, wiring, doctor_channel, 1 - doctor_channel)
+            found[str(path)] = TranscribedRecording(setup, turns)
         return found
 
     _learn(name, read, clinic_folder(clinic_dir), options.model_store(model_dir))
@@ -84,6 +85,8 @@ def enroll(
     only_script: Annotated[
         bool, typer.Option("--script", help="Print the sentences to read, and do no more.")
     ] = False,
+    doctor_channel: DoctorChannel = 0,
+    wiring: Wiring = None,
     config: RoomConfig = INSTALLED,
     control: ControlSocket = USUAL_PATH,
     clinic_dir: ClinicDir = None,
@@ -101,11 +104,11 @@ def enroll(
 
     def read() -> Recordings:
         if recording:
-            setup = setup_of(Recording(recording, say))
-            if setup.source.seconds > LONGEST_S:
+            if (reading := Recording(recording, say)).seconds > LONGEST_S:
                 raise ModelError(
                     f"{recording} lasts over {LONGEST_S // 3600} hours; the script takes five minutes"
                 )
+            setup = setup_of(reading, wiring, doctor_channel, 1 - doctor_channel)
         elif not sys.stdin.isatty():
             raise ModelError(
                 "reading at the lapel needs a terminal; or record `--script`, and give `--from FILE`"
@@ -125,14 +128,17 @@ def _learn(name: str, read: Callable[[], Recordings], clinic: ClinicFolder, stor
         if not os.access(clinic.path, os.W_OK):
             raise ModelError(f"cannot write to {clinic.path}; on a box, use sudo")
         old = Profile.load_or_empty(path)
-    store.pieces()
-    recordings = read()
+    models = load_models(store, Knowledge.of(clinic).with_profile(old), threads=1)
+    recordings, utterances = read(), []
     yield_to_captions()
     from tools.cli.adaptation.learning import learn_voice  # it loads PyTorch
 
-    models, utterances = load_models(store, Knowledge.of(clinic).with_profile(old), threads=1), []
+    # Without the old adapter, so that a recording is cut into the same phrases each time.
+    network, is_drug = models.network.with_adapter({}), models.decoding.matcher.is_medicine
     for called, recording in recordings.items():
-        utterances += (found := recording.doctors_utterances(models.network, escape(harmless(called[-40:]))))
+        utterances += (
+            found := recording.doctors_utterances(network, is_drug, escape(harmless(called[-40:])))
+        )
         usable = sum(len(each.words) for each in found)
         say(f"{called}: {usable:,} of the doctor's {recording.words:,} words can be used.")
     learned = learn_voice(utterances, models, old.adapter, threads)

@@ -19,6 +19,7 @@ from models.acoustic.network import AcousticModel
 from models.acoustic.store import ModelStore
 from models.files import written_whole
 from models.language.text import spoken_words
+from models.medicines import medicines
 from tools.cli.adaptation.labelling import (
     LONGEST_SEGMENT_S,
     LONGEST_UTTERANCE_S,
@@ -110,7 +111,9 @@ def _interview(recording: Path, scene: str, speaker: Speaker, _: np.random.Gener
         [sound], {speaker: EchoSeparator() if is_doctor else CrosstalkGate(None)}, LONGEST_SEGMENT_S
     )
     said = [word for row in staged.words if row.speaker == speaker for word in spoken_words(row.text)]
-    return [labelled(list(guessed((each for _, each in segments), _network())), said)]
+    return [
+        labelled(list(guessed((each for _, each in segments), _network())), said, medicines().__contains__)
+    ]
 
 
 def _readers(recordings: Sequence[Path], _: np.random.Generator) -> Speech:
