@@ -39,9 +39,8 @@ def from_arrays(stored: Mapping[str, np.ndarray]) -> Adapter:
 def _checked(name: str, down: np.ndarray, up: np.ndarray) -> LowRank:
     (outputs, inputs), (rank, _) = PROJECTIONS[name], down.shape
     change = LowRank(down.astype(np.float32), up.astype(np.float32))
-    if (down.shape, up.shape) != ((rank, inputs), (outputs, rank)) or not np.isfinite(
-        sum(map(np.sum, change))
-    ):
+    fits = (down.shape, up.shape) == ((rank, inputs), (outputs, rank))
+    if not (fits and all(np.isfinite(matrix).all() for matrix in change)):
         raise ValueError(f"{name} does not fit the model")
     return change
 

@@ -183,7 +183,7 @@ class TrainableNetwork:
 
     def _project(self, x: Tensor, name: str) -> Tensor:
         (down, up), rows = self._adapter[name], x.flatten(0, 1)
-        result = _ThroughFrozen.apply(rows, self._frozen[name])
+        result = _ThroughFrozen.apply(rows, self._frozen[name])  # type: ignore[no-untyped-call]
         return result.addmm_(rows @ down.T, up.T).unflatten(0, x.shape[:2])
 
 

@@ -99,6 +99,17 @@ def test_the_script_has_the_clinics_medicines():
     assert "{" not in script
 
 
+def test_a_silent_lapel_is_noticed_on_the_first_page(virtual_card, tmp_path):
+    (config := tmp_path / "room.toml").write_text('[capture]\ndevice = "room"\n')
+    keyboard, terminal = pty.openpty()
+    arguments = ["enroll", "lee", "--config", config, "--control", tmp_path / "none"]
+    with started(arguments, terminal, **virtual_card.environment) as enroll:
+        wait_for(enroll, "Page 1 of 10. Then press Enter.")
+        os.write(keyboard, b"\n")
+        assert enroll.wait(60) == 1
+        assert "the lapel heard no speech" in enroll.stderr.read()
+
+
 def test_the_lapel_needs_a_terminal():
     assert_refused(telecaption("enroll", "lee"), "needs a terminal")
 

@@ -105,10 +105,8 @@ def _is_other_speech(heard: Sequence[str], said: Sequence[str], is_drug: IsDrug)
         return True
     if any(is_critical(word) or is_drug(word) for word in heard):
         return True
-    return (
-        any(map(is_drug, said))
-        and Indel.normalized_similarity("".join(heard), "".join(said)) < LEAST_DRUG_LIKENESS
-    )
+    likeness = Indel.normalized_similarity("".join(heard), "".join(said))
+    return any(map(is_drug, said)) and likeness < LEAST_DRUG_LIKENESS
 
 
 def _meaning(words: Sequence[str]) -> list[str]:

@@ -80,7 +80,7 @@ def new_visit(control: ControlSocket = USUAL_PATH) -> None:
 def doctor(
     name: Annotated[
         str | None,
-        typer.Argument(help="A profile made by `profile`, `enroll` or `adapt`. Omit it to list them."),
+        typer.Argument(help="A doctor's profile. Omit it to list them."),
     ] = None,
     nobody: Annotated[bool, typer.Option("--none", help="Use no profile.")] = False,
     control: ControlSocket = USUAL_PATH,

@@ -27,6 +27,14 @@ from tools.cli.transcript_files import Destination, prepare_folder, recordings_i
 
 MANY_QUESTIONS, FAR_MORE = 5, 2
 
+Wiring = Annotated[
+    SetupKind | None,
+    typer.Option(
+        show_default="found from the sound",
+        case_sensitive=False,
+        help="What was recorded: lapel and line, a microphone on each person, or one microphone.",
+    ),
+]
 Channel = Annotated[
     int | None, typer.Option(min=0, max=63, help="That speaker's channel: 0 is left, 1 right.")
 ]
@@ -50,14 +58,7 @@ def transcribe(
     form: Annotated[
         TranscriptFormat | None, typer.Option("--format", show_default="text", case_sensitive=False)
     ] = None,
-    wiring: Annotated[
-        SetupKind | None,
-        typer.Option(
-            show_default="found from the sound",
-            case_sensitive=False,
-            help="What was recorded: lapel and line, a microphone on each person, or one microphone.",
-        ),
-    ] = None,
+    wiring: Wiring = None,
     doctor_channel: Channel = None,
     patient_channel: Channel = None,
     speaker: Annotated[

@@ -31,6 +31,7 @@ from tools.cli.adaptation.script import enrolment_script
 from tools.cli.analysis.reading import Who
 from tools.cli.commands.box import ControlSocket
 from tools.cli.commands.technician import RoomConfig
+from tools.cli.commands.transcribe import Wiring
 from tools.cli.common import ClinicDir, clinic_folder, no_better, say
 from tools.cli.technician.running_box import box_in_test_mode
 
@@ -42,7 +43,6 @@ Name = Annotated[
 DoctorChannel = Annotated[
     int, typer.Option(min=0, max=1, help="The doctor's channel, if a recording has two.")
 ]
-Wiring = Annotated[SetupKind | None, typer.Option(help="As for `transcribe`. It is detected by default.")]
 Recordings = dict[str, TranscribedRecording]  # by what to call each
 
 
@@ -136,9 +136,8 @@ def _learn(name: str, read: Callable[[], Recordings], clinic: ClinicFolder, stor
     # Without the old adapter, so that a recording is cut into the same phrases each time.
     network, is_drug = models.network.with_adapter({}), models.decoding.matcher.is_medicine
     for called, recording in recordings.items():
-        utterances += (
-            found := recording.doctors_utterances(network, is_drug, escape(harmless(called[-40:])))
-        )
+        found = recording.doctors_utterances(network, is_drug, escape(harmless(called[-40:])))
+        utterances += found
         usable = sum(len(each.words) for each in found)
         say(f"{called}: {usable:,} of the doctor's {recording.words:,} words can be used.")
     learned = learn_voice(utterances, models, old.adapter, threads)

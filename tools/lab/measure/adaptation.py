@@ -55,16 +55,8 @@ def _accents(speakers: Sequence[Path], count: int, folder: Path) -> Case:
 def _figures(case: Case, clinic: Path) -> dict[str, Any]:
     def wer(*options: str) -> float:
         for wav in case.tested:
-            command = [
-                TELECAPTION,
-                "replay",
-                wav,
-                "--events",
-                wav.with_suffix(".jsonl"),
-                "--clinic-dir",
-                clinic,
-            ]
-            subprocess.run([*command, *options], capture_output=True, check=True)
+            replay = [TELECAPTION, "replay", str(wav), f"--events={wav.with_suffix('.jsonl')}", *options]
+            subprocess.run([*replay, f"--clinic-dir={clinic}"], capture_output=True, check=True)
         return yardstick.score(case.tested, ".jsonl")["wer"]
 
     began = time.monotonic()

@@ -111,9 +111,8 @@ def _interview(recording: Path, scene: str, speaker: Speaker, _: np.random.Gener
         [sound], {speaker: EchoSeparator() if is_doctor else CrosstalkGate(None)}, LONGEST_SEGMENT_S
     )
     said = [word for row in staged.words if row.speaker == speaker for word in spoken_words(row.text)]
-    return [
-        labelled(list(guessed((each for _, each in segments), _network())), said, medicines().__contains__)
-    ]
+    guesses = list(guessed((each for _, each in segments), _network()))
+    return [labelled(guesses, said, lambda word: word in medicines())]
 
 
 def _readers(recordings: Sequence[Path], _: np.random.Generator) -> Speech:
