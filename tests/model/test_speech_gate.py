@@ -32,6 +32,7 @@ LULL = ("______", "_")
         ([("_______", "n"), LULL, LULL, ("more than six", "e")], "more than 6"),
         ([("take the ______________ at night", "e")], "take the [unclear] at night"),
         ([("take the ___ blue one", "e")], "take the blue one"),
+        ([LULL, ("semaglutide", "f"), LULL], "semaglutide"),
         ([("tomorrow lucentis the dose of can", "f")], "[another language]"),
         (
             [("take it with food every day", "e"), LULL, ("tomorrow con la comida cada dia", "f")],

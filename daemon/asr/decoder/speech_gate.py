@@ -19,6 +19,7 @@ SWITCH = 10.0  # the penalty for a change of language
 AFTER_ENGLISH, AFTER_FOREIGN = -8.0, 2.0  # a segment's prior score, by the last segment's language
 UNSURE = -6.0  # above this score, a word waits for more audio
 LONGEST_WAIT = 18  # frames
+CLEAR_FIT = 9.0  # a word of another language seldom fits a listed term so well
 
 LIKELY = 0.5  # the probability at which a frame is taken to be of a kind
 HINT = 0.22  # the probability of any piece, at which the model has begun to spell
@@ -56,11 +57,13 @@ class SpeechGate:
         self._kinds.revise(self._classifier.chances(new.states), new.settles)
         self._levels.revise(new.levels.mean(axis=1), new.settles)
         self._blanks.revise(np.exp(new.log_probs[:, -1]), new.settles)
-        margins = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
-        self._foreignness = _smoothed(margins, self._prior)
 
     def admit(self, path: Sequence[WordHypothesis]) -> list[WordHypothesis]:
         """The words that may be shown, with any hesitations among them."""
+        margins = self._kinds.rows[:, SoundKind.FOREIGN] - self._kinds.rows[:, SoundKind.ENGLISH]
+        if len(path) <= 2 and any(map(_is_clear_term, path)):  # in a new voice, a drug alone sounds foreign
+            margins = -np.abs(margins)
+        self._foreignness = _smoothed(margins, self._prior)
         english = [each for each in path if self._foreignness_of(each) <= 0]
         spoken = [each for each in english if self._is_spoken(each)]
         is_credible = any(map(_is_credible, spoken))
@@ -140,6 +143,10 @@ class SpeechGate:
 def _is_credible(word: WordHypothesis) -> bool:
     """Whether the word alone proves speech. A drug's name has low certainty even when plainly said."""
     return not is_murmur(word.text) and (word.certainty >= ALONE or word.is_term)
+
+
+def _is_clear_term(word: WordHypothesis) -> bool:
+    return word.is_term and word.fits.get(word.text, 0) >= CLEAR_FIT
 
 
 def _may_wrongly_offend(word: WordHypothesis) -> bool:
