@@ -8,7 +8,7 @@ from models.files import ModelError
 from models.medicines import medicines
 from tools.cli.adaptation.examples import packed
 from tools.cli.adaptation.labelling import Utterance, labelled
-from tools.cli.adaptation.learning import split
+from tools.cli.adaptation.learning import batched, split
 from tools.cli.adaptation.recordings import TranscribedRecording, turns_beside
 
 
@@ -91,6 +91,11 @@ def test_packing_uses_each_utterance_once(seed):
     assert sorted(int(word) for each in packs for word in each.words) == list(range(60))
     assert max(each.seconds for each in packs) <= 8
     assert np.mean([each.seconds for each in packs]) > 6.5
+
+
+def test_a_long_example_is_learned_alone_and_none_is_lost():
+    examples = [Utterance(np.zeros(16_000 * seconds), []) for seconds in (7, 13, 8, 6)]
+    assert [[each.seconds for each in batch] for batch in batched(examples)] == [[13], [7, 8], [6]]
 
 
 def phrases(count):

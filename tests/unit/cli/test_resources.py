@@ -1,7 +1,7 @@
 import pytest
 
 from models.files import ModelError
-from tools.cli.adaptation.resources import GB_FOR_THREADS, training_threads
+from tools.cli.adaptation.resources import NEEDED_GB, training_threads
 
 
 def meminfo(folder, free_gb):
@@ -14,5 +14,5 @@ def test_a_small_box_says_how_to_make_the_profile_elsewhere(tmp_path):
         training_threads(meminfo(tmp_path, 1.5))
 
 
-def test_a_box_with_little_to_spare_learns_on_one_thread(tmp_path):
-    assert training_threads(meminfo(tmp_path, GB_FOR_THREADS[1] + 0.1)) == 1
+def test_a_box_with_just_enough_learns(tmp_path):
+    assert training_threads(meminfo(tmp_path, NEEDED_GB + 0.1)) in (1, 2)

@@ -1,6 +1,6 @@
 """Learns a doctor's adapter from their utterances, and tests it on some that it has not learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 
@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from daemon.asr.loader import Models, verified
 from daemon.asr.timing import RATE
+from daemon.common.process import return_free_memory
 from daemon.protocol.events import Word
 from models.acoustic.adapter import Adapter
 from models.clinic.profile import fingerprints_of
@@ -26,7 +27,7 @@ FEWEST_WORDS = 50
 HELD_OUT_EVERY, MOST_HELD_OUT = 5, 120  # phrases
 TEST_SNRS_DB = 30, 20, 12  # a minute of speech has few errors, so it is tested in each of these
 RANK, LEARNING_RATE, VARIETY = 4, 6e-4, 0.4
-EPOCHS, BATCH, MOST_STEPS, EXAMPLE_S = 6, 2, 300, 8
+EPOCHS, MOST_STEPS, EXAMPLE_S = 6, 200, 8
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,30 @@ def split(utterances: Sequence[Utterance]) -> tuple[list[Utterance], list[Uttera
 def _trained(utterances: Sequence[Utterance], models: Models, old: Adapter, threads: int) -> Adapter:
     rng = np.random.default_rng(0)
     epochs = ([utterances[n] for n in rng.permutation(len(utterances))] for _ in range(EPOCHS))
-    examples = list(
-        islice((each for epoch in epochs for each in packed(epoch, EXAMPLE_S, rng)), BATCH * MOST_STEPS)
-    )
-    with steps("Learning", len(examples) // BATCH) as step:
+    examples = (each for epoch in epochs for each in packed(epoch, EXAMPLE_S, rng))
+    batches = list(islice(batched(examples), MOST_STEPS))
+    with steps("Learning", len(batches)) as step:
         network = TrainableNetwork(models.network.arrays, RANK)
         network.start_from(old)
-        trainer = Trainer(network, LEARNING_RATE, len(examples) // BATCH, threads)
-        for n in range(trainer.steps):
-            batch = examples[n * BATCH : (n + 1) * BATCH]
+        trainer = Trainer(network, LEARNING_RATE, len(batches), threads)
+        for batch in batches:
             trainer.step([example_of(each, models.network.pieces, rng, VARIETY) for each in batch])
+            return_free_memory()
             step()
     return network.adapter()
+
+
+def batched(examples: Iterable[Utterance]) -> Iterator[list[Utterance]]:
+    """Pairs, but a long example goes alone: memory grows with the sound that is learned at once."""
+    pair: list[Utterance] = []
+    for example in examples:
+        if example.seconds > EXAMPLE_S:
+            yield [example]
+        elif len(pair := [*pair, example]) == 2:
+            yield pair
+            pair = []
+    if pair:
+        yield pair
 
 
 def _in_turn(utterances: Sequence[Utterance], snr_db: float) -> np.ndarray:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from models.files import ModelError
 
-GB_FOR_THREADS = {2: 5.6, 1: 4.0}
+NEEDED_GB, MOST_THREADS = 5.0, 2
 ELSEWHERE = "Or run this command on another computer, and copy the profile here, as docs/voices.md says"
 
 
@@ -15,9 +15,9 @@ def training_threads(meminfo: Path = Path("/proc/meminfo")) -> int:
     """Refuses at once if this machine cannot train, so that no doctor reads aloud in vain."""
     fields = dict(line.split(":") for line in meminfo.read_text().splitlines())
     free_gb = int(fields["MemAvailable"].split()[0]) * 1024 / 1e9
-    if not (fitting := [threads for threads, gb in GB_FOR_THREADS.items() if gb <= free_gb]):
+    if free_gb < NEEDED_GB:
         raise ModelError(
-            f"learning a voice needs {GB_FOR_THREADS[1]:g} GB of free memory, "
+            f"learning a voice needs {NEEDED_GB:g} GB of free memory, "
             f"and this machine has {free_gb:.1f}. Stop other programs. {ELSEWHERE}"
         )
     if not find_spec("torch"):
@@ -25,7 +25,7 @@ def training_threads(meminfo: Path = Path("/proc/meminfo")) -> int:
             "learning a voice needs PyTorch. On a box, run `sudo tools/install --with-adapt`; "
             f"elsewhere, install the project with its [adapt] extra. {ELSEWHERE}"
         )
-    return min(max(fitting), len(os.sched_getaffinity(0)))
+    return min(MOST_THREADS, len(os.sched_getaffinity(0)))
 
 
 def yield_to_captions() -> None:

@@ -1,20 +1,24 @@
 """What `telecaption adapt` gains on a speaker's other sentences: python -m tools.lab.measure.adaptation"""
 
 import json
+import os
 import resource
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from models.acoustic.store import ModelStore
 from tools.lab.emulators.running_box import TELECAPTION
 from tools.lab.measure import yardstick
 from tools.lab.measure.yardstick import SHARED, Staged
 from tools.lab.speech.clips import Clip, clips_of, in_turn, on_lapel
+from tools.lab.train.adapter_speech import unadapted_store
 
 ACCENTS = sorted(SHARED.glob("corpus/accents/dev/*.mp3"))
 POOLED_SENTENCES, OWN_SENTENCES = 7, 12  # of each speaker's 20. Seven from each make five minutes of speech
@@ -54,9 +58,12 @@ def _accents(speakers: Sequence[Path], count: int, folder: Path) -> Case:
 
 def _figures(case: Case, clinic: Path) -> dict[str, Any]:
     def wer(*options: str) -> float:
-        for wav in case.tested:
-            replay = [TELECAPTION, "replay", str(wav), f"--events={wav.with_suffix('.jsonl')}", *options]
-            subprocess.run([*replay, f"--clinic-dir={clinic}"], capture_output=True, check=True)
+        def replay(wav: Path) -> None:
+            files = str(wav), f"--events={wav.with_suffix('.jsonl')}", f"--clinic-dir={clinic}"
+            subprocess.run([TELECAPTION, "replay", *files, *options], capture_output=True, check=True)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(replay, case.tested))
         return yardstick.score(case.tested, ".jsonl")["wer"]
 
     began = time.monotonic()
@@ -85,11 +92,15 @@ def measure(
     interviews: Annotated[
         list[Path] | None, typer.Argument(help="For `doctor`: two or more of one doctor's.")
     ] = None,
+    unadapted: Annotated[bool, typer.Option(help="Start from Parakeet without the shipped adapter.")] = False,
 ) -> None:
     """Adapt through the command, and print the WER of live captions before and after."""
     if trial not in TRIALS or (trial == "doctor") != (len(interviews or ()) > 1):
         raise typer.BadParameter("give pooled, single, or doctor with two or more interviews")
     with tempfile.TemporaryDirectory() as scratch:
+        if unadapted:
+            ModelStore(Path(scratch)).folder.symlink_to(unadapted_store().folder.resolve())
+            os.environ["TELECAPTION_MODEL_DIR"] = scratch
         for n, case in enumerate(TRIALS[trial](Path(scratch), interviews or ())):
             print(json.dumps(_figures(case, Path(scratch, f"clinic-{n}"))), flush=True)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from models.acoustic.adapter import SHIPPED_ADAPTER, save_adapter
+from models.acoustic.adapter import SHIPPED_ADAPTER, LowRank, save_adapter
 from models.training.network import TrainableNetwork
 from models.training.trainer import Trainer
 from tools.cli.adaptation.examples import example_of, packed
@@ -19,6 +19,8 @@ from tools.lab.train.adapter_speech import FOLDER, Speech, adapter_speech, unada
 CHECKPOINT = FOLDER / "checkpoint.pt"
 RANK, LEARNING_RATE, STEPS, BATCH = 16, 5e-4, 2400, 4
 STEPS_A_CHECKPOINT = 50
+# Of the learned change. The whole of it forgets some of what Parakeet knew (Wortsman et al., 2022).
+KEPT = 0.7
 SHARES = {
     "doctors": 22,
     "patients": 10,
@@ -49,7 +51,8 @@ def train_adapter(corpus: Path) -> None:
             trainer.save(CHECKPOINT)
             say(f"Step {trainer.taken} of {STEPS}, {time.monotonic() - started:.0f} s: {_means(losses)}")
             losses.clear()
-    save_adapter(network.adapter(), SHIPPED_ADAPTER)
+    kept = {name: LowRank(down, KEPT * up) for name, (down, up) in network.adapter().items()}
+    save_adapter(kept, SHIPPED_ADAPTER)
 
 
 def _endlessly(speakers: Speech, rng: np.random.Generator) -> Iterator[Utterance]:
