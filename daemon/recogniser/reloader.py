@@ -51,7 +51,7 @@ class ModelReloader:
         )
         self._wants_reload = wants_reload
         self._usual_profile = self._profile = self._tried_profile = (options.profile or "").strip().casefold()
-        self._tried_version = self._version_of(self._profile)
+        self._tried_version = self._options.clinic.version_of(self._profile)
         self._has_failed = False
         self._word_list: WordListVersion | None = None
         self._loader = ThreadPoolExecutor(1, "reload")
@@ -87,7 +87,7 @@ class ModelReloader:
             return
         control = self.recogniser_control()
         profile = self._usual_profile if control.profile is None else control.profile
-        version = self._version_of(profile)
+        version = self._options.clinic.version_of(profile)
         is_same_profile = (profile, version) == (self._tried_profile, self._tried_version)
         if self._wants_reload.is_set():
             self._wants_reload.clear()
@@ -96,13 +96,6 @@ class ModelReloader:
             return
         self._word_list, self._tried_version = control.word_list, version
         self._tried_profile, self._loading = profile, self._loader.submit(self._load, profile)
-
-    def _version_of(self, profile: str) -> int | None:
-        """Tells when a profile has been learned again, or copied in."""
-        try:
-            return self._options.clinic.profile(profile).stat().st_mtime_ns if profile else None
-        except REFUSALS:
-            return None  # loading it says why
 
     def _reload_config(self) -> None:
         try:

@@ -45,7 +45,7 @@ class Projection(NamedTuple):
     def whole_numbers(self) -> np.ndarray:
         """The matrix of outputs by inputs, before each output is scaled."""
         by_output = self.weights.view(np.uint32).transpose(0, 3, 1, 2, 4).reshape(len(self.bias), -1)
-        return by_output.view(np.uint8) - np.float32(ZERO_POINT)
+        return np.ascontiguousarray(by_output).view(np.uint8) - np.float32(ZERO_POINT)
 
 
 class Projector:

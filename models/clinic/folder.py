@@ -30,6 +30,13 @@ class ClinicFolder:
             )
         return self.path / f"{name.strip().casefold()}.profile"
 
+    def version_of(self, name: str) -> int | None:
+        """It changes when the profile is learned again, or copied in. None if there is no such profile."""
+        try:
+            return self.profile(name).stat().st_mtime_ns
+        except (ModelError, OSError):
+            return None
+
     def profile_names(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("*.profile"))
 

@@ -99,7 +99,7 @@ def test_a_closed_memory_serves_as_the_settled_one_would_and_is_a_copy(models):
     memory, run = EncoderCache(), models.network.run
     run(frames(0, 100), memory)
     closed, spare = memory.closed(drop_newest=3), memory.closed(drop_newest=3)
-    memory.settled = 97
+    memory.settled = memory.heard = 97
     following = run(frames(97, 110), memory)
     np.testing.assert_array_equal(run(frames(97, 110), closed), following)
     np.testing.assert_array_equal(run(frames(97, 110), spare), following)

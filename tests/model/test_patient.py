@@ -67,7 +67,7 @@ def test_the_patient_is_recognised_between_the_doctors_records_and_reaches_no_ca
     sound = Played(
         9, lambda window, at: CapturedBlock(window, 1, False, 100 + at, OpenTranscript(5.0, 100.0))
     )
-    events, patients = recognised(pipeline, partial(Watched, models.network, models.decoding), sound)
+    events, patients = recognised(pipeline, partial(Watched, models), sound)
     said = words_of(next(text for speaker, _, text in SCRIPT if speaker == "patient"))
     assert texts(patients)[:5] == said[:5]
     assert 103 < patients[0].start < 106

@@ -87,7 +87,7 @@ def test_a_backlog_buys_longer_hops_up_to_the_cap(models):
             )
         )
 
-    assert min(hops(0)) == HOP * 0.8
+    assert min(hops(0)) == np.ceil(HOP * 0.8)
     assert hops(60) == {LONGEST_HOP * 0.8}
 
 

@@ -33,8 +33,9 @@ WARY = (*CAREFUL, StabilityRule(certainty=0.7, age=6), StabilityRule(certainty=0
 PLAIN = (
     *WARY,
     StabilityRule(certainty=0.7, age=0, needs_next=True),
-    StabilityRule(certainty=0.9, age=1),
-    StabilityRule(certainty=0.99, age=0),
+    StabilityRule(certainty=0.9, age=3),
+    StabilityRule(certainty=0.97, age=1),
+    StabilityRule(certainty=0.995, age=0),
 )
 
 

@@ -19,7 +19,7 @@ from models.acoustic.network import AcousticModel
 from models.acoustic.shape import ATTENTION_REACH, BANDS, MELS_PER_FRAME, REMEMBERED_FRAMES, spelling_of
 from models.acoustic.speech_statistics import SpeechStatistics
 
-BLANK_PENALTY = 0.3
+BLANK_PENALTY = 0.6
 LONGEST_PASS = ATTENTION_REACH - REMEMBERED_FRAMES  # frames
 CLOSING_FRAMES = 3  # a segment's last frames had no right context, so the cache drops them
 

@@ -32,8 +32,9 @@ def test_a_doubtful_word_holds_back_those_after_it():
 @pytest.mark.parametrize(
     ("word", "wait"),
     [
-        (WordHypothesis("pain", 0, 0, 0.99), 0),
-        (WordHypothesis("pain", 0, 0, 0.9), 1),
+        (WordHypothesis("pain", 0, 0, 1), 0),
+        (WordHypothesis("pain", 0, 0, 0.98), 1),
+        (WordHypothesis("pain", 0, 0, 0.9), 3),
         (WordHypothesis("any", 0, 0, 0.99, may_grow=True), 4),
         (WordHypothesis("can", 0, 0, 0.99), 4),
         (WordHypothesis("pain", 0, 0, 0.8), 6),

@@ -10,7 +10,7 @@ STANDINGS = Standings(
     {
         part: Contender(part.title(), "Sound", ("numpy",), print)
         for part in ContenderRole
-        if part is not ContenderRole.SEARCH
+        if part not in (ContenderRole.SEARCH, ContenderRole.HARD_SPEECH)
     },
     {
         ContenderRole.TELECAPTION: Result(0, 2.4, 0.5, 1.1, 70, 1.04),
