@@ -6,6 +6,7 @@ import pytest
     [
         ("has any", True),
         ("a run", True),
+        ("brings you into", True),
         ("dizziness or light", True),
         ("in the", False),
         ("any fever", False),
