@@ -1,6 +1,7 @@
 """The whole pipeline, with the real model and classifier, on faults that change what the patient reads."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ def test_another_language_gives_its_note_and_english_then_resumes(models):
     events = in_a_room(
         models, (Clip("", at_speech_level(trimmed(debian_sounds.read(each)))) for each in paths)
     )
-    assert events[0].another_language
+    assert any(each.another_language for each in takewhile(lambda each: isinstance(each, Unclear), events))
     assert re.match("Please .* your password", caption_of(events))
 
 

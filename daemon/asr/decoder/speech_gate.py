@@ -25,7 +25,7 @@ LIKELY = 0.5  # the probability at which a frame is taken to be of a kind
 HINT = 0.22  # the probability of any piece, at which the model has begun to spell
 
 # The certainty that a word needs in each of these cases.
-ALONE, WITHOUT_SPEECH, UNDER_NOISE, OFFENSIVE = 0.3, 0.5, 0.75, 0.8
+ALONE, WITHOUT_SPEECH, BESIDE_FOREIGN, UNDER_NOISE, OFFENSIVE = 0.3, 0.5, 0.7, 0.75, 0.8
 
 # These lengths are in frames.
 BEFORE_WORD, AFTER_WORD = 2, 4  # a word's sound reaches this far beyond its pieces
@@ -64,7 +64,7 @@ class SpeechGate:
         if len(path) <= 2 and any(map(_is_clear_term, path)):  # in a new voice, a drug alone sounds foreign
             margins = -np.abs(margins)
         self._foreignness = _smoothed(margins, self._prior)
-        english = [each for each in path if self._foreignness_of(each) <= 0]
+        english = [each for each in path if self._is_english(each)]
         spoken = [each for each in english if self._is_spoken(each)]
         is_credible = any(map(_is_credible, spoken))
         withheld = [each for each in spoken if self._is_drowned(each) or _may_wrongly_offend(each)]
@@ -95,6 +95,10 @@ class SpeechGate:
 
     def _foreignness_of(self, word: WordHypothesis) -> float:
         return float(self._foreignness[self._rows(word, 0, 0)].mean())
+
+    def _is_english(self, word: WordHypothesis) -> bool:
+        is_suspect = word.certainty < BESIDE_FOREIGN and self._foreignness.max() > 0
+        return self._foreignness_of(word) <= (UNSURE if is_suspect else 0)
 
     def _is_spoken(self, word: WordHypothesis) -> bool:
         """The model also spells words for a sneeze or a dog, and can be sure of them."""

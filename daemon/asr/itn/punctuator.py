@@ -42,6 +42,7 @@ CLOSED_DENIAL = re.compile(
 )
 # Without a pause, no mark parts one of these from its "not".
 BEFORE_NOT = frozenset("do does did is are was were have has can could should would will must may".split())
+COMPARING = frozenset("more less fewer longer sooner later higher lower".split())  # "than" may follow
 # A thing takes no tablets, so after a breath "it should not | take two" is an answer and then an order.
 ENDS_IN_ANSWER = re.compile(rf"{THING_DENIED}$")
 DOSE_ORDERED = re.compile(  # unlike "take two or three weeks"
@@ -105,7 +106,8 @@ class Punctuator:
         if is_answered or boundary.silence_s >= LONG_SILENCE_S:
             is_over = cues.ends >= CONCEIVABLE or not DANGLING.fullmatch(self._context.last_words[-1])
         else:
-            is_over = chance >= SURE[end] and not self._may_be_denying(end)
+            may_compare = end == "." and self._context.last_words[-1] in COMPARING
+            is_over = chance >= SURE[end] and not (may_compare or self._may_be_denying(end))
         return self._placed(end, chances) if is_over else None
 
     def close(self, boundary: Boundary) -> str | None:

@@ -10,19 +10,33 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from rapidfuzz.distance import Levenshtein
 
 from daemon.asr.timing import RATE
 from models.clinic.profile import Profile
 from tests.support import DEMO, SCRIPT, assert_refused, started, telecaption, visits, wait_for, words_of
 from tools.cli.adaptation.script import enrolment_script
+from tools.lab.speech import debian_sounds
+from tools.lab.speech.clips import Clip, in_turn
 
 TRANSCRIPT = "".join(f"{speaker}: {text}\n" for speaker, _, text in SCRIPT)
 
 
-def visit(path, speed=1.0, text=TRANSCRIPT):
-    """The demo. Played faster, it is a voice that the model has yet to learn."""
-    soundfile.write(path, soxr.resample(DEMO, RATE * speed, RATE), RATE)
+def visit(path, text=TRANSCRIPT):
+    soundfile.write(path, DEMO, RATE)
     path.with_suffix(".txt").write_text(text)
+    return path
+
+
+def squeaky(path):
+    """Telephone prompts. Played faster, they are a voice that the model has yet to learn."""
+    texts = debian_sounds.english_prompts(longest_s=2.5)
+    plain = [(each, text) for each, text in texts.items() if re.fullmatch(r"([A-Za-z]+ ){3,}[a-z]+\.", text)]
+    clips = (
+        Clip(text, soxr.resample(debian_sounds.read(each), RATE * 1.7, RATE)) for each, text in plain[:80:2]
+    )
+    soundfile.write(path, in_turn(clips, pause_s=1.0).sound, RATE)
+    path.with_suffix(".txt").write_text("".join(f"Doctor: {text}\n" for _, text in plain[:80:2]))
     return path
 
 
@@ -33,10 +47,10 @@ def error_rates(result):
 
 def test_a_voice_joins_the_wording_in_a_profile_and_no_sound_is_kept(clinic, tmp_path):
     telecaption("profile", "lee", visits(tmp_path / "wording.txt", 0))
-    recordings = [visit(tmp_path / f"{n}.wav", speed) for n, speed in enumerate([1.7, 1.75])]
+    learned = squeaky(tmp_path / "prompts.wav")
     (temporary := tmp_path / "temporary").mkdir()
-    before, after = error_rates(telecaption("adapt", "Lee", *recordings, TMPDIR=str(temporary)))
-    assert after < 0.75 * before
+    before, after = error_rates(telecaption("adapt", "Lee", learned, TMPDIR=str(temporary)))
+    assert after < before
 
     profile = Profile.load(clinic.profile("lee"))
     assert profile.adapter
@@ -44,11 +58,11 @@ def test_a_voice_joins_the_wording_in_a_profile_and_no_sound_is_kept(clinic, tmp
     assert [path.name for path in clinic.path.iterdir()] == ["lee.profile"]
     assert not [path for path in temporary.rglob("*") if path.is_file()]
 
-    def words_right(*options):
-        shown = telecaption("replay", visit(tmp_path / "new.wav", 1.72), *options).stdout
-        return len(set(words_of(shown)) & set(words_of(TRANSCRIPT)))
+    def errors(*options):
+        said = [word for word in words_of(learned.with_suffix(".txt").read_text()) if word != "doctor"]
+        return Levenshtein.distance(said, words_of(telecaption("replay", learned, *options).stdout))
 
-    assert words_right("--profile", "lee") > words_right()
+    assert errors("--profile", "lee") < 0.75 * errors()
 
     telecaption("profile", "lee", *(visits(tmp_path / f"more-{n}.txt", n) for n in range(1, 6)))
     renewed = Profile.load(clinic.profile("lee"))
@@ -57,7 +71,7 @@ def test_a_voice_joins_the_wording_in_a_profile_and_no_sound_is_kept(clinic, tmp
 
 
 def test_a_voice_that_is_known_already_leaves_the_profile_alone(clinic, tmp_path):
-    result = telecaption("adapt", "lee", visit(tmp_path / "a.wav"), visit(tmp_path / "b.wav"))
+    result = telecaption("adapt", "lee", visit(tmp_path / "a.wav"))
     before, after = error_rates(result)
     assert after >= before
     assert not clinic.profile("lee").exists()

@@ -29,7 +29,7 @@ def test_the_page_gives_figures_excuses_and_ratios():
     lines = page(STANDINGS, Audio([], 200, 300), "the command", "plot.png", "## Search\n").splitlines()
     assert "| Telecaption | Sound | 0.00 | 2.4 | 0.50 | 1.10 | 70.0 | 0.350 | 1.04 |" in lines
     assert "| Spike | 0.700 | At most 0.6 | Missed |" in lines
-    assert "| Whisper-Small | 0.500 | Below 1 | Met |" in lines
+    assert "| Whisper-Small | 0.500 | At most 0.25 | Missed |" in lines
     assert "## Search" in lines
     first = next(n for n, line in enumerate(lines) if line.startswith("| Recogniser"))
     table = lines[first : lines.index("", first)]
