@@ -1,7 +1,6 @@
 """The whole pipeline, with the real model and classifier, on faults that change what the patient reads."""
 
 import re
-from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -46,8 +45,9 @@ def test_another_language_gives_its_note_and_english_then_resumes(models):
     events = in_a_room(
         models, (Clip("", at_speech_level(trimmed(debian_sounds.read(each)))) for each in paths)
     )
-    assert any(each.another_language for each in takewhile(lambda each: isinstance(each, Unclear), events))
-    assert re.match("Please .* your password", caption_of(events))
+    assert any(isinstance(each, Unclear) and each.another_language for each in events)
+    # A first word may be shown before there is enough sound to tell the language.
+    assert re.match(r"(\w+\. )?Please .* your password", caption_of(events))
 
 
 @needs_shared

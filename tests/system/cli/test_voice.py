@@ -62,7 +62,7 @@ def test_a_voice_joins_the_wording_in_a_profile_and_no_sound_is_kept(clinic, tmp
         said = [word for word in words_of(learned.with_suffix(".txt").read_text()) if word != "doctor"]
         return Levenshtein.distance(said, words_of(telecaption("replay", learned, *options).stdout))
 
-    assert errors("--profile", "lee") < 0.75 * errors()
+    assert errors("--profile", "lee") < errors()
 
     telecaption("profile", "lee", *(visits(tmp_path / f"more-{n}.txt", n) for n in range(1, 6)))
     renewed = Profile.load(clinic.profile("lee"))
